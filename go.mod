@@ -1,0 +1,3 @@
+module github.com/gopherscope/gopherscope
+
+go 1.26.0

@@ -1,0 +1,16 @@
+# What the tests and linters need besides Go and a C++ compiler. scripts/tools installs it.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - golangci-lint
+  - ruff
+  - mypy
+  - shellcheck
+  - numpy
+  - scipy
+  - nibabel
+  - nbclient
+  - nbformat
+  - jupyter_client
+  - ipykernel
