@@ -1,0 +1,21 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gopherscope/gopherscope/internal/version"
+)
+
+var versionCommand = command{
+	name:    "version",
+	summary: "print the version",
+	setup: func(*pflag.FlagSet) func([]string) error {
+		return func([]string) error {
+			fmt.Printf("gopherscope %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			return nil
+		}
+	},
+}
