@@ -14,3 +14,7 @@ dependencies:
   - nbformat
   - jupyter_client
   - ipykernel
+  - jupyterlab
+  - jupyter_kernel_test
+  - nbconvert-core
+  - papermill
