@@ -1,0 +1,69 @@
+package cuda
+
+import (
+	"errors"
+	"unsafe"
+)
+
+// A binding is the driver, bound to one device's primary context and one stream of its own.
+// Its methods are called on a thread where setCurrent has just been called.
+type binding interface {
+	setCurrent() error
+	memory() (free, total int, err error)
+	alloc(bytes int) (uintptr, error)
+	free(address uintptr) error
+	allocPinned(bytes int) (unsafe.Pointer, error)
+
+	// These are queued on the stream.
+	upload(dst uintptr, src unsafe.Pointer, bytes int) error
+	download(dst unsafe.Pointer, src uintptr, bytes int) error
+	copy(dst, src uintptr, bytes int) error
+	zero(dst uintptr, bytes int) error
+	launch(c call) error
+	record(event uintptr) error
+
+	load(ptx, entry string, shared int) (function uintptr, err error)
+	newEvent() (uintptr, error)
+	waitEvent(event uintptr) error
+	wait() error
+}
+
+// A graphBinding can replay many launches at the price of one.
+type graphBinding interface {
+	newGraph(calls []call) (uintptr, error)
+	launchGraph(graph uintptr) error
+	freeGraph(graph uintptr) error
+}
+
+// A call is one launch of a kernel.
+type call struct {
+	function uintptr
+	grid     Grid
+	threads  int
+	shared   int              // bytes of dynamic shared memory
+	args     []unsafe.Pointer // to each argument's value
+}
+
+// Info describes a device.
+type Info struct {
+	Name            string
+	Major, Minor    int // compute capability
+	Multiprocessors int
+	SharedMemory    int // the most bytes that a block can ask for
+	Driver          int // the newest CUDA that the driver supports, as 1000*major + 10*minor
+	Binding         string
+}
+
+var errOutOfMemory = errors.New("out of memory")
+
+// Values from the driver's cuda.h.
+const (
+	statusOutOfMemory        = 2
+	attributeMultiprocessors = 16
+	attributeMajor           = 75
+	attributeMinor           = 76
+	attributeSharedOptIn     = 97
+	functionMaxDynamicShared = 8
+	streamNonBlocking        = 1
+	eventDisableTiming       = 2
+)

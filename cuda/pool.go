@@ -1,0 +1,181 @@
+package cuda
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"runtime"
+	"sync"
+	"time"
+	"weak"
+
+	"github.com/gopherscope/gopherscope/internal/bytesize"
+)
+
+// A Buffer is a place in device memory. The zero Buffer is the null pointer.
+type Buffer struct {
+	owner  *allocation
+	offset int
+}
+
+// At returns the place that is offset bytes further on.
+func (b Buffer) At(offset int) Buffer { return Buffer{b.owner, b.offset + offset} }
+
+func (b Buffer) address() uintptr {
+	if b.owner == nil {
+		return 0
+	}
+	return b.owner.address + uintptr(b.offset)
+}
+
+// An allocation is what Go's collector sees of a piece of device memory.
+type allocation struct {
+	address uintptr
+	device  *device
+}
+
+type loan struct {
+	size  int
+	owner weak.Pointer[allocation]
+}
+
+// A pool keeps device memory for reuse. All work is on one stream, so memory can be lent again while its last use
+// is still queued.
+type pool struct {
+	sync.Mutex
+	total           int
+	inUse, reserved int
+	lent            map[uintptr]loan
+	spare           map[int][]uintptr // by size
+	survived        int               // inUse after the last collection
+	nextCollection  time.Time         // before this, collecting would take over a tenth of the time
+}
+
+// Go's collector does not feel device memory, so the pool starts it: when growth bytes have been lent since the last
+// time and it is cheap to, or in any case after 1/forcedShare of the device.
+const (
+	growth      = 32 << 20
+	forcedShare = 8
+)
+
+// sizeClass rounds up by at most an eighth, so that arrays of nearly the same size share memory.
+func sizeClass(bytes int) int {
+	step := min(max(512, 1<<max(bits.Len(uint(bytes))-4, 0)), 64<<20)
+	return (max(bytes, 1) + step - 1) / step * step
+}
+
+// Alloc returns uninitialised device memory. It goes back to the pool when it is freed or found unreachable.
+func (s *Stream) Alloc(bytes int) Buffer {
+	p := &s.pool
+	p.Lock()
+	defer p.Unlock()
+	size := sizeClass(bytes)
+	grown := p.inUse - p.survived
+	if len(p.spare[size]) == 0 && (grown > p.total/forcedShare || grown > growth && time.Now().After(p.nextCollection)) {
+		p.collect()
+	}
+	address, err := s.take(size)
+	if errors.Is(err, errOutOfMemory) {
+		p.collect()
+		if len(p.spare[size]) == 0 {
+			s.trim()
+		}
+		address, err = s.take(size)
+	}
+	if errors.Is(err, errOutOfMemory) {
+		var free int
+		s.must(func() (err error) { free, _, err = s.driver.memory(); return err })
+		err = fmt.Errorf("out of device memory: %s wanted, %s held by arrays, %s free of %s",
+			bytesize.Format(bytes), bytesize.Format(p.inUse), bytesize.Format(free), bytesize.Format(p.total))
+	}
+	if err != nil {
+		s.fail(err)
+	}
+	owner := &allocation{address, s.device}
+	if p.lent == nil {
+		p.lent, p.spare = map[uintptr]loan{}, map[int][]uintptr{}
+	}
+	p.lent[address] = loan{size, weak.Make(owner)}
+	p.inUse += size
+	return Buffer{owner: owner}
+}
+
+func (d *device) take(size int) (address uintptr, err error) {
+	p := &d.pool
+	if spare := p.spare[size]; len(spare) > 0 {
+		address, p.spare[size] = spare[len(spare)-1], spare[:len(spare)-1]
+		return address, nil
+	}
+	err = d.try(func() (err error) { address, err = d.driver.alloc(size); return err })
+	if err == nil {
+		p.reserved += size
+	}
+	return address, err
+}
+
+// Free returns the memory to the pool. Freeing twice does nothing.
+func (b Buffer) Free() {
+	if b.owner == nil {
+		return
+	}
+	p := &b.owner.device.pool
+	p.Lock()
+	defer p.Unlock()
+	if p.lent[b.owner.address].owner.Value() == b.owner {
+		p.giveBack(b.owner.address)
+	}
+}
+
+func (p *pool) giveBack(address uintptr) {
+	size := p.lent[address].size
+	delete(p.lent, address)
+	p.inUse -= size
+	p.survived = min(p.survived, p.inUse)
+	p.spare[size] = append(p.spare[size], address)
+}
+
+// collect takes back the memory of unreachable buffers.
+func (p *pool) collect() {
+	start := time.Now()
+	runtime.GC()
+	for address, l := range p.lent {
+		if l.owner.Value() == nil {
+			p.giveBack(address)
+		}
+	}
+	p.survived = p.inUse
+	p.nextCollection = time.Now().Add(10 * time.Since(start))
+}
+
+// trim returns spare memory to the driver.
+func (d *device) trim() {
+	p := &d.pool
+	d.must(d.driver.wait)
+	for size, spare := range p.spare {
+		delete(p.spare, size)
+		for _, address := range spare {
+			p.reserved -= size
+			d.must(func() error { return d.driver.free(address) })
+		}
+	}
+}
+
+// Tidy takes back unreachable buffers if much has been lent since that was last done. It suits a pause in the work.
+func (s *Stream) Tidy() {
+	s.pool.Lock()
+	defer s.pool.Unlock()
+	if s.pool.inUse-s.pool.survived > growth {
+		s.pool.collect()
+	}
+}
+
+// Memory returns the bytes in reachable buffers, those taken from the driver, and the size of the device.
+func (s *Stream) Memory() (inUse, reserved, total int) {
+	p := &s.pool
+	p.Lock()
+	defer p.Unlock()
+	if p.inUse > 0 {
+		p.collect()
+	}
+	return p.inUse, p.reserved, p.total
+}

@@ -1,0 +1,84 @@
+package cuda
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+)
+
+// DriverLibrary is the name under which the NVIDIA driver is installed.
+const DriverLibrary = "libcuda.so.1"
+
+// The committed PTX is for compute_70, from CUDA 12.4.
+const (
+	oldestMajor  = 7
+	oldestDriver = 12040
+)
+
+// A Stream is the ordered queue of work on one device, with that device's memory. Any goroutine may use it.
+type Stream struct {
+	*device
+	recording *Graph // where launches go in place of the device, if not nil
+}
+
+type device struct {
+	info      Info
+	driver    binding
+	fail      func(error)
+	functions sync.Map // entry -> uintptr
+	pool      pool
+	staging   staging
+}
+
+// Open loads a driver library and returns the stream of its first visible device.
+// Later failures are passed to fail, which must not return.
+func Open(library string, fail func(error)) (*Stream, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	driver, info, err := bind(library)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.Major < oldestMajor:
+		return nil, fmt.Errorf("%s has compute capability %d.%d; %d.0 or later is needed", info.Name, info.Major, info.Minor, oldestMajor)
+	case info.Driver < oldestDriver:
+		return nil, fmt.Errorf("the NVIDIA driver supports CUDA %d.%d; 12.4 (driver 550) or later is needed", info.Driver/1000, info.Driver%1000/10)
+	}
+	d := &device{info: info, driver: driver, fail: fail}
+	_, d.pool.total, err = driver.memory()
+	if err != nil {
+		return nil, err
+	}
+	return &Stream{device: d}, nil
+}
+
+// Info describes the stream's device.
+func (s *Stream) Info() Info { return s.info }
+
+// Wait returns when all queued work is done.
+func (s *Stream) Wait() { s.must(s.driver.wait) }
+
+// try runs driver calls. Goroutines move between threads and the context belongs to the thread, so it is set each time.
+func (d *device) try(calls func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := d.driver.setCurrent(); err != nil {
+		return err
+	}
+	return calls()
+}
+
+func (d *device) must(calls func() error) {
+	if err := d.try(calls); err != nil {
+		d.fail(err)
+	}
+}
+
+func firstError(errs ...error) error {
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

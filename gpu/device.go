@@ -1,0 +1,151 @@
+package gpu
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/internal/bytesize"
+	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/internal/storage"
+)
+
+// A Device is where arrays live and compute: the CPU, or one NVIDIA GPU. Any goroutine may use it.
+type Device struct {
+	stream  *cuda.Stream // nil for the CPU
+	kernels kernels
+}
+
+var (
+	cpu           = &Device{kernels: cpuKernels{}}
+	defaultDevice atomic.Pointer[Device]
+	opened        struct {
+		sync.Mutex
+		byLibrary map[string]*Device
+	}
+)
+
+// CPU returns the device that computes on all of the host's cores.
+func CPU() *Device { return cpu }
+
+// Open returns the device named "cpu" or "cuda", or for "auto" CUDA where it works and otherwise the CPU.
+// CUDA is the first GPU that CUDA_VISIBLE_DEVICES lists. Opening a device again returns the same one.
+func Open(name string) (*Device, error) {
+	switch name {
+	case "cpu":
+		return cpu, nil
+	case "cuda":
+		return openCUDA()
+	case "auto":
+		if d, err := openCUDA(); err == nil {
+			return d, nil
+		}
+		return cpu, nil
+	}
+	return nil, fmt.Errorf("gpu: unknown device %q; want auto, cpu or cuda", name)
+}
+
+func openCUDA() (*Device, error) {
+	library := cmp.Or(os.Getenv("GOPHERSCOPE_CUDA_DRIVER"), cuda.DriverLibrary)
+	opened.Lock()
+	defer opened.Unlock()
+	if d := opened.byLibrary[library]; d != nil {
+		return d, nil
+	}
+	stream, err := cuda.Open(library, func(err error) { failf("%v", err) })
+	if err != nil {
+		return nil, fmt.Errorf("gpu: cannot use cuda: %w", err)
+	}
+	if opened.byLibrary == nil {
+		opened.byLibrary = map[string]*Device{}
+	}
+	d := &Device{stream, cudaKernels{stream}}
+	opened.byLibrary[library] = d
+	return d, nil
+}
+
+// Default returns the device that new arrays are made on. Until [SetDefault] is called, that is the one named by
+// the environment variable GOPHERSCOPE_DEVICE, or "auto". It panics if that device cannot be opened.
+func Default() *Device {
+	if defaultDevice.Load() == nil {
+		d, err := Open(cmp.Or(os.Getenv("GOPHERSCOPE_DEVICE"), "auto"))
+		if err != nil {
+			panic(&Error{err.Error() + ", which GOPHERSCOPE_DEVICE asks for"})
+		}
+		defaultDevice.CompareAndSwap(nil, d)
+	}
+	return defaultDevice.Load()
+}
+
+// SetDefault makes d the device of new arrays. Existing arrays stay where they are.
+func SetDefault(d *Device) { defaultDevice.Store(d) }
+
+// Kind returns "cpu" or "cuda".
+func (d *Device) Kind() string {
+	if d.stream == nil {
+		return "cpu"
+	}
+	return "cuda"
+}
+
+// String returns the kind and the hardware, such as "cuda (NVIDIA H100 80GB HBM3)".
+func (d *Device) String() string {
+	if d.stream == nil {
+		return fmt.Sprintf("cpu (%s, %d threads)", runtime.GOARCH, parallel.Workers())
+	}
+	return "cuda (" + d.stream.Info().Name + ")"
+}
+
+// Wait returns when all work queued on the device is done. It is needed only for timing.
+func (d *Device) Wait() {
+	if d.stream != nil {
+		d.stream.Wait()
+	}
+}
+
+// Memory is the state of a device's memory, in bytes.
+type Memory struct {
+	InUse    int // held by reachable arrays; on the CPU, by the whole Go heap
+	Reserved int // taken from the driver or the system, InUse included
+	Total    int // the size of the device
+}
+
+// String returns the three sizes on one line.
+func (m Memory) String() string {
+	return fmt.Sprintf("%s in use, %s reserved, of %s", bytesize.Format(m.InUse), bytesize.Format(m.Reserved), bytesize.Format(m.Total))
+}
+
+// Memory collects unreachable arrays and returns what is left.
+func (d *Device) Memory() (m Memory) {
+	if d.stream != nil {
+		m.InUse, m.Reserved, m.Total = d.stream.Memory()
+		return m
+	}
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	_, total := storage.HostMemory()
+	return Memory{int(stats.HeapAlloc), int(stats.HeapSys - stats.HeapReleased), total}
+}
+
+func init() {
+	storage.BlockOf = func(a any) *storage.Block { return a.(*Array).memory() }
+	storage.StreamOf = func(d any) *cuda.Stream { return d.(*Device).stream }
+	storage.NewArray = func(d any, t int, shape []int, block *storage.Block) any {
+		if block == nil {
+			return d.(*Device).empty(DType(t), shape...)
+		}
+		return wrap(DType(t), shape, block)
+	}
+	storage.Tidy = func() {
+		opened.Lock()
+		defer opened.Unlock()
+		for _, d := range opened.byLibrary {
+			d.stream.Tidy()
+		}
+	}
+}

@@ -1,0 +1,197 @@
+// The driver calls that package cuda makes, carried out at once on the host.
+#include "standin.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+void runGrid(Entry entry, Dim3 grid, unsigned blockThreads, unsigned sharedBytes, void **args);
+
+namespace {
+
+enum Status { Success = 0, InvalidValue = 1, OutOfMemory = 2, InvalidContext = 201, NotFound = 500, IllegalAddress = 700 };
+
+constexpr size_t totalMemory = size_t(2) << 30, guardBytes = 256;
+constexpr unsigned sharedLimit = 64 << 10; // that of the smallest supported GPU
+
+struct Allocation {
+  size_t size;
+  char guard; // differs between neighbours, or copying one's guard over another's would pass
+};
+
+struct Launch {
+  Entry *entry;
+  Dim3 grid, block;
+  unsigned sharedBytes;
+  void **args;
+};
+
+struct Node {
+  Launch launch;
+  std::vector<std::vector<char>> values;
+};
+using Graph = std::vector<Node>;
+
+std::mutex lock;
+std::map<char *, Allocation> allocations;
+size_t used;
+thread_local bool hasContext;
+
+std::map<std::string, Entry> &entries() {
+  static std::map<std::string, Entry> all;
+  return all;
+}
+
+bool isOnDevice(const void *p, size_t bytes) {
+  auto after = allocations.upper_bound((char *)p);
+  if (after == allocations.begin()) return false;
+  auto [start, a] = *--after;
+  return (char *)p + bytes <= start + a.size;
+}
+
+// checkGuards reports whether the bytes around every allocation are as they were, and mends them for the next launch.
+bool checkGuards() {
+  bool whole = true;
+  for (auto [start, a] : allocations)
+    for (char *g : {start - guardBytes, start + a.size})
+      if (g[0] != a.guard || memcmp(g, g + 1, guardBytes - 1)) whole = false, memset(g, a.guard, guardBytes);
+  return whole;
+}
+
+int run(const Launch &l) {
+  if (!l.grid.x || !l.grid.y || l.grid.y > 65535 || !l.block.x || l.block.x > 1024 || l.sharedBytes > sharedLimit) return InvalidValue;
+  runGrid(*l.entry, l.grid, l.block.x, l.sharedBytes, l.args);
+  return checkGuards() ? Success : IllegalAddress;
+}
+
+template <class F> int inContext(F call) {
+  std::lock_guard<std::mutex> held(lock);
+  return hasContext ? call() : InvalidContext;
+}
+
+int copy(void *to, const void *from, size_t bytes, bool toDevice, bool fromDevice) {
+  return inContext([&] {
+    if (isOnDevice(to, bytes) != toDevice || isOnDevice(from, bytes) != fromDevice) return InvalidValue;
+    memmove(to, from, bytes);
+    return Success;
+  });
+}
+
+int nothing() {
+  return inContext([] { return Success; });
+}
+
+} // namespace
+
+bool registerEntry(const char *name, Entry entry) { return entries().emplace(name, entry).second; }
+
+extern "C" {
+
+int cuGetErrorName(int status, const char **name) {
+  *name = status == IllegalAddress ? "CUDA_ERROR_ILLEGAL_ADDRESS"
+          : status == NotFound     ? "CUDA_ERROR_NOT_FOUND"
+          : status == InvalidValue ? "CUDA_ERROR_INVALID_VALUE"
+                                   : "CUDA_ERROR_INVALID_CONTEXT";
+  return Success;
+}
+
+int cuInit(unsigned) { return Success; }
+int cuDriverGetVersion(int *version) { return *version = 12040, Success; }
+int cuDeviceGet(int *device, int) { return *device = 0, Success; }
+int cuDeviceGetName(char *name, int size, int) { return snprintf(name, size, "host stand-in"), Success; }
+
+int cuDeviceGetAttribute(int *value, int attribute, int) {
+  static const std::map<int, int> known = {{16, 2}, {75, 7}, {76, 5}, {97, sharedLimit}};
+  return known.count(attribute) ? (*value = known.at(attribute), Success) : InvalidValue;
+}
+
+int cuDevicePrimaryCtxRetain(void **context, int) { return *context = &lock, Success; }
+int cuCtxSetCurrent(void *context) { return hasContext = context == &lock, Success; }
+
+int cuMemGetInfo_v2(size_t *free, size_t *total) {
+  return inContext([&] { return *free = totalMemory - used, *total = totalMemory, Success; });
+}
+
+int cuMemAlloc_v2(char **p, size_t size) {
+  return inContext([&] {
+    if (size > totalMemory - used) return OutOfMemory;
+    static int count;
+    Allocation a{size, char(0x40 + count++ % 61)};
+    *p = (char *)aligned_alloc(guardBytes, (size + 3 * guardBytes - 1) / guardBytes * guardBytes) + guardBytes;
+    memset(*p - guardBytes, a.guard, guardBytes);
+    memset(*p, 0xff, size); // NaN until it is written
+    memset(*p + size, a.guard, guardBytes);
+    allocations[*p] = a, used += size;
+    return Success;
+  });
+}
+
+int cuMemFree_v2(char *p) {
+  return inContext([&] {
+    if (!allocations.count(p)) return InvalidValue;
+    used -= allocations[p].size;
+    allocations.erase(p);
+    free(p - guardBytes);
+    return Success;
+  });
+}
+
+int cuMemAllocHost_v2(void **p, size_t size) { return (*p = malloc(size)) ? Success : OutOfMemory; }
+int cuMemcpyHtoDAsync_v2(void *to, void *from, size_t bytes, void *) { return copy(to, from, bytes, true, false); }
+int cuMemcpyDtoHAsync_v2(void *to, void *from, size_t bytes, void *) { return copy(to, from, bytes, false, true); }
+int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, void *) { return copy(to, from, bytes, true, true); }
+
+int cuMemsetD8Async(void *p, unsigned char value, size_t bytes, void *) {
+  return inContext([&] { return isOnDevice(p, bytes) ? (memset(p, value, bytes), Success) : InvalidValue; });
+}
+
+// A module is its PTX, which is read only to see that it has the entry asked for.
+int cuModuleLoadData(std::string **module, const char *ptx) { return *module = new std::string(ptx), nothing(); }
+
+int cuModuleGetFunction(Entry **entry, std::string *module, const char *name) {
+  bool found = entries().count(name) && module->find(std::string(".entry ") + name + "(") != std::string::npos;
+  return found ? (*entry = &entries().at(name), nothing()) : NotFound;
+}
+
+int cuFuncSetAttribute(Entry *, int, int) { return nothing(); }
+
+int cuLaunchKernel(Entry *entry, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
+                   unsigned sharedBytes, void *, void **args, void **) {
+  return inContext([&] { return run({entry, {gx, gy, gz}, {bx, by, bz}, sharedBytes, args}); });
+}
+
+int cuStreamCreate(void **stream, unsigned) { return *stream = &lock, nothing(); }
+int cuStreamSynchronize(void *) { return nothing(); }
+int cuEventCreate(void **event, unsigned) { return *event = &lock, nothing(); }
+int cuEventRecord(void *, void *) { return nothing(); }
+int cuEventSynchronize(void *) { return nothing(); }
+
+int cuGraphCreate(Graph **graph, unsigned) { return *graph = new Graph, nothing(); }
+int cuGraphInstantiateWithFlags(Graph **exec, Graph *graph, unsigned long long) { return *exec = new Graph(*graph), nothing(); }
+int cuGraphDestroy(Graph *graph) { return delete graph, nothing(); }
+int cuGraphExecDestroy(Graph *exec) { return delete exec, nothing(); }
+
+// Launch has the layout of CUDA_KERNEL_NODE_PARAMS.
+int cuGraphAddKernelNode(void **node, Graph *graph, void **, size_t, const Launch *launch) {
+  Node added{*launch, {}};
+  for (int i = 0; i < launch->entry->count; i++)
+    added.values.emplace_back((char *)launch->args[i], (char *)launch->args[i] + launch->entry->sizes[i]);
+  graph->push_back(added);
+  return *node = graph, nothing();
+}
+
+int cuGraphLaunch(Graph *exec, void *) {
+  return inContext([&] {
+    for (Node &node : *exec) {
+      std::vector<void *> args;
+      for (auto &value : node.values) args.push_back(value.data());
+      node.launch.args = args.data();
+      if (int status = run(node.launch)) return status;
+    }
+    return int(Success);
+  });
+}
+}
