@@ -1,0 +1,16 @@
+package report_test
+
+import "github.com/gopherscope/gopherscope/stdlib/report"
+
+func ExampleValue() {
+	report.Value("lung volume (ml)", 4210.5)
+	report.Value("means", []float64{-990, -80, 45})
+	// Output:
+}
+
+func ExampleClaim() {
+	measured := 0.0105
+	report.Claim("error of SP3", 0.0114, measured, report.Accuracy, "Table 2, first row.")
+	report.Claim("time on the GPU (s)", 12, 0, report.NotTestable, "This machine has no GPU.")
+	// Output:
+}
