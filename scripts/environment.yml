@@ -18,3 +18,11 @@ dependencies:
   - jupyter_kernel_test
   - nbconvert-core
   - papermill
+  - pynrrd
+  - meshio
+  - tifffile
+  - imagecodecs
+  - pydicom
+  - pillow
+  - simpleitk
+  - ffmpeg

@@ -1,0 +1,88 @@
+package volume
+
+import (
+	"errors"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/format"
+	"github.com/gopherscope/gopherscope/internal/format/dense"
+	"github.com/gopherscope/gopherscope/internal/format/input"
+	"github.com/gopherscope/gopherscope/internal/raw"
+)
+
+// Options say what a file cannot say itself. The zero Options suit any file that holds one array.
+type Options struct {
+	// Variable names an array of a MAT-file or a .npz archive, such as "RF", "param.fs", "runs(2).x" or "list{1}".
+	// By default it is the one that has more axes than the others.
+	Variable string
+
+	// Series names one of the DICOM series in a folder, as [List] gives it, or by its Series Instance UID.
+	Series string
+
+	// Shape, slowest axis first, makes the file be read as raw values of the given Type, which start Offset bytes into
+	// it and are little-endian unless BigEndian is set. An Offset of -1 means that they end the file.
+	Shape     []int
+	Type      gpu.DType
+	Offset    int
+	BigEndian bool
+
+	// Device is where the data goes. By default it is gpu.Default().
+	Device *gpu.Device
+}
+
+// Read returns the volume in a file or a folder, on the default device.
+//
+// It finds the format from the content: NIfTI, Analyze, NRRD, MetaImage, DICOM, TIFF, PNG, JPEG, BMP, .npy, .npz or
+// MATLAB's v5 to v7; or a folder of DICOM files, which go by position, or of slices, which go by name in natural order.
+// A slope and an intercept are applied, which gives float32, or float64 for a stored type of more than 16 bits;
+// DICOM's whole numbers stay int16 or int32. Arrays from MAT-files keep MATLAB's order of indices.
+func Read(path string) (*Volume, error) { return ReadWith(path, Options{}) }
+
+// ReadWith returns a volume as [Read] does, with a choice of variable, series or device, or from a raw file.
+func ReadWith(path string, options Options) (_ *Volume, err error) {
+	defer raw.Catch(&err)
+	r, err := Open(path, options)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return r.finish(r.file.All())
+}
+
+// List returns the names that [Options] can choose from: the arrays of a MAT-file or a .npz archive, or the DICOM
+// series of a folder. For any other file it returns none.
+func List(path string) ([]string, error) { return format.Names(path) }
+
+// Write replaces the file at path with v, in one step, so that a failure leaves the old file whole.
+//
+// The extension chooses the format. NIfTI (.nii, .nii.gz, .hdr), NRRD (.nrrd, .nhdr) and MetaImage (.mha, .mhd) keep the
+// geometry; TIFF (.tif) keeps the spacing; .npy, .png, .csv and .raw keep only the values.
+func Write(path string, v *Volume) (err error) {
+	defer raw.Catch(&err)
+	if v == nil || v.Data == nil {
+		return dense.WriteFailure(path, errors.New("the volume has no data"))
+	}
+	data, release := onHost(v.Data)
+	defer release()
+	header := dense.Header{Type: v.Data.DType(), Shape: v.Data.Shape(), Geometry: dense.Geometry(v.Geometry)}
+	warnings, err := format.Write(path, &dense.Array{Header: header, Data: data})
+	format.Warn(path, warnings)
+	return err
+}
+
+// onHost returns an array's bytes, and a function to call once they are no longer needed.
+func onHost(a *gpu.Array) (data []byte, release func()) {
+	if a.Device() == gpu.CPU() {
+		return raw.Bytes(a), func() {}
+	}
+	host := a.To(gpu.CPU())
+	return raw.Bytes(host), host.Free
+}
+
+// finish turns what was read into a volume on the reader's device.
+func (r *Reader) finish(a *dense.Array, err error) (*Volume, error) {
+	if err != nil {
+		return nil, input.Failure(r.path, err)
+	}
+	return &Volume{a.ToDevice(r.device), Geometry(a.Geometry)}, nil
+}
