@@ -18,7 +18,7 @@ type binding interface {
 	upload(dst uintptr, src unsafe.Pointer, bytes int) error
 	download(dst unsafe.Pointer, src uintptr, bytes int) error
 	copy(dst, src uintptr, bytes int) error
-	zero(dst uintptr, bytes int) error
+	fill(dst uintptr, value byte, bytes int) error
 	launch(c call) error
 	record(event uintptr) error
 

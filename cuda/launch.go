@@ -18,6 +18,12 @@ var typeNames = [...]string{
 // A Grid is the number of blocks in a launch.
 type Grid struct{ X, Y int }
 
+// An Extent is the size of a volume, as in extent.cuh.
+type Extent struct{ Z, Y, X int32 }
+
+// ExtentOf returns the Extent of planes, rows and columns.
+func ExtentOf(n [3]int) Extent { return Extent{int32(n[0]), int32(n[1]), int32(n[2])} }
+
 // maxBlocks caps the grids of kernels that stride over their work.
 const maxBlocks = 1 << 20
 

@@ -43,6 +43,7 @@ type loan struct {
 // is still queued.
 type pool struct {
 	sync.Mutex
+	strict          bool // for tests: sizes are exact, so overruns show, and new memory reads as NaN
 	total           int
 	inUse, reserved int
 	lent            map[uintptr]loan
@@ -70,6 +71,9 @@ func (s *Stream) Alloc(bytes int) Buffer {
 	p.Lock()
 	defer p.Unlock()
 	size := sizeClass(bytes)
+	if p.strict {
+		size = max(bytes, 1)
+	}
 	grown := p.inUse - p.survived
 	if len(p.spare[size]) == 0 && (grown > p.total/forcedShare || grown > growth && time.Now().After(p.nextCollection)) {
 		p.collect()
@@ -90,6 +94,9 @@ func (s *Stream) Alloc(bytes int) Buffer {
 	}
 	if err != nil {
 		s.fail(err)
+	}
+	if p.strict {
+		s.must(func() error { return s.driver.fill(address, 0xff, min(size, 1<<24)) })
 	}
 	owner := &allocation{address, s.device}
 	if p.lent == nil {

@@ -150,8 +150,8 @@ func (d *dynamic) copy(dst, src uintptr, bytes int) error {
 	return d.cu.copy.call(dst, src, uintptr(bytes), d.stream)
 }
 
-func (d *dynamic) zero(dst uintptr, bytes int) error {
-	return d.cu.set.call(dst, 0, uintptr(bytes), d.stream)
+func (d *dynamic) fill(dst uintptr, value byte, bytes int) error {
+	return d.cu.set.call(dst, uintptr(value), uintptr(bytes), d.stream)
 }
 
 func (d *dynamic) launch(c call) error {

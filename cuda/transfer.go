@@ -109,7 +109,7 @@ func (s *Stream) Copy(dst, src Buffer, bytes int) {
 // Zero queues the clearing of dst.
 func (s *Stream) Zero(dst Buffer, bytes int) {
 	if bytes > 0 {
-		s.must(func() error { return s.driver.zero(dst.address(), bytes) })
+		s.must(func() error { return s.driver.fill(dst.address(), 0, bytes) })
 	}
 	runtime.KeepAlive(dst)
 }

@@ -45,26 +45,33 @@ std::map<std::string, Entry> &entries() {
   return all;
 }
 
-bool isOnDevice(const void *p, size_t bytes) {
+// holder returns the allocation that the bytes at p lie in, or null.
+std::pair<char *const, Allocation> *holder(const void *p, size_t bytes) {
   auto after = allocations.upper_bound((char *)p);
-  if (after == allocations.begin()) return false;
-  auto [start, a] = *--after;
-  return (char *)p + bytes <= start + a.size;
+  if (after == allocations.begin()) return nullptr;
+  auto &found = *--after;
+  return (char *)p + bytes <= found.first + found.second.size ? &found : nullptr;
 }
 
-// checkGuards reports whether the bytes around every allocation are as they were, and mends them for the next launch.
-bool checkGuards() {
+bool isOnDevice(const void *p, size_t bytes) { return holder(p, bytes); }
+
+// checkGuards reports whether the bytes around a launch's buffers are as they were, and mends them for the next one.
+bool checkGuards(const Launch &l) {
   bool whole = true;
-  for (auto [start, a] : allocations)
+  for (int i = 0; i < l.entry->count; i++) {
+    auto *found = l.entry->sizes[i] == sizeof(void *) ? holder(*(void **)l.args[i], 1) : nullptr;
+    if (!found) continue;
+    auto [start, a] = *found;
     for (char *g : {start - guardBytes, start + a.size})
       if (g[0] != a.guard || memcmp(g, g + 1, guardBytes - 1)) whole = false, memset(g, a.guard, guardBytes);
+  }
   return whole;
 }
 
 int run(const Launch &l) {
   if (!l.grid.x || !l.grid.y || l.grid.y > 65535 || !l.block.x || l.block.x > 1024 || l.sharedBytes > sharedLimit) return InvalidValue;
   runGrid(*l.entry, l.grid, l.block.x, l.sharedBytes, l.args);
-  return checkGuards() ? Success : IllegalAddress;
+  return checkGuards(l) ? Success : IllegalAddress;
 }
 
 template <class F> int inContext(F call) {
@@ -122,7 +129,6 @@ int cuMemAlloc_v2(char **p, size_t size) {
     Allocation a{size, char(0x40 + count++ % 61)};
     *p = (char *)aligned_alloc(guardBytes, (size + 3 * guardBytes - 1) / guardBytes * guardBytes) + guardBytes;
     memset(*p - guardBytes, a.guard, guardBytes);
-    memset(*p, 0xff, size); // NaN until it is written
     memset(*p + size, a.guard, guardBytes);
     allocations[*p] = a, used += size;
     return Success;

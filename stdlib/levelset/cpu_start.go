@@ -1,0 +1,147 @@
+package levelset
+
+import (
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/internal/splitmix"
+)
+
+// taskVoxels is what one goroutine takes at a time.
+const taskVoxels = 1 << 16
+
+func (k *cpuKernels) quantise(image, values *gpu.Array, low, scale float32) {
+	dst, src := raw.Slice[uint8](image), raw.Slice[float32](values)
+	parallel.For(len(dst), taskVoxels, func(lo, hi int) {
+		for i, v := range src[lo:hi] {
+			// Clipping as an integer saves the floating-point minimum's care for NaN.
+			level := 255
+			if v = (v - low) * scale; v < 255 {
+				level = max(int(float32(v)+0.5), 0)
+			}
+			dst[lo+i] = uint8(level)
+		}
+	})
+}
+
+func (k *cpuKernels) eachRow(body func(z, y int)) {
+	parallel.For(k.n[0]*k.n[1], taskVoxels/k.n[2], func(lo, hi int) {
+		for row := lo; row < hi; row++ {
+			body(row/k.n[1], row%k.n[1])
+		}
+	})
+}
+
+func (k *cpuKernels) boxMean(out, image *gpu.Array) {
+	dst, src, n := raw.Slice[uint8](out), raw.Slice[uint8](image), k.n[2]
+	k.eachRow(func(z, y int) {
+		r := k.row(z, y)
+		of := func(row int) []uint8 { return src[r.Starts[row]:][:n] }
+		a, b, c, d, e, f, g, h, i := of(0), of(1), of(2), of(3), of(4), of(5), of(6), of(7), of(8)
+		column := func(x int) uint {
+			return uint(a[x]) + uint(b[x]) + uint(c[x]) + uint(d[x]) + uint(e[x]) + uint(f[x]) + uint(g[x]) + uint(h[x]) + uint(i[x])
+		}
+		line, before, here := dst[r.Start():][:n], column(mirror(-1, n)), column(0)
+		for x := 1; x < n; x++ {
+			after := column(x)
+			line[x-1], before, here = uint8((before+here+after+13)/27), here, after
+		}
+		line[n-1] = uint8((2*before + here + 13) / 27)
+	})
+}
+
+func (k *cpuKernels) seeds(codes *gpu.Array, seed uint64) {
+	const cell, radius = 8, 819 // in voxels, and in 1/256 of one
+	dst := raw.Slice[uint8](codes)
+	k.eachRow(func(z, y int) {
+		first := (z/cell*((k.n[1]+cell-1)/cell) + y/cell) * ((k.n[2] + cell - 1) / cell)
+		for x := range k.n[2] {
+			var code uint8
+			for f := range k.fieldCount {
+				bits, distance := splitmix.At(seed, uint64(4*(first+x/cell)+f)), 0
+				for i, at := range [3]int{x, y, z} {
+					if d := at%cell*256 + 128 - 512 - int(bits>>(10*i)&1023); k.n[2-i] > 1 {
+						distance += d * d
+					}
+				}
+				code |= bit(distance < radius*radius) << f
+			}
+			dst[(z*k.n[1]+y)*k.n[2]+x] = code
+		}
+	})
+}
+
+func bit(b bool) uint8 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (k *cpuKernels) lookUp(in *gpu.Array, table *[256]uint8) *gpu.Array {
+	out := raw.Empty(gpu.CPU(), gpu.Uint8, k.voxels())
+	dst, src := raw.Slice[uint8](out), raw.Slice[uint8](in)
+	parallel.For(len(dst), taskVoxels, func(lo, hi int) {
+		for i, v := range src[lo:hi] {
+			dst[lo+i] = table[v]
+		}
+	})
+	return out
+}
+
+func (k *cpuKernels) fields(phi, codes *gpu.Array) {
+	dst, src := k.split(phi), raw.Slice[uint8](codes)
+	parallel.For(len(src), taskVoxels, func(lo, hi int) {
+		sides := [2]float32{-1, 1}
+		for f, field := range dst {
+			for i, code := range src[lo:hi] {
+				field[lo+i] = sides[code>>(f&3)&1]
+			}
+		}
+	})
+}
+
+func (k *cpuKernels) codes(codes, phi *gpu.Array) {
+	dst, src := raw.Slice[uint8](codes), k.split(phi)
+	parallel.For(len(dst), taskVoxels, func(lo, hi int) {
+		clear(dst[lo:hi])
+		for f, field := range src {
+			for i, v := range field[lo:hi] {
+				dst[lo+i] |= bit(v > 0) << (f & 3)
+			}
+		}
+	})
+}
+
+func (k *cpuKernels) totals(values, codes *gpu.Array) totals {
+	if values.DType() == gpu.Uint8 {
+		return total(raw.Slice[uint8](values), raw.Slice[uint8](codes))
+	}
+	return total(raw.Slice[float32](values), raw.Slice[uint8](codes))
+}
+
+func total[T uint8 | float32](values []T, codes []uint8) (t totals) {
+	parts := make([]totals, (len(codes)+taskVoxels-1)/taskVoxels)
+	parallel.For(len(codes), taskVoxels, func(lo, hi int) {
+		// Codes come in runs, whose sums can stay in a register.
+		for part := &parts[lo/taskVoxels]; lo < hi; {
+			code, first, sum := codes[lo], lo, 0.0
+			for ; lo < hi && codes[lo] == code; lo++ {
+				sum += float64(values[lo])
+			}
+			part.counts[code] += lo - first
+			part.sums[code] += sum
+		}
+	})
+	for _, part := range parts {
+		t.add(&part)
+	}
+	return t
+}
+
+func (t *totals) add(other *totals) {
+	for q := range t.counts {
+		t.counts[q] += other.counts[q]
+		t.sums[q] += other.sums[q]
+	}
+}

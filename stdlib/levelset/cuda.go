@@ -1,0 +1,129 @@
+package levelset
+
+import (
+	"unsafe"
+
+	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/internal/storage"
+)
+
+type cudaKernels struct {
+	model
+	device *gpu.Device
+	s      *cuda.Stream
+
+	tally, jobs, wakes *gpu.Array
+	counts             *gpu.Array // of jobs: two, used in turn
+	turn               int
+}
+
+const threads = 256
+
+func (k *cudaKernels) free() {
+	for _, a := range []*gpu.Array{k.tally, k.jobs, k.wakes, k.counts} {
+		a.Free()
+	}
+}
+
+func (k *cudaKernels) eachVoxel() cuda.Grid { return cuda.Blocks(k.voxels(), 8*threads) }
+
+func (k *cudaKernels) quantise(image, values *gpu.Array, low, scale float32) {
+	cuda.LevelsetQuantise(k.s, k.eachVoxel(), raw.Buffer(image), raw.Buffer(values), low, scale, k.voxels())
+}
+
+func (k *cudaKernels) boxMean(out, image *gpu.Array) {
+	cuda.LevelsetBoxMean(k.s, k.eachVoxel(), raw.Buffer(out), raw.Buffer(image), cuda.ExtentOf(k.n))
+}
+
+func (k *cudaKernels) seeds(codes *gpu.Array, seed uint64) {
+	cuda.LevelsetSeeds(k.s, k.eachVoxel(), raw.Buffer(codes), cuda.ExtentOf(k.n), k.fieldCount, seed)
+}
+
+func (k *cudaKernels) lookUp(in *gpu.Array, table *[256]uint8) *gpu.Array {
+	out := raw.Empty(k.device, gpu.Uint8, k.voxels())
+	cuda.LevelsetLookUp(k.s, k.eachVoxel(), raw.Buffer(out), raw.Buffer(in), cuda.LevelsetTable{To: *table}, k.voxels())
+	return out
+}
+
+func (k *cudaKernels) fields(phi, codes *gpu.Array) {
+	cuda.LevelsetFields(k.s, k.eachVoxel(), raw.Buffer(phi), raw.Buffer(codes), k.fieldCount, k.voxels())
+}
+
+func (k *cudaKernels) codes(codes, phi *gpu.Array) {
+	cuda.LevelsetCodes(k.s, k.eachVoxel(), raw.Buffer(codes), raw.Buffer(phi), k.fieldCount, k.voxels())
+}
+
+func (k *cudaKernels) totals(values, codes *gpu.Array) (t totals) {
+	const mostBlocks = 2048
+	blocks := min(k.eachVoxel().X, mostBlocks)
+	parts := raw.Empty(k.device, gpu.Float64, blocks, 2*maxClasses)
+	defer parts.Free()
+	cuda.LevelsetTotals(k.s, cuda.Blocks(blocks, 1), cuda.Type(values.DType()), raw.Buffer(parts), raw.Buffer(values), raw.Buffer(codes), k.voxels())
+	sums := parts.Sum(0)
+	defer sums.Free()
+	all := sums.Float64s()
+	for q := range maxClasses {
+		t.counts[q], t.sums[q] = int(all[q]), all[maxClasses+q]
+	}
+	return t
+}
+
+func (k *cudaKernels) begin(t totals) {
+	var tally cuda.LevelsetTally
+	for q := range maxClasses {
+		tally.Counts[q], tally.Sums[q], tally.Means[q] = int64(t.counts[q]), int64(t.sums[q]), float32(t.mean(q))
+	}
+	_, tiles := k.tiles()
+	k.tally = k.device.FromSlice(storage.Cast[int64]([]cuda.LevelsetTally{tally}))
+	k.jobs, k.wakes = raw.Empty(k.device, gpu.Uint32, tiles), k.device.Full(gpu.Int32, -1, tiles, 4)
+	k.counts = k.device.Zeros(gpu.Int32, 2)
+}
+
+func (k *cudaKernels) onDevice() cuda.LevelsetModel {
+	return cuda.LevelsetModel{
+		N: cuda.ExtentOf(k.n), Fields: int32(k.fieldCount), Allowed: int32(k.allowed), Mu: k.mu, Rate: k.rate, Reach: k.reach,
+	}
+}
+
+func (k *cudaKernels) count(turn int) cuda.Buffer { return raw.Buffer(k.counts).At(turn % 2 * 4) }
+
+// eachJob is a grid that fills the device. The host does not know how many jobs there are, so blocks stride over them.
+func (k *cudaKernels) eachJob(blocksEach int) cuda.Grid {
+	const mostPerBlock = 4096 // so that a block's tally fits 32 bits
+	_, tiles := k.tiles()
+	return cuda.Grid{X: min(tiles, max(blocksEach*k.s.Info().Multiprocessors, tiles/mostPerBlock)), Y: 1}
+}
+
+func (k *cudaKernels) schedule() {
+	_, tiles := k.tiles()
+	k.turn++
+	cuda.LevelsetSchedule(k.s, cuda.Blocks(tiles, threads), raw.Buffer(k.jobs), k.count(k.turn), k.count(k.turn+1),
+		raw.Buffer(k.wakes), raw.Buffer(k.tally), k.onDevice())
+}
+
+func (k *cudaKernels) step(out, phi, shape, image *gpu.Array) {
+	spline, soft := 0, 0
+	if k.scheme != Linear {
+		spline = 1
+	}
+	if k.soft {
+		soft = 1
+	}
+	cuda.LevelsetStep(k.s, k.eachJob(16), spline, soft, raw.Buffer(out), raw.Buffer(phi), raw.Buffer(shape), raw.Buffer(image),
+		raw.Buffer(k.tally), raw.Buffer(k.jobs), k.count(k.turn), k.onDevice())
+}
+
+func (k *cudaKernels) distances(phi, spare *gpu.Array) {
+	for last, pass := range [2][2]*gpu.Array{{spare, phi}, {phi, spare}} {
+		cuda.LevelsetDistances(k.s, k.eachJob(20), last, raw.Buffer(pass[0]), raw.Buffer(pass[1]), raw.Buffer(k.wakes),
+			raw.Buffer(k.jobs), k.count(k.turn), k.onDevice())
+	}
+}
+
+func (k *cudaKernels) changed() int {
+	changed := make([]int, 1)
+	k.s.Download(storage.Cast[byte](changed), raw.Buffer(k.tally).At(int(unsafe.Offsetof(cuda.LevelsetTally{}.Changed))))
+	return changed[0]
+}

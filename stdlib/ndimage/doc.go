@@ -1,0 +1,8 @@
+// Package ndimage filters, resamples and measures images and volumes, on the device that holds them.
+//
+// The functions take a [gpu.Array] with axes (plane, row, column) or (row, column), and never change it. For a
+// volume.Volume v, pass v.Data and put the result back with v.WithData. Lengths are in voxels.
+//
+// Filters give float32, or float64 for a float64 input. Where a function takes a value for each axis, a single one
+// stands for all. As in package gpu, a wrong shape or type panics with a [*gpu.Error].
+package ndimage

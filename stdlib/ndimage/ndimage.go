@@ -1,0 +1,98 @@
+package ndimage
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/raw"
+)
+
+// A Border says what lies beyond the ends of an axis.
+type Border int
+
+// The borders, shown for the samples a b c d. The names are SciPy's, whose "constant" is Zero.
+const (
+	Reflect Border = iota // b a | a b c d | d c
+	Mirror                // c b | a b c d | c b
+	Nearest               // a a | a b c d | d d
+	Wrap                  // c d | a b c d | a b
+	Zero                  // 0 0 | a b c d | 0 0
+)
+
+// inside returns the index in [0, n) that stands for i, or -1 for a zero.
+func (b Border) inside(i, n int) int {
+	switch {
+	case i >= 0 && i < n:
+		return i
+	case b == Zero:
+		return -1
+	case b == Nearest || n == 1:
+		return min(max(i, 0), n-1)
+	case b == Wrap:
+		return (i%n + n) % n
+	case b == Mirror:
+		i = Wrap.inside(i, 2*n-2)
+		return min(i, 2*n-2-i)
+	}
+	i = Wrap.inside(i, 2*n)
+	return min(i, 2*n-1-i)
+}
+
+// kernels is what a device does for this package. The methods are named after the CUDA kernels, which say what each computes.
+type kernels interface {
+	correlate(out, in *gpu.Array, weights []float64, border Border, l lines)
+}
+
+func kernelsFor(a *gpu.Array) kernels {
+	if s := raw.Stream(a.Device()); s != nil {
+		return cudaKernels{s}
+	}
+	return cpuKernels{}
+}
+
+// lines views an array as (outer, n, inner) around one axis.
+type lines struct{ outer, n, inner int }
+
+func linesOf(shape []int, axis int) lines {
+	l := lines{1, shape[axis], 1}
+	for _, n := range shape[:axis] {
+		l.outer *= n
+	}
+	for _, n := range shape[axis+1:] {
+		l.inner *= n
+	}
+	return l
+}
+
+// longestAxis keeps positions, with their borders, within the kernels' 32 bits.
+const longestAxis = math.MaxInt32 / 4
+
+func checkReal(name string, a *gpu.Array) {
+	if a.DType() >= gpu.Complex64 {
+		raw.Failf("ndimage: %s wants real numbers, have %v; use Real, Imag or Abs", name, a.DType())
+	}
+	if shape := a.Shape(); len(shape) == 0 || slices.Max(shape) > longestAxis {
+		raw.Failf("ndimage: %s wants at least one axis, and none longer than %d, have shape %v", name, longestAxis, shape)
+	}
+}
+
+// asFloat returns the array in the type that filters work in. The caller frees it.
+func asFloat(name string, a *gpu.Array) *gpu.Array {
+	checkReal(name, a)
+	return a.As(max(a.DType(), gpu.Float32))
+}
+
+// perAxis returns one of values for each axis of a.
+func perAxis[T any](name string, a *gpu.Array, values []T) []T {
+	rank := len(a.Shape())
+	if len(values) == 1 {
+		return slices.Repeat(values, rank)
+	}
+	if len(values) != rank {
+		raw.Failf("ndimage: %s wants one value, or one for each axis of shape %v, have %d", name, a.Shape(), len(values))
+	}
+	return values
+}
+
+func like(a *gpu.Array) *gpu.Array { return raw.Empty(a.Device(), a.DType(), a.Shape()...) }
