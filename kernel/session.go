@@ -6,8 +6,20 @@ package kernel
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/kernel/internal/engine/ixgo"
+	"github.com/gopherscope/gopherscope/kernel/internal/engine/yaegi"
+	"github.com/gopherscope/gopherscope/kernel/internal/front"
+	"github.com/gopherscope/gopherscope/kernel/internal/guard"
+	"github.com/gopherscope/gopherscope/kernel/internal/link"
+	"github.com/gopherscope/gopherscope/kernel/internal/pretty"
+	"github.com/gopherscope/gopherscope/kernel/internal/source"
 )
 
 // An Engine names the interpreter that runs cells.
@@ -18,6 +30,8 @@ const (
 	Ixgo  Engine = "ixgo"
 	Yaegi Engine = "yaegi"
 )
+
+var engines = map[Engine]link.Engine{Ixgo: ixgo.Compile, Yaegi: yaegi.Compile}
 
 // Options configure a [Session]. The zero value gives the defaults.
 type Options struct {
@@ -32,22 +46,49 @@ type Options struct {
 // cells run one at a time.
 type Session struct {
 	options Options
+
+	running sync.Mutex // held for the whole of a cell
+	guard   guard.Guard
+	number  int
+
+	state  sync.Mutex // not held while a cell's code runs
+	table  *front.Table
+	linker *link.Linker
 }
 
 // New returns an empty session.
 func New(options Options) (*Session, error) {
-	switch options.Engine {
-	case "":
+	if options.Engine == "" {
 		options.Engine = Ixgo
-	case Ixgo, Yaegi:
-	default:
+	}
+	if engines[options.Engine] == nil {
 		return nil, fmt.Errorf("unknown engine %q; use ixgo or yaegi", options.Engine)
 	}
-	return &Session{options: options}, nil
+	s := &Session{options: options}
+	s.guard.Late = func(failure *guard.Failure) { // no cell is left to fail, so it goes where Go would put it
+		err := runError(failure, fmt.Sprint(failure.Value))
+		fmt.Fprintf(os.Stderr, "a goroutine of an earlier cell has ended: %v\n%s\n", err, strings.Join(err.Traceback, "\n"))
+	}
+	s.Reset()
+	return s, nil
 }
 
 // Engine returns the engine that runs the session's cells.
 func (s *Session) Engine() Engine { return s.options.Engine }
+
+// Reset forgets all declarations and variables, and stops the goroutines that cells started.
+func (s *Session) Reset() {
+	s.running.Lock()
+	defer s.running.Unlock()
+	s.state.Lock()
+	defer s.state.Unlock()
+	s.guard.Reset()
+	if s.linker != nil {
+		s.linker.Reset()
+	}
+	s.table = front.NewTable(s.options.Dir)
+	s.linker = link.New(s.table, &s.guard)
+}
 
 // A Cell is source code to run.
 type Cell struct {
@@ -55,6 +96,10 @@ type Cell struct {
 
 	// Number names the cell in errors, as "cell 3". Zero means one more than the previous cell's.
 	Number int
+
+	// Show, if set, is given the values of the last expression. It runs as part of the cell,
+	// so methods of theirs that it calls can be interrupted, and their panics fail the cell.
+	Show func(values []any)
 }
 
 // A Result is what a cell leaves to be shown.
@@ -68,49 +113,108 @@ type Result struct {
 
 	// Notices tell of what the cell dropped, such as variables whose type it redefined.
 	Notices []string
+
+	// Elapsed is how long the cell's code ran, without the time taken to compile it and to show its values.
+	Elapsed time.Duration
 }
-
-// An Error is the failure of a cell. All its text is plain, with no colour codes.
-type Error struct {
-	Name      string   // "compile error", "panic", "error", "exit", "interrupted" or "unsupported"
-	Message   string   // one line
-	Traceback []string // the lines to show under the message: cell, line and source of each frame
-
-	cause error
-}
-
-func (e *Error) Error() string { return e.Name + ": " + e.Message }
-
-// Unwrap returns the error that the cell raised, or the context's for an interrupted cell.
-func (e *Error) Unwrap() error { return e.cause }
-
-var errNoEngine = errors.New("kernel: no engine is built in")
 
 // Execute runs a cell. Cancelling ctx interrupts it, and the cell sees ctx's values through its own ctx.
 // A non-nil error is an [*Error]; the result's Notices are valid even then.
-func (s *Session) Execute(_ context.Context, _ Cell) (Result, error) {
-	return Result{}, &Error{Name: "unsupported", Message: errNoEngine.Error(), cause: errNoEngine}
+func (s *Session) Execute(ctx context.Context, cell Cell) (Result, error) {
+	s.running.Lock()
+	defer s.running.Unlock()
+	if s.number++; cell.Number != 0 {
+		s.number = cell.Number
+	}
+	text := &source.Text{Name: fmt.Sprint("cell ", s.number), Code: cell.Code}
+	program, compiled, err := s.install(func() (*front.Program, error) { return s.table.Compile(text) })
+	if err != nil {
+		return Result{}, err
+	}
+
+	finished := make(chan Result, 1) // a cell that is abandoned may finish long after this call
+	start := time.Now()
+	failure := s.guard.Run(ctx, func(ctx context.Context) {
+		values := compiled.Run(ctx)
+		result := Result{Elapsed: time.Since(start)}
+		if len(values) > 0 && !program.Silent {
+			result.Values, result.Text = values, pretty.Values(values)
+			if cell.Show != nil {
+				cell.Show(values)
+			}
+		}
+		finished <- result
+	})
+	result := Result{Elapsed: time.Since(start)}
+	if failure == nil {
+		result = <-finished
+	} else {
+		err = runError(failure, s.describe(failure.Value))
+	}
+	result.Notices = s.conclude(program, compiled)
+	return result, err
 }
 
-// A Variable is a variable declared at the top level of a cell.
-type Variable struct {
-	Name  string
-	Type  string // as a cell would write it
-	Value any
+// install compiles a program and makes it part of the notebook. A nil program is no error.
+func (s *Session) install(compile func() (*front.Program, error)) (program *front.Program, compiled *link.Cell, err error) {
+	s.state.Lock()
+	defer s.state.Unlock()
+	defer func() {
+		if r := recover(); r != nil {
+			err = engineError(fmt.Errorf("%v", r))
+		}
+	}()
+	if program, err = compile(); err != nil {
+		return nil, nil, compileError(err)
+	} else if program == nil {
+		return nil, nil, nil
+	}
+	if compiled, err = s.linker.Install(program, engines[s.options.Engine]); err != nil {
+		program.Discard()
+		return nil, nil, engineError(err)
+	}
+	s.table.Commit(program)
+	return program, compiled, nil
 }
 
-// Variables returns the session's variables, sorted by name.
-func (s *Session) Variables() []Variable { return nil }
+// conclude takes back the variables that a cell stopped short of, frees what it replaced, and returns its notices.
+func (s *Session) conclude(program *front.Program, compiled *link.Cell) []string {
+	notices := program.Notices
+	revised, _, err := s.install(func() (*front.Program, error) { return s.table.Revise(program, compiled.Defined) })
+	if err != nil {
+		notices = append(notices, "the variables that this cell did not reach are zero, since they could not be taken back: "+err.Error())
+	} else if revised != nil {
+		notices = revised.Notices
+	}
+	s.state.Lock()
+	s.linker.Tidy()
+	s.state.Unlock()
+	raw.Tidy()
+	return notices
+}
 
-// Set gives a variable the value written in text, converted to its declared type.
-// Lists are written with commas. An unknown name is an error that suggests the nearest one.
-func (s *Session) Set(_, _ string) error { return errNoEngine }
+// describe returns the text of a panic's value, whose methods may be a cell's and may fail too.
+func (s *Session) describe(value any) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer cancel()
+	text := make(chan string, 1)
+	if s.guard.Run(ctx, func(context.Context) { text <- pretty.Values([]any{value}) }) != nil {
+		return fmt.Sprintf("a value of type %T", value)
+	}
+	return <-text
+}
 
-// SetList is Set for a slice or array variable whose items are already apart.
-func (s *Session) SetList(_ string, _ []string) error { return errNoEngine }
+// Parse checks the syntax of a cell, and returns the variables that it declares at its top level.
+// A non-nil error is an [*Error].
+func Parse(code string) (variables []string, err error) {
+	if variables, err = front.Declared(&source.Text{Name: "the cell", Code: code}); err != nil {
+		return nil, compileError(err)
+	}
+	return variables, nil
+}
 
-// Reset forgets all declarations and variables, and stops the goroutines that cells started.
-func (s *Session) Reset() {}
+// Unfinished reports whether code stops inside a bracket, a raw string, a comment or an expression.
+func Unfinished(code string) bool { return front.Unfinished(code) }
 
 // A Symbol is a name that a cell can use.
 type Symbol struct {
@@ -125,6 +229,3 @@ func (s *Session) Complete(_ string, cursor int) (names []Symbol, start int) { r
 
 // Describe returns the name at byte offset cursor of code, or else the function whose arguments are being written there.
 func (s *Session) Describe(_ string, _ int) (Symbol, bool) { return Symbol{}, false }
-
-// Unfinished reports whether code stops inside a bracket, a raw string, a comment or an expression.
-func Unfinished(_ string) bool { return false }

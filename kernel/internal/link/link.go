@@ -1,0 +1,202 @@
+// Package link turns a checked cell into a unit that either engine can run.
+//
+// The unit is SSA form, in which generics are instantiated and every conversion is explicit. All that outlives a cell
+// belongs to the [Linker]: variables, types, and a slot for each function, through which every call goes so that
+// callers see a redefinition. What the engines get wrong or cannot interrupt is replaced by operations of the host.
+package link
+
+import (
+	"context"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gopherscope/gopherscope/kernel/internal/front"
+	"github.com/gopherscope/gopherscope/kernel/internal/guard"
+	"github.com/gopherscope/gopherscope/kernel/internal/mirror"
+	"golang.org/x/tools/go/ssa"
+)
+
+// A Linker holds the run-time state of a notebook. Only its units' code may run concurrently with it.
+type Linker struct {
+	table     *front.Table
+	guard     *guard.Guard
+	variables map[variableKey]*variable
+	slots     map[slotKey]*slot
+	methods   methodTables
+	ctx       context.Context // the predeclared variable
+}
+
+// New returns a linker for the programs of a table.
+func New(table *front.Table, g *guard.Guard) *Linker {
+	return &Linker{table: table, guard: g, variables: map[variableKey]*variable{}, slots: map[slotKey]*slot{}}
+}
+
+// A Unit is the code of one cell.
+//
+// Its functions take any receiver as their first parameter, and call only each other, function values, built-ins that
+// cannot block, and Ops. They have no defer, go, panic, select, send, range, map or type assertion instructions.
+type Unit struct {
+	Functions []*ssa.Function
+	Exported  []*ssa.Function // those that the engine must return as Go functions
+
+	Addresses map[*ssa.Global]reflect.Value // the pointer that each global stands for
+	Ops       map[*ssa.Global]*Op           // the globals that are called
+
+	Type func(types.Type) reflect.Type
+
+	linker  *Linker
+	program *front.Program
+	mapper  *mirror.Mapper
+	fills   map[*ssa.Function][]*slot
+	entry   *ssa.Function
+	inits   map[*front.Package]*ssa.Function
+	outcome *outcome
+}
+
+// An Engine compiles a unit, and returns its exported functions.
+type Engine func(*Unit) (map[*ssa.Function]reflect.Value, error)
+
+// An outcome is what a cell's code has told the kernel. The cell may have been abandoned, and still be running.
+type outcome struct {
+	defined sync.Map
+	values  atomic.Pointer[[]any]
+}
+
+// A Cell is a program that has been compiled and installed.
+type Cell struct {
+	linker  *Linker
+	inits   []func()
+	entry   func()
+	outcome *outcome
+}
+
+// Install compiles a program and makes its functions the notebook's. With an error, nothing has changed.
+func (l *Linker) Install(p *front.Program, engine Engine) (cell *Cell, err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			if err, _ = r.(error); err == nil {
+				err = fmt.Errorf("%v", r)
+			}
+		}
+	}()
+	u := l.link(p)
+	functions, err := engine(u)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range l.slots {
+		if p.Redefined[s.owner] {
+			s.retire()
+		}
+	}
+	for f, slots := range u.fills {
+		for _, s := range slots {
+			s.fill(functions[f])
+		}
+	}
+	l.methods.add(l, u.mapper.Methods)
+	if u.mapper.Commit() {
+		for _, v := range l.variables {
+			l.table.Registry.Renew(l.view(v))
+		}
+	}
+	cell = &Cell{linker: l, entry: functions[u.entry].Interface().(func()), outcome: u.outcome}
+	for _, imported := range p.Imports {
+		if init := u.inits[imported]; init != nil {
+			run := functions[init].Interface().(func())
+			cell.inits = append(cell.inits, func() {
+				run()
+				imported.Ready.Store(true)
+			})
+		}
+	}
+	u.program, u.fills, u.inits = nil, nil, nil // the engine's code may hold the unit for long
+	return cell, nil
+}
+
+// Run runs the cell under a guard, and returns the values of its last expression.
+func (c *Cell) Run(ctx context.Context) []any {
+	c.linker.ctx = ctx
+	for _, init := range c.inits {
+		init()
+	}
+	c.entry()
+	if values := c.outcome.values.Swap(nil); values != nil {
+		return *values
+	}
+	return nil
+}
+
+// Defined reports whether the declaration of a variable has been executed.
+func (c *Cell) Defined(name string) bool {
+	_, ok := c.outcome.defined.Load(name)
+	return ok
+}
+
+func (l *Linker) link(p *front.Program) *Unit {
+	u := &Unit{
+		Addresses: map[*ssa.Global]reflect.Value{}, Ops: map[*ssa.Global]*Op{}, linker: l, program: p,
+		fills: map[*ssa.Function][]*slot{}, inits: map[*front.Package]*ssa.Function{}, outcome: &outcome{},
+	}
+	u.mapper = l.table.Registry.Mapper(l.methodBody)
+	u.Type = u.mapper.Type
+
+	prog := ssa.NewProgram(l.table.Sources.Files, ssa.InstantiateGenerics|ssa.BareInits)
+	all := append(slices.Clone(p.Imports), p.Main)
+	built := map[*front.Package]*ssa.Package{}
+	for _, pkg := range all {
+		files, info := pkg.Files, pkg.Info
+		if pkg.Ready.Load() {
+			files, info = genericsOnly(pkg)
+		}
+		built[pkg] = prog.CreatePackage(pkg.Types, files, info, false)
+	}
+	for _, pkg := range all {
+		for _, object := range pkg.Info.Uses {
+			if from := object.Pkg(); l.table.Library.Holds(from) && prog.Package(from) == nil {
+				prog.CreatePackage(from, nil, nil, false)
+			}
+		}
+	}
+	for _, pkg := range all {
+		built[pkg].Build()
+	}
+
+	u.entry = built[p.Main].Func(p.Entry)
+	b := newBuilder(u, prog)
+	for _, pkg := range all {
+		if !pkg.Ready.Load() {
+			b.addPackage(pkg, built[pkg])
+		}
+	}
+	b.finish()
+	return u
+}
+
+// genericsOnly returns the syntax of a package that has been compiled, without what need not be compiled again.
+func genericsOnly(pkg *front.Package) ([]*ast.File, *types.Info) {
+	var files []*ast.File
+	for _, file := range pkg.Files {
+		stripped := *file
+		stripped.Decls = slices.Clone(file.Decls)
+		for i, decl := range file.Decls {
+			if f, ok := decl.(*ast.FuncDecl); ok && !generic(pkg.Info.Defs[f.Name].(*types.Func)) {
+				bare := *f
+				bare.Body, stripped.Decls[i] = nil, &bare
+			}
+		}
+		files = append(files, &stripped)
+	}
+	info := *pkg.Info
+	info.InitOrder = nil
+	return files, &info
+}
+
+func generic(f *types.Func) bool {
+	return f.Signature().TypeParams() != nil || f.Signature().RecvTypeParams() != nil
+}
