@@ -10,7 +10,9 @@ require (
 	github.com/klauspost/compress v1.21.0
 	github.com/microcosm-cc/bluemonday v1.0.27
 	github.com/mmcloughlin/avo v0.6.0
+	github.com/pierrec/lz4/v4 v4.2.0
 	github.com/spf13/pflag v1.1.0
+	github.com/ulikunitz/xz v0.5.18
 	github.com/visualfc/gid v0.3.6
 	github.com/yuin/goldmark v1.8.8
 	golang.org/x/image v0.48.0

@@ -14,6 +14,8 @@ import (
 
 // commands lists the commands in the order of the help text. Each has a file of its own.
 var commands = []command{
+	infoCommand,
+	convertCommand,
 	versionCommand,
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/gopherscope/gopherscope/internal/format/dicom"
 	"github.com/gopherscope/gopherscope/internal/format/input"
 	"github.com/gopherscope/gopherscope/internal/format/metaimage"
+	"github.com/gopherscope/gopherscope/internal/format/mtx"
 	"github.com/gopherscope/gopherscope/internal/format/nifti"
 	"github.com/gopherscope/gopherscope/internal/format/npy"
 	"github.com/gopherscope/gopherscope/internal/format/nrrd"
@@ -80,6 +81,12 @@ func open(path string, options Options) (*dense.File, error) {
 			return nil, err
 		}
 		return readSeries([]*dicom.Series{series}, options)
+	case kindMatrix:
+		m, err := mtx.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		return openMatrix(m, "Matrix Market")
 	case kindTable:
 		return csvfile.OpenArray(path)
 	case kindMAT:
@@ -114,13 +121,13 @@ func openRaw(path string, options Options) (*dense.File, error) {
 	return f, f.SetExtents(path, e)
 }
 
-// Announce tells a notebook that path was read, and shows the file's warnings.
-func Announce(path string, f *dense.File) {
+// Announce tells a notebook that path was read, with the other files that it led to, and shows the warnings.
+func Announce(path string, others, warnings []string) {
 	output.RecordInput(path)
-	for _, source := range f.Sources {
-		output.RecordInput(source)
+	for _, other := range others {
+		output.RecordInput(other)
 	}
-	Warn(path, f.Warnings)
+	Warn(path, warnings)
 }
 
 // Warn shows a notebook the warnings about a file.

@@ -106,7 +106,7 @@ func openMAT(path, name string) (*dense.File, error) {
 		}
 		var candidates []candidate
 		for _, v := range variables {
-			if _, ok := matfile.NumberType(v.Class); ok {
+			if _, ok := matfile.NumberType(v.Class); ok || v.Class == matfile.Sparse {
 				candidates = append(candidates, candidate{v.Name, v.Shape})
 			}
 		}
@@ -117,6 +117,8 @@ func openMAT(path, name string) (*dense.File, error) {
 	v, err := loadMAT(path, name)
 	if err != nil {
 		return nil, err
+	} else if v.Matrix != nil {
+		return openMatrix(v.Matrix, "MAT-file")
 	} else if v.Array == nil {
 		return nil, fmt.Errorf("its variable %q is of the class %s, not an array of numbers", name, v.Class)
 	}
@@ -125,8 +127,12 @@ func openMAT(path, name string) (*dense.File, error) {
 
 // Names returns what can be chosen in a container: the arrays of a MAT-file or a .npz archive, or the series of a
 // folder of DICOM files. It returns nil for anything else.
-func Names(path string) (names []string, err error) {
-	defer func() { err = input.Failure(path, err) }()
+func Names(path string) ([]string, error) {
+	names, err := containerNames(path)
+	return names, input.Failure(path, err)
+}
+
+func containerNames(path string) (names []string, err error) {
 	k, _, err := detect(path)
 	if err != nil {
 		return nil, err
@@ -135,7 +141,7 @@ func Names(path string) (names []string, err error) {
 	case kindMAT:
 		variables, err := listMAT(path)
 		for _, v := range variables {
-			if _, ok := matfile.NumberType(v.Class); ok {
+			if _, ok := matfile.NumberType(v.Class); ok || v.Class == matfile.Sparse {
 				names = append(names, v.Name)
 			}
 		}

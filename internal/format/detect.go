@@ -9,15 +9,19 @@ import (
 	"os"
 
 	"github.com/gopherscope/gopherscope/internal/format/dicom"
+	"github.com/gopherscope/gopherscope/internal/format/gmsh"
 	"github.com/gopherscope/gopherscope/internal/format/input"
 	"github.com/gopherscope/gopherscope/internal/format/matfile"
 	"github.com/gopherscope/gopherscope/internal/format/metaimage"
+	"github.com/gopherscope/gopherscope/internal/format/movie"
 	"github.com/gopherscope/gopherscope/internal/format/mtx"
 	"github.com/gopherscope/gopherscope/internal/format/nifti"
 	"github.com/gopherscope/gopherscope/internal/format/npy"
 	"github.com/gopherscope/gopherscope/internal/format/nrrd"
 	"github.com/gopherscope/gopherscope/internal/format/picture"
+	"github.com/gopherscope/gopherscope/internal/format/tetgen"
 	"github.com/gopherscope/gopherscope/internal/format/tiff"
+	"github.com/gopherscope/gopherscope/internal/format/vtk"
 )
 
 // A kind is a format, or a family that one package reads. Its value completes "it is ...".
@@ -37,6 +41,12 @@ const (
 	kindPicture   kind = "a picture"
 	kindMatrix    kind = "a Matrix Market matrix"
 	kindTable     kind = "a table"
+	kindGmsh      kind = "a Gmsh mesh"
+	kindTetGen    kind = "a table of nodes or elements"
+	kindVTK       kind = "a VTK mesh"
+	kindVTU       kind = "a VTU mesh"
+	kindY4M       kind = "a Y4M video"
+	kindVideo     kind = "a video"
 )
 
 // headSize is how much of a file is looked at to find its format.
@@ -61,6 +71,11 @@ var marks = []mark{
 	{kind: kindMAT, matches: matfile.Matches},
 	{kind: kindNRRD, matches: nrrd.Matches, text: true, gzipped: true},
 	{kind: kindMatrix, matches: mtx.Matches, text: true, gzipped: true},
+	{kind: kindGmsh, matches: gmsh.Matches, text: true, gzipped: true},
+	{kind: kindVTK, matches: vtk.MatchesLegacy, text: true, gzipped: true},
+	{kind: kindVTU, matches: vtk.MatchesXML, text: true, gzipped: true},
+	{kind: kindY4M, matches: movie.MatchesY4M},
+	{kind: kindVideo, matches: movie.Matches},
 	{kind: kindMetaImage, matches: metaimage.Matches, text: true, gzipped: true},
 	{kind: kindDICOM, matches: dicom.Matches},
 }
@@ -92,6 +107,8 @@ func detect(path string) (kind, string, error) {
 	switch {
 	case bytes.HasPrefix(head, []byte("version https://git-lfs")):
 		err = errors.New("it is only a Git LFS pointer; fetch the file with git lfs pull")
+	case tetgen.Matches(path):
+		return kindTetGen, path, nil
 	case ext == ".mat" && bytes.HasPrefix(head, []byte("\x89HDF")):
 		err = matfile.ErrHDF5
 	case ext == ".img":
@@ -108,5 +125,6 @@ var byExtension = map[string]kind{
 	".nii": kindNIfTI, ".hdr": kindNIfTI, ".nrrd": kindNRRD, ".nhdr": kindNRRD, ".mha": kindMetaImage, ".mhd": kindMetaImage,
 	".npy": kindNPY, ".npz": kindNPZ, ".mat": kindMAT, ".dcm": kindDICOM, ".tif": kindTIFF, ".tiff": kindTIFF,
 	".png": kindPicture, ".jpg": kindPicture, ".jpeg": kindPicture, ".bmp": kindPicture, ".mtx": kindMatrix,
-	".csv": kindTable, ".tsv": kindTable, ".txt": kindTable,
+	".csv": kindTable, ".tsv": kindTable, ".txt": kindTable, ".msh": kindGmsh, ".vtk": kindVTK, ".vtu": kindVTU, ".y4m": kindY4M,
+	".mp4": kindVideo, ".mov": kindVideo, ".avi": kindVideo, ".mkv": kindVideo, ".ts": kindVideo, ".mts": kindVideo, ".m2ts": kindVideo,
 }

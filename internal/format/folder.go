@@ -36,11 +36,18 @@ func findSeries(dir string) ([]*dicom.Series, error) {
 	return dicom.Scan(files)
 }
 
+// severalSeries is the error of a folder from which a series must be chosen.
+type severalSeries struct{ all []*dicom.Series }
+
+func (e *severalSeries) Error() string {
+	return fmt.Sprintf("it holds %d DICOM series; name the series to read: %s", len(e.all), list(e.all))
+}
+
 func readSeries(all []*dicom.Series, options Options) (*dense.File, error) {
 	if options.Series == "" && len(all) == 1 {
 		return all[0].Read(options.Exact)
 	} else if options.Series == "" {
-		return nil, fmt.Errorf("it holds %d DICOM series; name the series to read: %s", len(all), list(all))
+		return nil, &severalSeries{all}
 	}
 	i := slices.IndexFunc(all, func(s *dicom.Series) bool { return s.Is(options.Series) })
 	if i < 0 {
@@ -67,17 +74,6 @@ func findSlices(files []string) (found []slice) {
 		}
 	}
 	return found
-}
-
-// Pictures returns the PNG, JPEG, BMP and TIFF files of a folder, in natural order.
-func Pictures(dir string) (paths []string, err error) {
-	files, err := input.Files(dir)
-	for _, s := range findSlices(files) {
-		if s.kind == kindPicture || s.kind == kindTIFF {
-			paths = append(paths, s.path)
-		}
-	}
-	return paths, input.Failure(dir, err)
 }
 
 func openFolder(dir string, options Options) (*dense.File, error) {

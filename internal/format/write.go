@@ -30,6 +30,8 @@ var layouts = map[string]func(path string, h dense.Header) (dense.Layout, error)
 // wholeWriters gives, by extension, the formats that need the whole array at once.
 var wholeWriters = map[string]func(io.Writer, *dense.Array) error{".png": picture.WritePNG, ".csv": csvfile.WriteArray}
 
+const arrayNames = "its name must end in .nii, .nii.gz, .hdr, .nrrd, .nhdr, .mha, .mhd, .npy, .tif, .png, .csv or .raw"
+
 // extension returns the end of path that names its format, in lower case, such as ".nii.gz".
 func extension(path string) string {
 	stem, _ := input.Ext(path)
@@ -52,7 +54,7 @@ func plan(path string, h dense.Header) (layout dense.Layout, size int64, err err
 	if wholeWriters[ext] != nil {
 		return layout, 0, fmt.Errorf("a %s file cannot be written slab by slab", ext)
 	} else if layouts[ext] == nil {
-		return layout, 0, errors.New("its name must end in .nii, .nii.gz, .hdr, .nrrd, .nhdr, .mha, .mhd, .npy, .tif, .png, .csv or .raw")
+		return layout, 0, errors.New(arrayNames)
 	}
 	if size, err = h.Size(); err != nil {
 		return layout, 0, err

@@ -13,7 +13,6 @@ import (
 	"github.com/gopherscope/gopherscope/internal/format"
 	"github.com/gopherscope/gopherscope/internal/format/csvfile"
 	"github.com/gopherscope/gopherscope/internal/format/input"
-	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/internal/raw"
 )
 
@@ -34,15 +33,22 @@ func Read(path string) (*Table, error) {
 	if err != nil {
 		return nil, input.Failure(path, err)
 	}
-	output.RecordInput(path)
-	format.Warn(path, cells.Warnings)
+	format.Announce(path, nil, cells.Warnings)
 	return &Table{*cells, path}, nil
 }
 
 // Write replaces the file at path with t, as UTF-8 CSV with every digit of its numbers.
 // Text that a spreadsheet would run as a formula gets an apostrophe before it, which [Read] removes.
 func Write(path string, t *Table) error {
-	return format.Replace(path, func(w io.Writer) error { return csvfile.Write(w, &t.cells) })
+	return format.Replace(path, func(w io.Writer) error { return csvfile.Write(w, t.plain()) })
+}
+
+// plain returns the cells to write. Only those from a file can have numbers in a local form.
+func (t *Table) plain() *csvfile.Table {
+	if t.path == "" {
+		return &t.cells
+	}
+	return t.cells.Plain()
 }
 
 // Add appends a row. A value is a number, an array of one element, or anything that fmt can print.

@@ -62,21 +62,12 @@ func Write(path string, v *Volume) (err error) {
 	if v == nil || v.Data == nil {
 		return dense.WriteFailure(path, errors.New("the volume has no data"))
 	}
-	data, release := onHost(v.Data)
+	a, release := dense.FromDevice(v.Data)
 	defer release()
-	header := dense.Header{Type: v.Data.DType(), Shape: v.Data.Shape(), Geometry: dense.Geometry(v.Geometry)}
-	warnings, err := format.Write(path, &dense.Array{Header: header, Data: data})
+	a.Geometry = dense.Geometry(v.Geometry)
+	warnings, err := format.Write(path, a)
 	format.Warn(path, warnings)
 	return err
-}
-
-// onHost returns an array's bytes, and a function to call once they are no longer needed.
-func onHost(a *gpu.Array) (data []byte, release func()) {
-	if a.Device() == gpu.CPU() {
-		return raw.Bytes(a), func() {}
-	}
-	host := a.To(gpu.CPU())
-	return raw.Bytes(host), host.Free
 }
 
 // finish turns what was read into a volume on the reader's device.

@@ -40,7 +40,7 @@ func Open(path string, options Options) (_ *Reader, err error) {
 	if err != nil {
 		return nil, err
 	}
-	format.Announce(path, r.file)
+	format.Announce(path, r.file.Sources, r.file.Warnings)
 	r.Geometry = Geometry(r.file.Geometry)
 	r.file.Geometry = r.filled(len(r.file.Shape))
 	r.Geometry = Geometry(r.filled(len(r.file.Shape)))
@@ -111,9 +111,9 @@ func (w *Writer) Append(slab *gpu.Array) (err error) {
 		return dense.WriteFailure(w.path, fmt.Errorf("a slab of %v %v does not fit after %d planes of a volume of %v %v",
 			slab.DType(), shape, w.planes, w.header.Type, want))
 	}
-	data, release := onHost(slab)
+	a, release := dense.FromDevice(slab)
 	defer release()
-	if _, err = w.writer.Write(data); err == nil {
+	if _, err = w.writer.Write(a.Data); err == nil {
 		w.planes += shape[0]
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gopherscope/gopherscope/internal/format/input"
@@ -105,6 +106,35 @@ func (t *Table) Floats(column int) ([]float64, error) {
 		}
 	}
 	return values, nil
+}
+
+// HasNumbers reports whether most cells of a column are numbers.
+func (t *Table) HasNumbers(column int) bool {
+	n := 0
+	for _, row := range t.Rows {
+		if isNumber(row.Cells[column]) {
+			n++
+		}
+	}
+	return 2*n > len(t.Rows)
+}
+
+// Plain returns a copy whose columns of numbers have decimal points and no separators of thousands.
+func (t *Table) Plain() *Table {
+	plain := &Table{Names: t.Names, Rows: slices.Clone(t.Rows)}
+	for i := range plain.Rows {
+		plain.Rows[i].Cells = slices.Clone(plain.Rows[i].Cells)
+	}
+	for column := range t.Names {
+		values, _ := t.Floats(column) // a column that is not numbers stays as it is
+		for i, x := range values {
+			cell := &plain.Rows[i].Cells[column]
+			if y, err := strconv.ParseFloat(*cell, 64); !math.IsNaN(x) && (err != nil || y != x) {
+				*cell = strconv.FormatFloat(x, 'g', -1, 64)
+			}
+		}
+	}
+	return plain
 }
 
 // CellError returns an error that says where a cell is, what it holds, and what is wrong with it.

@@ -5,6 +5,7 @@ package dense
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -90,6 +91,9 @@ func (f *File) CheckExpansion() error {
 func (f *File) rescaled() bool {
 	return f.Slope != 0 && (f.Slope != 1 || f.Intercept != 0)
 }
+
+// StoredType names the element type in the file.
+func (f *File) StoredType() string { return cmp.Or(f.Stored, f.Type.String()) }
 
 // ValueType returns the element type of the values once they are rescaled.
 func (f *File) ValueType() gpu.DType {

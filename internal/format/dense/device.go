@@ -2,6 +2,7 @@ package dense
 
 import (
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/internal/storage"
 )
 
@@ -13,4 +14,14 @@ func (a *Array) ToDevice(d *gpu.Device) *gpu.Array {
 	}
 	defer host.Free()
 	return host.To(d)
+}
+
+// FromDevice returns an array's values, which must not be changed, and a function to call once they are no longer needed.
+func FromDevice(a *gpu.Array) (_ *Array, release func()) {
+	host, release := a, func() {}
+	if a.Device() != gpu.CPU() {
+		host = a.To(gpu.CPU())
+		release = host.Free
+	}
+	return &Array{Header{Type: a.DType(), Shape: a.Shape()}, raw.Bytes(host)}, release
 }

@@ -30,6 +30,9 @@ func (s *Series) String() string {
 	return fmt.Sprintf("%s (%s, %d of %dx%d)", s.Name, s.Modality, s.frames, s.rows, s.columns)
 }
 
+// Shape returns the number of frames, and their rows and columns.
+func (s *Series) Shape() []int { return []int{s.frames, s.rows, s.columns} }
+
 // Is reports whether name is the series's name or its Series Instance UID.
 func (s *Series) Is(name string) bool { return name == s.Name || name != "" && name == s.uid }
 

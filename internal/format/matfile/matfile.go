@@ -18,13 +18,16 @@ import (
 // class is one that only MATLAB can read.
 type Variable struct {
 	Name   string // such as "x", "param.fs", "runs(2).x" or "list{1}"
-	Class  string // MATLAB's, such as "double", "char", "struct" or "cell"; or "sparse"
+	Class  string // MATLAB's, such as "double", "char", "struct" or "cell"; or Sparse
 	Shape  []int  // in MATLAB's order
 	Array  *dense.File
 	Matrix *mtx.Matrix
 	Text   []string   // the rows of a char array
 	Parts  []Variable // the fields of a struct, or the elements of a struct array or a cell array
 }
+
+// Sparse is the class of a sparse matrix, whatever its values.
+const Sparse = "sparse"
 
 const headerSize = 128
 

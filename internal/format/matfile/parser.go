@@ -35,7 +35,7 @@ var (
 		12: gpu.Int64, 13: gpu.Uint64, miUTF8: gpu.Uint8, 17: gpu.Uint16, 18: gpu.Uint32,
 	}
 	classes = []string{
-		1: "cell", "struct", "object", "char", "sparse", "double", "single", "int8", "uint8", "int16", "uint16",
+		1: "cell", "struct", "object", "char", Sparse, "double", "single", "int8", "uint8", "int16", "uint16",
 		"int32", "uint32", "int64", "uint64", "function_handle", "opaque",
 	}
 	errDamaged = errors.New("its structure is damaged")
@@ -150,7 +150,7 @@ func (p *parser) variable(outer io.Reader, name string, depth int, wanted func(s
 		v.Name = string(own[:min(len(own), longestName)])
 	}
 	count, err := dense.Header{Type: gpu.Uint8, Shape: v.Shape}.Size()
-	if v.Class != "sparse" {
+	if v.Class != Sparse {
 		p.fail(err)
 	}
 	const logicalFlag, complexFlag = 0x200, 0x800
@@ -169,7 +169,7 @@ func (p *parser) variable(outer io.Reader, name string, depth int, wanted func(s
 		p.fields(r, &v, int(count), depth)
 	case "char":
 		p.text(r, &v, int(count))
-	case "sparse":
+	case Sparse:
 		p.sparse(r, &v, flags&complexFlag != 0)
 	case "function_handle", "opaque":
 	default:

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gopherscope/gopherscope/internal/format/dense"
 	"github.com/gopherscope/gopherscope/internal/format/input"
 )
 
@@ -26,6 +27,27 @@ func (m *Matrix) add(i, j int, value complex128) {
 	if m.Imag != nil {
 		m.Imag = append(m.Imag, imag(value))
 	}
+}
+
+// FromArray returns the entries of an array with two axes that are not 0.
+func FromArray(a *dense.Array) (*Matrix, error) {
+	m, width := &Matrix{Rows: a.Shape[0], Cols: a.Shape[1]}, 1
+	if dense.IsComplex(a.Type) {
+		m.Imag, width = []float64{}, 2
+	}
+	for i := range min(m.Rows, len(a.Data)) {
+		row := dense.Numbers[float64](a.Data[i*len(a.Data)/m.Rows:][:len(a.Data)/m.Rows], dense.Part(a.Type))
+		for j := range m.Cols {
+			var parts [2]float64
+			if copy(parts[:width], row[j*width:]); parts != [2]float64{} {
+				m.add(i, j, complex(parts[0], parts[1]))
+			}
+		}
+		if err := input.Check(entryBytes * int64(len(m.Real))); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
 }
 
 // Value returns the value of entry k.

@@ -1,0 +1,186 @@
+package movie
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gopherscope/gopherscope/internal/format/input"
+)
+
+// source is how ffmpeg is told of its input. The file is passed open, so that ffmpeg never sees its name and cannot
+// take that for an option, a protocol or a pattern; and whatever the file says, ffmpeg may not use the network.
+var source = []string{"-protocol_whitelist", "file", "-max_pixels", strconv.Itoa(2 * MostPixels), "-i", "file:/dev/fd/3"}
+
+// A process is ffmpeg or ffprobe, with the start of what it complains of.
+type process struct {
+	*exec.Cmd
+	complaints bytes.Buffer
+}
+
+func command(ctx context.Context, program string, file *os.File, args ...string) (*process, error) {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return nil, fmt.Errorf("it needs %s, which is not on the PATH; install ffmpeg, for instance with: conda install -c conda-forge ffmpeg", program)
+	}
+	p := &process{Cmd: exec.CommandContext(ctx, path, append([]string{"-v", "error"}, args...)...)}
+	p.Stderr, p.WaitDelay = p, time.Second
+	if file != nil {
+		p.ExtraFiles = []*os.File{file}
+	}
+	return p, nil
+}
+
+// Write keeps the first complaints.
+func (p *process) Write(text []byte) (int, error) {
+	p.complaints.Write(text[:min(len(text), max(0, 1<<12-p.complaints.Len()))])
+	return len(text), nil
+}
+
+var speaker = regexp.MustCompile(`\[[^\]]* @ [^\]]*\] |file:/dev/fd/3: |[[:cntrl:]]`)
+
+// failure returns the first complaint of a process that has ended, else err.
+func (p *process) failure(err error) error {
+	if first, _, _ := strings.Cut(strings.TrimSpace(p.complaints.String()), "\n"); first != "" {
+		return fmt.Errorf("ffmpeg says: %.200s", speaker.ReplaceAllString(first, ""))
+	} else if err != nil {
+		return fmt.Errorf("ffmpeg failed: %w", err)
+	}
+	return nil
+}
+
+type probe struct {
+	Streams []struct {
+		Width, Height int
+		Codec         string                       `json:"codec_name"`
+		Count         string                       `json:"nb_frames"`
+		Rate          string                       `json:"avg_frame_rate"`
+		BaseRate      string                       `json:"r_frame_rate"`
+		SideData      []struct{ Rotation float64 } `json:"side_data_list"`
+	}
+	Libraries []struct {
+		Name  string
+		Major int
+	} `json:"library_versions"`
+}
+
+// Open opens any video that ffmpeg can decode. Its frames are turned as the file asks, and none is repeated or dropped.
+func Open(path string) (*Clip, error) {
+	f, err := input.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if head, _ := f.Bytes(0, min(f.Size, 1<<10)); isPlaylist(head) {
+		return nil, errors.New("it is text, such as a playlist, and not a video")
+	}
+	const patience = 30 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	p, err := command(ctx, "ffprobe", f.File, append([]string{"-of", "json", "-show_library_versions", "-show_streams", "-select_streams", "V:0"}, source...)...)
+	if err != nil {
+		return nil, err
+	}
+	var found probe
+	text, err := p.Output()
+	if err != nil {
+		return nil, fmt.Errorf("it is not a video, or is cut off or damaged (%w)", p.failure(err))
+	} else if err := json.Unmarshal(text, &found); err != nil || len(found.Streams) == 0 {
+		return nil, errors.New("it has no video stream")
+	}
+	s := found.Streams[0]
+	clip := &Clip{Format: s.Codec + " video", Height: s.Height, Width: s.Width, Rate: cmp.Or(ratio(s.Rate, "/"), ratio(s.BaseRate, "/"))}
+	clip.Count, _ = strconv.Atoi(s.Count)
+	for _, side := range s.SideData {
+		if turn := int(side.Rotation) % 180; turn == 90 || turn == -90 {
+			clip.Height, clip.Width = clip.Width, clip.Height
+		}
+	}
+	timing := "-fps_mode"
+	for _, library := range found.Libraries {
+		if library.Name == "libavformat" && library.Major < 60 {
+			timing = "-vsync" // its name before ffmpeg 6
+		}
+	}
+	clip.Play = func(ctx context.Context, visit func(Frame) error) error { return play(ctx, path, timing, visit) }
+	return clip, checkSize(clip.Height, clip.Width)
+}
+
+// isPlaylist recognises the files that only name other files, which ffmpeg would open.
+func isPlaylist(head []byte) bool {
+	text := bytes.TrimSpace(input.Text(head))
+	return !slices.ContainsFunc(text, func(b byte) bool { return b < '\t' }) ||
+		bytes.Contains(head, []byte("#EXTM3U")) || bytes.Contains(head, []byte("ffconcat version")) || bytes.HasPrefix(text, []byte("<"))
+}
+
+func play(ctx context.Context, path, timing string, visit func(Frame) error) error {
+	f, err := input.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	p, err := command(running, "ffmpeg", f.File, slices.Concat([]string{"-nostdin", "-xerror"}, source,
+		[]string{"-map", "0:V:0", timing, "passthrough", "-vf", "setpts=N/TB", "-r", "1", "-pix_fmt", "rgb24", "-c:v", "ppm", "-f", "image2pipe", "pipe:1"})...)
+	if err != nil {
+		return input.Failure(path, err)
+	}
+	pipe, err := p.StdoutPipe()
+	if err == nil {
+		err = p.Start()
+	}
+	if err != nil {
+		return input.Failure(path, err)
+	}
+	defer func() { // also when visit panics
+		stop()
+		_ = p.Wait()
+	}()
+	widenPipe(pipe)
+	r := bufio.NewReader(pipe)
+	for i := 0; ; i++ {
+		frame, err := readPPM(r)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err == nil {
+			if err := visit(frame); err != nil {
+				return err
+			}
+			continue
+		} else if !errors.Is(err, io.EOF) && !errors.Is(err, input.ErrCutOff) {
+			return atFrame(path, i, err)
+		}
+		if err := p.failure(p.Wait()); err != nil {
+			return atFrame(path, i, fmt.Errorf("the video is cut off or damaged (%w)", err))
+		}
+		return nil
+	}
+}
+
+// readPPM returns the next picture, or io.EOF.
+func readPPM(r *bufio.Reader) (f Frame, err error) {
+	if _, err := r.Peek(1); err != nil {
+		return f, err
+	}
+	if _, err := fmt.Fscanf(r, "P6\n%d %d\n255\n", &f.Width, &f.Height); err != nil {
+		return f, input.ErrCutOff
+	} else if err := checkSize(f.Height, f.Width); err != nil {
+		return f, err
+	}
+	f.RGB = make([]byte, 3*f.Height*f.Width)
+	_, err = io.ReadFull(r, f.RGB)
+	return f, input.Cause(err)
+}

@@ -1,0 +1,109 @@
+// Package video reads and writes videos and folders of pictures one frame at a time, so that their length does not matter.
+//
+// Y4M files and pictures need nothing else. Other videos need the programs ffmpeg and ffprobe on the PATH.
+package video
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/format"
+	"github.com/gopherscope/gopherscope/internal/format/dense"
+	"github.com/gopherscope/gopherscope/internal/format/movie"
+	"github.com/gopherscope/gopherscope/internal/raw"
+)
+
+// A Clip is frames that [Each] can play any number of times. One from a file holds no frames and needs no closing.
+type Clip struct {
+	Height, Width int     // of the first frame; the pictures of a folder may differ
+	Len           int     // the number of frames as the file states it, or 0 if it states none
+	Rate          float64 // frames a second, or 0 if it is not known
+
+	play func(context.Context, func(movie.Frame) error) error
+}
+
+// A Frame is one picture of a clip.
+type Frame struct {
+	Index int    // from 0
+	Name  string // of its file, such as "00012.png", or empty for a frame of a video
+
+	// Data is height by width by 3, the uint8 red, green and blue, on the default device. Grey is repeated, alpha is
+	// dropped, and 16 bits become their top 8; volume.Read gives a picture's values as they are.
+	Data *gpu.Array
+}
+
+// Open returns the clip in a video, in a folder of PNG, JPEG, TIFF or BMP pictures, which go by name in natural order,
+// or in any file of volume.Read that holds one picture or a stack of them. It decodes at most the first frame.
+func Open(path string) (*Clip, error) {
+	c, err := format.OpenClip(path, format.Options{})
+	if err != nil {
+		return nil, err
+	}
+	format.Announce(path, nil, nil)
+	return &Clip{c.Height, c.Width, c.Count, c.Rate, c.Play}, nil
+}
+
+// New returns a clip of the given frames: uint8 or uint16, frames by height by width, perhaps by 2 to 4 channels.
+// It keeps a copy in host memory. rate is in frames a second, and may be 0. New panics for another shape or type.
+func New(frames *gpu.Array, rate float64) *Clip {
+	shape := frames.Shape()
+	if len(shape) < 3 || frames.Len() == 0 {
+		raw.Failf("video: want frames by height by width, perhaps by channels; have the shape %v", shape)
+	}
+	all, release := dense.FromDevice(frames)
+	defer release()
+	list := make([]movie.Frame, shape[0])
+	for i := range list {
+		size := len(all.Data) / len(list)
+		one := &dense.Array{Header: dense.Header{Type: all.Type, Shape: shape[1:]}, Data: append([]byte{}, all.Data[i*size:][:size]...)}
+		var err error
+		if list[i], err = movie.FromArray(one); err != nil {
+			raw.Failf("video: %v", err)
+		}
+	}
+	return &Clip{shape[1], shape[2], shape[0], rate, func(ctx context.Context, visit func(movie.Frame) error) error {
+		return movie.PlayEach(ctx, len(list), func(i int) (movie.Frame, error) {
+			f := list[i]
+			f.RGB = append([]byte{}, f.RGB...) // its receiver may free it
+			return f, nil
+		}, visit)
+	}}
+}
+
+// String describes the clip in one line.
+func (c *Clip) String() string {
+	text := fmt.Sprintf("clip of %dx%d", c.Width, c.Height)
+	if c.Len > 0 {
+		text += fmt.Sprintf(", %d frames", c.Len)
+	}
+	if c.Rate > 0 {
+		text += fmt.Sprintf(", %.5g a second", c.Rate)
+	}
+	return text
+}
+
+// ErrStop, returned by the function that [Each] calls, ends the clip early without an error.
+var ErrStop = errors.New("video: stop")
+
+var errNoClip = errors.New("video: want a clip from Open or New")
+
+// Each calls visit with every frame in turn, and returns its first error, unless that is [ErrStop].
+// visit may keep the frames; if it does not, memory stays flat. A video that is damaged or cut off gives the frames before
+// the damage, then an error that names the frame.
+func Each(ctx context.Context, clip *Clip, visit func(Frame) error) (err error) {
+	defer raw.Catch(&err)
+	if clip == nil || clip.play == nil {
+		return errNoClip
+	}
+	index := -1
+	err = clip.play(ctx, func(f movie.Frame) error {
+		index++
+		return visit(Frame{index, f.Name, f.Array().ToDevice(gpu.Default())})
+	})
+	if errors.Is(err, ErrStop) {
+		return nil
+	}
+	return err
+}
