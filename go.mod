@@ -12,6 +12,7 @@ require (
 	github.com/mmcloughlin/avo v0.6.0
 	github.com/pierrec/lz4/v4 v4.2.0
 	github.com/spf13/pflag v1.1.0
+	github.com/traefik/yaegi v0.16.3
 	github.com/ulikunitz/xz v0.5.18
 	github.com/visualfc/gid v0.3.6
 	github.com/yuin/goldmark v1.8.8

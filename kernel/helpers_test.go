@@ -10,7 +10,7 @@ import (
 	"github.com/gopherscope/gopherscope/kernel"
 )
 
-var engines = []kernel.Engine{kernel.Ixgo}
+var engines = []kernel.Engine{kernel.Ixgo, kernel.Yaegi}
 
 func eachEngine(t *testing.T, test func(t *testing.T, engine kernel.Engine)) {
 	for _, engine := range engines {
@@ -54,7 +54,7 @@ func want(t testing.TB, s *kernel.Session, text string, cells ...string) {
 }
 
 // fail runs a cell that must fail with a message that contains a text.
-func fail(t testing.TB, s *kernel.Session, code, text string) *kernel.Error {
+func fail(t testing.TB, s *kernel.Session, code, text string) kernel.Error {
 	t.Helper()
 	_, err := s.Execute(t.Context(), kernel.Cell{Code: code})
 	var e *kernel.Error
@@ -64,7 +64,7 @@ func fail(t testing.TB, s *kernel.Session, code, text string) *kernel.Error {
 	if !strings.Contains(e.Error(), text) {
 		t.Errorf("%s\ngave %s\nwant %s", code, full(e), text)
 	}
-	return e
+	return *e
 }
 
 // full returns an error with its traceback.

@@ -97,10 +97,10 @@ func TestErrorsOfOurFunctionsAreRaised(t *testing.T) {
 			`[]*volume.Volume{(volume.Read("absent.nii"))}`,
 		} {
 			if e := fail(t, s, code, "absent"); e.Name != "error" || !strings.Contains(e.Traceback[0], "line 1") {
-				t.Errorf("%s\ngave %s", code, full(e))
+				t.Errorf("%s\ngave %s", code, full(&e))
 			}
 		}
-		if e := fail(t, s, `volume.Read("absent.nii")`, ""); !errors.Is(e, fs.ErrNotExist) {
+		if e := fail(t, s, `volume.Read("absent.nii")`, ""); !errors.Is(&e, fs.ErrNotExist) {
 			t.Errorf("%v does not wrap the error raised", e)
 		}
 		want(t, s, "8", `v.Data.Len()`)
@@ -128,7 +128,8 @@ func TestErrorsShowTheirLines(t *testing.T) {
 	eachSession(t, func(t *testing.T, s *kernel.Session) {
 		check := func(code string, lines ...string) {
 			t.Helper()
-			if got := full(fail(t, s, code, "")); got != strings.Join(lines, "\n") {
+			e := fail(t, s, code, "")
+			if got := full(&e); got != strings.Join(lines, "\n") {
 				t.Errorf("%s\ngave\n%s\nwant\n%s", code, got, strings.Join(lines, "\n"))
 			}
 		}

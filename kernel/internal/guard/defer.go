@@ -55,7 +55,7 @@ func Protect(body func(*Defers)) {
 			break
 		}
 		g.top = base
-		g.push(defers.calls[i].site, callbackDepth).unwinding = state
+		g.push(defers.calls[i].site).unwinding = state
 		g.deferring++
 		next := g.try(defers.calls[i].call)
 		g.deferring--

@@ -6,17 +6,22 @@ import (
 	"fmt"
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/gopherscope/gopherscope/kernel/internal/source"
 	"github.com/visualfc/gid"
 )
 
 const (
-	// maxDepth keeps the goroutine's real stack, of a few kilobytes for each interpreted call, under Go's limit.
-	maxDepth = 100_000
+	// maxStack keeps a goroutine's stack, which grows by doubling, under the gigabyte at which Go ends the process.
+	// An interpreted call takes from a few hundred bytes to ten kilobytes of it.
+	maxStack = 440 << 20
 
-	// callbackDepth is what a call through compiled code counts for, since its real frames cannot be seen.
-	callbackDepth = 3
+	// maxDepth ends a runaway recursion of small frames sooner than maxStack would.
+	maxDepth = 500_000
+
+	// maxFrame is more than any one call takes. Two frames further apart are on either side of a move of the stack.
+	maxFrame = 16 << 20
 
 	// grace is how long deferred functions may still run once their cell is stopped.
 	grace = 200 * time.Millisecond
@@ -34,6 +39,8 @@ type Frame struct {
 	parent    *Frame
 	goroutine *goroutine
 	depth     int
+	address   uintptr    // of the real stack, when the call began
+	used      uintptr    // how much of that stack is in use
 	unwinding *unwinding // set in the frames that stand between a panic and a deferred call
 }
 
@@ -61,18 +68,22 @@ func Enter(site *Site) *Frame {
 		g = &goroutine{run: detached(), stray: true}
 		goroutines.Store(gid.Get(), g)
 	}
-	f := g.push(site, 1)
-	if f.depth > maxDepth {
-		g.fail(&Failure{Kind: Panicked, Value: fmt.Sprintf("stack overflow: calls are nested more than %d deep", maxDepth)})
+	f := g.push(site)
+	if f.depth > maxDepth || f.used > maxStack {
+		g.fail(&Failure{Kind: Panicked, Value: fmt.Sprintf("stack overflow: calls are nested %d deep", f.depth)})
 	}
 	g.poll()
 	return f
 }
 
-func (g *goroutine) push(site *Site, depth int) *Frame {
-	f := &Frame{site: site, parent: g.top, goroutine: g, depth: depth}
+func (g *goroutine) push(site *Site) *Frame {
+	var here byte
+	f := &Frame{site: site, parent: g.top, goroutine: g, address: uintptr(unsafe.Pointer(&here))}
 	if g.top != nil {
-		f.depth += g.top.depth
+		f.depth, f.used = g.top.depth+1, g.top.used
+		if size := g.top.address - f.address; size < maxFrame {
+			f.used += size
+		}
 	}
 	g.top = f
 	return f

@@ -72,8 +72,6 @@ func (g *Guard) Reset() {
 func (g *Guard) Run(ctx context.Context, cell func(context.Context)) *Failure {
 	if g.epoch == nil {
 		g.Reset()
-		// The runtime allows twice its default; a stack doubles, so the default ends at half a gigabyte.
-		debug.SetMaxStack(1 << 30)
 	}
 	r := &Run{guard: g}
 	r.ctx, r.cancel = context.WithCancel(context.WithoutCancel(ctx))
@@ -176,7 +174,7 @@ func (r *Run) root(background bool, f func()) []*Site {
 func (g *Guard) Go(f *Frame, call func()) {
 	site := f.site
 	go g.owner(f.goroutine.run).root(true, func() {
-		current().push(site, 1) // a traceback ends at the go statement
+		current().push(site) // a traceback ends at the go statement
 		call()
 	})
 }
@@ -203,14 +201,7 @@ func (g *Guard) Callback(f *Frame, fn reflect.Value) func([]reflect.Value) []ref
 	}
 	return func(args []reflect.Value) (results []reflect.Value) {
 		if known := current(); known != nil {
-			base := known.top
-			known.push(nil, callbackDepth)
-			if base != nil {
-				known.top.unwinding = base.unwinding // a deferred call may come this way, and still recover
-			}
-			results = Call(fn, args)
-			known.top = base
-			return results
+			return Call(fn, args)
 		}
 		g.owner(run).root(true, func() { results = Call(fn, args) })
 		for i := len(results); i < fn.Type().NumOut(); i++ {
