@@ -14,6 +14,11 @@ import (
 
 // commands lists the commands in the order of the help text. Each has a file of its own.
 var commands = []command{
+	runCommand,
+	labCommand,
+	examplesCommand,
+	installCommand,
+	kernelCommand,
 	infoCommand,
 	convertCommand,
 	versionCommand,

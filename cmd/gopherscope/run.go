@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gopherscope/gopherscope/kernel/runner"
+	"github.com/gopherscope/gopherscope/notebooks"
+)
+
+var runCommand = command{
+	name:    "run",
+	args:    "NOTEBOOK",
+	summary: "run a notebook file, or a built-in one by name",
+	minArgs: 1,
+	maxArgs: 1,
+	setup: func(flags *pflag.FlagSet) func([]string) error {
+		options := runner.Options{Echo: true}
+		flags.FuncP("parameter", "p", "set a variable of the cell tagged parameters, as `name=value`; lists have commas", func(text string) error {
+			name, value, ok := strings.Cut(text, "=")
+			if !ok {
+				return errors.New("want name=value")
+			}
+			options.Parameters = append(options.Parameters, runner.Parameter{Name: strings.TrimSpace(name), Value: value})
+			return nil
+		})
+		flags.StringVarP(&options.Notebook, "output", "o", "", "write the notebook with its outputs to `OUT.ipynb`, after every cell")
+		flags.StringVar(&options.HTML, "html", "", "write one self-contained page to `FILE`")
+		flags.StringVar(&options.Results, "results", "", "write the reported values and claims to `FILE`, as JSON")
+		session := addSessionFlags(flags)
+		flags.Func("timeout", "stop a cell that takes longer than `D`, such as 90s or 5m", func(text string) (err error) {
+			if _, notNumber := strconv.ParseFloat(text, 64); notNumber == nil {
+				text += "s"
+			}
+			if options.Timeout, err = time.ParseDuration(text); err != nil || options.Timeout < 0 {
+				return errors.New("want a duration such as 90s or 5m")
+			}
+			return nil
+		})
+		flags.BoolVar(&options.AllowErrors, "allow-errors", false, "go on after a cell fails; the exit status is still 1")
+		return func(args []string) error { return runNotebook(args[0], options, session) }
+	},
+}
+
+func runNotebook(name string, options runner.Options, session *sessionFlags) error {
+	text, path, err := readNotebook(name)
+	if err != nil {
+		return usageError{err}
+	}
+	if err := checkDistinct(path, options); err != nil {
+		return err
+	}
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	if options.Options, err = session.open(dir); err != nil {
+		return err
+	}
+	options.Name = filepath.Base(name)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal kills
+	if err = runner.Run(ctx, text, options); errors.Is(err, runner.ErrRefused) {
+		return usageError{err}
+	}
+	return err
+}
+
+// readNotebook reads a file, or else the built-in notebook of that name, whose path is empty.
+func readNotebook(name string) (text []byte, path string, err error) {
+	if text, err = os.ReadFile(name); err == nil {
+		return text, name, nil
+	}
+	missing := errors.Is(err, os.ErrNotExist)
+	if text, ok := notebooks.Find(name); ok && (missing || errors.Is(err, syscall.EISDIR)) {
+		return text, "", nil
+	}
+	if !missing {
+		return nil, "", err
+	}
+	var names []string
+	for _, file := range notebooks.Paths() {
+		names = append(names, notebooks.Name(file))
+	}
+	return nil, "", fmt.Errorf("%q is neither a file nor a built-in notebook (%s)", name, strings.Join(names, ", "))
+}
+
+// checkDistinct refuses to write a file over the notebook, over a file that a parameter names, or over another that is written.
+func checkDistinct(notebook string, options runner.Options) error {
+	type use struct{ role, path string }
+	uses := []use{{"the notebook itself", notebook}}
+	for _, p := range options.Parameters {
+		if filepath.Ext(p.Value) != "" { // other values are unlikely to be paths
+			uses = append(uses, use{"parameter " + p.Name, p.Value})
+		}
+	}
+	for _, written := range []use{{"-o", options.Notebook}, {"--html", options.HTML}, {"--results", options.Results}} {
+		for _, other := range uses {
+			if sameFile(written.path, other.path) {
+				return usagef("%s %s is the same file as %s; choose another", written.role, written.path, other.role)
+			}
+		}
+		uses = append(uses, written)
+	}
+	return nil
+}
+
+// sameFile reports whether two paths lead to one ordinary file, which need not exist yet.
+func sameFile(a, b string) bool {
+	if a == "" || b == "" {
+		return false
+	}
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB) && infoA.Mode().IsRegular()
+	}
+	infoA, errA = os.Stat(filepath.Dir(a))
+	infoB, errB = os.Stat(filepath.Dir(b))
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB) && filepath.Base(a) == filepath.Base(b)
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/kernel"
+)
+
+// sessionFlags say what runs the cells, and where.
+type sessionFlags struct {
+	device, engine string
+}
+
+func addSessionFlags(flags *pflag.FlagSet) *sessionFlags {
+	f := new(sessionFlags)
+	flags.StringVar(&f.device, "device", "", "where arrays live: `auto|cpu|cuda` (default $GOPHERSCOPE_DEVICE, or auto)")
+	flags.StringVar(&f.engine, "engine", "", "the interpreter: `ixgo|yaegi` (default ixgo)")
+	return f
+}
+
+func (f *sessionFlags) check() error {
+	if !slices.Contains([]string{"", "auto", "cpu", "cuda"}, f.device) {
+		return usagef("unknown device %q; use auto, cpu or cuda", f.device)
+	}
+	if !slices.Contains([]kernel.Engine{"", kernel.Ixgo, kernel.Yaegi}, kernel.Engine(f.engine)) {
+		return usagef("unknown engine %q; use ixgo or yaegi", f.engine)
+	}
+	return nil
+}
+
+// open sets the default device, and returns the options of a session for a notebook in dir.
+func (f *sessionFlags) open(dir string) (kernel.Options, error) {
+	options := kernel.Options{Engine: kernel.Engine(f.engine), Dir: dir}
+	if err := f.check(); err != nil {
+		return options, err
+	}
+	inherited := os.Getenv("GOPHERSCOPE_DEVICE")
+	name := cmp.Or(f.device, inherited, "auto")
+	if name == "auto" && inherited == "" {
+		return options, nil // the driver takes time to load, and is left until a cell needs it
+	}
+	device, err := gpu.Open(name)
+	if err != nil {
+		return options, usageError{err}
+	}
+	gpu.SetDefault(device)
+	return options, nil
+}
+
+// args returns the flags as they were given.
+func (f *sessionFlags) args() (args []string) {
+	if f.device != "" {
+		args = append(args, "--device", f.device)
+	}
+	if f.engine != "" {
+		args = append(args, "--engine", f.engine)
+	}
+	return args
+}
