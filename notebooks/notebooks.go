@@ -8,13 +8,13 @@ import (
 	"strings"
 )
 
-//go:embed *
+//go:embed *.ipynb */*.ipynb
 var files embed.FS
 
 // Paths returns each notebook's path, such as "recipes/segment-volume.ipynb", in order.
 func Paths() []string {
 	top, _ := fs.Glob(files, "*.ipynb") // only a malformed pattern fails
-	nested, _ := fs.Glob(files, "[^.]*/*.ipynb")
+	nested, _ := fs.Glob(files, "*/*.ipynb")
 	return append(top, nested...)
 }
 

@@ -116,8 +116,9 @@ type results struct {
 	Error string
 }
 
-func (d *desk) results(name string) (r results) {
+// results reads out.json.
+func (d *desk) results() (r results) {
 	d.Helper()
-	d.readJSON(name, &r)
+	d.readJSON("out.json", &r)
 	return r
 }

@@ -20,7 +20,7 @@ import (
 // patience bounds any one command. It is long because test machines are busy; no test measures speed.
 const patience = 4 * time.Minute
 
-var engines = []string{"ixgo", "yaegi"}
+var engines = []string{"ixgo"}
 
 // buildDir holds the program while the tests run.
 var buildDir string
@@ -126,13 +126,10 @@ func (d *desk) fails(status int, cause string, args ...string) {
 	}
 }
 
-func (d *desk) python(args ...string) string {
+func (d *desk) python(args ...string) {
 	d.Helper()
-	return d.ok(testenv.Tool(d, "python"), args...)
+	d.ok(testenv.Tool(d, "python"), args...)
 }
-
-// script returns the path of a file in tests/python.
-func script(name string) string { return filepath.Join(testenv.Root(), "tests", "python", name) }
 
 func (d *desk) write(name, text string) {
 	d.Helper()

@@ -33,7 +33,7 @@ func TestRunWritesNotebookPageAndResults(t *testing.T) {
 		}
 		contains(d, d.read("out.html"), "<math>", `src="data:image/png;base64,`, `data-verdict="reproduced"`, "classes = 4")
 
-		r := d.results("out.json")
+		r := d.results()
 		p := r.Provenance
 		got := fmt.Sprint(r.Format, r.Values, r.Claims, p.Engine, p.Parameters, p.Inputs, r.Error)
 		want := `1 map[n:[1.5 <nil>] sum:3] [map[name:error note:Table 2. (Rule: within 25% of the paper's figure.) ours:0.0105 paper:0.0114 verdict:reproduced]]` +
@@ -113,7 +113,7 @@ func TestFailedRunKeepsItsFinishedCells(t *testing.T) {
 		t.Errorf("got %+v", cells)
 	}
 	contains(t, d.read("out.html"), "This run failed.", "cell 2: no good")
-	if r := d.results("out.json"); r.Error != "cell 2: no good" || r.Values["first"] != 1.0 {
+	if r := d.results(); r.Error != "cell 2: no good" || r.Values["first"] != 1.0 {
 		t.Errorf("the results are %+v", r)
 	}
 

@@ -135,7 +135,7 @@ func (r *run) runCells(ctx context.Context) error {
 		}
 		failure := r.runCell(ctx, c)
 		r.parameters.note(c)
-		stopped := ctx.Err() != nil
+		stopped := isDone(ctx)
 		if failure == nil || c.HasTag("raises-exception") && !stopped {
 			continue
 		}
@@ -147,6 +147,8 @@ func (r *run) runCells(ctx context.Context) error {
 	}
 	return nil
 }
+
+func isDone(ctx context.Context) bool { return ctx.Err() != nil }
 
 func (r *run) runCell(ctx context.Context, c *ipynb.Cell) *kernel.Error {
 	cellCtx, timedOut := r.limit(ctx)
@@ -179,9 +181,10 @@ func (r *run) limit(ctx context.Context) (_ context.Context, timedOut func() boo
 	return ctx, func() bool { return !timer.Stop() }
 }
 
-// needsTraceback reports whether a failure lies in the code. One that lies in the data is told in one line.
+// needsTraceback reports whether one line is too little to find a failure's cause. It is enough for a fault in the data.
 func needsTraceback(e *kernel.Error) bool {
-	return e.Name != "error" && e.Name != "interrupted" && e.Name != "timeout" && len(e.Traceback) > 0
+	const oneFrame = 2 // its place and its source
+	return e.Name != "error" && e.Name != "interrupted" && e.Name != "timeout" && len(e.Traceback) > oneFrame
 }
 
 // echoError tells of a failure after which the run goes on.
@@ -212,7 +215,11 @@ func (e cellError) Error() string {
 	if e.failure.Name == "compile error" && e.language != "go" && e.language != "" {
 		text += " (the notebook says that it is written in " + e.language + ")"
 	}
-	return fmt.Sprintf("cell %d: %s", e.number, strings.ReplaceAll(text, "\n", " "))
+	place := fmt.Sprint("cell ", e.number)
+	if frames := e.failure.Traceback; e.failure.Name == "panic" && len(frames) > 0 && strings.HasPrefix(frames[0], place+", ") {
+		place = frames[0]
+	}
+	return place + ": " + strings.ReplaceAll(text, "\n", " ")
 }
 
 func (e cellError) Unwrap() error { return e.failure }
