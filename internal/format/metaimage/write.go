@@ -24,7 +24,7 @@ func Layout(path string, array dense.Header) (layout dense.Layout, err error) {
 		return layout, fmt.Errorf("MetaImage cannot hold %v; use NIfTI or .npy", array.Type)
 	}
 	g, rank, channels := array.Geometry, len(array.Shape), 1
-	if g.HasChannels() {
+	if g.HasChannels() && array.Shape[rank-1] > 1 {
 		rank--
 		channels = array.Shape[rank]
 	}
@@ -40,7 +40,7 @@ func Layout(path string, array dense.Header) (layout dense.Layout, err error) {
 	if !kept {
 		steps = [3][3]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
 	}
-	if !kept || !flat(g.Origin) {
+	if g.Placed() && (!kept || !flat(g.Origin)) {
 		layout.Warnings = append(layout.Warnings, "MetaImage cannot hold all of this array's position in space; NRRD can")
 	}
 	matrix, origin := make([]float64, rank*rank), make([]float64, rank)

@@ -94,7 +94,7 @@ func readHeader(s *input.Scanner) (*dense.Fields, error) {
 	for range dense.MostFields {
 		line, ok := s.Line()
 		text := strings.TrimSpace(string(line))
-		if (!ok || text != "" && len(s.Peek(1)) == 0) && h.Text("data file") == "" {
+		if !ok && h.Text("data file") == "" || text != "" && !strings.Contains(text, ":") && text[0] != '#' && len(s.Peek(1)) == 0 {
 			s.Fail(fmt.Errorf("%w inside its header", input.ErrCutOff))
 		}
 		if text == "" {

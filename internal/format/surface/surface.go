@@ -1,4 +1,4 @@
-// Package surface writes meshes of triangles as binary STL and PLY.
+// Package surface writes meshes of triangles as STL and PLY.
 package surface
 
 import (
@@ -17,7 +17,7 @@ import (
 
 var order = binary.LittleEndian
 
-// WriteSTL writes a mesh's surface, in float32. STL has no place for labels or fields.
+// WriteSTL writes a mesh's surface, in binary and float32. STL has no place for labels or fields.
 func WriteSTL(w io.Writer, m *grid.Mesh) error {
 	m = m.Surface()
 	record := order.AppendUint32(fmt.Appendf(nil, "%-80s", "gopherscope"), uint32(len(m.Triangles)))
@@ -41,10 +41,6 @@ func WriteSTL(w io.Writer, m *grid.Mesh) error {
 type property struct {
 	values       []float64
 	width, index int
-}
-
-func (p property) appendTo(record []byte, i int) []byte {
-	return order.AppendUint64(record, math.Float64bits(p.values[i*p.width+p.index]))
 }
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9_]`)
@@ -72,36 +68,72 @@ func declare(header []byte, fields map[string][]float64, n int, taken ...string)
 }
 
 // WritePLY writes a mesh's surface with its labels and fields. A node field named normal becomes nx, ny and nz.
+// The file is binary unless there are values on the triangles, which meshio reads only from text.
 func WritePLY(w io.Writer, m *grid.Mesh) error {
 	m = m.Surface()
-	record := fmt.Appendf(nil, "ply\nformat binary_little_endian 1.0\nelement vertex %d\n"+
-		"property double x\nproperty double y\nproperty double z\n", len(m.Nodes))
-	record, onNodes := declare(record, m.NodeFields, len(m.Nodes), "x", "y", "z")
-	record = fmt.Appendf(record, "element face %d\nproperty list uchar int vertex_indices\n", len(m.Triangles))
-	if m.Labels != nil {
-		record = append(record, "property int label\n"...)
+	r, encoding := record{text: m.Labels != nil || len(m.CellFields) > 0}, "binary_little_endian"
+	if r.text {
+		encoding = "ascii"
 	}
-	record, onCells := declare(record, m.CellFields, len(m.Triangles), "vertex_indices", "label")
-	_, err := w.Write(append(record, "end_header\n"...))
+	header := fmt.Appendf(nil, "ply\nformat %s 1.0\nelement vertex %d\n"+
+		"property double x\nproperty double y\nproperty double z\n", encoding, len(m.Nodes))
+	header, onNodes := declare(header, m.NodeFields, len(m.Nodes), "x", "y", "z")
+	header = fmt.Appendf(header, "element face %d\nproperty list uchar int vertex_indices\n", len(m.Triangles))
+	if m.Labels != nil {
+		header = append(header, "property int label\n"...)
+	}
+	header, onCells := declare(header, m.CellFields, len(m.Triangles), "vertex_indices", "label")
+	_, err := w.Write(append(header, "end_header\n"...))
 	for i := 0; i < len(m.Nodes) && err == nil; i++ {
-		record = append(record[:0], dense.View[byte](m.Nodes[i][:])...)
-		for _, p := range onNodes {
-			record = p.appendTo(record, i)
+		for _, x := range m.Nodes[i] {
+			r.double(x)
 		}
-		_, err = w.Write(record)
+		err = r.finish(w, onNodes, i)
 	}
 	for i := 0; i < len(m.Triangles) && err == nil; i++ {
-		record = append(record[:0], 3)
+		r.integer(3, 1)
 		for _, node := range m.Triangles[i] {
-			record = order.AppendUint32(record, uint32(node))
+			r.integer(node, 4)
 		}
 		if m.Labels != nil {
-			record = order.AppendUint32(record, uint32(m.Labels[i]))
+			r.integer(m.Labels[i], 4)
 		}
-		for _, p := range onCells {
-			record = p.appendTo(record, i)
-		}
-		_, err = w.Write(record)
+		err = r.finish(w, onCells, i)
 	}
+	return err
+}
+
+// A record is one vertex or face of a PLY file.
+type record struct {
+	text bool
+	data []byte
+}
+
+func (r *record) double(x float64) {
+	if r.text {
+		r.data = append(strconv.AppendFloat(r.data, x, 'g', -1, 64), ' ')
+	} else {
+		r.data = order.AppendUint64(r.data, math.Float64bits(x))
+	}
+}
+
+func (r *record) integer(n, size int) {
+	if r.text {
+		r.data = append(strconv.AppendInt(r.data, int64(n), 10), ' ')
+	} else {
+		r.data = order.AppendUint32(r.data, uint32(n))[:len(r.data)+size]
+	}
+}
+
+// finish adds item i of the properties, writes the record and empties it.
+func (r *record) finish(w io.Writer, properties []property, i int) error {
+	for _, p := range properties {
+		r.double(p.values[i*p.width+p.index])
+	}
+	if r.text {
+		r.data[len(r.data)-1] = '\n'
+	}
+	_, err := w.Write(r.data)
+	r.data = r.data[:0]
 	return err
 }

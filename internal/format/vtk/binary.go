@@ -3,10 +3,8 @@ package vtk
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"slices"
 
 	"github.com/pierrec/lz4/v4"
@@ -84,10 +82,8 @@ func (d *document) expand(packed []byte, n int64) ([]byte, error) {
 	case "vtkZLibDataCompressor":
 		return input.Expand(packed, input.Zlib, n)
 	case "vtkLZMADataCompressor":
-		if !modestDictionary(packed) {
-			return nil, errors.New("its LZMA data is damaged, or needs a dictionary of more than 64 MiB")
-		}
-		r, err := xz.ReaderConfig{DictCap: 1 << 12, SingleStream: true}.NewReader(bytes.NewReader(packed))
+		const dictionary = 64 << 20 // that of the highest preset
+		r, err := xz.ReaderConfig{DictCap: dictionary, SingleStream: true}.NewReader(bytes.NewReader(packed))
 		if err != nil {
 			return nil, err
 		}
@@ -101,27 +97,6 @@ func (d *document) expand(packed []byte, n int64) ([]byte, error) {
 		return block, nil
 	}
 	return nil, fmt.Errorf("its compressor %.40q is not supported", d.Compressor)
-}
-
-// modestDictionary reports whether every block of an xz stream asks for at most the dictionary of the highest preset.
-// The decoder allocates whatever a block asks for. A block starts on a multiple of 4, with a header that ends in its checksum.
-func modestDictionary(packed []byte) bool {
-	const streamHeader, lzma2, largest = 12, 0x21, 28
-	for at := streamHeader; at+8 < len(packed); at += 4 {
-		size := 4 * (int(packed[at]) + 1)
-		if at+size > len(packed) || !hasChecksum(packed[at:at+size]) {
-			continue
-		}
-		header := packed[at : at+size-4]
-		if i := bytes.LastIndex(header, []byte{lzma2, 1}); i >= 0 && i+2 < len(header) && header[i+2] > largest {
-			return false
-		}
-	}
-	return true
-}
-
-func hasChecksum(header []byte) bool {
-	return crc32.ChecksumIEEE(header[:len(header)-4]) == binary.LittleEndian.Uint32(header[len(header)-4:])
 }
 
 // decodeBase64 decodes text in which the header and the data may each have been padded.

@@ -1,0 +1,98 @@
+"""TIFF, PNG, JPEG, BMP and folders of them."""
+
+from pathlib import Path
+
+import imagecodecs
+import numpy as np
+import tifffile
+from fixtures_arrays import REAL
+from PIL import Image
+
+JPEG_ERROR = 3  # between two decoders' inverse DCT and colour rounding
+
+
+def smooth(height, width):
+    y, x = np.mgrid[:height, :width]
+    return np.uint8(np.stack([3 * x + 20, 200 - 4 * y, 2 * (x + y)], -1))
+
+
+def tiffs(c):
+    def record(path, lps=None, **more):
+        values = tifffile.imread(path)
+        c.array(path, values.astype({"bool": "uint8", "float16": "float32"}.get(values.dtype.name, values.dtype)), lps, **more)
+
+    def save(name, values, lps=None, tolerance=0, **options):
+        tifffile.imwrite(f"{name}.tif", values, **{"photometric": "minisblack"} | options)
+        record(f"{name}.tif", lps, tolerance=tolerance)
+
+    codecs = [None, "lzw", "zlib", "packbits", "zstd"]
+    for i, dtype in enumerate([*REAL, "float16", "complex64"]):
+        for k, order in enumerate("<>"):
+            codec = codecs[(i + 2 * k) % len(codecs)]
+            predict = codec in ("lzw", "zlib", "zstd") and dtype not in ("complex64", "int64", "uint64")
+            layout = {"tile": (16, 16)} if i % 2 else {"rowsperstrip": 4}
+            values = c.random((2, 18, 21), dtype)
+            save(f"{dtype}-{k}", values, byteorder=order, compression=codec, predictor=predict, bigtiff=i % 3 == k, metadata=None, **layout)
+    for name, shape in {"contig": (2, 7, 5, 3), "separate": (2, 3, 7, 5)}.items():
+        for dtype in ("uint8", "uint16", "float32"):
+            options = {"photometric": "rgb", "planarconfig": name, "compression": "lzw", "predictor": True}
+            save(f"{name}-{dtype}", c.random(shape, dtype), metadata=None, **options)
+            save(f"{name}-{dtype}-one", c.random(shape[1:], dtype), **options)
+    save("shaped", c.random((2, 1, 6, 5, 1)))
+    save("truncated", c.random((5, 6, 7)), truncate=True)
+    save("volumetric", c.random((5, 18, 17)), volumetric=True, tile=(2, 16, 16))
+    save("bilevel", c.random((9, 13)) > 0)
+    save("twelve", c.random((5, 7), "uint16") >> 4, bitspersample=12)
+    save("palette", c.random((5, 7), "uint8"), photometric="palette", colormap=c.random((3, 256), "uint16"))
+    save("jpeg", smooth(20, 30), tolerance=JPEG_ERROR, photometric="rgb", compression="jpeg", subsampling=(1, 1), tile=(16, 16))
+    sizes = np.diag([0.5e-3, 0.25e-3, 3e-3, 1])
+    metadata = {"axes": "TZCYX", "spacing": 3, "unit": "um"}
+    save("imagej", c.random((2, 3, 2, 6, 5), "uint16"), sizes, imagej=True, resolution=(2, 4), metadata=metadata)
+    save("imagej-huge", c.random((3, 6, 5), "float32"), imagej=True, truncate=True, byteorder=">", metadata={"axes": "ZYX"})
+    metadata = {"axes": "CZYX", "PhysicalSizeX": 0.5, "PhysicalSizeY": 0.25, "PhysicalSizeZ": 3}
+    save("ome", c.random((2, 3, 6, 5), "uint16"), sizes, ome=True, metadata=metadata)
+    save("centimetres", c.random((6, 5)), np.diag([0.5, 0.25, 1, 1]), resolution=(20, 40), resolutionunit="centimeter")
+    with tifffile.TiffWriter("mixed.tif") as file:
+        for shape in ((6, 5), (6, 5), (2, 9)):
+            file.write(c.random(shape), metadata=None)
+    record("mixed.tif", warning="2 of the 3 pages")
+    for codec in ("group4", "group3", "tiff_lzw"):
+        Image.fromarray(c.random((9, 13)) > 0).save(f"{codec}.tif", compression=codec)
+        record(f"{codec}.tif")
+    Image.fromarray(smooth(20, 30)).save("tables.tif", compression="jpeg")
+    record("tables.tif", tolerance=JPEG_ERROR)
+
+
+def pictures(c):
+    for dtype in ("uint8", "uint16"):
+        for channels in ((), (2,), (3,), (4,)):
+            values, path = c.random((5, 7, *channels), dtype), f"{dtype}-{sum(channels)}.png"
+            Path(path).write_bytes(imagecodecs.png_encode(values))
+            c.array(path, values)
+    rgb = smooth(20, 30)
+    palette = Image.fromarray(rgb).quantize(12)
+    palette.save("palette.png")
+    c.array("palette.png", palette.convert("RGB"))
+    for name, values in {"colour": rgb, "grey": rgb[..., 2]}.items():
+        Image.fromarray(values).save(f"{name}.bmp")
+        c.array(f"{name}.bmp", values)
+        Image.fromarray(values).save(f"{name}.jpg", subsampling=0, progressive=name == "grey")
+        c.array(f"{name}.jpg", Image.open(f"{name}.jpg"), tolerance=JPEG_ERROR)
+
+
+def folders(c):
+    values = c.random((12, 4, 5), "uint16")
+    for name in ("slices", "uneven"):
+        Path(name).mkdir()
+        for k, plane in enumerate(values):
+            tifffile.imwrite(f"{name}/{'Ss'[k % 2]}can 3_{k + 1}.tif", plane[: 3 if name == "uneven" and k == 7 else 4])
+    Path("slices/notes.txt").write_text("12 slices")
+    Path("slices/._scan 3_1.tif").write_bytes(b"\0\5\26\7")
+    Image.fromarray(smooth(3, 3)).save("slices/preview.png")
+    c.array("slices", values, warning="skipped preview.png")
+    c.error("uneven", "scan 3_8.tif is uint16 [3 5]")
+
+
+def make(c):
+    for part in (tiffs, pictures, folders):
+        part(c)
