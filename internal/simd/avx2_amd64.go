@@ -6,7 +6,55 @@ package simd
 func weightedSum32AVX2(dst *float32, src *float32, offsets *int, weights *float32, taps int, n int)
 
 //go:noescape
+func radix2Of32(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix3Of32(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix4Of32(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix5Of32(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix7Of32(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix8Of32(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix11Of32(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix13Of32(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
 func weightedSum64AVX2(dst *float64, src *float64, offsets *int, weights *float64, taps int, n int)
+
+//go:noescape
+func radix2Of64(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix3Of64(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix4Of64(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix5Of64(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix7Of64(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix8Of64(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix11Of64(tile *byte, twiddles *byte, groups int, stride int)
+
+//go:noescape
+func radix13Of64(tile *byte, twiddles *byte, groups int, stride int)
 
 //go:noescape
 func interfaceAVX2(dst *float32, src *float32, starts *[9]int, n int)

@@ -94,6 +94,3372 @@ narrowTap:
 	VZEROUPPER
 	RET
 
+// func radix2Of32(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix2Of32(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPS         Y1, Y0, Y2
+	VMOVUPS        Y2, (AX)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   (SI), Y1
+	VBROADCASTSS   4(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, (AX)(DX*1)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPS         Y1, Y0, Y2
+	VMOVUPS        Y2, 32(AX)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   (SI), Y1
+	VBROADCASTSS   4(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, 32(AX)(DX*1)
+	ADDQ           $0x00000008, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x01, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VADDPS  Y1, Y0, Y2
+	VMOVUPS Y2, (AX)
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS 32(AX), Y0
+	VMOVUPS 96(AX), Y1
+	VADDPS  Y1, Y0, Y2
+	VMOVUPS Y2, 32(AX)
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	DECQ    CX
+	JNE     adjacent
+	VZEROUPPER
+	RET
+
+// func radix3Of32(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix3Of32(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPS         (AX)(DX*2), Y1, Y1
+	VMOVUPS        (AX)(DX*1), Y2
+	VSUBPS         (AX)(DX*2), Y2, Y2
+	VADDPS         Y1, Y0, Y3
+	VMOVUPS        Y3, (AX)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PS    pair32_bfdffffffffffffc_bfdffffffffffffc<>+0(SB), Y1, Y0
+	VFMADD231PS    pair32_3febb67ae8584cac_3febb67ae8584cac<>+0(SB), Y2, Y3
+	VPERMILPS      $0xb1, Y3, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   (SI), Y3
+	VBROADCASTSS   4(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, (AX)(DX*1)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   8(SI), Y1
+	VBROADCASTSS   12(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, (AX)(DX*2)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPS         32(AX)(DX*2), Y1, Y1
+	VMOVUPS        32(AX)(DX*1), Y2
+	VSUBPS         32(AX)(DX*2), Y2, Y2
+	VADDPS         Y1, Y0, Y3
+	VMOVUPS        Y3, 32(AX)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PS    pair32_bfdffffffffffffc_bfdffffffffffffc<>+0(SB), Y1, Y0
+	VFMADD231PS    pair32_3febb67ae8584cac_3febb67ae8584cac<>+0(SB), Y2, Y3
+	VPERMILPS      $0xb1, Y3, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   (SI), Y3
+	VBROADCASTSS   4(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, 32(AX)(DX*1)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   8(SI), Y1
+	VBROADCASTSS   12(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, 32(AX)(DX*2)
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x02, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     64(AX), Y1
+	VADDPS      128(AX), Y1, Y1
+	VMOVUPS     64(AX), Y2
+	VSUBPS      128(AX), Y2, Y2
+	VADDPS      Y1, Y0, Y3
+	VMOVUPS     Y3, (AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PS pair32_bfdffffffffffffc_bfdffffffffffffc<>+0(SB), Y1, Y0
+	VFMADD231PS pair32_3febb67ae8584cac_3febb67ae8584cac<>+0(SB), Y2, Y3
+	VPERMILPS   $0xb1, Y3, Y1
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     Y2, 64(AX)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPS     Y0, 128(AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     96(AX), Y1
+	VADDPS      160(AX), Y1, Y1
+	VMOVUPS     96(AX), Y2
+	VSUBPS      160(AX), Y2, Y2
+	VADDPS      Y1, Y0, Y3
+	VMOVUPS     Y3, 32(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PS pair32_bfdffffffffffffc_bfdffffffffffffc<>+0(SB), Y1, Y0
+	VFMADD231PS pair32_3febb67ae8584cac_3febb67ae8584cac<>+0(SB), Y2, Y3
+	VPERMILPS   $0xb1, Y3, Y1
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     Y2, 96(AX)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPS     Y0, 160(AX)
+	ADDQ        $0x000000c0, AX
+	DECQ        CX
+	JNE         adjacent
+	VZEROUPPER
+	RET
+
+DATA pair32_bfdffffffffffffc_bfdffffffffffffc<>+0(SB)/4, $0xbf000000
+DATA pair32_bfdffffffffffffc_bfdffffffffffffc<>+4(SB)/4, $0xbf000000
+DATA pair32_bfdffffffffffffc_bfdffffffffffffc<>+8(SB)/4, $0xbf000000
+DATA pair32_bfdffffffffffffc_bfdffffffffffffc<>+12(SB)/4, $0xbf000000
+DATA pair32_bfdffffffffffffc_bfdffffffffffffc<>+16(SB)/4, $0xbf000000
+DATA pair32_bfdffffffffffffc_bfdffffffffffffc<>+20(SB)/4, $0xbf000000
+DATA pair32_bfdffffffffffffc_bfdffffffffffffc<>+24(SB)/4, $0xbf000000
+DATA pair32_bfdffffffffffffc_bfdffffffffffffc<>+28(SB)/4, $0xbf000000
+GLOBL pair32_bfdffffffffffffc_bfdffffffffffffc<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3febb67ae8584cac_3febb67ae8584cac<>+0(SB)/4, $0x3f5db3d7
+DATA pair32_3febb67ae8584cac_3febb67ae8584cac<>+4(SB)/4, $0x3f5db3d7
+DATA pair32_3febb67ae8584cac_3febb67ae8584cac<>+8(SB)/4, $0x3f5db3d7
+DATA pair32_3febb67ae8584cac_3febb67ae8584cac<>+12(SB)/4, $0x3f5db3d7
+DATA pair32_3febb67ae8584cac_3febb67ae8584cac<>+16(SB)/4, $0x3f5db3d7
+DATA pair32_3febb67ae8584cac_3febb67ae8584cac<>+20(SB)/4, $0x3f5db3d7
+DATA pair32_3febb67ae8584cac_3febb67ae8584cac<>+24(SB)/4, $0x3f5db3d7
+DATA pair32_3febb67ae8584cac_3febb67ae8584cac<>+28(SB)/4, $0x3f5db3d7
+GLOBL pair32_3febb67ae8584cac_3febb67ae8584cac<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_0_8000000000000000<>+0(SB)/4, $0x00000000
+DATA pair32_0_8000000000000000<>+4(SB)/4, $0x80000000
+DATA pair32_0_8000000000000000<>+8(SB)/4, $0x00000000
+DATA pair32_0_8000000000000000<>+12(SB)/4, $0x80000000
+DATA pair32_0_8000000000000000<>+16(SB)/4, $0x00000000
+DATA pair32_0_8000000000000000<>+20(SB)/4, $0x80000000
+DATA pair32_0_8000000000000000<>+24(SB)/4, $0x00000000
+DATA pair32_0_8000000000000000<>+28(SB)/4, $0x80000000
+GLOBL pair32_0_8000000000000000<>(SB), RODATA|NOPTR, $32
+
+// func radix4Of32(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix4Of32(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*2), Y1
+	VADDPS         Y1, Y0, Y2
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VMOVUPS        (DI), Y3
+	VADDPS         Y3, Y1, Y4
+	VSUBPS         Y3, Y1, Y1
+	VADDPS         Y4, Y2, Y3
+	VMOVUPS        Y3, (AX)
+	VSUBPS         Y4, Y2, Y2
+	VBROADCASTSS   8(SI), Y3
+	VBROADCASTSS   12(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, (AX)(DX*2)
+	VPERMILPS      $0xb1, Y1, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   (SI), Y3
+	VBROADCASTSS   4(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, (AX)(DX*1)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   16(SI), Y1
+	VBROADCASTSS   20(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, (DI)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*2), Y1
+	VADDPS         Y1, Y0, Y2
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VMOVUPS        32(DI), Y3
+	VADDPS         Y3, Y1, Y4
+	VSUBPS         Y3, Y1, Y1
+	VADDPS         Y4, Y2, Y3
+	VMOVUPS        Y3, 32(AX)
+	VSUBPS         Y4, Y2, Y2
+	VBROADCASTSS   8(SI), Y3
+	VBROADCASTSS   12(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, 32(AX)(DX*2)
+	VPERMILPS      $0xb1, Y1, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   (SI), Y3
+	VBROADCASTSS   4(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, 32(AX)(DX*1)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   16(SI), Y1
+	VBROADCASTSS   20(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, 32(DI)
+	ADDQ           $0x00000018, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x03, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS   (AX), Y0
+	VMOVUPS   128(AX), Y1
+	VADDPS    Y1, Y0, Y2
+	VSUBPS    Y1, Y0, Y0
+	VMOVUPS   64(AX), Y1
+	VMOVUPS   192(AX), Y3
+	VADDPS    Y3, Y1, Y4
+	VSUBPS    Y3, Y1, Y1
+	VADDPS    Y4, Y2, Y3
+	VMOVUPS   Y3, (AX)
+	VSUBPS    Y4, Y2, Y2
+	VMOVUPS   Y2, 128(AX)
+	VPERMILPS $0xb1, Y1, Y1
+	VXORPS    pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS    Y1, Y0, Y2
+	VMOVUPS   Y2, 64(AX)
+	VSUBPS    Y1, Y0, Y0
+	VMOVUPS   Y0, 192(AX)
+	VMOVUPS   32(AX), Y0
+	VMOVUPS   160(AX), Y1
+	VADDPS    Y1, Y0, Y2
+	VSUBPS    Y1, Y0, Y0
+	VMOVUPS   96(AX), Y1
+	VMOVUPS   224(AX), Y3
+	VADDPS    Y3, Y1, Y4
+	VSUBPS    Y3, Y1, Y1
+	VADDPS    Y4, Y2, Y3
+	VMOVUPS   Y3, 32(AX)
+	VSUBPS    Y4, Y2, Y2
+	VMOVUPS   Y2, 160(AX)
+	VPERMILPS $0xb1, Y1, Y1
+	VXORPS    pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS    Y1, Y0, Y2
+	VMOVUPS   Y2, 96(AX)
+	VSUBPS    Y1, Y0, Y0
+	VMOVUPS   Y0, 224(AX)
+	ADDQ      $0x00000100, AX
+	DECQ      CX
+	JNE       adjacent
+	VZEROUPPER
+	RET
+
+// func radix5Of32(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix5Of32(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPS         (DI)(DX*1), Y1, Y1
+	VMOVUPS        (AX)(DX*1), Y2
+	VSUBPS         (DI)(DX*1), Y2, Y2
+	VADDPS         Y1, Y0, Y3
+	VMOVUPS        (AX)(DX*2), Y4
+	VADDPS         (DI), Y4, Y4
+	VMOVUPS        (AX)(DX*2), Y5
+	VSUBPS         (DI), Y5, Y5
+	VADDPS         Y4, Y3, Y3
+	VMOVUPS        Y3, (AX)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y6, Y6, Y6
+	VFMADD231PS    pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y1, Y3
+	VFMADD231PS    pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+0(SB), Y2, Y6
+	VFMADD231PS    pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y4, Y3
+	VFMADD231PS    pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y5, Y6
+	VPERMILPS      $0xb1, Y6, Y6
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y6, Y6
+	VADDPS         Y6, Y3, Y7
+	VBROADCASTSS   (SI), Y8
+	VBROADCASTSS   4(SI), Y9
+	VPERMILPS      $0xb1, Y7, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y7, Y9
+	VMOVUPS        Y9, (AX)(DX*1)
+	VSUBPS         Y6, Y3, Y3
+	VBROADCASTSS   24(SI), Y6
+	VBROADCASTSS   28(SI), Y7
+	VPERMILPS      $0xb1, Y3, Y8
+	VMULPS         Y7, Y8, Y7
+	VFMADDSUB231PS Y6, Y3, Y7
+	VMOVUPS        Y7, (DI)(DX*1)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PS    pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y1, Y0
+	VFMADD231PS    pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y2, Y3
+	VFMADD231PS    pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y4, Y0
+	VFMADD231PS    pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+0(SB), Y5, Y3
+	VPERMILPS      $0xb1, Y3, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   8(SI), Y3
+	VBROADCASTSS   12(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, (AX)(DX*2)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   16(SI), Y1
+	VBROADCASTSS   20(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, (DI)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPS         32(DI)(DX*1), Y1, Y1
+	VMOVUPS        32(AX)(DX*1), Y2
+	VSUBPS         32(DI)(DX*1), Y2, Y2
+	VADDPS         Y1, Y0, Y3
+	VMOVUPS        32(AX)(DX*2), Y4
+	VADDPS         32(DI), Y4, Y4
+	VMOVUPS        32(AX)(DX*2), Y5
+	VSUBPS         32(DI), Y5, Y5
+	VADDPS         Y4, Y3, Y3
+	VMOVUPS        Y3, 32(AX)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y6, Y6, Y6
+	VFMADD231PS    pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y1, Y3
+	VFMADD231PS    pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+0(SB), Y2, Y6
+	VFMADD231PS    pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y4, Y3
+	VFMADD231PS    pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y5, Y6
+	VPERMILPS      $0xb1, Y6, Y6
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y6, Y6
+	VADDPS         Y6, Y3, Y7
+	VBROADCASTSS   (SI), Y8
+	VBROADCASTSS   4(SI), Y9
+	VPERMILPS      $0xb1, Y7, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y7, Y9
+	VMOVUPS        Y9, 32(AX)(DX*1)
+	VSUBPS         Y6, Y3, Y3
+	VBROADCASTSS   24(SI), Y6
+	VBROADCASTSS   28(SI), Y7
+	VPERMILPS      $0xb1, Y3, Y8
+	VMULPS         Y7, Y8, Y7
+	VFMADDSUB231PS Y6, Y3, Y7
+	VMOVUPS        Y7, 32(DI)(DX*1)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PS    pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y1, Y0
+	VFMADD231PS    pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y2, Y3
+	VFMADD231PS    pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y4, Y0
+	VFMADD231PS    pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+0(SB), Y5, Y3
+	VPERMILPS      $0xb1, Y3, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   8(SI), Y3
+	VBROADCASTSS   12(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, 32(AX)(DX*2)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   16(SI), Y1
+	VBROADCASTSS   20(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, 32(DI)
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x04, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     64(AX), Y1
+	VADDPS      256(AX), Y1, Y1
+	VMOVUPS     64(AX), Y2
+	VSUBPS      256(AX), Y2, Y2
+	VADDPS      Y1, Y0, Y3
+	VMOVUPS     128(AX), Y4
+	VADDPS      192(AX), Y4, Y4
+	VMOVUPS     128(AX), Y5
+	VSUBPS      192(AX), Y5, Y5
+	VADDPS      Y4, Y3, Y3
+	VMOVUPS     Y3, (AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y1, Y3
+	VFMADD231PS pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+0(SB), Y2, Y6
+	VFMADD231PS pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y4, Y3
+	VFMADD231PS pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y5, Y6
+	VPERMILPS   $0xb1, Y6, Y6
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y6, Y6
+	VADDPS      Y6, Y3, Y7
+	VMOVUPS     Y7, 64(AX)
+	VSUBPS      Y6, Y3, Y3
+	VMOVUPS     Y3, 256(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PS pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y1, Y0
+	VFMADD231PS pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y2, Y3
+	VFMADD231PS pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y4, Y0
+	VFMADD231PS pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+0(SB), Y5, Y3
+	VPERMILPS   $0xb1, Y3, Y1
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     Y2, 128(AX)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPS     Y0, 192(AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     96(AX), Y1
+	VADDPS      288(AX), Y1, Y1
+	VMOVUPS     96(AX), Y2
+	VSUBPS      288(AX), Y2, Y2
+	VADDPS      Y1, Y0, Y3
+	VMOVUPS     160(AX), Y4
+	VADDPS      224(AX), Y4, Y4
+	VMOVUPS     160(AX), Y5
+	VSUBPS      224(AX), Y5, Y5
+	VADDPS      Y4, Y3, Y3
+	VMOVUPS     Y3, 32(AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PS pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y1, Y3
+	VFMADD231PS pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+0(SB), Y2, Y6
+	VFMADD231PS pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y4, Y3
+	VFMADD231PS pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y5, Y6
+	VPERMILPS   $0xb1, Y6, Y6
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y6, Y6
+	VADDPS      Y6, Y3, Y7
+	VMOVUPS     Y7, 96(AX)
+	VSUBPS      Y6, Y3, Y3
+	VMOVUPS     Y3, 288(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PS pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y1, Y0
+	VFMADD231PS pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y2, Y3
+	VFMADD231PS pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y4, Y0
+	VFMADD231PS pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+0(SB), Y5, Y3
+	VPERMILPS   $0xb1, Y3, Y1
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     Y2, 160(AX)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPS     Y0, 224(AX)
+	ADDQ        $0x00000140, AX
+	DECQ        CX
+	JNE         adjacent
+	VZEROUPPER
+	RET
+
+DATA pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB)/4, $0x3e9e377a
+DATA pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+4(SB)/4, $0x3e9e377a
+DATA pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+8(SB)/4, $0x3e9e377a
+DATA pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+12(SB)/4, $0x3e9e377a
+DATA pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+16(SB)/4, $0x3e9e377a
+DATA pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+20(SB)/4, $0x3e9e377a
+DATA pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+24(SB)/4, $0x3e9e377a
+DATA pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>+28(SB)/4, $0x3e9e377a
+GLOBL pair32_3fd3c6ef372fe950_3fd3c6ef372fe950<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+0(SB)/4, $0x3f737871
+DATA pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+4(SB)/4, $0x3f737871
+DATA pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+8(SB)/4, $0x3f737871
+DATA pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+12(SB)/4, $0x3f737871
+DATA pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+16(SB)/4, $0x3f737871
+DATA pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+20(SB)/4, $0x3f737871
+DATA pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+24(SB)/4, $0x3f737871
+DATA pair32_3fee6f0e134454ff_3fee6f0e134454ff<>+28(SB)/4, $0x3f737871
+GLOBL pair32_3fee6f0e134454ff_3fee6f0e134454ff<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB)/4, $0xbf4f1bbd
+DATA pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+4(SB)/4, $0xbf4f1bbd
+DATA pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+8(SB)/4, $0xbf4f1bbd
+DATA pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+12(SB)/4, $0xbf4f1bbd
+DATA pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+16(SB)/4, $0xbf4f1bbd
+DATA pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+20(SB)/4, $0xbf4f1bbd
+DATA pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+24(SB)/4, $0xbf4f1bbd
+DATA pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+28(SB)/4, $0xbf4f1bbd
+GLOBL pair32_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB)/4, $0x3f167918
+DATA pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+4(SB)/4, $0x3f167918
+DATA pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+8(SB)/4, $0x3f167918
+DATA pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+12(SB)/4, $0x3f167918
+DATA pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+16(SB)/4, $0x3f167918
+DATA pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+20(SB)/4, $0x3f167918
+DATA pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+24(SB)/4, $0x3f167918
+DATA pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>+28(SB)/4, $0x3f167918
+GLOBL pair32_3fe2cf2304755a5f_3fe2cf2304755a5f<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+0(SB)/4, $0xbf737871
+DATA pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+4(SB)/4, $0xbf737871
+DATA pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+8(SB)/4, $0xbf737871
+DATA pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+12(SB)/4, $0xbf737871
+DATA pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+16(SB)/4, $0xbf737871
+DATA pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+20(SB)/4, $0xbf737871
+DATA pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+24(SB)/4, $0xbf737871
+DATA pair32_bfee6f0e134454ff_bfee6f0e134454ff<>+28(SB)/4, $0xbf737871
+GLOBL pair32_bfee6f0e134454ff_bfee6f0e134454ff<>(SB), RODATA|NOPTR, $32
+
+// func radix7Of32(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix7Of32(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	LEAQ           (DI)(DX*2), R8
+	ADDQ           DX, R8
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPS         (R8), Y1, Y1
+	VMOVUPS        (AX)(DX*1), Y2
+	VSUBPS         (R8), Y2, Y2
+	VADDPS         Y1, Y0, Y3
+	VMOVUPS        (AX)(DX*2), Y4
+	VADDPS         (DI)(DX*2), Y4, Y4
+	VMOVUPS        (AX)(DX*2), Y5
+	VSUBPS         (DI)(DX*2), Y5, Y5
+	VADDPS         Y4, Y3, Y3
+	VMOVUPS        (DI), Y6
+	VADDPS         (DI)(DX*1), Y6, Y6
+	VMOVUPS        (DI), Y7
+	VSUBPS         (DI)(DX*1), Y7, Y7
+	VADDPS         Y6, Y3, Y3
+	VMOVUPS        Y3, (AX)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y1, Y3
+	VFMADD231PS    pair32_3fe904c37505de4b_3fe904c37505de4b<>+0(SB), Y2, Y8
+	VFMADD231PS    pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y4, Y3
+	VFMADD231PS    pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y5, Y8
+	VFMADD231PS    pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y6, Y3
+	VFMADD231PS    pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y7, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y3, Y9
+	VBROADCASTSS   (SI), Y10
+	VBROADCASTSS   4(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, (AX)(DX*1)
+	VSUBPS         Y8, Y3, Y3
+	VBROADCASTSS   40(SI), Y8
+	VBROADCASTSS   44(SI), Y9
+	VPERMILPS      $0xb1, Y3, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y3, Y9
+	VMOVUPS        Y9, (R8)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y1, Y3
+	VFMADD231PS    pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y2, Y8
+	VFMADD231PS    pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y4, Y3
+	VFMADD231PS    pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+0(SB), Y5, Y8
+	VFMADD231PS    pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y6, Y3
+	VFMADD231PS    pair32_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y7, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y3, Y9
+	VBROADCASTSS   8(SI), Y10
+	VBROADCASTSS   12(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, (AX)(DX*2)
+	VSUBPS         Y8, Y3, Y3
+	VBROADCASTSS   32(SI), Y8
+	VBROADCASTSS   36(SI), Y9
+	VPERMILPS      $0xb1, Y3, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y3, Y9
+	VMOVUPS        Y9, (DI)(DX*2)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PS    pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y1, Y0
+	VFMADD231PS    pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y2, Y3
+	VFMADD231PS    pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y4, Y0
+	VFMADD231PS    pair32_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y5, Y3
+	VFMADD231PS    pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y6, Y0
+	VFMADD231PS    pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y7, Y3
+	VPERMILPS      $0xb1, Y3, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   16(SI), Y3
+	VBROADCASTSS   20(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, (DI)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   24(SI), Y1
+	VBROADCASTSS   28(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, (DI)(DX*1)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPS         32(R8), Y1, Y1
+	VMOVUPS        32(AX)(DX*1), Y2
+	VSUBPS         32(R8), Y2, Y2
+	VADDPS         Y1, Y0, Y3
+	VMOVUPS        32(AX)(DX*2), Y4
+	VADDPS         32(DI)(DX*2), Y4, Y4
+	VMOVUPS        32(AX)(DX*2), Y5
+	VSUBPS         32(DI)(DX*2), Y5, Y5
+	VADDPS         Y4, Y3, Y3
+	VMOVUPS        32(DI), Y6
+	VADDPS         32(DI)(DX*1), Y6, Y6
+	VMOVUPS        32(DI), Y7
+	VSUBPS         32(DI)(DX*1), Y7, Y7
+	VADDPS         Y6, Y3, Y3
+	VMOVUPS        Y3, 32(AX)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y1, Y3
+	VFMADD231PS    pair32_3fe904c37505de4b_3fe904c37505de4b<>+0(SB), Y2, Y8
+	VFMADD231PS    pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y4, Y3
+	VFMADD231PS    pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y5, Y8
+	VFMADD231PS    pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y6, Y3
+	VFMADD231PS    pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y7, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y3, Y9
+	VBROADCASTSS   (SI), Y10
+	VBROADCASTSS   4(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, 32(AX)(DX*1)
+	VSUBPS         Y8, Y3, Y3
+	VBROADCASTSS   40(SI), Y8
+	VBROADCASTSS   44(SI), Y9
+	VPERMILPS      $0xb1, Y3, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y3, Y9
+	VMOVUPS        Y9, 32(R8)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y1, Y3
+	VFMADD231PS    pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y2, Y8
+	VFMADD231PS    pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y4, Y3
+	VFMADD231PS    pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+0(SB), Y5, Y8
+	VFMADD231PS    pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y6, Y3
+	VFMADD231PS    pair32_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y7, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y3, Y9
+	VBROADCASTSS   8(SI), Y10
+	VBROADCASTSS   12(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, 32(AX)(DX*2)
+	VSUBPS         Y8, Y3, Y3
+	VBROADCASTSS   32(SI), Y8
+	VBROADCASTSS   36(SI), Y9
+	VPERMILPS      $0xb1, Y3, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y3, Y9
+	VMOVUPS        Y9, 32(DI)(DX*2)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PS    pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y1, Y0
+	VFMADD231PS    pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y2, Y3
+	VFMADD231PS    pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y4, Y0
+	VFMADD231PS    pair32_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y5, Y3
+	VFMADD231PS    pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y6, Y0
+	VFMADD231PS    pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y7, Y3
+	VPERMILPS      $0xb1, Y3, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   16(SI), Y3
+	VBROADCASTSS   20(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, 32(DI)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   24(SI), Y1
+	VBROADCASTSS   28(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, 32(DI)(DX*1)
+	ADDQ           $0x00000030, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x06, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     64(AX), Y1
+	VADDPS      384(AX), Y1, Y1
+	VMOVUPS     64(AX), Y2
+	VSUBPS      384(AX), Y2, Y2
+	VADDPS      Y1, Y0, Y3
+	VMOVUPS     128(AX), Y4
+	VADDPS      320(AX), Y4, Y4
+	VMOVUPS     128(AX), Y5
+	VSUBPS      320(AX), Y5, Y5
+	VADDPS      Y4, Y3, Y3
+	VMOVUPS     192(AX), Y6
+	VADDPS      256(AX), Y6, Y6
+	VMOVUPS     192(AX), Y7
+	VSUBPS      256(AX), Y7, Y7
+	VADDPS      Y6, Y3, Y3
+	VMOVUPS     Y3, (AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y1, Y3
+	VFMADD231PS pair32_3fe904c37505de4b_3fe904c37505de4b<>+0(SB), Y2, Y8
+	VFMADD231PS pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y4, Y3
+	VFMADD231PS pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y5, Y8
+	VFMADD231PS pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y6, Y3
+	VFMADD231PS pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y7, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y3, Y9
+	VMOVUPS     Y9, 64(AX)
+	VSUBPS      Y8, Y3, Y3
+	VMOVUPS     Y3, 384(AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y1, Y3
+	VFMADD231PS pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y2, Y8
+	VFMADD231PS pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y4, Y3
+	VFMADD231PS pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+0(SB), Y5, Y8
+	VFMADD231PS pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y6, Y3
+	VFMADD231PS pair32_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y7, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y3, Y9
+	VMOVUPS     Y9, 128(AX)
+	VSUBPS      Y8, Y3, Y3
+	VMOVUPS     Y3, 320(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PS pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y1, Y0
+	VFMADD231PS pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y2, Y3
+	VFMADD231PS pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y4, Y0
+	VFMADD231PS pair32_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y5, Y3
+	VFMADD231PS pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y6, Y0
+	VFMADD231PS pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y7, Y3
+	VPERMILPS   $0xb1, Y3, Y1
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     Y2, 192(AX)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPS     Y0, 256(AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     96(AX), Y1
+	VADDPS      416(AX), Y1, Y1
+	VMOVUPS     96(AX), Y2
+	VSUBPS      416(AX), Y2, Y2
+	VADDPS      Y1, Y0, Y3
+	VMOVUPS     160(AX), Y4
+	VADDPS      352(AX), Y4, Y4
+	VMOVUPS     160(AX), Y5
+	VSUBPS      352(AX), Y5, Y5
+	VADDPS      Y4, Y3, Y3
+	VMOVUPS     224(AX), Y6
+	VADDPS      288(AX), Y6, Y6
+	VMOVUPS     224(AX), Y7
+	VSUBPS      288(AX), Y7, Y7
+	VADDPS      Y6, Y3, Y3
+	VMOVUPS     Y3, 32(AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y1, Y3
+	VFMADD231PS pair32_3fe904c37505de4b_3fe904c37505de4b<>+0(SB), Y2, Y8
+	VFMADD231PS pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y4, Y3
+	VFMADD231PS pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y5, Y8
+	VFMADD231PS pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y6, Y3
+	VFMADD231PS pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y7, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y3, Y9
+	VMOVUPS     Y9, 96(AX)
+	VSUBPS      Y8, Y3, Y3
+	VMOVUPS     Y3, 416(AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y1, Y3
+	VFMADD231PS pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y2, Y8
+	VFMADD231PS pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y4, Y3
+	VFMADD231PS pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+0(SB), Y5, Y8
+	VFMADD231PS pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y6, Y3
+	VFMADD231PS pair32_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y7, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y3, Y9
+	VMOVUPS     Y9, 160(AX)
+	VSUBPS      Y8, Y3, Y3
+	VMOVUPS     Y3, 352(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PS pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y1, Y0
+	VFMADD231PS pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y2, Y3
+	VFMADD231PS pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y4, Y0
+	VFMADD231PS pair32_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y5, Y3
+	VFMADD231PS pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y6, Y0
+	VFMADD231PS pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y7, Y3
+	VPERMILPS   $0xb1, Y3, Y1
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     Y2, 224(AX)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPS     Y0, 288(AX)
+	ADDQ        $0x000001c0, AX
+	DECQ        CX
+	JNE         adjacent
+	VZEROUPPER
+	RET
+
+DATA pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB)/4, $0x3f1f9d07
+DATA pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+4(SB)/4, $0x3f1f9d07
+DATA pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+8(SB)/4, $0x3f1f9d07
+DATA pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+12(SB)/4, $0x3f1f9d07
+DATA pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+16(SB)/4, $0x3f1f9d07
+DATA pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+20(SB)/4, $0x3f1f9d07
+DATA pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+24(SB)/4, $0x3f1f9d07
+DATA pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+28(SB)/4, $0x3f1f9d07
+GLOBL pair32_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fe904c37505de4b_3fe904c37505de4b<>+0(SB)/4, $0x3f48261c
+DATA pair32_3fe904c37505de4b_3fe904c37505de4b<>+4(SB)/4, $0x3f48261c
+DATA pair32_3fe904c37505de4b_3fe904c37505de4b<>+8(SB)/4, $0x3f48261c
+DATA pair32_3fe904c37505de4b_3fe904c37505de4b<>+12(SB)/4, $0x3f48261c
+DATA pair32_3fe904c37505de4b_3fe904c37505de4b<>+16(SB)/4, $0x3f48261c
+DATA pair32_3fe904c37505de4b_3fe904c37505de4b<>+20(SB)/4, $0x3f48261c
+DATA pair32_3fe904c37505de4b_3fe904c37505de4b<>+24(SB)/4, $0x3f48261c
+DATA pair32_3fe904c37505de4b_3fe904c37505de4b<>+28(SB)/4, $0x3f48261c
+GLOBL pair32_3fe904c37505de4b_3fe904c37505de4b<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB)/4, $0xbe63dc87
+DATA pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+4(SB)/4, $0xbe63dc87
+DATA pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+8(SB)/4, $0xbe63dc87
+DATA pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+12(SB)/4, $0xbe63dc87
+DATA pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+16(SB)/4, $0xbe63dc87
+DATA pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+20(SB)/4, $0xbe63dc87
+DATA pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+24(SB)/4, $0xbe63dc87
+DATA pair32_bfcc7b90e3024580_bfcc7b90e3024580<>+28(SB)/4, $0xbe63dc87
+GLOBL pair32_bfcc7b90e3024580_bfcc7b90e3024580<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fef329c0558e96a_3fef329c0558e96a<>+0(SB)/4, $0x3f7994e0
+DATA pair32_3fef329c0558e96a_3fef329c0558e96a<>+4(SB)/4, $0x3f7994e0
+DATA pair32_3fef329c0558e96a_3fef329c0558e96a<>+8(SB)/4, $0x3f7994e0
+DATA pair32_3fef329c0558e96a_3fef329c0558e96a<>+12(SB)/4, $0x3f7994e0
+DATA pair32_3fef329c0558e96a_3fef329c0558e96a<>+16(SB)/4, $0x3f7994e0
+DATA pair32_3fef329c0558e96a_3fef329c0558e96a<>+20(SB)/4, $0x3f7994e0
+DATA pair32_3fef329c0558e96a_3fef329c0558e96a<>+24(SB)/4, $0x3f7994e0
+DATA pair32_3fef329c0558e96a_3fef329c0558e96a<>+28(SB)/4, $0x3f7994e0
+GLOBL pair32_3fef329c0558e96a_3fef329c0558e96a<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB)/4, $0xbf66a5e5
+DATA pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+4(SB)/4, $0xbf66a5e5
+DATA pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+8(SB)/4, $0xbf66a5e5
+DATA pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+12(SB)/4, $0xbf66a5e5
+DATA pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+16(SB)/4, $0xbf66a5e5
+DATA pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+20(SB)/4, $0xbf66a5e5
+DATA pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+24(SB)/4, $0xbf66a5e5
+DATA pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+28(SB)/4, $0xbf66a5e5
+GLOBL pair32_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB)/4, $0x3ede2602
+DATA pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+4(SB)/4, $0x3ede2602
+DATA pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+8(SB)/4, $0x3ede2602
+DATA pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+12(SB)/4, $0x3ede2602
+DATA pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+16(SB)/4, $0x3ede2602
+DATA pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+20(SB)/4, $0x3ede2602
+DATA pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+24(SB)/4, $0x3ede2602
+DATA pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+28(SB)/4, $0x3ede2602
+GLOBL pair32_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+0(SB)/4, $0xbede2602
+DATA pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+4(SB)/4, $0xbede2602
+DATA pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+8(SB)/4, $0xbede2602
+DATA pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+12(SB)/4, $0xbede2602
+DATA pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+16(SB)/4, $0xbede2602
+DATA pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+20(SB)/4, $0xbede2602
+DATA pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+24(SB)/4, $0xbede2602
+DATA pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+28(SB)/4, $0xbede2602
+GLOBL pair32_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfe904c37505de4b_bfe904c37505de4b<>+0(SB)/4, $0xbf48261c
+DATA pair32_bfe904c37505de4b_bfe904c37505de4b<>+4(SB)/4, $0xbf48261c
+DATA pair32_bfe904c37505de4b_bfe904c37505de4b<>+8(SB)/4, $0xbf48261c
+DATA pair32_bfe904c37505de4b_bfe904c37505de4b<>+12(SB)/4, $0xbf48261c
+DATA pair32_bfe904c37505de4b_bfe904c37505de4b<>+16(SB)/4, $0xbf48261c
+DATA pair32_bfe904c37505de4b_bfe904c37505de4b<>+20(SB)/4, $0xbf48261c
+DATA pair32_bfe904c37505de4b_bfe904c37505de4b<>+24(SB)/4, $0xbf48261c
+DATA pair32_bfe904c37505de4b_bfe904c37505de4b<>+28(SB)/4, $0xbf48261c
+GLOBL pair32_bfe904c37505de4b_bfe904c37505de4b<>(SB), RODATA|NOPTR, $32
+
+// func radix8Of32(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix8Of32(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	LEAQ           (DI)(DX*2), R8
+	ADDQ           DX, R8
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (DI)(DX*1), Y1
+	VADDPS         Y1, Y0, Y2
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        (AX)(DX*2), Y1
+	VMOVUPS        (R8), Y3
+	VADDPS         Y3, Y1, Y4
+	VSUBPS         Y3, Y1, Y1
+	VADDPS         Y4, Y2, Y3
+	VSUBPS         Y4, Y2, Y2
+	VPERMILPS      $0xb1, Y1, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y4
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VMOVUPS        (DI)(DX*2), Y5
+	VADDPS         Y5, Y1, Y6
+	VSUBPS         Y5, Y1, Y1
+	VMOVUPS        (DI), Y5
+	VMOVUPS        (R8)(DX*1), Y7
+	VADDPS         Y7, Y5, Y8
+	VSUBPS         Y7, Y5, Y5
+	VADDPS         Y8, Y6, Y7
+	VSUBPS         Y8, Y6, Y6
+	VPERMILPS      $0xb1, Y5, Y5
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y5, Y5
+	VADDPS         Y5, Y1, Y8
+	VSUBPS         Y5, Y1, Y1
+	VADDPS         Y7, Y3, Y5
+	VMOVUPS        Y5, (AX)
+	VSUBPS         Y7, Y3, Y3
+	VBROADCASTSS   24(SI), Y5
+	VBROADCASTSS   28(SI), Y7
+	VPERMILPS      $0xb1, Y3, Y9
+	VMULPS         Y7, Y9, Y7
+	VFMADDSUB231PS Y5, Y3, Y7
+	VMOVUPS        Y7, (DI)(DX*1)
+	VPERMILPS      $0xb1, Y8, Y3
+	VMULPS         pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y3, Y3
+	VFMADDSUB231PS pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+0(SB), Y8, Y3
+	VADDPS         Y3, Y4, Y5
+	VBROADCASTSS   (SI), Y7
+	VBROADCASTSS   4(SI), Y8
+	VPERMILPS      $0xb1, Y5, Y9
+	VMULPS         Y8, Y9, Y8
+	VFMADDSUB231PS Y7, Y5, Y8
+	VMOVUPS        Y8, (AX)(DX*1)
+	VSUBPS         Y3, Y4, Y3
+	VBROADCASTSS   32(SI), Y4
+	VBROADCASTSS   36(SI), Y5
+	VPERMILPS      $0xb1, Y3, Y7
+	VMULPS         Y5, Y7, Y5
+	VFMADDSUB231PS Y4, Y3, Y5
+	VMOVUPS        Y5, (DI)(DX*2)
+	VPERMILPS      $0xb1, Y6, Y3
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y3, Y3
+	VADDPS         Y3, Y2, Y4
+	VBROADCASTSS   8(SI), Y5
+	VBROADCASTSS   12(SI), Y6
+	VPERMILPS      $0xb1, Y4, Y7
+	VMULPS         Y6, Y7, Y6
+	VFMADDSUB231PS Y5, Y4, Y6
+	VMOVUPS        Y6, (AX)(DX*2)
+	VSUBPS         Y3, Y2, Y2
+	VBROADCASTSS   40(SI), Y3
+	VBROADCASTSS   44(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, (R8)
+	VPERMILPS      $0xb1, Y1, Y2
+	VMULPS         pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+0(SB), Y2, Y2
+	VFMADDSUB231PS pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y1, Y2
+	VADDPS         Y2, Y0, Y1
+	VBROADCASTSS   16(SI), Y3
+	VBROADCASTSS   20(SI), Y4
+	VPERMILPS      $0xb1, Y1, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y1, Y4
+	VMOVUPS        Y4, (DI)
+	VSUBPS         Y2, Y0, Y0
+	VBROADCASTSS   48(SI), Y1
+	VBROADCASTSS   52(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, (R8)(DX*1)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(DI)(DX*1), Y1
+	VADDPS         Y1, Y0, Y2
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        32(AX)(DX*2), Y1
+	VMOVUPS        32(R8), Y3
+	VADDPS         Y3, Y1, Y4
+	VSUBPS         Y3, Y1, Y1
+	VADDPS         Y4, Y2, Y3
+	VSUBPS         Y4, Y2, Y2
+	VPERMILPS      $0xb1, Y1, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y4
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VMOVUPS        32(DI)(DX*2), Y5
+	VADDPS         Y5, Y1, Y6
+	VSUBPS         Y5, Y1, Y1
+	VMOVUPS        32(DI), Y5
+	VMOVUPS        32(R8)(DX*1), Y7
+	VADDPS         Y7, Y5, Y8
+	VSUBPS         Y7, Y5, Y5
+	VADDPS         Y8, Y6, Y7
+	VSUBPS         Y8, Y6, Y6
+	VPERMILPS      $0xb1, Y5, Y5
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y5, Y5
+	VADDPS         Y5, Y1, Y8
+	VSUBPS         Y5, Y1, Y1
+	VADDPS         Y7, Y3, Y5
+	VMOVUPS        Y5, 32(AX)
+	VSUBPS         Y7, Y3, Y3
+	VBROADCASTSS   24(SI), Y5
+	VBROADCASTSS   28(SI), Y7
+	VPERMILPS      $0xb1, Y3, Y9
+	VMULPS         Y7, Y9, Y7
+	VFMADDSUB231PS Y5, Y3, Y7
+	VMOVUPS        Y7, 32(DI)(DX*1)
+	VPERMILPS      $0xb1, Y8, Y3
+	VMULPS         pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y3, Y3
+	VFMADDSUB231PS pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+0(SB), Y8, Y3
+	VADDPS         Y3, Y4, Y5
+	VBROADCASTSS   (SI), Y7
+	VBROADCASTSS   4(SI), Y8
+	VPERMILPS      $0xb1, Y5, Y9
+	VMULPS         Y8, Y9, Y8
+	VFMADDSUB231PS Y7, Y5, Y8
+	VMOVUPS        Y8, 32(AX)(DX*1)
+	VSUBPS         Y3, Y4, Y3
+	VBROADCASTSS   32(SI), Y4
+	VBROADCASTSS   36(SI), Y5
+	VPERMILPS      $0xb1, Y3, Y7
+	VMULPS         Y5, Y7, Y5
+	VFMADDSUB231PS Y4, Y3, Y5
+	VMOVUPS        Y5, 32(DI)(DX*2)
+	VPERMILPS      $0xb1, Y6, Y3
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y3, Y3
+	VADDPS         Y3, Y2, Y4
+	VBROADCASTSS   8(SI), Y5
+	VBROADCASTSS   12(SI), Y6
+	VPERMILPS      $0xb1, Y4, Y7
+	VMULPS         Y6, Y7, Y6
+	VFMADDSUB231PS Y5, Y4, Y6
+	VMOVUPS        Y6, 32(AX)(DX*2)
+	VSUBPS         Y3, Y2, Y2
+	VBROADCASTSS   40(SI), Y3
+	VBROADCASTSS   44(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, 32(R8)
+	VPERMILPS      $0xb1, Y1, Y2
+	VMULPS         pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+0(SB), Y2, Y2
+	VFMADDSUB231PS pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y1, Y2
+	VADDPS         Y2, Y0, Y1
+	VBROADCASTSS   16(SI), Y3
+	VBROADCASTSS   20(SI), Y4
+	VPERMILPS      $0xb1, Y1, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y1, Y4
+	VMOVUPS        Y4, 32(DI)
+	VSUBPS         Y2, Y0, Y0
+	VBROADCASTSS   48(SI), Y1
+	VBROADCASTSS   52(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, 32(R8)(DX*1)
+	ADDQ           $0x00000038, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x07, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS        (AX), Y0
+	VMOVUPS        256(AX), Y1
+	VADDPS         Y1, Y0, Y2
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        128(AX), Y1
+	VMOVUPS        384(AX), Y3
+	VADDPS         Y3, Y1, Y4
+	VSUBPS         Y3, Y1, Y1
+	VADDPS         Y4, Y2, Y3
+	VSUBPS         Y4, Y2, Y2
+	VPERMILPS      $0xb1, Y1, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y4
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        64(AX), Y1
+	VMOVUPS        320(AX), Y5
+	VADDPS         Y5, Y1, Y6
+	VSUBPS         Y5, Y1, Y1
+	VMOVUPS        192(AX), Y5
+	VMOVUPS        448(AX), Y7
+	VADDPS         Y7, Y5, Y8
+	VSUBPS         Y7, Y5, Y5
+	VADDPS         Y8, Y6, Y7
+	VSUBPS         Y8, Y6, Y6
+	VPERMILPS      $0xb1, Y5, Y5
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y5, Y5
+	VADDPS         Y5, Y1, Y8
+	VSUBPS         Y5, Y1, Y1
+	VADDPS         Y7, Y3, Y5
+	VMOVUPS        Y5, (AX)
+	VSUBPS         Y7, Y3, Y3
+	VMOVUPS        Y3, 256(AX)
+	VPERMILPS      $0xb1, Y8, Y3
+	VMULPS         pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y3, Y3
+	VFMADDSUB231PS pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+0(SB), Y8, Y3
+	VADDPS         Y3, Y4, Y5
+	VMOVUPS        Y5, 64(AX)
+	VSUBPS         Y3, Y4, Y3
+	VMOVUPS        Y3, 320(AX)
+	VPERMILPS      $0xb1, Y6, Y3
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y3, Y3
+	VADDPS         Y3, Y2, Y4
+	VMOVUPS        Y4, 128(AX)
+	VSUBPS         Y3, Y2, Y2
+	VMOVUPS        Y2, 384(AX)
+	VPERMILPS      $0xb1, Y1, Y2
+	VMULPS         pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+0(SB), Y2, Y2
+	VFMADDSUB231PS pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y1, Y2
+	VADDPS         Y2, Y0, Y1
+	VMOVUPS        Y1, 192(AX)
+	VSUBPS         Y2, Y0, Y0
+	VMOVUPS        Y0, 448(AX)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        288(AX), Y1
+	VADDPS         Y1, Y0, Y2
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        160(AX), Y1
+	VMOVUPS        416(AX), Y3
+	VADDPS         Y3, Y1, Y4
+	VSUBPS         Y3, Y1, Y1
+	VADDPS         Y4, Y2, Y3
+	VSUBPS         Y4, Y2, Y2
+	VPERMILPS      $0xb1, Y1, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y4
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        96(AX), Y1
+	VMOVUPS        352(AX), Y5
+	VADDPS         Y5, Y1, Y6
+	VSUBPS         Y5, Y1, Y1
+	VMOVUPS        224(AX), Y5
+	VMOVUPS        480(AX), Y7
+	VADDPS         Y7, Y5, Y8
+	VSUBPS         Y7, Y5, Y5
+	VADDPS         Y8, Y6, Y7
+	VSUBPS         Y8, Y6, Y6
+	VPERMILPS      $0xb1, Y5, Y5
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y5, Y5
+	VADDPS         Y5, Y1, Y8
+	VSUBPS         Y5, Y1, Y1
+	VADDPS         Y7, Y3, Y5
+	VMOVUPS        Y5, 32(AX)
+	VSUBPS         Y7, Y3, Y3
+	VMOVUPS        Y3, 288(AX)
+	VPERMILPS      $0xb1, Y8, Y3
+	VMULPS         pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y3, Y3
+	VFMADDSUB231PS pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+0(SB), Y8, Y3
+	VADDPS         Y3, Y4, Y5
+	VMOVUPS        Y5, 96(AX)
+	VSUBPS         Y3, Y4, Y3
+	VMOVUPS        Y3, 352(AX)
+	VPERMILPS      $0xb1, Y6, Y3
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y3, Y3
+	VADDPS         Y3, Y2, Y4
+	VMOVUPS        Y4, 160(AX)
+	VSUBPS         Y3, Y2, Y2
+	VMOVUPS        Y2, 416(AX)
+	VPERMILPS      $0xb1, Y1, Y2
+	VMULPS         pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+0(SB), Y2, Y2
+	VFMADDSUB231PS pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y1, Y2
+	VADDPS         Y2, Y0, Y1
+	VMOVUPS        Y1, 224(AX)
+	VSUBPS         Y2, Y0, Y0
+	VMOVUPS        Y0, 480(AX)
+	ADDQ           $0x00000200, AX
+	DECQ           CX
+	JNE            adjacent
+	VZEROUPPER
+	RET
+
+DATA pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+0(SB)/4, $0x3f3504f3
+DATA pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+4(SB)/4, $0x3f3504f3
+DATA pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+8(SB)/4, $0x3f3504f3
+DATA pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+12(SB)/4, $0x3f3504f3
+DATA pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+16(SB)/4, $0x3f3504f3
+DATA pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+20(SB)/4, $0x3f3504f3
+DATA pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+24(SB)/4, $0x3f3504f3
+DATA pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+28(SB)/4, $0x3f3504f3
+GLOBL pair32_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+4(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+8(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+12(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+16(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+20(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+24(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+28(SB)/4, $0xbf3504f3
+GLOBL pair32_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+0(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+4(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+8(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+12(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+16(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+20(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+24(SB)/4, $0xbf3504f3
+DATA pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+28(SB)/4, $0xbf3504f3
+GLOBL pair32_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>(SB), RODATA|NOPTR, $32
+
+// func radix11Of32(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix11Of32(SB), $640-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	LEAQ           (DI)(DX*2), R8
+	ADDQ           DX, R8
+	LEAQ           (R8)(DX*2), R9
+	ADDQ           DX, R9
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPS         (R9)(DX*1), Y1, Y1
+	VMOVUPS        (AX)(DX*1), Y2
+	VSUBPS         (R9)(DX*1), Y2, Y2
+	VMOVUPS        Y2, (SP)
+	VADDPS         Y1, Y0, Y2
+	VMOVUPS        (AX)(DX*2), Y3
+	VADDPS         (R9), Y3, Y3
+	VMOVUPS        (AX)(DX*2), Y4
+	VSUBPS         (R9), Y4, Y4
+	VMOVUPS        Y4, 32(SP)
+	VADDPS         Y3, Y2, Y2
+	VMOVUPS        (DI), Y4
+	VADDPS         (R8)(DX*2), Y4, Y4
+	VMOVUPS        (DI), Y5
+	VSUBPS         (R8)(DX*2), Y5, Y5
+	VMOVUPS        Y5, 64(SP)
+	VADDPS         Y4, Y2, Y2
+	VMOVUPS        (DI)(DX*1), Y5
+	VADDPS         (R8)(DX*1), Y5, Y5
+	VMOVUPS        (DI)(DX*1), Y6
+	VSUBPS         (R8)(DX*1), Y6, Y6
+	VMOVUPS        Y6, 96(SP)
+	VADDPS         Y5, Y2, Y2
+	VMOVUPS        (DI)(DX*2), Y6
+	VADDPS         (R8), Y6, Y6
+	VMOVUPS        (DI)(DX*2), Y7
+	VSUBPS         (R8), Y7, Y7
+	VMOVUPS        Y7, 128(SP)
+	VADDPS         Y6, Y2, Y2
+	VMOVUPS        Y2, (AX)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PS    pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y8
+	VFMADD231PS    pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y8
+	VFMADD231PS    pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y8
+	VFMADD231PS    pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y8
+	VFMADD231PS    pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y8
+	VFMADD231PS    pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VPERMILPS      $0xb1, Y7, Y7
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS         Y7, Y2, Y8
+	VBROADCASTSS   (SI), Y9
+	VBROADCASTSS   4(SI), Y10
+	VPERMILPS      $0xb1, Y8, Y11
+	VMULPS         Y10, Y11, Y10
+	VFMADDSUB231PS Y9, Y8, Y10
+	VMOVUPS        Y10, (AX)(DX*1)
+	VSUBPS         Y7, Y2, Y2
+	VBROADCASTSS   72(SI), Y7
+	VBROADCASTSS   76(SI), Y8
+	VPERMILPS      $0xb1, Y2, Y9
+	VMULPS         Y8, Y9, Y8
+	VFMADDSUB231PS Y7, Y2, Y8
+	VMOVUPS        Y8, (R9)(DX*1)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PS    pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y8
+	VFMADD231PS    pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y8
+	VFMADD231PS    pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y8
+	VFMADD231PS    pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y8
+	VFMADD231PS    pair32_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y8
+	VFMADD231PS    pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y8, Y7
+	VPERMILPS      $0xb1, Y7, Y7
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS         Y7, Y2, Y8
+	VBROADCASTSS   8(SI), Y9
+	VBROADCASTSS   12(SI), Y10
+	VPERMILPS      $0xb1, Y8, Y11
+	VMULPS         Y10, Y11, Y10
+	VFMADDSUB231PS Y9, Y8, Y10
+	VMOVUPS        Y10, (AX)(DX*2)
+	VSUBPS         Y7, Y2, Y2
+	VBROADCASTSS   64(SI), Y7
+	VBROADCASTSS   68(SI), Y8
+	VPERMILPS      $0xb1, Y2, Y9
+	VMULPS         Y8, Y9, Y8
+	VFMADDSUB231PS Y7, Y2, Y8
+	VMOVUPS        Y8, (R9)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PS    pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y8
+	VFMADD231PS    pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y8
+	VFMADD231PS    pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y8
+	VFMADD231PS    pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y8
+	VFMADD231PS    pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y8
+	VFMADD231PS    pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VPERMILPS      $0xb1, Y7, Y7
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS         Y7, Y2, Y8
+	VBROADCASTSS   16(SI), Y9
+	VBROADCASTSS   20(SI), Y10
+	VPERMILPS      $0xb1, Y8, Y11
+	VMULPS         Y10, Y11, Y10
+	VFMADDSUB231PS Y9, Y8, Y10
+	VMOVUPS        Y10, (DI)
+	VSUBPS         Y7, Y2, Y2
+	VBROADCASTSS   56(SI), Y7
+	VBROADCASTSS   60(SI), Y8
+	VPERMILPS      $0xb1, Y2, Y9
+	VMULPS         Y8, Y9, Y8
+	VFMADDSUB231PS Y7, Y2, Y8
+	VMOVUPS        Y8, (R8)(DX*2)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PS    pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y8
+	VFMADD231PS    pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y8
+	VFMADD231PS    pair32_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y8
+	VFMADD231PS    pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y8
+	VFMADD231PS    pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y8
+	VFMADD231PS    pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VPERMILPS      $0xb1, Y7, Y7
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS         Y7, Y2, Y8
+	VBROADCASTSS   24(SI), Y9
+	VBROADCASTSS   28(SI), Y10
+	VPERMILPS      $0xb1, Y8, Y11
+	VMULPS         Y10, Y11, Y10
+	VFMADDSUB231PS Y9, Y8, Y10
+	VMOVUPS        Y10, (DI)(DX*1)
+	VSUBPS         Y7, Y2, Y2
+	VBROADCASTSS   48(SI), Y7
+	VBROADCASTSS   52(SI), Y8
+	VPERMILPS      $0xb1, Y2, Y9
+	VMULPS         Y8, Y9, Y8
+	VFMADDSUB231PS Y7, Y2, Y8
+	VMOVUPS        Y8, (R8)(DX*1)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y2, Y2, Y2
+	VFMADD231PS    pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y1, Y0
+	VMOVUPS        (SP), Y1
+	VFMADD231PS    pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y3, Y0
+	VMOVUPS        32(SP), Y1
+	VFMADD231PS    pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y4, Y0
+	VMOVUPS        64(SP), Y1
+	VFMADD231PS    pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y5, Y0
+	VMOVUPS        96(SP), Y1
+	VFMADD231PS    pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y6, Y0
+	VMOVUPS        128(SP), Y1
+	VFMADD231PS    pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y1, Y2
+	VPERMILPS      $0xb1, Y2, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   32(SI), Y3
+	VBROADCASTSS   36(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, (DI)(DX*2)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   40(SI), Y1
+	VBROADCASTSS   44(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, (R8)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPS         32(R9)(DX*1), Y1, Y1
+	VMOVUPS        32(AX)(DX*1), Y2
+	VSUBPS         32(R9)(DX*1), Y2, Y2
+	VMOVUPS        Y2, 160(SP)
+	VADDPS         Y1, Y0, Y2
+	VMOVUPS        32(AX)(DX*2), Y3
+	VADDPS         32(R9), Y3, Y3
+	VMOVUPS        32(AX)(DX*2), Y4
+	VSUBPS         32(R9), Y4, Y4
+	VMOVUPS        Y4, 192(SP)
+	VADDPS         Y3, Y2, Y2
+	VMOVUPS        32(DI), Y4
+	VADDPS         32(R8)(DX*2), Y4, Y4
+	VMOVUPS        32(DI), Y5
+	VSUBPS         32(R8)(DX*2), Y5, Y5
+	VMOVUPS        Y5, 224(SP)
+	VADDPS         Y4, Y2, Y2
+	VMOVUPS        32(DI)(DX*1), Y5
+	VADDPS         32(R8)(DX*1), Y5, Y5
+	VMOVUPS        32(DI)(DX*1), Y6
+	VSUBPS         32(R8)(DX*1), Y6, Y6
+	VMOVUPS        Y6, 256(SP)
+	VADDPS         Y5, Y2, Y2
+	VMOVUPS        32(DI)(DX*2), Y6
+	VADDPS         32(R8), Y6, Y6
+	VMOVUPS        32(DI)(DX*2), Y7
+	VSUBPS         32(R8), Y7, Y7
+	VMOVUPS        Y7, 288(SP)
+	VADDPS         Y6, Y2, Y2
+	VMOVUPS        Y2, 32(AX)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PS    pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y1, Y2
+	VMOVUPS        160(SP), Y8
+	VFMADD231PS    pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y3, Y2
+	VMOVUPS        192(SP), Y8
+	VFMADD231PS    pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y4, Y2
+	VMOVUPS        224(SP), Y8
+	VFMADD231PS    pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y5, Y2
+	VMOVUPS        256(SP), Y8
+	VFMADD231PS    pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y6, Y2
+	VMOVUPS        288(SP), Y8
+	VFMADD231PS    pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VPERMILPS      $0xb1, Y7, Y7
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS         Y7, Y2, Y8
+	VBROADCASTSS   (SI), Y9
+	VBROADCASTSS   4(SI), Y10
+	VPERMILPS      $0xb1, Y8, Y11
+	VMULPS         Y10, Y11, Y10
+	VFMADDSUB231PS Y9, Y8, Y10
+	VMOVUPS        Y10, 32(AX)(DX*1)
+	VSUBPS         Y7, Y2, Y2
+	VBROADCASTSS   72(SI), Y7
+	VBROADCASTSS   76(SI), Y8
+	VPERMILPS      $0xb1, Y2, Y9
+	VMULPS         Y8, Y9, Y8
+	VFMADDSUB231PS Y7, Y2, Y8
+	VMOVUPS        Y8, 32(R9)(DX*1)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PS    pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y1, Y2
+	VMOVUPS        160(SP), Y8
+	VFMADD231PS    pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y3, Y2
+	VMOVUPS        192(SP), Y8
+	VFMADD231PS    pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y4, Y2
+	VMOVUPS        224(SP), Y8
+	VFMADD231PS    pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y5, Y2
+	VMOVUPS        256(SP), Y8
+	VFMADD231PS    pair32_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y6, Y2
+	VMOVUPS        288(SP), Y8
+	VFMADD231PS    pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y8, Y7
+	VPERMILPS      $0xb1, Y7, Y7
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS         Y7, Y2, Y8
+	VBROADCASTSS   8(SI), Y9
+	VBROADCASTSS   12(SI), Y10
+	VPERMILPS      $0xb1, Y8, Y11
+	VMULPS         Y10, Y11, Y10
+	VFMADDSUB231PS Y9, Y8, Y10
+	VMOVUPS        Y10, 32(AX)(DX*2)
+	VSUBPS         Y7, Y2, Y2
+	VBROADCASTSS   64(SI), Y7
+	VBROADCASTSS   68(SI), Y8
+	VPERMILPS      $0xb1, Y2, Y9
+	VMULPS         Y8, Y9, Y8
+	VFMADDSUB231PS Y7, Y2, Y8
+	VMOVUPS        Y8, 32(R9)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PS    pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y1, Y2
+	VMOVUPS        160(SP), Y8
+	VFMADD231PS    pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y3, Y2
+	VMOVUPS        192(SP), Y8
+	VFMADD231PS    pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y4, Y2
+	VMOVUPS        224(SP), Y8
+	VFMADD231PS    pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y5, Y2
+	VMOVUPS        256(SP), Y8
+	VFMADD231PS    pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y6, Y2
+	VMOVUPS        288(SP), Y8
+	VFMADD231PS    pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VPERMILPS      $0xb1, Y7, Y7
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS         Y7, Y2, Y8
+	VBROADCASTSS   16(SI), Y9
+	VBROADCASTSS   20(SI), Y10
+	VPERMILPS      $0xb1, Y8, Y11
+	VMULPS         Y10, Y11, Y10
+	VFMADDSUB231PS Y9, Y8, Y10
+	VMOVUPS        Y10, 32(DI)
+	VSUBPS         Y7, Y2, Y2
+	VBROADCASTSS   56(SI), Y7
+	VBROADCASTSS   60(SI), Y8
+	VPERMILPS      $0xb1, Y2, Y9
+	VMULPS         Y8, Y9, Y8
+	VFMADDSUB231PS Y7, Y2, Y8
+	VMOVUPS        Y8, 32(R8)(DX*2)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PS    pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y1, Y2
+	VMOVUPS        160(SP), Y8
+	VFMADD231PS    pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y3, Y2
+	VMOVUPS        192(SP), Y8
+	VFMADD231PS    pair32_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y4, Y2
+	VMOVUPS        224(SP), Y8
+	VFMADD231PS    pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y5, Y2
+	VMOVUPS        256(SP), Y8
+	VFMADD231PS    pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS    pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y6, Y2
+	VMOVUPS        288(SP), Y8
+	VFMADD231PS    pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VPERMILPS      $0xb1, Y7, Y7
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS         Y7, Y2, Y8
+	VBROADCASTSS   24(SI), Y9
+	VBROADCASTSS   28(SI), Y10
+	VPERMILPS      $0xb1, Y8, Y11
+	VMULPS         Y10, Y11, Y10
+	VFMADDSUB231PS Y9, Y8, Y10
+	VMOVUPS        Y10, 32(DI)(DX*1)
+	VSUBPS         Y7, Y2, Y2
+	VBROADCASTSS   48(SI), Y7
+	VBROADCASTSS   52(SI), Y8
+	VPERMILPS      $0xb1, Y2, Y9
+	VMULPS         Y8, Y9, Y8
+	VFMADDSUB231PS Y7, Y2, Y8
+	VMOVUPS        Y8, 32(R8)(DX*1)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y2, Y2, Y2
+	VFMADD231PS    pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y1, Y0
+	VMOVUPS        160(SP), Y1
+	VFMADD231PS    pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y3, Y0
+	VMOVUPS        192(SP), Y1
+	VFMADD231PS    pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y4, Y0
+	VMOVUPS        224(SP), Y1
+	VFMADD231PS    pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y5, Y0
+	VMOVUPS        256(SP), Y1
+	VFMADD231PS    pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y6, Y0
+	VMOVUPS        288(SP), Y1
+	VFMADD231PS    pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y1, Y2
+	VPERMILPS      $0xb1, Y2, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   32(SI), Y3
+	VBROADCASTSS   36(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, 32(DI)(DX*2)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   40(SI), Y1
+	VBROADCASTSS   44(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, 32(R8)
+	ADDQ           $0x00000050, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x0a, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     64(AX), Y1
+	VADDPS      640(AX), Y1, Y1
+	VMOVUPS     64(AX), Y2
+	VSUBPS      640(AX), Y2, Y2
+	VMOVUPS     Y2, 320(SP)
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     128(AX), Y3
+	VADDPS      576(AX), Y3, Y3
+	VMOVUPS     128(AX), Y4
+	VSUBPS      576(AX), Y4, Y4
+	VMOVUPS     Y4, 352(SP)
+	VADDPS      Y3, Y2, Y2
+	VMOVUPS     192(AX), Y4
+	VADDPS      512(AX), Y4, Y4
+	VMOVUPS     192(AX), Y5
+	VSUBPS      512(AX), Y5, Y5
+	VMOVUPS     Y5, 384(SP)
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     256(AX), Y5
+	VADDPS      448(AX), Y5, Y5
+	VMOVUPS     256(AX), Y6
+	VSUBPS      448(AX), Y6, Y6
+	VMOVUPS     Y6, 416(SP)
+	VADDPS      Y5, Y2, Y2
+	VMOVUPS     320(AX), Y6
+	VADDPS      384(AX), Y6, Y6
+	VMOVUPS     320(AX), Y7
+	VSUBPS      384(AX), Y7, Y7
+	VMOVUPS     Y7, 448(SP)
+	VADDPS      Y6, Y2, Y2
+	VMOVUPS     Y2, (AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PS pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y1, Y2
+	VMOVUPS     320(SP), Y8
+	VFMADD231PS pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y3, Y2
+	VMOVUPS     352(SP), Y8
+	VFMADD231PS pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y4, Y2
+	VMOVUPS     384(SP), Y8
+	VFMADD231PS pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y5, Y2
+	VMOVUPS     416(SP), Y8
+	VFMADD231PS pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y6, Y2
+	VMOVUPS     448(SP), Y8
+	VFMADD231PS pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VPERMILPS   $0xb1, Y7, Y7
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS      Y7, Y2, Y8
+	VMOVUPS     Y8, 64(AX)
+	VSUBPS      Y7, Y2, Y2
+	VMOVUPS     Y2, 640(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PS pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y1, Y2
+	VMOVUPS     320(SP), Y8
+	VFMADD231PS pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y3, Y2
+	VMOVUPS     352(SP), Y8
+	VFMADD231PS pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y4, Y2
+	VMOVUPS     384(SP), Y8
+	VFMADD231PS pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y5, Y2
+	VMOVUPS     416(SP), Y8
+	VFMADD231PS pair32_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y6, Y2
+	VMOVUPS     448(SP), Y8
+	VFMADD231PS pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y8, Y7
+	VPERMILPS   $0xb1, Y7, Y7
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS      Y7, Y2, Y8
+	VMOVUPS     Y8, 128(AX)
+	VSUBPS      Y7, Y2, Y2
+	VMOVUPS     Y2, 576(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PS pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y1, Y2
+	VMOVUPS     320(SP), Y8
+	VFMADD231PS pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y3, Y2
+	VMOVUPS     352(SP), Y8
+	VFMADD231PS pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y4, Y2
+	VMOVUPS     384(SP), Y8
+	VFMADD231PS pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y5, Y2
+	VMOVUPS     416(SP), Y8
+	VFMADD231PS pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y6, Y2
+	VMOVUPS     448(SP), Y8
+	VFMADD231PS pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VPERMILPS   $0xb1, Y7, Y7
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS      Y7, Y2, Y8
+	VMOVUPS     Y8, 192(AX)
+	VSUBPS      Y7, Y2, Y2
+	VMOVUPS     Y2, 512(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PS pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y1, Y2
+	VMOVUPS     320(SP), Y8
+	VFMADD231PS pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y3, Y2
+	VMOVUPS     352(SP), Y8
+	VFMADD231PS pair32_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y4, Y2
+	VMOVUPS     384(SP), Y8
+	VFMADD231PS pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y5, Y2
+	VMOVUPS     416(SP), Y8
+	VFMADD231PS pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y6, Y2
+	VMOVUPS     448(SP), Y8
+	VFMADD231PS pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VPERMILPS   $0xb1, Y7, Y7
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS      Y7, Y2, Y8
+	VMOVUPS     Y8, 256(AX)
+	VSUBPS      Y7, Y2, Y2
+	VMOVUPS     Y2, 448(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VFMADD231PS pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y1, Y0
+	VMOVUPS     320(SP), Y1
+	VFMADD231PS pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y3, Y0
+	VMOVUPS     352(SP), Y1
+	VFMADD231PS pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y4, Y0
+	VMOVUPS     384(SP), Y1
+	VFMADD231PS pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y5, Y0
+	VMOVUPS     416(SP), Y1
+	VFMADD231PS pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y6, Y0
+	VMOVUPS     448(SP), Y1
+	VFMADD231PS pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y1, Y2
+	VPERMILPS   $0xb1, Y2, Y1
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     Y2, 320(AX)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPS     Y0, 384(AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     96(AX), Y1
+	VADDPS      672(AX), Y1, Y1
+	VMOVUPS     96(AX), Y2
+	VSUBPS      672(AX), Y2, Y2
+	VMOVUPS     Y2, 480(SP)
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     160(AX), Y3
+	VADDPS      608(AX), Y3, Y3
+	VMOVUPS     160(AX), Y4
+	VSUBPS      608(AX), Y4, Y4
+	VMOVUPS     Y4, 512(SP)
+	VADDPS      Y3, Y2, Y2
+	VMOVUPS     224(AX), Y4
+	VADDPS      544(AX), Y4, Y4
+	VMOVUPS     224(AX), Y5
+	VSUBPS      544(AX), Y5, Y5
+	VMOVUPS     Y5, 544(SP)
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     288(AX), Y5
+	VADDPS      480(AX), Y5, Y5
+	VMOVUPS     288(AX), Y6
+	VSUBPS      480(AX), Y6, Y6
+	VMOVUPS     Y6, 576(SP)
+	VADDPS      Y5, Y2, Y2
+	VMOVUPS     352(AX), Y6
+	VADDPS      416(AX), Y6, Y6
+	VMOVUPS     352(AX), Y7
+	VSUBPS      416(AX), Y7, Y7
+	VMOVUPS     Y7, 608(SP)
+	VADDPS      Y6, Y2, Y2
+	VMOVUPS     Y2, 32(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PS pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y1, Y2
+	VMOVUPS     480(SP), Y8
+	VFMADD231PS pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y3, Y2
+	VMOVUPS     512(SP), Y8
+	VFMADD231PS pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y4, Y2
+	VMOVUPS     544(SP), Y8
+	VFMADD231PS pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y5, Y2
+	VMOVUPS     576(SP), Y8
+	VFMADD231PS pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y6, Y2
+	VMOVUPS     608(SP), Y8
+	VFMADD231PS pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VPERMILPS   $0xb1, Y7, Y7
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS      Y7, Y2, Y8
+	VMOVUPS     Y8, 96(AX)
+	VSUBPS      Y7, Y2, Y2
+	VMOVUPS     Y2, 672(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PS pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y1, Y2
+	VMOVUPS     480(SP), Y8
+	VFMADD231PS pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y3, Y2
+	VMOVUPS     512(SP), Y8
+	VFMADD231PS pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y4, Y2
+	VMOVUPS     544(SP), Y8
+	VFMADD231PS pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y5, Y2
+	VMOVUPS     576(SP), Y8
+	VFMADD231PS pair32_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y6, Y2
+	VMOVUPS     608(SP), Y8
+	VFMADD231PS pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y8, Y7
+	VPERMILPS   $0xb1, Y7, Y7
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS      Y7, Y2, Y8
+	VMOVUPS     Y8, 160(AX)
+	VSUBPS      Y7, Y2, Y2
+	VMOVUPS     Y2, 608(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PS pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y1, Y2
+	VMOVUPS     480(SP), Y8
+	VFMADD231PS pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y3, Y2
+	VMOVUPS     512(SP), Y8
+	VFMADD231PS pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y4, Y2
+	VMOVUPS     544(SP), Y8
+	VFMADD231PS pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y5, Y2
+	VMOVUPS     576(SP), Y8
+	VFMADD231PS pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y6, Y2
+	VMOVUPS     608(SP), Y8
+	VFMADD231PS pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VPERMILPS   $0xb1, Y7, Y7
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS      Y7, Y2, Y8
+	VMOVUPS     Y8, 224(AX)
+	VSUBPS      Y7, Y2, Y2
+	VMOVUPS     Y2, 544(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PS pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y1, Y2
+	VMOVUPS     480(SP), Y8
+	VFMADD231PS pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y3, Y2
+	VMOVUPS     512(SP), Y8
+	VFMADD231PS pair32_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y4, Y2
+	VMOVUPS     544(SP), Y8
+	VFMADD231PS pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y5, Y2
+	VMOVUPS     576(SP), Y8
+	VFMADD231PS pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PS pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y6, Y2
+	VMOVUPS     608(SP), Y8
+	VFMADD231PS pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VPERMILPS   $0xb1, Y7, Y7
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPS      Y7, Y2, Y8
+	VMOVUPS     Y8, 288(AX)
+	VSUBPS      Y7, Y2, Y2
+	VMOVUPS     Y2, 480(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VFMADD231PS pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y1, Y0
+	VMOVUPS     480(SP), Y1
+	VFMADD231PS pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y3, Y0
+	VMOVUPS     512(SP), Y1
+	VFMADD231PS pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y4, Y0
+	VMOVUPS     544(SP), Y1
+	VFMADD231PS pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y5, Y0
+	VMOVUPS     576(SP), Y1
+	VFMADD231PS pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y6, Y0
+	VMOVUPS     608(SP), Y1
+	VFMADD231PS pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y1, Y2
+	VPERMILPS   $0xb1, Y2, Y1
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     Y2, 352(AX)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPS     Y0, 416(AX)
+	ADDQ        $0x000002c0, AX
+	DECQ        CX
+	JNE         adjacent
+	VZEROUPPER
+	RET
+
+DATA pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB)/4, $0x3f575c64
+DATA pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+4(SB)/4, $0x3f575c64
+DATA pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+8(SB)/4, $0x3f575c64
+DATA pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+12(SB)/4, $0x3f575c64
+DATA pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+16(SB)/4, $0x3f575c64
+DATA pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+20(SB)/4, $0x3f575c64
+DATA pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+24(SB)/4, $0x3f575c64
+DATA pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+28(SB)/4, $0x3f575c64
+GLOBL pair32_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB)/4, $0x3f0a6770
+DATA pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+4(SB)/4, $0x3f0a6770
+DATA pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+8(SB)/4, $0x3f0a6770
+DATA pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+12(SB)/4, $0x3f0a6770
+DATA pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+16(SB)/4, $0x3f0a6770
+DATA pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+20(SB)/4, $0x3f0a6770
+DATA pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+24(SB)/4, $0x3f0a6770
+DATA pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>+28(SB)/4, $0x3f0a6770
+GLOBL pair32_3fe14cedf8bb580b_3fe14cedf8bb580b<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB)/4, $0x3ed4b147
+DATA pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+4(SB)/4, $0x3ed4b147
+DATA pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+8(SB)/4, $0x3ed4b147
+DATA pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+12(SB)/4, $0x3ed4b147
+DATA pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+16(SB)/4, $0x3ed4b147
+DATA pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+20(SB)/4, $0x3ed4b147
+DATA pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+24(SB)/4, $0x3ed4b147
+DATA pair32_3fda9628d9c712b6_3fda9628d9c712b6<>+28(SB)/4, $0x3ed4b147
+GLOBL pair32_3fda9628d9c712b6_3fda9628d9c712b6<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB)/4, $0x3f68dda4
+DATA pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+4(SB)/4, $0x3f68dda4
+DATA pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+8(SB)/4, $0x3f68dda4
+DATA pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+12(SB)/4, $0x3f68dda4
+DATA pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+16(SB)/4, $0x3f68dda4
+DATA pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+20(SB)/4, $0x3f68dda4
+DATA pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+24(SB)/4, $0x3f68dda4
+DATA pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>+28(SB)/4, $0x3f68dda4
+GLOBL pair32_3fed1bb48eee2c13_3fed1bb48eee2c13<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB)/4, $0xbe11bafb
+DATA pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+4(SB)/4, $0xbe11bafb
+DATA pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+8(SB)/4, $0xbe11bafb
+DATA pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+12(SB)/4, $0xbe11bafb
+DATA pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+16(SB)/4, $0xbe11bafb
+DATA pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+20(SB)/4, $0xbe11bafb
+DATA pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+24(SB)/4, $0xbe11bafb
+DATA pair32_bfc2375f640f44d6_bfc2375f640f44d6<>+28(SB)/4, $0xbe11bafb
+GLOBL pair32_bfc2375f640f44d6_bfc2375f640f44d6<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fefac9e043842f0_3fefac9e043842f0<>+0(SB)/4, $0x3f7d64f0
+DATA pair32_3fefac9e043842f0_3fefac9e043842f0<>+4(SB)/4, $0x3f7d64f0
+DATA pair32_3fefac9e043842f0_3fefac9e043842f0<>+8(SB)/4, $0x3f7d64f0
+DATA pair32_3fefac9e043842f0_3fefac9e043842f0<>+12(SB)/4, $0x3f7d64f0
+DATA pair32_3fefac9e043842f0_3fefac9e043842f0<>+16(SB)/4, $0x3f7d64f0
+DATA pair32_3fefac9e043842f0_3fefac9e043842f0<>+20(SB)/4, $0x3f7d64f0
+DATA pair32_3fefac9e043842f0_3fefac9e043842f0<>+24(SB)/4, $0x3f7d64f0
+DATA pair32_3fefac9e043842f0_3fefac9e043842f0<>+28(SB)/4, $0x3f7d64f0
+GLOBL pair32_3fefac9e043842f0_3fefac9e043842f0<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB)/4, $0xbf27a4f4
+DATA pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+4(SB)/4, $0xbf27a4f4
+DATA pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+8(SB)/4, $0xbf27a4f4
+DATA pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+12(SB)/4, $0xbf27a4f4
+DATA pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+16(SB)/4, $0xbf27a4f4
+DATA pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+20(SB)/4, $0xbf27a4f4
+DATA pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+24(SB)/4, $0xbf27a4f4
+DATA pair32_bfe4f49e7f775886_bfe4f49e7f775886<>+28(SB)/4, $0xbf27a4f4
+GLOBL pair32_bfe4f49e7f775886_bfe4f49e7f775886<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB)/4, $0x3f4178ce
+DATA pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+4(SB)/4, $0x3f4178ce
+DATA pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+8(SB)/4, $0x3f4178ce
+DATA pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+12(SB)/4, $0x3f4178ce
+DATA pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+16(SB)/4, $0x3f4178ce
+DATA pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+20(SB)/4, $0x3f4178ce
+DATA pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+24(SB)/4, $0x3f4178ce
+DATA pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+28(SB)/4, $0x3f4178ce
+GLOBL pair32_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB)/4, $0xbf75a155
+DATA pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+4(SB)/4, $0xbf75a155
+DATA pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+8(SB)/4, $0xbf75a155
+DATA pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+12(SB)/4, $0xbf75a155
+DATA pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+16(SB)/4, $0xbf75a155
+DATA pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+20(SB)/4, $0xbf75a155
+DATA pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+24(SB)/4, $0xbf75a155
+DATA pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+28(SB)/4, $0xbf75a155
+GLOBL pair32_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB)/4, $0x3e903f40
+DATA pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+4(SB)/4, $0x3e903f40
+DATA pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+8(SB)/4, $0x3e903f40
+DATA pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+12(SB)/4, $0x3e903f40
+DATA pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+16(SB)/4, $0x3e903f40
+DATA pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+20(SB)/4, $0x3e903f40
+DATA pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+24(SB)/4, $0x3e903f40
+DATA pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>+28(SB)/4, $0x3e903f40
+GLOBL pair32_3fd207e7fd768dbe_3fd207e7fd768dbe<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB)/4, $0xbe903f40
+DATA pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+4(SB)/4, $0xbe903f40
+DATA pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+8(SB)/4, $0xbe903f40
+DATA pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+12(SB)/4, $0xbe903f40
+DATA pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+16(SB)/4, $0xbe903f40
+DATA pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+20(SB)/4, $0xbe903f40
+DATA pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+24(SB)/4, $0xbe903f40
+DATA pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>+28(SB)/4, $0xbe903f40
+GLOBL pair32_bfd207e7fd768dbe_bfd207e7fd768dbe<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfefac9e043842f0_bfefac9e043842f0<>+0(SB)/4, $0xbf7d64f0
+DATA pair32_bfefac9e043842f0_bfefac9e043842f0<>+4(SB)/4, $0xbf7d64f0
+DATA pair32_bfefac9e043842f0_bfefac9e043842f0<>+8(SB)/4, $0xbf7d64f0
+DATA pair32_bfefac9e043842f0_bfefac9e043842f0<>+12(SB)/4, $0xbf7d64f0
+DATA pair32_bfefac9e043842f0_bfefac9e043842f0<>+16(SB)/4, $0xbf7d64f0
+DATA pair32_bfefac9e043842f0_bfefac9e043842f0<>+20(SB)/4, $0xbf7d64f0
+DATA pair32_bfefac9e043842f0_bfefac9e043842f0<>+24(SB)/4, $0xbf7d64f0
+DATA pair32_bfefac9e043842f0_bfefac9e043842f0<>+28(SB)/4, $0xbf7d64f0
+GLOBL pair32_bfefac9e043842f0_bfefac9e043842f0<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB)/4, $0xbf0a6770
+DATA pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+4(SB)/4, $0xbf0a6770
+DATA pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+8(SB)/4, $0xbf0a6770
+DATA pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+12(SB)/4, $0xbf0a6770
+DATA pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+16(SB)/4, $0xbf0a6770
+DATA pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+20(SB)/4, $0xbf0a6770
+DATA pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+24(SB)/4, $0xbf0a6770
+DATA pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>+28(SB)/4, $0xbf0a6770
+GLOBL pair32_bfe14cedf8bb580b_bfe14cedf8bb580b<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB)/4, $0xbf68dda4
+DATA pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+4(SB)/4, $0xbf68dda4
+DATA pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+8(SB)/4, $0xbf68dda4
+DATA pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+12(SB)/4, $0xbf68dda4
+DATA pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+16(SB)/4, $0xbf68dda4
+DATA pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+20(SB)/4, $0xbf68dda4
+DATA pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+24(SB)/4, $0xbf68dda4
+DATA pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>+28(SB)/4, $0xbf68dda4
+GLOBL pair32_bfed1bb48eee2c13_bfed1bb48eee2c13<>(SB), RODATA|NOPTR, $32
+
+// func radix13Of32(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix13Of32(SB), $768-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	LEAQ           (DI)(DX*2), R8
+	ADDQ           DX, R8
+	LEAQ           (R8)(DX*2), R9
+	ADDQ           DX, R9
+	LEAQ           (R9)(DX*2), R10
+	ADDQ           DX, R10
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPS         (R10), Y1, Y1
+	VMOVUPS        (AX)(DX*1), Y2
+	VSUBPS         (R10), Y2, Y2
+	VMOVUPS        Y2, (SP)
+	VADDPS         Y1, Y0, Y2
+	VMOVUPS        (AX)(DX*2), Y3
+	VADDPS         (R9)(DX*2), Y3, Y3
+	VMOVUPS        (AX)(DX*2), Y4
+	VSUBPS         (R9)(DX*2), Y4, Y4
+	VMOVUPS        Y4, 32(SP)
+	VADDPS         Y3, Y2, Y2
+	VMOVUPS        (DI), Y4
+	VADDPS         (R9)(DX*1), Y4, Y4
+	VMOVUPS        (DI), Y5
+	VSUBPS         (R9)(DX*1), Y5, Y5
+	VMOVUPS        Y5, 64(SP)
+	VADDPS         Y4, Y2, Y2
+	VMOVUPS        (DI)(DX*1), Y5
+	VADDPS         (R9), Y5, Y5
+	VMOVUPS        (DI)(DX*1), Y6
+	VSUBPS         (R9), Y6, Y6
+	VMOVUPS        Y6, 96(SP)
+	VADDPS         Y5, Y2, Y2
+	VMOVUPS        (DI)(DX*2), Y6
+	VADDPS         (R8)(DX*2), Y6, Y6
+	VMOVUPS        (DI)(DX*2), Y7
+	VSUBPS         (R8)(DX*2), Y7, Y7
+	VMOVUPS        Y7, 128(SP)
+	VADDPS         Y6, Y2, Y2
+	VMOVUPS        (R8), Y7
+	VADDPS         (R8)(DX*1), Y7, Y7
+	VMOVUPS        (R8), Y8
+	VSUBPS         (R8)(DX*1), Y8, Y8
+	VMOVUPS        Y8, 160(SP)
+	VADDPS         Y7, Y2, Y2
+	VMOVUPS        Y2, (AX)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y9
+	VFMADD231PS    pair32_3fddbe064267c47b_3fddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y9
+	VFMADD231PS    pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y9
+	VFMADD231PS    pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y9
+	VFMADD231PS    pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y9
+	VFMADD231PS    pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y7, Y2
+	VMOVUPS        160(SP), Y9
+	VFMADD231PS    pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y2, Y9
+	VBROADCASTSS   (SI), Y10
+	VBROADCASTSS   4(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, (AX)(DX*1)
+	VSUBPS         Y8, Y2, Y2
+	VBROADCASTSS   88(SI), Y8
+	VBROADCASTSS   92(SI), Y9
+	VPERMILPS      $0xb1, Y2, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y2, Y9
+	VMOVUPS        Y9, (R10)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y9
+	VFMADD231PS    pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y9
+	VFMADD231PS    pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y9
+	VFMADD231PS    pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y9
+	VFMADD231PS    pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y9
+	VFMADD231PS    pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y7, Y2
+	VMOVUPS        160(SP), Y9
+	VFMADD231PS    pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y2, Y9
+	VBROADCASTSS   8(SI), Y10
+	VBROADCASTSS   12(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, (AX)(DX*2)
+	VSUBPS         Y8, Y2, Y2
+	VBROADCASTSS   80(SI), Y8
+	VBROADCASTSS   84(SI), Y9
+	VPERMILPS      $0xb1, Y2, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y2, Y9
+	VMOVUPS        Y9, (R9)(DX*2)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y9
+	VFMADD231PS    pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y9
+	VFMADD231PS    pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y9
+	VFMADD231PS    pair32_bfedeba72ef20147_bfedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y9
+	VFMADD231PS    pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y9
+	VFMADD231PS    pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y7, Y2
+	VMOVUPS        160(SP), Y9
+	VFMADD231PS    pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y2, Y9
+	VBROADCASTSS   16(SI), Y10
+	VBROADCASTSS   20(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, (DI)
+	VSUBPS         Y8, Y2, Y2
+	VBROADCASTSS   72(SI), Y8
+	VBROADCASTSS   76(SI), Y9
+	VPERMILPS      $0xb1, Y2, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y2, Y9
+	VMOVUPS        Y9, (R9)(DX*1)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y9
+	VFMADD231PS    pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y9
+	VFMADD231PS    pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y9
+	VFMADD231PS    pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y9
+	VFMADD231PS    pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y9
+	VFMADD231PS    pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y7, Y2
+	VMOVUPS        160(SP), Y9
+	VFMADD231PS    pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y9, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y2, Y9
+	VBROADCASTSS   24(SI), Y10
+	VBROADCASTSS   28(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, (DI)(DX*1)
+	VSUBPS         Y8, Y2, Y2
+	VBROADCASTSS   64(SI), Y8
+	VBROADCASTSS   68(SI), Y9
+	VPERMILPS      $0xb1, Y2, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y2, Y9
+	VMOVUPS        Y9, (R9)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y9
+	VFMADD231PS    pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y9
+	VFMADD231PS    pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y9
+	VFMADD231PS    pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y9
+	VFMADD231PS    pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y9
+	VFMADD231PS    pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y7, Y2
+	VMOVUPS        160(SP), Y9
+	VFMADD231PS    pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y2, Y9
+	VBROADCASTSS   32(SI), Y10
+	VBROADCASTSS   36(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, (DI)(DX*2)
+	VSUBPS         Y8, Y2, Y2
+	VBROADCASTSS   56(SI), Y8
+	VBROADCASTSS   60(SI), Y9
+	VPERMILPS      $0xb1, Y2, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y2, Y9
+	VMOVUPS        Y9, (R8)(DX*2)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y2, Y2, Y2
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y1, Y0
+	VMOVUPS        (SP), Y1
+	VFMADD231PS    pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y3, Y0
+	VMOVUPS        32(SP), Y1
+	VFMADD231PS    pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y4, Y0
+	VMOVUPS        64(SP), Y1
+	VFMADD231PS    pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y5, Y0
+	VMOVUPS        96(SP), Y1
+	VFMADD231PS    pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y6, Y0
+	VMOVUPS        128(SP), Y1
+	VFMADD231PS    pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y7, Y0
+	VMOVUPS        160(SP), Y1
+	VFMADD231PS    pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y1, Y2
+	VPERMILPS      $0xb1, Y2, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   40(SI), Y3
+	VBROADCASTSS   44(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, (R8)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   48(SI), Y1
+	VBROADCASTSS   52(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, (R8)(DX*1)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPS         32(R10), Y1, Y1
+	VMOVUPS        32(AX)(DX*1), Y2
+	VSUBPS         32(R10), Y2, Y2
+	VMOVUPS        Y2, 192(SP)
+	VADDPS         Y1, Y0, Y2
+	VMOVUPS        32(AX)(DX*2), Y3
+	VADDPS         32(R9)(DX*2), Y3, Y3
+	VMOVUPS        32(AX)(DX*2), Y4
+	VSUBPS         32(R9)(DX*2), Y4, Y4
+	VMOVUPS        Y4, 224(SP)
+	VADDPS         Y3, Y2, Y2
+	VMOVUPS        32(DI), Y4
+	VADDPS         32(R9)(DX*1), Y4, Y4
+	VMOVUPS        32(DI), Y5
+	VSUBPS         32(R9)(DX*1), Y5, Y5
+	VMOVUPS        Y5, 256(SP)
+	VADDPS         Y4, Y2, Y2
+	VMOVUPS        32(DI)(DX*1), Y5
+	VADDPS         32(R9), Y5, Y5
+	VMOVUPS        32(DI)(DX*1), Y6
+	VSUBPS         32(R9), Y6, Y6
+	VMOVUPS        Y6, 288(SP)
+	VADDPS         Y5, Y2, Y2
+	VMOVUPS        32(DI)(DX*2), Y6
+	VADDPS         32(R8)(DX*2), Y6, Y6
+	VMOVUPS        32(DI)(DX*2), Y7
+	VSUBPS         32(R8)(DX*2), Y7, Y7
+	VMOVUPS        Y7, 320(SP)
+	VADDPS         Y6, Y2, Y2
+	VMOVUPS        32(R8), Y7
+	VADDPS         32(R8)(DX*1), Y7, Y7
+	VMOVUPS        32(R8), Y8
+	VSUBPS         32(R8)(DX*1), Y8, Y8
+	VMOVUPS        Y8, 352(SP)
+	VADDPS         Y7, Y2, Y2
+	VMOVUPS        Y2, 32(AX)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y1, Y2
+	VMOVUPS        192(SP), Y9
+	VFMADD231PS    pair32_3fddbe064267c47b_3fddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y3, Y2
+	VMOVUPS        224(SP), Y9
+	VFMADD231PS    pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y4, Y2
+	VMOVUPS        256(SP), Y9
+	VFMADD231PS    pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y5, Y2
+	VMOVUPS        288(SP), Y9
+	VFMADD231PS    pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y6, Y2
+	VMOVUPS        320(SP), Y9
+	VFMADD231PS    pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y7, Y2
+	VMOVUPS        352(SP), Y9
+	VFMADD231PS    pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y2, Y9
+	VBROADCASTSS   (SI), Y10
+	VBROADCASTSS   4(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, 32(AX)(DX*1)
+	VSUBPS         Y8, Y2, Y2
+	VBROADCASTSS   88(SI), Y8
+	VBROADCASTSS   92(SI), Y9
+	VPERMILPS      $0xb1, Y2, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y2, Y9
+	VMOVUPS        Y9, 32(R10)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y1, Y2
+	VMOVUPS        192(SP), Y9
+	VFMADD231PS    pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y3, Y2
+	VMOVUPS        224(SP), Y9
+	VFMADD231PS    pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y4, Y2
+	VMOVUPS        256(SP), Y9
+	VFMADD231PS    pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y5, Y2
+	VMOVUPS        288(SP), Y9
+	VFMADD231PS    pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y6, Y2
+	VMOVUPS        320(SP), Y9
+	VFMADD231PS    pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y7, Y2
+	VMOVUPS        352(SP), Y9
+	VFMADD231PS    pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y2, Y9
+	VBROADCASTSS   8(SI), Y10
+	VBROADCASTSS   12(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, 32(AX)(DX*2)
+	VSUBPS         Y8, Y2, Y2
+	VBROADCASTSS   80(SI), Y8
+	VBROADCASTSS   84(SI), Y9
+	VPERMILPS      $0xb1, Y2, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y2, Y9
+	VMOVUPS        Y9, 32(R9)(DX*2)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y1, Y2
+	VMOVUPS        192(SP), Y9
+	VFMADD231PS    pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y3, Y2
+	VMOVUPS        224(SP), Y9
+	VFMADD231PS    pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y4, Y2
+	VMOVUPS        256(SP), Y9
+	VFMADD231PS    pair32_bfedeba72ef20147_bfedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y5, Y2
+	VMOVUPS        288(SP), Y9
+	VFMADD231PS    pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y6, Y2
+	VMOVUPS        320(SP), Y9
+	VFMADD231PS    pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y7, Y2
+	VMOVUPS        352(SP), Y9
+	VFMADD231PS    pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y2, Y9
+	VBROADCASTSS   16(SI), Y10
+	VBROADCASTSS   20(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, 32(DI)
+	VSUBPS         Y8, Y2, Y2
+	VBROADCASTSS   72(SI), Y8
+	VBROADCASTSS   76(SI), Y9
+	VPERMILPS      $0xb1, Y2, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y2, Y9
+	VMOVUPS        Y9, 32(R9)(DX*1)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y1, Y2
+	VMOVUPS        192(SP), Y9
+	VFMADD231PS    pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y3, Y2
+	VMOVUPS        224(SP), Y9
+	VFMADD231PS    pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y4, Y2
+	VMOVUPS        256(SP), Y9
+	VFMADD231PS    pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y5, Y2
+	VMOVUPS        288(SP), Y9
+	VFMADD231PS    pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y6, Y2
+	VMOVUPS        320(SP), Y9
+	VFMADD231PS    pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y7, Y2
+	VMOVUPS        352(SP), Y9
+	VFMADD231PS    pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y9, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y2, Y9
+	VBROADCASTSS   24(SI), Y10
+	VBROADCASTSS   28(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, 32(DI)(DX*1)
+	VSUBPS         Y8, Y2, Y2
+	VBROADCASTSS   64(SI), Y8
+	VBROADCASTSS   68(SI), Y9
+	VPERMILPS      $0xb1, Y2, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y2, Y9
+	VMOVUPS        Y9, 32(R9)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y1, Y2
+	VMOVUPS        192(SP), Y9
+	VFMADD231PS    pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y3, Y2
+	VMOVUPS        224(SP), Y9
+	VFMADD231PS    pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y4, Y2
+	VMOVUPS        256(SP), Y9
+	VFMADD231PS    pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y5, Y2
+	VMOVUPS        288(SP), Y9
+	VFMADD231PS    pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y6, Y2
+	VMOVUPS        320(SP), Y9
+	VFMADD231PS    pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y7, Y2
+	VMOVUPS        352(SP), Y9
+	VFMADD231PS    pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VPERMILPS      $0xb1, Y8, Y8
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS         Y8, Y2, Y9
+	VBROADCASTSS   32(SI), Y10
+	VBROADCASTSS   36(SI), Y11
+	VPERMILPS      $0xb1, Y9, Y12
+	VMULPS         Y11, Y12, Y11
+	VFMADDSUB231PS Y10, Y9, Y11
+	VMOVUPS        Y11, 32(DI)(DX*2)
+	VSUBPS         Y8, Y2, Y2
+	VBROADCASTSS   56(SI), Y8
+	VBROADCASTSS   60(SI), Y9
+	VPERMILPS      $0xb1, Y2, Y10
+	VMULPS         Y9, Y10, Y9
+	VFMADDSUB231PS Y8, Y2, Y9
+	VMOVUPS        Y9, 32(R8)(DX*2)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y2, Y2, Y2
+	VFMADD231PS    pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y1, Y0
+	VMOVUPS        192(SP), Y1
+	VFMADD231PS    pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y3, Y0
+	VMOVUPS        224(SP), Y1
+	VFMADD231PS    pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y4, Y0
+	VMOVUPS        256(SP), Y1
+	VFMADD231PS    pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y5, Y0
+	VMOVUPS        288(SP), Y1
+	VFMADD231PS    pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y6, Y0
+	VMOVUPS        320(SP), Y1
+	VFMADD231PS    pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y1, Y2
+	VFMADD231PS    pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y7, Y0
+	VMOVUPS        352(SP), Y1
+	VFMADD231PS    pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y1, Y2
+	VPERMILPS      $0xb1, Y2, Y1
+	VXORPS         pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS         Y1, Y0, Y2
+	VBROADCASTSS   40(SI), Y3
+	VBROADCASTSS   44(SI), Y4
+	VPERMILPS      $0xb1, Y2, Y5
+	VMULPS         Y4, Y5, Y4
+	VFMADDSUB231PS Y3, Y2, Y4
+	VMOVUPS        Y4, 32(R8)
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   48(SI), Y1
+	VBROADCASTSS   52(SI), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y2, Y3, Y2
+	VFMADDSUB231PS Y1, Y0, Y2
+	VMOVUPS        Y2, 32(R8)(DX*1)
+	ADDQ           $0x00000060, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x0c, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     64(AX), Y1
+	VADDPS      768(AX), Y1, Y1
+	VMOVUPS     64(AX), Y2
+	VSUBPS      768(AX), Y2, Y2
+	VMOVUPS     Y2, 384(SP)
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     128(AX), Y3
+	VADDPS      704(AX), Y3, Y3
+	VMOVUPS     128(AX), Y4
+	VSUBPS      704(AX), Y4, Y4
+	VMOVUPS     Y4, 416(SP)
+	VADDPS      Y3, Y2, Y2
+	VMOVUPS     192(AX), Y4
+	VADDPS      640(AX), Y4, Y4
+	VMOVUPS     192(AX), Y5
+	VSUBPS      640(AX), Y5, Y5
+	VMOVUPS     Y5, 448(SP)
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     256(AX), Y5
+	VADDPS      576(AX), Y5, Y5
+	VMOVUPS     256(AX), Y6
+	VSUBPS      576(AX), Y6, Y6
+	VMOVUPS     Y6, 480(SP)
+	VADDPS      Y5, Y2, Y2
+	VMOVUPS     320(AX), Y6
+	VADDPS      512(AX), Y6, Y6
+	VMOVUPS     320(AX), Y7
+	VSUBPS      512(AX), Y7, Y7
+	VMOVUPS     Y7, 512(SP)
+	VADDPS      Y6, Y2, Y2
+	VMOVUPS     384(AX), Y7
+	VADDPS      448(AX), Y7, Y7
+	VMOVUPS     384(AX), Y8
+	VSUBPS      448(AX), Y8, Y8
+	VMOVUPS     Y8, 544(SP)
+	VADDPS      Y7, Y2, Y2
+	VMOVUPS     Y2, (AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y1, Y2
+	VMOVUPS     384(SP), Y9
+	VFMADD231PS pair32_3fddbe064267c47b_3fddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y3, Y2
+	VMOVUPS     416(SP), Y9
+	VFMADD231PS pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y4, Y2
+	VMOVUPS     448(SP), Y9
+	VFMADD231PS pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y5, Y2
+	VMOVUPS     480(SP), Y9
+	VFMADD231PS pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y6, Y2
+	VMOVUPS     512(SP), Y9
+	VFMADD231PS pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y7, Y2
+	VMOVUPS     544(SP), Y9
+	VFMADD231PS pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y2, Y9
+	VMOVUPS     Y9, 64(AX)
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 768(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y1, Y2
+	VMOVUPS     384(SP), Y9
+	VFMADD231PS pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y3, Y2
+	VMOVUPS     416(SP), Y9
+	VFMADD231PS pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y4, Y2
+	VMOVUPS     448(SP), Y9
+	VFMADD231PS pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y5, Y2
+	VMOVUPS     480(SP), Y9
+	VFMADD231PS pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y6, Y2
+	VMOVUPS     512(SP), Y9
+	VFMADD231PS pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y7, Y2
+	VMOVUPS     544(SP), Y9
+	VFMADD231PS pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y2, Y9
+	VMOVUPS     Y9, 128(AX)
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 704(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y1, Y2
+	VMOVUPS     384(SP), Y9
+	VFMADD231PS pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y3, Y2
+	VMOVUPS     416(SP), Y9
+	VFMADD231PS pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y4, Y2
+	VMOVUPS     448(SP), Y9
+	VFMADD231PS pair32_bfedeba72ef20147_bfedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y5, Y2
+	VMOVUPS     480(SP), Y9
+	VFMADD231PS pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y6, Y2
+	VMOVUPS     512(SP), Y9
+	VFMADD231PS pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y7, Y2
+	VMOVUPS     544(SP), Y9
+	VFMADD231PS pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y2, Y9
+	VMOVUPS     Y9, 192(AX)
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 640(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y1, Y2
+	VMOVUPS     384(SP), Y9
+	VFMADD231PS pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y3, Y2
+	VMOVUPS     416(SP), Y9
+	VFMADD231PS pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y4, Y2
+	VMOVUPS     448(SP), Y9
+	VFMADD231PS pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y5, Y2
+	VMOVUPS     480(SP), Y9
+	VFMADD231PS pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y6, Y2
+	VMOVUPS     512(SP), Y9
+	VFMADD231PS pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y7, Y2
+	VMOVUPS     544(SP), Y9
+	VFMADD231PS pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y9, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y2, Y9
+	VMOVUPS     Y9, 256(AX)
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 576(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y1, Y2
+	VMOVUPS     384(SP), Y9
+	VFMADD231PS pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y3, Y2
+	VMOVUPS     416(SP), Y9
+	VFMADD231PS pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y4, Y2
+	VMOVUPS     448(SP), Y9
+	VFMADD231PS pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y5, Y2
+	VMOVUPS     480(SP), Y9
+	VFMADD231PS pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y6, Y2
+	VMOVUPS     512(SP), Y9
+	VFMADD231PS pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y7, Y2
+	VMOVUPS     544(SP), Y9
+	VFMADD231PS pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y2, Y9
+	VMOVUPS     Y9, 320(AX)
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 512(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y1, Y0
+	VMOVUPS     384(SP), Y1
+	VFMADD231PS pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y3, Y0
+	VMOVUPS     416(SP), Y1
+	VFMADD231PS pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y4, Y0
+	VMOVUPS     448(SP), Y1
+	VFMADD231PS pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y5, Y0
+	VMOVUPS     480(SP), Y1
+	VFMADD231PS pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y6, Y0
+	VMOVUPS     512(SP), Y1
+	VFMADD231PS pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y7, Y0
+	VMOVUPS     544(SP), Y1
+	VFMADD231PS pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y1, Y2
+	VPERMILPS   $0xb1, Y2, Y1
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     Y2, 384(AX)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPS     Y0, 448(AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     96(AX), Y1
+	VADDPS      800(AX), Y1, Y1
+	VMOVUPS     96(AX), Y2
+	VSUBPS      800(AX), Y2, Y2
+	VMOVUPS     Y2, 576(SP)
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     160(AX), Y3
+	VADDPS      736(AX), Y3, Y3
+	VMOVUPS     160(AX), Y4
+	VSUBPS      736(AX), Y4, Y4
+	VMOVUPS     Y4, 608(SP)
+	VADDPS      Y3, Y2, Y2
+	VMOVUPS     224(AX), Y4
+	VADDPS      672(AX), Y4, Y4
+	VMOVUPS     224(AX), Y5
+	VSUBPS      672(AX), Y5, Y5
+	VMOVUPS     Y5, 640(SP)
+	VADDPS      Y4, Y2, Y2
+	VMOVUPS     288(AX), Y5
+	VADDPS      608(AX), Y5, Y5
+	VMOVUPS     288(AX), Y6
+	VSUBPS      608(AX), Y6, Y6
+	VMOVUPS     Y6, 672(SP)
+	VADDPS      Y5, Y2, Y2
+	VMOVUPS     352(AX), Y6
+	VADDPS      544(AX), Y6, Y6
+	VMOVUPS     352(AX), Y7
+	VSUBPS      544(AX), Y7, Y7
+	VMOVUPS     Y7, 704(SP)
+	VADDPS      Y6, Y2, Y2
+	VMOVUPS     416(AX), Y7
+	VADDPS      480(AX), Y7, Y7
+	VMOVUPS     416(AX), Y8
+	VSUBPS      480(AX), Y8, Y8
+	VMOVUPS     Y8, 736(SP)
+	VADDPS      Y7, Y2, Y2
+	VMOVUPS     Y2, 32(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y1, Y2
+	VMOVUPS     576(SP), Y9
+	VFMADD231PS pair32_3fddbe064267c47b_3fddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y3, Y2
+	VMOVUPS     608(SP), Y9
+	VFMADD231PS pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y4, Y2
+	VMOVUPS     640(SP), Y9
+	VFMADD231PS pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y5, Y2
+	VMOVUPS     672(SP), Y9
+	VFMADD231PS pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y6, Y2
+	VMOVUPS     704(SP), Y9
+	VFMADD231PS pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y7, Y2
+	VMOVUPS     736(SP), Y9
+	VFMADD231PS pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y2, Y9
+	VMOVUPS     Y9, 96(AX)
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 800(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y1, Y2
+	VMOVUPS     576(SP), Y9
+	VFMADD231PS pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y3, Y2
+	VMOVUPS     608(SP), Y9
+	VFMADD231PS pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y4, Y2
+	VMOVUPS     640(SP), Y9
+	VFMADD231PS pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y5, Y2
+	VMOVUPS     672(SP), Y9
+	VFMADD231PS pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y6, Y2
+	VMOVUPS     704(SP), Y9
+	VFMADD231PS pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y7, Y2
+	VMOVUPS     736(SP), Y9
+	VFMADD231PS pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y2, Y9
+	VMOVUPS     Y9, 160(AX)
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 736(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y1, Y2
+	VMOVUPS     576(SP), Y9
+	VFMADD231PS pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y3, Y2
+	VMOVUPS     608(SP), Y9
+	VFMADD231PS pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y4, Y2
+	VMOVUPS     640(SP), Y9
+	VFMADD231PS pair32_bfedeba72ef20147_bfedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y5, Y2
+	VMOVUPS     672(SP), Y9
+	VFMADD231PS pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y6, Y2
+	VMOVUPS     704(SP), Y9
+	VFMADD231PS pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y7, Y2
+	VMOVUPS     736(SP), Y9
+	VFMADD231PS pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y2, Y9
+	VMOVUPS     Y9, 224(AX)
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 672(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y1, Y2
+	VMOVUPS     576(SP), Y9
+	VFMADD231PS pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y3, Y2
+	VMOVUPS     608(SP), Y9
+	VFMADD231PS pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y4, Y2
+	VMOVUPS     640(SP), Y9
+	VFMADD231PS pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y5, Y2
+	VMOVUPS     672(SP), Y9
+	VFMADD231PS pair32_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y6, Y2
+	VMOVUPS     704(SP), Y9
+	VFMADD231PS pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y7, Y2
+	VMOVUPS     736(SP), Y9
+	VFMADD231PS pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y9, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y2, Y9
+	VMOVUPS     Y9, 288(AX)
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 608(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y1, Y2
+	VMOVUPS     576(SP), Y9
+	VFMADD231PS pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y3, Y2
+	VMOVUPS     608(SP), Y9
+	VFMADD231PS pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y4, Y2
+	VMOVUPS     640(SP), Y9
+	VFMADD231PS pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y5, Y2
+	VMOVUPS     672(SP), Y9
+	VFMADD231PS pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y6, Y2
+	VMOVUPS     704(SP), Y9
+	VFMADD231PS pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y7, Y2
+	VMOVUPS     736(SP), Y9
+	VFMADD231PS pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VPERMILPS   $0xb1, Y8, Y8
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPS      Y8, Y2, Y9
+	VMOVUPS     Y9, 352(AX)
+	VSUBPS      Y8, Y2, Y2
+	VMOVUPS     Y2, 544(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VFMADD231PS pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y1, Y0
+	VMOVUPS     576(SP), Y1
+	VFMADD231PS pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y3, Y0
+	VMOVUPS     608(SP), Y1
+	VFMADD231PS pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y4, Y0
+	VMOVUPS     640(SP), Y1
+	VFMADD231PS pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y5, Y0
+	VMOVUPS     672(SP), Y1
+	VFMADD231PS pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y6, Y0
+	VMOVUPS     704(SP), Y1
+	VFMADD231PS pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y1, Y2
+	VFMADD231PS pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y7, Y0
+	VMOVUPS     736(SP), Y1
+	VFMADD231PS pair32_bfefc44566966769_bfefc44566966769<>+0(SB), Y1, Y2
+	VPERMILPS   $0xb1, Y2, Y1
+	VXORPS      pair32_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPS     Y2, 416(AX)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPS     Y0, 480(AX)
+	ADDQ        $0x00000340, AX
+	DECQ        CX
+	JNE         adjacent
+	VZEROUPPER
+	RET
+
+DATA pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB)/4, $0x3f62ad3f
+DATA pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+4(SB)/4, $0x3f62ad3f
+DATA pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+8(SB)/4, $0x3f62ad3f
+DATA pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+12(SB)/4, $0x3f62ad3f
+DATA pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+16(SB)/4, $0x3f62ad3f
+DATA pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+20(SB)/4, $0x3f62ad3f
+DATA pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+24(SB)/4, $0x3f62ad3f
+DATA pair32_3fec55a7e00740ea_3fec55a7e00740ea<>+28(SB)/4, $0x3f62ad3f
+GLOBL pair32_3fec55a7e00740ea_3fec55a7e00740ea<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fddbe064267c47b_3fddbe064267c47b<>+0(SB)/4, $0x3eedf032
+DATA pair32_3fddbe064267c47b_3fddbe064267c47b<>+4(SB)/4, $0x3eedf032
+DATA pair32_3fddbe064267c47b_3fddbe064267c47b<>+8(SB)/4, $0x3eedf032
+DATA pair32_3fddbe064267c47b_3fddbe064267c47b<>+12(SB)/4, $0x3eedf032
+DATA pair32_3fddbe064267c47b_3fddbe064267c47b<>+16(SB)/4, $0x3eedf032
+DATA pair32_3fddbe064267c47b_3fddbe064267c47b<>+20(SB)/4, $0x3eedf032
+DATA pair32_3fddbe064267c47b_3fddbe064267c47b<>+24(SB)/4, $0x3eedf032
+DATA pair32_3fddbe064267c47b_3fddbe064267c47b<>+28(SB)/4, $0x3eedf032
+GLOBL pair32_3fddbe064267c47b_3fddbe064267c47b<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB)/4, $0x3f116cb1
+DATA pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+4(SB)/4, $0x3f116cb1
+DATA pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+8(SB)/4, $0x3f116cb1
+DATA pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+12(SB)/4, $0x3f116cb1
+DATA pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+16(SB)/4, $0x3f116cb1
+DATA pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+20(SB)/4, $0x3f116cb1
+DATA pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+24(SB)/4, $0x3f116cb1
+DATA pair32_3fe22d961ea7111a_3fe22d961ea7111a<>+28(SB)/4, $0x3f116cb1
+GLOBL pair32_3fe22d961ea7111a_3fe22d961ea7111a<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB)/4, $0x3f52af12
+DATA pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+4(SB)/4, $0x3f52af12
+DATA pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+8(SB)/4, $0x3f52af12
+DATA pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+12(SB)/4, $0x3f52af12
+DATA pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+16(SB)/4, $0x3f52af12
+DATA pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+20(SB)/4, $0x3f52af12
+DATA pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+24(SB)/4, $0x3f52af12
+DATA pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>+28(SB)/4, $0x3f52af12
+GLOBL pair32_3fea55e242a4c3d2_3fea55e242a4c3d2<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB)/4, $0x3df6dbef
+DATA pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+4(SB)/4, $0x3df6dbef
+DATA pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+8(SB)/4, $0x3df6dbef
+DATA pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+12(SB)/4, $0x3df6dbef
+DATA pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+16(SB)/4, $0x3df6dbef
+DATA pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+20(SB)/4, $0x3df6dbef
+DATA pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+24(SB)/4, $0x3df6dbef
+DATA pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+28(SB)/4, $0x3df6dbef
+GLOBL pair32_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fefc44566966769_3fefc44566966769<>+0(SB)/4, $0x3f7e222b
+DATA pair32_3fefc44566966769_3fefc44566966769<>+4(SB)/4, $0x3f7e222b
+DATA pair32_3fefc44566966769_3fefc44566966769<>+8(SB)/4, $0x3f7e222b
+DATA pair32_3fefc44566966769_3fefc44566966769<>+12(SB)/4, $0x3f7e222b
+DATA pair32_3fefc44566966769_3fefc44566966769<>+16(SB)/4, $0x3f7e222b
+DATA pair32_3fefc44566966769_3fefc44566966769<>+20(SB)/4, $0x3f7e222b
+DATA pair32_3fefc44566966769_3fefc44566966769<>+24(SB)/4, $0x3f7e222b
+DATA pair32_3fefc44566966769_3fefc44566966769<>+28(SB)/4, $0x3f7e222b
+GLOBL pair32_3fefc44566966769_3fefc44566966769<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB)/4, $0xbeb58ec6
+DATA pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+4(SB)/4, $0xbeb58ec6
+DATA pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+8(SB)/4, $0xbeb58ec6
+DATA pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+12(SB)/4, $0xbeb58ec6
+DATA pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+16(SB)/4, $0xbeb58ec6
+DATA pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+20(SB)/4, $0xbeb58ec6
+DATA pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+24(SB)/4, $0xbeb58ec6
+DATA pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+28(SB)/4, $0xbeb58ec6
+GLOBL pair32_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fedeba72ef20147_3fedeba72ef20147<>+0(SB)/4, $0x3f6f5d39
+DATA pair32_3fedeba72ef20147_3fedeba72ef20147<>+4(SB)/4, $0x3f6f5d39
+DATA pair32_3fedeba72ef20147_3fedeba72ef20147<>+8(SB)/4, $0x3f6f5d39
+DATA pair32_3fedeba72ef20147_3fedeba72ef20147<>+12(SB)/4, $0x3f6f5d39
+DATA pair32_3fedeba72ef20147_3fedeba72ef20147<>+16(SB)/4, $0x3f6f5d39
+DATA pair32_3fedeba72ef20147_3fedeba72ef20147<>+20(SB)/4, $0x3f6f5d39
+DATA pair32_3fedeba72ef20147_3fedeba72ef20147<>+24(SB)/4, $0x3f6f5d39
+DATA pair32_3fedeba72ef20147_3fedeba72ef20147<>+28(SB)/4, $0x3f6f5d39
+GLOBL pair32_3fedeba72ef20147_3fedeba72ef20147<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB)/4, $0xbf3f9e67
+DATA pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+4(SB)/4, $0xbf3f9e67
+DATA pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+8(SB)/4, $0xbf3f9e67
+DATA pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+12(SB)/4, $0xbf3f9e67
+DATA pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+16(SB)/4, $0xbf3f9e67
+DATA pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+20(SB)/4, $0xbf3f9e67
+DATA pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+24(SB)/4, $0xbf3f9e67
+DATA pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+28(SB)/4, $0xbf3f9e67
+GLOBL pair32_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB)/4, $0x3f29c268
+DATA pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+4(SB)/4, $0x3f29c268
+DATA pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+8(SB)/4, $0x3f29c268
+DATA pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+12(SB)/4, $0x3f29c268
+DATA pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+16(SB)/4, $0x3f29c268
+DATA pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+20(SB)/4, $0x3f29c268
+DATA pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+24(SB)/4, $0x3f29c268
+DATA pair32_3fe5384d024c2f84_3fe5384d024c2f84<>+28(SB)/4, $0x3f29c268
+GLOBL pair32_3fe5384d024c2f84_3fe5384d024c2f84<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfef11f493053d00_bfef11f493053d00<>+0(SB)/4, $0xbf788fa5
+DATA pair32_bfef11f493053d00_bfef11f493053d00<>+4(SB)/4, $0xbf788fa5
+DATA pair32_bfef11f493053d00_bfef11f493053d00<>+8(SB)/4, $0xbf788fa5
+DATA pair32_bfef11f493053d00_bfef11f493053d00<>+12(SB)/4, $0xbf788fa5
+DATA pair32_bfef11f493053d00_bfef11f493053d00<>+16(SB)/4, $0xbf788fa5
+DATA pair32_bfef11f493053d00_bfef11f493053d00<>+20(SB)/4, $0xbf788fa5
+DATA pair32_bfef11f493053d00_bfef11f493053d00<>+24(SB)/4, $0xbf788fa5
+DATA pair32_bfef11f493053d00_bfef11f493053d00<>+28(SB)/4, $0xbf788fa5
+GLOBL pair32_bfef11f493053d00_bfef11f493053d00<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB)/4, $0x3e750f2a
+DATA pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+4(SB)/4, $0x3e750f2a
+DATA pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+8(SB)/4, $0x3e750f2a
+DATA pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+12(SB)/4, $0x3e750f2a
+DATA pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+16(SB)/4, $0x3e750f2a
+DATA pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+20(SB)/4, $0x3e750f2a
+DATA pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+24(SB)/4, $0x3e750f2a
+DATA pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+28(SB)/4, $0x3e750f2a
+GLOBL pair32_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB)/4, $0xbf29c268
+DATA pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+4(SB)/4, $0xbf29c268
+DATA pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+8(SB)/4, $0xbf29c268
+DATA pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+12(SB)/4, $0xbf29c268
+DATA pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+16(SB)/4, $0xbf29c268
+DATA pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+20(SB)/4, $0xbf29c268
+DATA pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+24(SB)/4, $0xbf29c268
+DATA pair32_bfe5384d024c2f84_bfe5384d024c2f84<>+28(SB)/4, $0xbf29c268
+GLOBL pair32_bfe5384d024c2f84_bfe5384d024c2f84<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfefc44566966769_bfefc44566966769<>+0(SB)/4, $0xbf7e222b
+DATA pair32_bfefc44566966769_bfefc44566966769<>+4(SB)/4, $0xbf7e222b
+DATA pair32_bfefc44566966769_bfefc44566966769<>+8(SB)/4, $0xbf7e222b
+DATA pair32_bfefc44566966769_bfefc44566966769<>+12(SB)/4, $0xbf7e222b
+DATA pair32_bfefc44566966769_bfefc44566966769<>+16(SB)/4, $0xbf7e222b
+DATA pair32_bfefc44566966769_bfefc44566966769<>+20(SB)/4, $0xbf7e222b
+DATA pair32_bfefc44566966769_bfefc44566966769<>+24(SB)/4, $0xbf7e222b
+DATA pair32_bfefc44566966769_bfefc44566966769<>+28(SB)/4, $0xbf7e222b
+GLOBL pair32_bfefc44566966769_bfefc44566966769<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfddbe064267c47b_bfddbe064267c47b<>+0(SB)/4, $0xbeedf032
+DATA pair32_bfddbe064267c47b_bfddbe064267c47b<>+4(SB)/4, $0xbeedf032
+DATA pair32_bfddbe064267c47b_bfddbe064267c47b<>+8(SB)/4, $0xbeedf032
+DATA pair32_bfddbe064267c47b_bfddbe064267c47b<>+12(SB)/4, $0xbeedf032
+DATA pair32_bfddbe064267c47b_bfddbe064267c47b<>+16(SB)/4, $0xbeedf032
+DATA pair32_bfddbe064267c47b_bfddbe064267c47b<>+20(SB)/4, $0xbeedf032
+DATA pair32_bfddbe064267c47b_bfddbe064267c47b<>+24(SB)/4, $0xbeedf032
+DATA pair32_bfddbe064267c47b_bfddbe064267c47b<>+28(SB)/4, $0xbeedf032
+GLOBL pair32_bfddbe064267c47b_bfddbe064267c47b<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfedeba72ef20147_bfedeba72ef20147<>+0(SB)/4, $0xbf6f5d39
+DATA pair32_bfedeba72ef20147_bfedeba72ef20147<>+4(SB)/4, $0xbf6f5d39
+DATA pair32_bfedeba72ef20147_bfedeba72ef20147<>+8(SB)/4, $0xbf6f5d39
+DATA pair32_bfedeba72ef20147_bfedeba72ef20147<>+12(SB)/4, $0xbf6f5d39
+DATA pair32_bfedeba72ef20147_bfedeba72ef20147<>+16(SB)/4, $0xbf6f5d39
+DATA pair32_bfedeba72ef20147_bfedeba72ef20147<>+20(SB)/4, $0xbf6f5d39
+DATA pair32_bfedeba72ef20147_bfedeba72ef20147<>+24(SB)/4, $0xbf6f5d39
+DATA pair32_bfedeba72ef20147_bfedeba72ef20147<>+28(SB)/4, $0xbf6f5d39
+GLOBL pair32_bfedeba72ef20147_bfedeba72ef20147<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB)/4, $0xbe750f2a
+DATA pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+4(SB)/4, $0xbe750f2a
+DATA pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+8(SB)/4, $0xbe750f2a
+DATA pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+12(SB)/4, $0xbe750f2a
+DATA pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+16(SB)/4, $0xbe750f2a
+DATA pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+20(SB)/4, $0xbe750f2a
+DATA pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+24(SB)/4, $0xbe750f2a
+DATA pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+28(SB)/4, $0xbe750f2a
+GLOBL pair32_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>(SB), RODATA|NOPTR, $32
+
+DATA pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB)/4, $0xbf52af12
+DATA pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+4(SB)/4, $0xbf52af12
+DATA pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+8(SB)/4, $0xbf52af12
+DATA pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+12(SB)/4, $0xbf52af12
+DATA pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+16(SB)/4, $0xbf52af12
+DATA pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+20(SB)/4, $0xbf52af12
+DATA pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+24(SB)/4, $0xbf52af12
+DATA pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>+28(SB)/4, $0xbf52af12
+GLOBL pair32_bfea55e242a4c3d2_bfea55e242a4c3d2<>(SB), RODATA|NOPTR, $32
+
 // func weightedSum64AVX2(dst *float64, src *float64, offsets *int, weights *float64, taps int, n int)
 // Requires: AVX, CMOV
 TEXT ·weightedSum64AVX2(SB), $0-48
@@ -185,6 +3551,3168 @@ narrowTap:
 	JLT          narrow
 	VZEROUPPER
 	RET
+
+// func radix2Of64(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix2Of64(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPD         Y1, Y0, Y2
+	VMOVUPS        Y2, (AX)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   (SI), Y1
+	VBROADCASTSD   8(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, (AX)(DX*1)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPD         Y1, Y0, Y2
+	VMOVUPS        Y2, 32(AX)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   (SI), Y1
+	VBROADCASTSD   8(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, 32(AX)(DX*1)
+	ADDQ           $0x00000010, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x01, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VADDPD  Y1, Y0, Y2
+	VMOVUPS Y2, (AX)
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPS Y0, 64(AX)
+	VMOVUPS 32(AX), Y0
+	VMOVUPS 96(AX), Y1
+	VADDPD  Y1, Y0, Y2
+	VMOVUPS Y2, 32(AX)
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPS Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	DECQ    CX
+	JNE     adjacent
+	VZEROUPPER
+	RET
+
+// func radix3Of64(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix3Of64(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPD         (AX)(DX*2), Y1, Y1
+	VMOVUPS        (AX)(DX*1), Y2
+	VSUBPD         (AX)(DX*2), Y2, Y2
+	VADDPD         Y1, Y0, Y3
+	VMOVUPS        Y3, (AX)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PD    pair64_bfdffffffffffffc_bfdffffffffffffc<>+0(SB), Y1, Y0
+	VFMADD231PD    pair64_3febb67ae8584cac_3febb67ae8584cac<>+0(SB), Y2, Y3
+	VPERMILPD      $0x05, Y3, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   (SI), Y3
+	VBROADCASTSD   8(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, (AX)(DX*1)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   16(SI), Y1
+	VBROADCASTSD   24(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, (AX)(DX*2)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPD         32(AX)(DX*2), Y1, Y1
+	VMOVUPS        32(AX)(DX*1), Y2
+	VSUBPD         32(AX)(DX*2), Y2, Y2
+	VADDPD         Y1, Y0, Y3
+	VMOVUPS        Y3, 32(AX)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PD    pair64_bfdffffffffffffc_bfdffffffffffffc<>+0(SB), Y1, Y0
+	VFMADD231PD    pair64_3febb67ae8584cac_3febb67ae8584cac<>+0(SB), Y2, Y3
+	VPERMILPD      $0x05, Y3, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   (SI), Y3
+	VBROADCASTSD   8(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, 32(AX)(DX*1)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   16(SI), Y1
+	VBROADCASTSD   24(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, 32(AX)(DX*2)
+	ADDQ           $0x00000020, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x02, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     64(AX), Y1
+	VADDPD      128(AX), Y1, Y1
+	VMOVUPS     64(AX), Y2
+	VSUBPD      128(AX), Y2, Y2
+	VADDPD      Y1, Y0, Y3
+	VMOVUPS     Y3, (AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PD pair64_bfdffffffffffffc_bfdffffffffffffc<>+0(SB), Y1, Y0
+	VFMADD231PD pair64_3febb67ae8584cac_3febb67ae8584cac<>+0(SB), Y2, Y3
+	VPERMILPD   $0x05, Y3, Y1
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     Y2, 64(AX)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPS     Y0, 128(AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     96(AX), Y1
+	VADDPD      160(AX), Y1, Y1
+	VMOVUPS     96(AX), Y2
+	VSUBPD      160(AX), Y2, Y2
+	VADDPD      Y1, Y0, Y3
+	VMOVUPS     Y3, 32(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PD pair64_bfdffffffffffffc_bfdffffffffffffc<>+0(SB), Y1, Y0
+	VFMADD231PD pair64_3febb67ae8584cac_3febb67ae8584cac<>+0(SB), Y2, Y3
+	VPERMILPD   $0x05, Y3, Y1
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     Y2, 96(AX)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPS     Y0, 160(AX)
+	ADDQ        $0x000000c0, AX
+	DECQ        CX
+	JNE         adjacent
+	VZEROUPPER
+	RET
+
+DATA pair64_bfdffffffffffffc_bfdffffffffffffc<>+0(SB)/8, $0xbfdffffffffffffc
+DATA pair64_bfdffffffffffffc_bfdffffffffffffc<>+8(SB)/8, $0xbfdffffffffffffc
+DATA pair64_bfdffffffffffffc_bfdffffffffffffc<>+16(SB)/8, $0xbfdffffffffffffc
+DATA pair64_bfdffffffffffffc_bfdffffffffffffc<>+24(SB)/8, $0xbfdffffffffffffc
+GLOBL pair64_bfdffffffffffffc_bfdffffffffffffc<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3febb67ae8584cac_3febb67ae8584cac<>+0(SB)/8, $0x3febb67ae8584cac
+DATA pair64_3febb67ae8584cac_3febb67ae8584cac<>+8(SB)/8, $0x3febb67ae8584cac
+DATA pair64_3febb67ae8584cac_3febb67ae8584cac<>+16(SB)/8, $0x3febb67ae8584cac
+DATA pair64_3febb67ae8584cac_3febb67ae8584cac<>+24(SB)/8, $0x3febb67ae8584cac
+GLOBL pair64_3febb67ae8584cac_3febb67ae8584cac<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_0_8000000000000000<>+0(SB)/8, $0x0000000000000000
+DATA pair64_0_8000000000000000<>+8(SB)/8, $0x8000000000000000
+DATA pair64_0_8000000000000000<>+16(SB)/8, $0x0000000000000000
+DATA pair64_0_8000000000000000<>+24(SB)/8, $0x8000000000000000
+GLOBL pair64_0_8000000000000000<>(SB), RODATA|NOPTR, $32
+
+// func radix4Of64(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix4Of64(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*2), Y1
+	VADDPD         Y1, Y0, Y2
+	VSUBPD         Y1, Y0, Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VMOVUPS        (DI), Y3
+	VADDPD         Y3, Y1, Y4
+	VSUBPD         Y3, Y1, Y1
+	VADDPD         Y4, Y2, Y3
+	VMOVUPS        Y3, (AX)
+	VSUBPD         Y4, Y2, Y2
+	VBROADCASTSD   16(SI), Y3
+	VBROADCASTSD   24(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, (AX)(DX*2)
+	VPERMILPD      $0x05, Y1, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   (SI), Y3
+	VBROADCASTSD   8(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, (AX)(DX*1)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   32(SI), Y1
+	VBROADCASTSD   40(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, (DI)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*2), Y1
+	VADDPD         Y1, Y0, Y2
+	VSUBPD         Y1, Y0, Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VMOVUPS        32(DI), Y3
+	VADDPD         Y3, Y1, Y4
+	VSUBPD         Y3, Y1, Y1
+	VADDPD         Y4, Y2, Y3
+	VMOVUPS        Y3, 32(AX)
+	VSUBPD         Y4, Y2, Y2
+	VBROADCASTSD   16(SI), Y3
+	VBROADCASTSD   24(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, 32(AX)(DX*2)
+	VPERMILPD      $0x05, Y1, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   (SI), Y3
+	VBROADCASTSD   8(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, 32(AX)(DX*1)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   32(SI), Y1
+	VBROADCASTSD   40(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, 32(DI)
+	ADDQ           $0x00000030, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x03, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS   (AX), Y0
+	VMOVUPS   128(AX), Y1
+	VADDPD    Y1, Y0, Y2
+	VSUBPD    Y1, Y0, Y0
+	VMOVUPS   64(AX), Y1
+	VMOVUPS   192(AX), Y3
+	VADDPD    Y3, Y1, Y4
+	VSUBPD    Y3, Y1, Y1
+	VADDPD    Y4, Y2, Y3
+	VMOVUPS   Y3, (AX)
+	VSUBPD    Y4, Y2, Y2
+	VMOVUPS   Y2, 128(AX)
+	VPERMILPD $0x05, Y1, Y1
+	VXORPS    pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD    Y1, Y0, Y2
+	VMOVUPS   Y2, 64(AX)
+	VSUBPD    Y1, Y0, Y0
+	VMOVUPS   Y0, 192(AX)
+	VMOVUPS   32(AX), Y0
+	VMOVUPS   160(AX), Y1
+	VADDPD    Y1, Y0, Y2
+	VSUBPD    Y1, Y0, Y0
+	VMOVUPS   96(AX), Y1
+	VMOVUPS   224(AX), Y3
+	VADDPD    Y3, Y1, Y4
+	VSUBPD    Y3, Y1, Y1
+	VADDPD    Y4, Y2, Y3
+	VMOVUPS   Y3, 32(AX)
+	VSUBPD    Y4, Y2, Y2
+	VMOVUPS   Y2, 160(AX)
+	VPERMILPD $0x05, Y1, Y1
+	VXORPS    pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD    Y1, Y0, Y2
+	VMOVUPS   Y2, 96(AX)
+	VSUBPD    Y1, Y0, Y0
+	VMOVUPS   Y0, 224(AX)
+	ADDQ      $0x00000100, AX
+	DECQ      CX
+	JNE       adjacent
+	VZEROUPPER
+	RET
+
+// func radix5Of64(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix5Of64(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPD         (DI)(DX*1), Y1, Y1
+	VMOVUPS        (AX)(DX*1), Y2
+	VSUBPD         (DI)(DX*1), Y2, Y2
+	VADDPD         Y1, Y0, Y3
+	VMOVUPS        (AX)(DX*2), Y4
+	VADDPD         (DI), Y4, Y4
+	VMOVUPS        (AX)(DX*2), Y5
+	VSUBPD         (DI), Y5, Y5
+	VADDPD         Y4, Y3, Y3
+	VMOVUPS        Y3, (AX)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y6, Y6, Y6
+	VFMADD231PD    pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y1, Y3
+	VFMADD231PD    pair64_3fee6f0e134454ff_3fee6f0e134454ff<>+0(SB), Y2, Y6
+	VFMADD231PD    pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y4, Y3
+	VFMADD231PD    pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y5, Y6
+	VPERMILPD      $0x05, Y6, Y6
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y6, Y6
+	VADDPD         Y6, Y3, Y7
+	VBROADCASTSD   (SI), Y8
+	VBROADCASTSD   8(SI), Y9
+	VPERMILPD      $0x05, Y7, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y7, Y9
+	VMOVUPS        Y9, (AX)(DX*1)
+	VSUBPD         Y6, Y3, Y3
+	VBROADCASTSD   48(SI), Y6
+	VBROADCASTSD   56(SI), Y7
+	VPERMILPD      $0x05, Y3, Y8
+	VMULPD         Y7, Y8, Y7
+	VFMADDSUB231PD Y6, Y3, Y7
+	VMOVUPS        Y7, (DI)(DX*1)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PD    pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y1, Y0
+	VFMADD231PD    pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y2, Y3
+	VFMADD231PD    pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y4, Y0
+	VFMADD231PD    pair64_bfee6f0e134454ff_bfee6f0e134454ff<>+0(SB), Y5, Y3
+	VPERMILPD      $0x05, Y3, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   16(SI), Y3
+	VBROADCASTSD   24(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, (AX)(DX*2)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   32(SI), Y1
+	VBROADCASTSD   40(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, (DI)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPD         32(DI)(DX*1), Y1, Y1
+	VMOVUPS        32(AX)(DX*1), Y2
+	VSUBPD         32(DI)(DX*1), Y2, Y2
+	VADDPD         Y1, Y0, Y3
+	VMOVUPS        32(AX)(DX*2), Y4
+	VADDPD         32(DI), Y4, Y4
+	VMOVUPS        32(AX)(DX*2), Y5
+	VSUBPD         32(DI), Y5, Y5
+	VADDPD         Y4, Y3, Y3
+	VMOVUPS        Y3, 32(AX)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y6, Y6, Y6
+	VFMADD231PD    pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y1, Y3
+	VFMADD231PD    pair64_3fee6f0e134454ff_3fee6f0e134454ff<>+0(SB), Y2, Y6
+	VFMADD231PD    pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y4, Y3
+	VFMADD231PD    pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y5, Y6
+	VPERMILPD      $0x05, Y6, Y6
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y6, Y6
+	VADDPD         Y6, Y3, Y7
+	VBROADCASTSD   (SI), Y8
+	VBROADCASTSD   8(SI), Y9
+	VPERMILPD      $0x05, Y7, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y7, Y9
+	VMOVUPS        Y9, 32(AX)(DX*1)
+	VSUBPD         Y6, Y3, Y3
+	VBROADCASTSD   48(SI), Y6
+	VBROADCASTSD   56(SI), Y7
+	VPERMILPD      $0x05, Y3, Y8
+	VMULPD         Y7, Y8, Y7
+	VFMADDSUB231PD Y6, Y3, Y7
+	VMOVUPS        Y7, 32(DI)(DX*1)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PD    pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y1, Y0
+	VFMADD231PD    pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y2, Y3
+	VFMADD231PD    pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y4, Y0
+	VFMADD231PD    pair64_bfee6f0e134454ff_bfee6f0e134454ff<>+0(SB), Y5, Y3
+	VPERMILPD      $0x05, Y3, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   16(SI), Y3
+	VBROADCASTSD   24(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, 32(AX)(DX*2)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   32(SI), Y1
+	VBROADCASTSD   40(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, 32(DI)
+	ADDQ           $0x00000040, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x04, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     64(AX), Y1
+	VADDPD      256(AX), Y1, Y1
+	VMOVUPS     64(AX), Y2
+	VSUBPD      256(AX), Y2, Y2
+	VADDPD      Y1, Y0, Y3
+	VMOVUPS     128(AX), Y4
+	VADDPD      192(AX), Y4, Y4
+	VMOVUPS     128(AX), Y5
+	VSUBPD      192(AX), Y5, Y5
+	VADDPD      Y4, Y3, Y3
+	VMOVUPS     Y3, (AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y1, Y3
+	VFMADD231PD pair64_3fee6f0e134454ff_3fee6f0e134454ff<>+0(SB), Y2, Y6
+	VFMADD231PD pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y4, Y3
+	VFMADD231PD pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y5, Y6
+	VPERMILPD   $0x05, Y6, Y6
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y6, Y6
+	VADDPD      Y6, Y3, Y7
+	VMOVUPS     Y7, 64(AX)
+	VSUBPD      Y6, Y3, Y3
+	VMOVUPS     Y3, 256(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PD pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y1, Y0
+	VFMADD231PD pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y2, Y3
+	VFMADD231PD pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y4, Y0
+	VFMADD231PD pair64_bfee6f0e134454ff_bfee6f0e134454ff<>+0(SB), Y5, Y3
+	VPERMILPD   $0x05, Y3, Y1
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     Y2, 128(AX)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPS     Y0, 192(AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     96(AX), Y1
+	VADDPD      288(AX), Y1, Y1
+	VMOVUPS     96(AX), Y2
+	VSUBPD      288(AX), Y2, Y2
+	VADDPD      Y1, Y0, Y3
+	VMOVUPS     160(AX), Y4
+	VADDPD      224(AX), Y4, Y4
+	VMOVUPS     160(AX), Y5
+	VSUBPD      224(AX), Y5, Y5
+	VADDPD      Y4, Y3, Y3
+	VMOVUPS     Y3, 32(AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y6, Y6, Y6
+	VFMADD231PD pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y1, Y3
+	VFMADD231PD pair64_3fee6f0e134454ff_3fee6f0e134454ff<>+0(SB), Y2, Y6
+	VFMADD231PD pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y4, Y3
+	VFMADD231PD pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y5, Y6
+	VPERMILPD   $0x05, Y6, Y6
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y6, Y6
+	VADDPD      Y6, Y3, Y7
+	VMOVUPS     Y7, 96(AX)
+	VSUBPD      Y6, Y3, Y3
+	VMOVUPS     Y3, 288(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PD pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB), Y1, Y0
+	VFMADD231PD pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB), Y2, Y3
+	VFMADD231PD pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB), Y4, Y0
+	VFMADD231PD pair64_bfee6f0e134454ff_bfee6f0e134454ff<>+0(SB), Y5, Y3
+	VPERMILPD   $0x05, Y3, Y1
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     Y2, 160(AX)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPS     Y0, 224(AX)
+	ADDQ        $0x00000140, AX
+	DECQ        CX
+	JNE         adjacent
+	VZEROUPPER
+	RET
+
+DATA pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+0(SB)/8, $0x3fd3c6ef372fe950
+DATA pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+8(SB)/8, $0x3fd3c6ef372fe950
+DATA pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+16(SB)/8, $0x3fd3c6ef372fe950
+DATA pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>+24(SB)/8, $0x3fd3c6ef372fe950
+GLOBL pair64_3fd3c6ef372fe950_3fd3c6ef372fe950<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fee6f0e134454ff_3fee6f0e134454ff<>+0(SB)/8, $0x3fee6f0e134454ff
+DATA pair64_3fee6f0e134454ff_3fee6f0e134454ff<>+8(SB)/8, $0x3fee6f0e134454ff
+DATA pair64_3fee6f0e134454ff_3fee6f0e134454ff<>+16(SB)/8, $0x3fee6f0e134454ff
+DATA pair64_3fee6f0e134454ff_3fee6f0e134454ff<>+24(SB)/8, $0x3fee6f0e134454ff
+GLOBL pair64_3fee6f0e134454ff_3fee6f0e134454ff<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+0(SB)/8, $0xbfe9e3779b97f4a8
+DATA pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+8(SB)/8, $0xbfe9e3779b97f4a8
+DATA pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+16(SB)/8, $0xbfe9e3779b97f4a8
+DATA pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>+24(SB)/8, $0xbfe9e3779b97f4a8
+GLOBL pair64_bfe9e3779b97f4a8_bfe9e3779b97f4a8<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+0(SB)/8, $0x3fe2cf2304755a5f
+DATA pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+8(SB)/8, $0x3fe2cf2304755a5f
+DATA pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+16(SB)/8, $0x3fe2cf2304755a5f
+DATA pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>+24(SB)/8, $0x3fe2cf2304755a5f
+GLOBL pair64_3fe2cf2304755a5f_3fe2cf2304755a5f<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfee6f0e134454ff_bfee6f0e134454ff<>+0(SB)/8, $0xbfee6f0e134454ff
+DATA pair64_bfee6f0e134454ff_bfee6f0e134454ff<>+8(SB)/8, $0xbfee6f0e134454ff
+DATA pair64_bfee6f0e134454ff_bfee6f0e134454ff<>+16(SB)/8, $0xbfee6f0e134454ff
+DATA pair64_bfee6f0e134454ff_bfee6f0e134454ff<>+24(SB)/8, $0xbfee6f0e134454ff
+GLOBL pair64_bfee6f0e134454ff_bfee6f0e134454ff<>(SB), RODATA|NOPTR, $32
+
+// func radix7Of64(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix7Of64(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	LEAQ           (DI)(DX*2), R8
+	ADDQ           DX, R8
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPD         (R8), Y1, Y1
+	VMOVUPS        (AX)(DX*1), Y2
+	VSUBPD         (R8), Y2, Y2
+	VADDPD         Y1, Y0, Y3
+	VMOVUPS        (AX)(DX*2), Y4
+	VADDPD         (DI)(DX*2), Y4, Y4
+	VMOVUPS        (AX)(DX*2), Y5
+	VSUBPD         (DI)(DX*2), Y5, Y5
+	VADDPD         Y4, Y3, Y3
+	VMOVUPS        (DI), Y6
+	VADDPD         (DI)(DX*1), Y6, Y6
+	VMOVUPS        (DI), Y7
+	VSUBPD         (DI)(DX*1), Y7, Y7
+	VADDPD         Y6, Y3, Y3
+	VMOVUPS        Y3, (AX)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y1, Y3
+	VFMADD231PD    pair64_3fe904c37505de4b_3fe904c37505de4b<>+0(SB), Y2, Y8
+	VFMADD231PD    pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y4, Y3
+	VFMADD231PD    pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y5, Y8
+	VFMADD231PD    pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y6, Y3
+	VFMADD231PD    pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y7, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y3, Y9
+	VBROADCASTSD   (SI), Y10
+	VBROADCASTSD   8(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, (AX)(DX*1)
+	VSUBPD         Y8, Y3, Y3
+	VBROADCASTSD   80(SI), Y8
+	VBROADCASTSD   88(SI), Y9
+	VPERMILPD      $0x05, Y3, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y3, Y9
+	VMOVUPS        Y9, (R8)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y1, Y3
+	VFMADD231PD    pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y2, Y8
+	VFMADD231PD    pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y4, Y3
+	VFMADD231PD    pair64_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+0(SB), Y5, Y8
+	VFMADD231PD    pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y6, Y3
+	VFMADD231PD    pair64_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y7, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y3, Y9
+	VBROADCASTSD   16(SI), Y10
+	VBROADCASTSD   24(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, (AX)(DX*2)
+	VSUBPD         Y8, Y3, Y3
+	VBROADCASTSD   64(SI), Y8
+	VBROADCASTSD   72(SI), Y9
+	VPERMILPD      $0x05, Y3, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y3, Y9
+	VMOVUPS        Y9, (DI)(DX*2)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PD    pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y1, Y0
+	VFMADD231PD    pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y2, Y3
+	VFMADD231PD    pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y4, Y0
+	VFMADD231PD    pair64_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y5, Y3
+	VFMADD231PD    pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y6, Y0
+	VFMADD231PD    pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y7, Y3
+	VPERMILPD      $0x05, Y3, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   32(SI), Y3
+	VBROADCASTSD   40(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, (DI)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   48(SI), Y1
+	VBROADCASTSD   56(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, (DI)(DX*1)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPD         32(R8), Y1, Y1
+	VMOVUPS        32(AX)(DX*1), Y2
+	VSUBPD         32(R8), Y2, Y2
+	VADDPD         Y1, Y0, Y3
+	VMOVUPS        32(AX)(DX*2), Y4
+	VADDPD         32(DI)(DX*2), Y4, Y4
+	VMOVUPS        32(AX)(DX*2), Y5
+	VSUBPD         32(DI)(DX*2), Y5, Y5
+	VADDPD         Y4, Y3, Y3
+	VMOVUPS        32(DI), Y6
+	VADDPD         32(DI)(DX*1), Y6, Y6
+	VMOVUPS        32(DI), Y7
+	VSUBPD         32(DI)(DX*1), Y7, Y7
+	VADDPD         Y6, Y3, Y3
+	VMOVUPS        Y3, 32(AX)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y1, Y3
+	VFMADD231PD    pair64_3fe904c37505de4b_3fe904c37505de4b<>+0(SB), Y2, Y8
+	VFMADD231PD    pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y4, Y3
+	VFMADD231PD    pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y5, Y8
+	VFMADD231PD    pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y6, Y3
+	VFMADD231PD    pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y7, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y3, Y9
+	VBROADCASTSD   (SI), Y10
+	VBROADCASTSD   8(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, 32(AX)(DX*1)
+	VSUBPD         Y8, Y3, Y3
+	VBROADCASTSD   80(SI), Y8
+	VBROADCASTSD   88(SI), Y9
+	VPERMILPD      $0x05, Y3, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y3, Y9
+	VMOVUPS        Y9, 32(R8)
+	VMOVAPS        Y0, Y3
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y1, Y3
+	VFMADD231PD    pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y2, Y8
+	VFMADD231PD    pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y4, Y3
+	VFMADD231PD    pair64_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+0(SB), Y5, Y8
+	VFMADD231PD    pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y6, Y3
+	VFMADD231PD    pair64_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y7, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y3, Y9
+	VBROADCASTSD   16(SI), Y10
+	VBROADCASTSD   24(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, 32(AX)(DX*2)
+	VSUBPD         Y8, Y3, Y3
+	VBROADCASTSD   64(SI), Y8
+	VBROADCASTSD   72(SI), Y9
+	VPERMILPD      $0x05, Y3, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y3, Y9
+	VMOVUPS        Y9, 32(DI)(DX*2)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y3, Y3, Y3
+	VFMADD231PD    pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y1, Y0
+	VFMADD231PD    pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y2, Y3
+	VFMADD231PD    pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y4, Y0
+	VFMADD231PD    pair64_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y5, Y3
+	VFMADD231PD    pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y6, Y0
+	VFMADD231PD    pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y7, Y3
+	VPERMILPD      $0x05, Y3, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   32(SI), Y3
+	VBROADCASTSD   40(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, 32(DI)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   48(SI), Y1
+	VBROADCASTSD   56(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, 32(DI)(DX*1)
+	ADDQ           $0x00000060, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x06, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     64(AX), Y1
+	VADDPD      384(AX), Y1, Y1
+	VMOVUPS     64(AX), Y2
+	VSUBPD      384(AX), Y2, Y2
+	VADDPD      Y1, Y0, Y3
+	VMOVUPS     128(AX), Y4
+	VADDPD      320(AX), Y4, Y4
+	VMOVUPS     128(AX), Y5
+	VSUBPD      320(AX), Y5, Y5
+	VADDPD      Y4, Y3, Y3
+	VMOVUPS     192(AX), Y6
+	VADDPD      256(AX), Y6, Y6
+	VMOVUPS     192(AX), Y7
+	VSUBPD      256(AX), Y7, Y7
+	VADDPD      Y6, Y3, Y3
+	VMOVUPS     Y3, (AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y1, Y3
+	VFMADD231PD pair64_3fe904c37505de4b_3fe904c37505de4b<>+0(SB), Y2, Y8
+	VFMADD231PD pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y4, Y3
+	VFMADD231PD pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y5, Y8
+	VFMADD231PD pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y6, Y3
+	VFMADD231PD pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y7, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y3, Y9
+	VMOVUPS     Y9, 64(AX)
+	VSUBPD      Y8, Y3, Y3
+	VMOVUPS     Y3, 384(AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y1, Y3
+	VFMADD231PD pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y2, Y8
+	VFMADD231PD pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y4, Y3
+	VFMADD231PD pair64_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+0(SB), Y5, Y8
+	VFMADD231PD pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y6, Y3
+	VFMADD231PD pair64_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y7, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y3, Y9
+	VMOVUPS     Y9, 128(AX)
+	VSUBPD      Y8, Y3, Y3
+	VMOVUPS     Y3, 320(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PD pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y1, Y0
+	VFMADD231PD pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y2, Y3
+	VFMADD231PD pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y4, Y0
+	VFMADD231PD pair64_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y5, Y3
+	VFMADD231PD pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y6, Y0
+	VFMADD231PD pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y7, Y3
+	VPERMILPD   $0x05, Y3, Y1
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     Y2, 192(AX)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPS     Y0, 256(AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     96(AX), Y1
+	VADDPD      416(AX), Y1, Y1
+	VMOVUPS     96(AX), Y2
+	VSUBPD      416(AX), Y2, Y2
+	VADDPD      Y1, Y0, Y3
+	VMOVUPS     160(AX), Y4
+	VADDPD      352(AX), Y4, Y4
+	VMOVUPS     160(AX), Y5
+	VSUBPD      352(AX), Y5, Y5
+	VADDPD      Y4, Y3, Y3
+	VMOVUPS     224(AX), Y6
+	VADDPD      288(AX), Y6, Y6
+	VMOVUPS     224(AX), Y7
+	VSUBPD      288(AX), Y7, Y7
+	VADDPD      Y6, Y3, Y3
+	VMOVUPS     Y3, 32(AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y1, Y3
+	VFMADD231PD pair64_3fe904c37505de4b_3fe904c37505de4b<>+0(SB), Y2, Y8
+	VFMADD231PD pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y4, Y3
+	VFMADD231PD pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y5, Y8
+	VFMADD231PD pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y6, Y3
+	VFMADD231PD pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y7, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y3, Y9
+	VMOVUPS     Y9, 96(AX)
+	VSUBPD      Y8, Y3, Y3
+	VMOVUPS     Y3, 416(AX)
+	VMOVAPS     Y0, Y3
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y1, Y3
+	VFMADD231PD pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y2, Y8
+	VFMADD231PD pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y4, Y3
+	VFMADD231PD pair64_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+0(SB), Y5, Y8
+	VFMADD231PD pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y6, Y3
+	VFMADD231PD pair64_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y7, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y3, Y9
+	VMOVUPS     Y9, 160(AX)
+	VSUBPD      Y8, Y3, Y3
+	VMOVUPS     Y3, 352(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PD pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB), Y1, Y0
+	VFMADD231PD pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB), Y2, Y3
+	VFMADD231PD pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB), Y4, Y0
+	VFMADD231PD pair64_bfe904c37505de4b_bfe904c37505de4b<>+0(SB), Y5, Y3
+	VFMADD231PD pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB), Y6, Y0
+	VFMADD231PD pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB), Y7, Y3
+	VPERMILPD   $0x05, Y3, Y1
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     Y2, 224(AX)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPS     Y0, 288(AX)
+	ADDQ        $0x000001c0, AX
+	DECQ        CX
+	JNE         adjacent
+	VZEROUPPER
+	RET
+
+DATA pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+0(SB)/8, $0x3fe3f3a0e28bedd2
+DATA pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+8(SB)/8, $0x3fe3f3a0e28bedd2
+DATA pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+16(SB)/8, $0x3fe3f3a0e28bedd2
+DATA pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>+24(SB)/8, $0x3fe3f3a0e28bedd2
+GLOBL pair64_3fe3f3a0e28bedd2_3fe3f3a0e28bedd2<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fe904c37505de4b_3fe904c37505de4b<>+0(SB)/8, $0x3fe904c37505de4b
+DATA pair64_3fe904c37505de4b_3fe904c37505de4b<>+8(SB)/8, $0x3fe904c37505de4b
+DATA pair64_3fe904c37505de4b_3fe904c37505de4b<>+16(SB)/8, $0x3fe904c37505de4b
+DATA pair64_3fe904c37505de4b_3fe904c37505de4b<>+24(SB)/8, $0x3fe904c37505de4b
+GLOBL pair64_3fe904c37505de4b_3fe904c37505de4b<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+0(SB)/8, $0xbfcc7b90e3024580
+DATA pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+8(SB)/8, $0xbfcc7b90e3024580
+DATA pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+16(SB)/8, $0xbfcc7b90e3024580
+DATA pair64_bfcc7b90e3024580_bfcc7b90e3024580<>+24(SB)/8, $0xbfcc7b90e3024580
+GLOBL pair64_bfcc7b90e3024580_bfcc7b90e3024580<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fef329c0558e96a_3fef329c0558e96a<>+0(SB)/8, $0x3fef329c0558e96a
+DATA pair64_3fef329c0558e96a_3fef329c0558e96a<>+8(SB)/8, $0x3fef329c0558e96a
+DATA pair64_3fef329c0558e96a_3fef329c0558e96a<>+16(SB)/8, $0x3fef329c0558e96a
+DATA pair64_3fef329c0558e96a_3fef329c0558e96a<>+24(SB)/8, $0x3fef329c0558e96a
+GLOBL pair64_3fef329c0558e96a_3fef329c0558e96a<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+0(SB)/8, $0xbfecd4bca9cb5c70
+DATA pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+8(SB)/8, $0xbfecd4bca9cb5c70
+DATA pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+16(SB)/8, $0xbfecd4bca9cb5c70
+DATA pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>+24(SB)/8, $0xbfecd4bca9cb5c70
+GLOBL pair64_bfecd4bca9cb5c70_bfecd4bca9cb5c70<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+0(SB)/8, $0x3fdbc4c04d71abc3
+DATA pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+8(SB)/8, $0x3fdbc4c04d71abc3
+DATA pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+16(SB)/8, $0x3fdbc4c04d71abc3
+DATA pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>+24(SB)/8, $0x3fdbc4c04d71abc3
+GLOBL pair64_3fdbc4c04d71abc3_3fdbc4c04d71abc3<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+0(SB)/8, $0xbfdbc4c04d71abc3
+DATA pair64_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+8(SB)/8, $0xbfdbc4c04d71abc3
+DATA pair64_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+16(SB)/8, $0xbfdbc4c04d71abc3
+DATA pair64_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>+24(SB)/8, $0xbfdbc4c04d71abc3
+GLOBL pair64_bfdbc4c04d71abc3_bfdbc4c04d71abc3<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfe904c37505de4b_bfe904c37505de4b<>+0(SB)/8, $0xbfe904c37505de4b
+DATA pair64_bfe904c37505de4b_bfe904c37505de4b<>+8(SB)/8, $0xbfe904c37505de4b
+DATA pair64_bfe904c37505de4b_bfe904c37505de4b<>+16(SB)/8, $0xbfe904c37505de4b
+DATA pair64_bfe904c37505de4b_bfe904c37505de4b<>+24(SB)/8, $0xbfe904c37505de4b
+GLOBL pair64_bfe904c37505de4b_bfe904c37505de4b<>(SB), RODATA|NOPTR, $32
+
+// func radix8Of64(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix8Of64(SB), $0-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	LEAQ           (DI)(DX*2), R8
+	ADDQ           DX, R8
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (DI)(DX*1), Y1
+	VADDPD         Y1, Y0, Y2
+	VSUBPD         Y1, Y0, Y0
+	VMOVUPS        (AX)(DX*2), Y1
+	VMOVUPS        (R8), Y3
+	VADDPD         Y3, Y1, Y4
+	VSUBPD         Y3, Y1, Y1
+	VADDPD         Y4, Y2, Y3
+	VSUBPD         Y4, Y2, Y2
+	VPERMILPD      $0x05, Y1, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y4
+	VSUBPD         Y1, Y0, Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VMOVUPS        (DI)(DX*2), Y5
+	VADDPD         Y5, Y1, Y6
+	VSUBPD         Y5, Y1, Y1
+	VMOVUPS        (DI), Y5
+	VMOVUPS        (R8)(DX*1), Y7
+	VADDPD         Y7, Y5, Y8
+	VSUBPD         Y7, Y5, Y5
+	VADDPD         Y8, Y6, Y7
+	VSUBPD         Y8, Y6, Y6
+	VPERMILPD      $0x05, Y5, Y5
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y5, Y5
+	VADDPD         Y5, Y1, Y8
+	VSUBPD         Y5, Y1, Y1
+	VADDPD         Y7, Y3, Y5
+	VMOVUPS        Y5, (AX)
+	VSUBPD         Y7, Y3, Y3
+	VBROADCASTSD   48(SI), Y5
+	VBROADCASTSD   56(SI), Y7
+	VPERMILPD      $0x05, Y3, Y9
+	VMULPD         Y7, Y9, Y7
+	VFMADDSUB231PD Y5, Y3, Y7
+	VMOVUPS        Y7, (DI)(DX*1)
+	VPERMILPD      $0x05, Y8, Y3
+	VMULPD         pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y3, Y3
+	VFMADDSUB231PD pair64_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+0(SB), Y8, Y3
+	VADDPD         Y3, Y4, Y5
+	VBROADCASTSD   (SI), Y7
+	VBROADCASTSD   8(SI), Y8
+	VPERMILPD      $0x05, Y5, Y9
+	VMULPD         Y8, Y9, Y8
+	VFMADDSUB231PD Y7, Y5, Y8
+	VMOVUPS        Y8, (AX)(DX*1)
+	VSUBPD         Y3, Y4, Y3
+	VBROADCASTSD   64(SI), Y4
+	VBROADCASTSD   72(SI), Y5
+	VPERMILPD      $0x05, Y3, Y7
+	VMULPD         Y5, Y7, Y5
+	VFMADDSUB231PD Y4, Y3, Y5
+	VMOVUPS        Y5, (DI)(DX*2)
+	VPERMILPD      $0x05, Y6, Y3
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y3, Y3
+	VADDPD         Y3, Y2, Y4
+	VBROADCASTSD   16(SI), Y5
+	VBROADCASTSD   24(SI), Y6
+	VPERMILPD      $0x05, Y4, Y7
+	VMULPD         Y6, Y7, Y6
+	VFMADDSUB231PD Y5, Y4, Y6
+	VMOVUPS        Y6, (AX)(DX*2)
+	VSUBPD         Y3, Y2, Y2
+	VBROADCASTSD   80(SI), Y3
+	VBROADCASTSD   88(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, (R8)
+	VPERMILPD      $0x05, Y1, Y2
+	VMULPD         pair64_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+0(SB), Y2, Y2
+	VFMADDSUB231PD pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y1, Y2
+	VADDPD         Y2, Y0, Y1
+	VBROADCASTSD   32(SI), Y3
+	VBROADCASTSD   40(SI), Y4
+	VPERMILPD      $0x05, Y1, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y1, Y4
+	VMOVUPS        Y4, (DI)
+	VSUBPD         Y2, Y0, Y0
+	VBROADCASTSD   96(SI), Y1
+	VBROADCASTSD   104(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, (R8)(DX*1)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(DI)(DX*1), Y1
+	VADDPD         Y1, Y0, Y2
+	VSUBPD         Y1, Y0, Y0
+	VMOVUPS        32(AX)(DX*2), Y1
+	VMOVUPS        32(R8), Y3
+	VADDPD         Y3, Y1, Y4
+	VSUBPD         Y3, Y1, Y1
+	VADDPD         Y4, Y2, Y3
+	VSUBPD         Y4, Y2, Y2
+	VPERMILPD      $0x05, Y1, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y4
+	VSUBPD         Y1, Y0, Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VMOVUPS        32(DI)(DX*2), Y5
+	VADDPD         Y5, Y1, Y6
+	VSUBPD         Y5, Y1, Y1
+	VMOVUPS        32(DI), Y5
+	VMOVUPS        32(R8)(DX*1), Y7
+	VADDPD         Y7, Y5, Y8
+	VSUBPD         Y7, Y5, Y5
+	VADDPD         Y8, Y6, Y7
+	VSUBPD         Y8, Y6, Y6
+	VPERMILPD      $0x05, Y5, Y5
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y5, Y5
+	VADDPD         Y5, Y1, Y8
+	VSUBPD         Y5, Y1, Y1
+	VADDPD         Y7, Y3, Y5
+	VMOVUPS        Y5, 32(AX)
+	VSUBPD         Y7, Y3, Y3
+	VBROADCASTSD   48(SI), Y5
+	VBROADCASTSD   56(SI), Y7
+	VPERMILPD      $0x05, Y3, Y9
+	VMULPD         Y7, Y9, Y7
+	VFMADDSUB231PD Y5, Y3, Y7
+	VMOVUPS        Y7, 32(DI)(DX*1)
+	VPERMILPD      $0x05, Y8, Y3
+	VMULPD         pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y3, Y3
+	VFMADDSUB231PD pair64_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+0(SB), Y8, Y3
+	VADDPD         Y3, Y4, Y5
+	VBROADCASTSD   (SI), Y7
+	VBROADCASTSD   8(SI), Y8
+	VPERMILPD      $0x05, Y5, Y9
+	VMULPD         Y8, Y9, Y8
+	VFMADDSUB231PD Y7, Y5, Y8
+	VMOVUPS        Y8, 32(AX)(DX*1)
+	VSUBPD         Y3, Y4, Y3
+	VBROADCASTSD   64(SI), Y4
+	VBROADCASTSD   72(SI), Y5
+	VPERMILPD      $0x05, Y3, Y7
+	VMULPD         Y5, Y7, Y5
+	VFMADDSUB231PD Y4, Y3, Y5
+	VMOVUPS        Y5, 32(DI)(DX*2)
+	VPERMILPD      $0x05, Y6, Y3
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y3, Y3
+	VADDPD         Y3, Y2, Y4
+	VBROADCASTSD   16(SI), Y5
+	VBROADCASTSD   24(SI), Y6
+	VPERMILPD      $0x05, Y4, Y7
+	VMULPD         Y6, Y7, Y6
+	VFMADDSUB231PD Y5, Y4, Y6
+	VMOVUPS        Y6, 32(AX)(DX*2)
+	VSUBPD         Y3, Y2, Y2
+	VBROADCASTSD   80(SI), Y3
+	VBROADCASTSD   88(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, 32(R8)
+	VPERMILPD      $0x05, Y1, Y2
+	VMULPD         pair64_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+0(SB), Y2, Y2
+	VFMADDSUB231PD pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y1, Y2
+	VADDPD         Y2, Y0, Y1
+	VBROADCASTSD   32(SI), Y3
+	VBROADCASTSD   40(SI), Y4
+	VPERMILPD      $0x05, Y1, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y1, Y4
+	VMOVUPS        Y4, 32(DI)
+	VSUBPD         Y2, Y0, Y0
+	VBROADCASTSD   96(SI), Y1
+	VBROADCASTSD   104(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, 32(R8)(DX*1)
+	ADDQ           $0x00000070, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x07, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS        (AX), Y0
+	VMOVUPS        256(AX), Y1
+	VADDPD         Y1, Y0, Y2
+	VSUBPD         Y1, Y0, Y0
+	VMOVUPS        128(AX), Y1
+	VMOVUPS        384(AX), Y3
+	VADDPD         Y3, Y1, Y4
+	VSUBPD         Y3, Y1, Y1
+	VADDPD         Y4, Y2, Y3
+	VSUBPD         Y4, Y2, Y2
+	VPERMILPD      $0x05, Y1, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y4
+	VSUBPD         Y1, Y0, Y0
+	VMOVUPS        64(AX), Y1
+	VMOVUPS        320(AX), Y5
+	VADDPD         Y5, Y1, Y6
+	VSUBPD         Y5, Y1, Y1
+	VMOVUPS        192(AX), Y5
+	VMOVUPS        448(AX), Y7
+	VADDPD         Y7, Y5, Y8
+	VSUBPD         Y7, Y5, Y5
+	VADDPD         Y8, Y6, Y7
+	VSUBPD         Y8, Y6, Y6
+	VPERMILPD      $0x05, Y5, Y5
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y5, Y5
+	VADDPD         Y5, Y1, Y8
+	VSUBPD         Y5, Y1, Y1
+	VADDPD         Y7, Y3, Y5
+	VMOVUPS        Y5, (AX)
+	VSUBPD         Y7, Y3, Y3
+	VMOVUPS        Y3, 256(AX)
+	VPERMILPD      $0x05, Y8, Y3
+	VMULPD         pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y3, Y3
+	VFMADDSUB231PD pair64_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+0(SB), Y8, Y3
+	VADDPD         Y3, Y4, Y5
+	VMOVUPS        Y5, 64(AX)
+	VSUBPD         Y3, Y4, Y3
+	VMOVUPS        Y3, 320(AX)
+	VPERMILPD      $0x05, Y6, Y3
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y3, Y3
+	VADDPD         Y3, Y2, Y4
+	VMOVUPS        Y4, 128(AX)
+	VSUBPD         Y3, Y2, Y2
+	VMOVUPS        Y2, 384(AX)
+	VPERMILPD      $0x05, Y1, Y2
+	VMULPD         pair64_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+0(SB), Y2, Y2
+	VFMADDSUB231PD pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y1, Y2
+	VADDPD         Y2, Y0, Y1
+	VMOVUPS        Y1, 192(AX)
+	VSUBPD         Y2, Y0, Y0
+	VMOVUPS        Y0, 448(AX)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        288(AX), Y1
+	VADDPD         Y1, Y0, Y2
+	VSUBPD         Y1, Y0, Y0
+	VMOVUPS        160(AX), Y1
+	VMOVUPS        416(AX), Y3
+	VADDPD         Y3, Y1, Y4
+	VSUBPD         Y3, Y1, Y1
+	VADDPD         Y4, Y2, Y3
+	VSUBPD         Y4, Y2, Y2
+	VPERMILPD      $0x05, Y1, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y4
+	VSUBPD         Y1, Y0, Y0
+	VMOVUPS        96(AX), Y1
+	VMOVUPS        352(AX), Y5
+	VADDPD         Y5, Y1, Y6
+	VSUBPD         Y5, Y1, Y1
+	VMOVUPS        224(AX), Y5
+	VMOVUPS        480(AX), Y7
+	VADDPD         Y7, Y5, Y8
+	VSUBPD         Y7, Y5, Y5
+	VADDPD         Y8, Y6, Y7
+	VSUBPD         Y8, Y6, Y6
+	VPERMILPD      $0x05, Y5, Y5
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y5, Y5
+	VADDPD         Y5, Y1, Y8
+	VSUBPD         Y5, Y1, Y1
+	VADDPD         Y7, Y3, Y5
+	VMOVUPS        Y5, 32(AX)
+	VSUBPD         Y7, Y3, Y3
+	VMOVUPS        Y3, 288(AX)
+	VPERMILPD      $0x05, Y8, Y3
+	VMULPD         pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y3, Y3
+	VFMADDSUB231PD pair64_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+0(SB), Y8, Y3
+	VADDPD         Y3, Y4, Y5
+	VMOVUPS        Y5, 96(AX)
+	VSUBPD         Y3, Y4, Y3
+	VMOVUPS        Y3, 352(AX)
+	VPERMILPD      $0x05, Y6, Y3
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y3, Y3
+	VADDPD         Y3, Y2, Y4
+	VMOVUPS        Y4, 160(AX)
+	VSUBPD         Y3, Y2, Y2
+	VMOVUPS        Y2, 416(AX)
+	VPERMILPD      $0x05, Y1, Y2
+	VMULPD         pair64_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+0(SB), Y2, Y2
+	VFMADDSUB231PD pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB), Y1, Y2
+	VADDPD         Y2, Y0, Y1
+	VMOVUPS        Y1, 224(AX)
+	VSUBPD         Y2, Y0, Y0
+	VMOVUPS        Y0, 480(AX)
+	ADDQ           $0x00000200, AX
+	DECQ           CX
+	JNE            adjacent
+	VZEROUPPER
+	RET
+
+DATA pair64_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+0(SB)/8, $0x3fe6a09e667f3bcd
+DATA pair64_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+8(SB)/8, $0x3fe6a09e667f3bcd
+DATA pair64_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+16(SB)/8, $0x3fe6a09e667f3bcd
+DATA pair64_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>+24(SB)/8, $0x3fe6a09e667f3bcd
+GLOBL pair64_3fe6a09e667f3bcd_3fe6a09e667f3bcd<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+0(SB)/8, $0xbfe6a09e667f3bcc
+DATA pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+8(SB)/8, $0xbfe6a09e667f3bcc
+DATA pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+16(SB)/8, $0xbfe6a09e667f3bcc
+DATA pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>+24(SB)/8, $0xbfe6a09e667f3bcc
+GLOBL pair64_bfe6a09e667f3bcc_bfe6a09e667f3bcc<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+0(SB)/8, $0xbfe6a09e667f3bcd
+DATA pair64_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+8(SB)/8, $0xbfe6a09e667f3bcd
+DATA pair64_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+16(SB)/8, $0xbfe6a09e667f3bcd
+DATA pair64_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>+24(SB)/8, $0xbfe6a09e667f3bcd
+GLOBL pair64_bfe6a09e667f3bcd_bfe6a09e667f3bcd<>(SB), RODATA|NOPTR, $32
+
+// func radix11Of64(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix11Of64(SB), $640-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	LEAQ           (DI)(DX*2), R8
+	ADDQ           DX, R8
+	LEAQ           (R8)(DX*2), R9
+	ADDQ           DX, R9
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPD         (R9)(DX*1), Y1, Y1
+	VMOVUPS        (AX)(DX*1), Y2
+	VSUBPD         (R9)(DX*1), Y2, Y2
+	VMOVUPS        Y2, (SP)
+	VADDPD         Y1, Y0, Y2
+	VMOVUPS        (AX)(DX*2), Y3
+	VADDPD         (R9), Y3, Y3
+	VMOVUPS        (AX)(DX*2), Y4
+	VSUBPD         (R9), Y4, Y4
+	VMOVUPS        Y4, 32(SP)
+	VADDPD         Y3, Y2, Y2
+	VMOVUPS        (DI), Y4
+	VADDPD         (R8)(DX*2), Y4, Y4
+	VMOVUPS        (DI), Y5
+	VSUBPD         (R8)(DX*2), Y5, Y5
+	VMOVUPS        Y5, 64(SP)
+	VADDPD         Y4, Y2, Y2
+	VMOVUPS        (DI)(DX*1), Y5
+	VADDPD         (R8)(DX*1), Y5, Y5
+	VMOVUPS        (DI)(DX*1), Y6
+	VSUBPD         (R8)(DX*1), Y6, Y6
+	VMOVUPS        Y6, 96(SP)
+	VADDPD         Y5, Y2, Y2
+	VMOVUPS        (DI)(DX*2), Y6
+	VADDPD         (R8), Y6, Y6
+	VMOVUPS        (DI)(DX*2), Y7
+	VSUBPD         (R8), Y7, Y7
+	VMOVUPS        Y7, 128(SP)
+	VADDPD         Y6, Y2, Y2
+	VMOVUPS        Y2, (AX)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PD    pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y8
+	VFMADD231PD    pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y8
+	VFMADD231PD    pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y8
+	VFMADD231PD    pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y8
+	VFMADD231PD    pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y8
+	VFMADD231PD    pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VPERMILPD      $0x05, Y7, Y7
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD         Y7, Y2, Y8
+	VBROADCASTSD   (SI), Y9
+	VBROADCASTSD   8(SI), Y10
+	VPERMILPD      $0x05, Y8, Y11
+	VMULPD         Y10, Y11, Y10
+	VFMADDSUB231PD Y9, Y8, Y10
+	VMOVUPS        Y10, (AX)(DX*1)
+	VSUBPD         Y7, Y2, Y2
+	VBROADCASTSD   144(SI), Y7
+	VBROADCASTSD   152(SI), Y8
+	VPERMILPD      $0x05, Y2, Y9
+	VMULPD         Y8, Y9, Y8
+	VFMADDSUB231PD Y7, Y2, Y8
+	VMOVUPS        Y8, (R9)(DX*1)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PD    pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y8
+	VFMADD231PD    pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y8
+	VFMADD231PD    pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y8
+	VFMADD231PD    pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y8
+	VFMADD231PD    pair64_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y8
+	VFMADD231PD    pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y8, Y7
+	VPERMILPD      $0x05, Y7, Y7
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD         Y7, Y2, Y8
+	VBROADCASTSD   16(SI), Y9
+	VBROADCASTSD   24(SI), Y10
+	VPERMILPD      $0x05, Y8, Y11
+	VMULPD         Y10, Y11, Y10
+	VFMADDSUB231PD Y9, Y8, Y10
+	VMOVUPS        Y10, (AX)(DX*2)
+	VSUBPD         Y7, Y2, Y2
+	VBROADCASTSD   128(SI), Y7
+	VBROADCASTSD   136(SI), Y8
+	VPERMILPD      $0x05, Y2, Y9
+	VMULPD         Y8, Y9, Y8
+	VFMADDSUB231PD Y7, Y2, Y8
+	VMOVUPS        Y8, (R9)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PD    pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y8
+	VFMADD231PD    pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y8
+	VFMADD231PD    pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y8
+	VFMADD231PD    pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y8
+	VFMADD231PD    pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y8
+	VFMADD231PD    pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VPERMILPD      $0x05, Y7, Y7
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD         Y7, Y2, Y8
+	VBROADCASTSD   32(SI), Y9
+	VBROADCASTSD   40(SI), Y10
+	VPERMILPD      $0x05, Y8, Y11
+	VMULPD         Y10, Y11, Y10
+	VFMADDSUB231PD Y9, Y8, Y10
+	VMOVUPS        Y10, (DI)
+	VSUBPD         Y7, Y2, Y2
+	VBROADCASTSD   112(SI), Y7
+	VBROADCASTSD   120(SI), Y8
+	VPERMILPD      $0x05, Y2, Y9
+	VMULPD         Y8, Y9, Y8
+	VFMADDSUB231PD Y7, Y2, Y8
+	VMOVUPS        Y8, (R8)(DX*2)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PD    pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y8
+	VFMADD231PD    pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y8
+	VFMADD231PD    pair64_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y8
+	VFMADD231PD    pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y8
+	VFMADD231PD    pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y8
+	VFMADD231PD    pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VPERMILPD      $0x05, Y7, Y7
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD         Y7, Y2, Y8
+	VBROADCASTSD   48(SI), Y9
+	VBROADCASTSD   56(SI), Y10
+	VPERMILPD      $0x05, Y8, Y11
+	VMULPD         Y10, Y11, Y10
+	VFMADDSUB231PD Y9, Y8, Y10
+	VMOVUPS        Y10, (DI)(DX*1)
+	VSUBPD         Y7, Y2, Y2
+	VBROADCASTSD   96(SI), Y7
+	VBROADCASTSD   104(SI), Y8
+	VPERMILPD      $0x05, Y2, Y9
+	VMULPD         Y8, Y9, Y8
+	VFMADDSUB231PD Y7, Y2, Y8
+	VMOVUPS        Y8, (R8)(DX*1)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y2, Y2, Y2
+	VFMADD231PD    pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y1, Y0
+	VMOVUPS        (SP), Y1
+	VFMADD231PD    pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y3, Y0
+	VMOVUPS        32(SP), Y1
+	VFMADD231PD    pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y4, Y0
+	VMOVUPS        64(SP), Y1
+	VFMADD231PD    pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y5, Y0
+	VMOVUPS        96(SP), Y1
+	VFMADD231PD    pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y6, Y0
+	VMOVUPS        128(SP), Y1
+	VFMADD231PD    pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y1, Y2
+	VPERMILPD      $0x05, Y2, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   64(SI), Y3
+	VBROADCASTSD   72(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, (DI)(DX*2)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   80(SI), Y1
+	VBROADCASTSD   88(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, (R8)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPD         32(R9)(DX*1), Y1, Y1
+	VMOVUPS        32(AX)(DX*1), Y2
+	VSUBPD         32(R9)(DX*1), Y2, Y2
+	VMOVUPS        Y2, 160(SP)
+	VADDPD         Y1, Y0, Y2
+	VMOVUPS        32(AX)(DX*2), Y3
+	VADDPD         32(R9), Y3, Y3
+	VMOVUPS        32(AX)(DX*2), Y4
+	VSUBPD         32(R9), Y4, Y4
+	VMOVUPS        Y4, 192(SP)
+	VADDPD         Y3, Y2, Y2
+	VMOVUPS        32(DI), Y4
+	VADDPD         32(R8)(DX*2), Y4, Y4
+	VMOVUPS        32(DI), Y5
+	VSUBPD         32(R8)(DX*2), Y5, Y5
+	VMOVUPS        Y5, 224(SP)
+	VADDPD         Y4, Y2, Y2
+	VMOVUPS        32(DI)(DX*1), Y5
+	VADDPD         32(R8)(DX*1), Y5, Y5
+	VMOVUPS        32(DI)(DX*1), Y6
+	VSUBPD         32(R8)(DX*1), Y6, Y6
+	VMOVUPS        Y6, 256(SP)
+	VADDPD         Y5, Y2, Y2
+	VMOVUPS        32(DI)(DX*2), Y6
+	VADDPD         32(R8), Y6, Y6
+	VMOVUPS        32(DI)(DX*2), Y7
+	VSUBPD         32(R8), Y7, Y7
+	VMOVUPS        Y7, 288(SP)
+	VADDPD         Y6, Y2, Y2
+	VMOVUPS        Y2, 32(AX)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PD    pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y1, Y2
+	VMOVUPS        160(SP), Y8
+	VFMADD231PD    pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y3, Y2
+	VMOVUPS        192(SP), Y8
+	VFMADD231PD    pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y4, Y2
+	VMOVUPS        224(SP), Y8
+	VFMADD231PD    pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y5, Y2
+	VMOVUPS        256(SP), Y8
+	VFMADD231PD    pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y6, Y2
+	VMOVUPS        288(SP), Y8
+	VFMADD231PD    pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VPERMILPD      $0x05, Y7, Y7
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD         Y7, Y2, Y8
+	VBROADCASTSD   (SI), Y9
+	VBROADCASTSD   8(SI), Y10
+	VPERMILPD      $0x05, Y8, Y11
+	VMULPD         Y10, Y11, Y10
+	VFMADDSUB231PD Y9, Y8, Y10
+	VMOVUPS        Y10, 32(AX)(DX*1)
+	VSUBPD         Y7, Y2, Y2
+	VBROADCASTSD   144(SI), Y7
+	VBROADCASTSD   152(SI), Y8
+	VPERMILPD      $0x05, Y2, Y9
+	VMULPD         Y8, Y9, Y8
+	VFMADDSUB231PD Y7, Y2, Y8
+	VMOVUPS        Y8, 32(R9)(DX*1)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PD    pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y1, Y2
+	VMOVUPS        160(SP), Y8
+	VFMADD231PD    pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y3, Y2
+	VMOVUPS        192(SP), Y8
+	VFMADD231PD    pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y4, Y2
+	VMOVUPS        224(SP), Y8
+	VFMADD231PD    pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y5, Y2
+	VMOVUPS        256(SP), Y8
+	VFMADD231PD    pair64_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y6, Y2
+	VMOVUPS        288(SP), Y8
+	VFMADD231PD    pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y8, Y7
+	VPERMILPD      $0x05, Y7, Y7
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD         Y7, Y2, Y8
+	VBROADCASTSD   16(SI), Y9
+	VBROADCASTSD   24(SI), Y10
+	VPERMILPD      $0x05, Y8, Y11
+	VMULPD         Y10, Y11, Y10
+	VFMADDSUB231PD Y9, Y8, Y10
+	VMOVUPS        Y10, 32(AX)(DX*2)
+	VSUBPD         Y7, Y2, Y2
+	VBROADCASTSD   128(SI), Y7
+	VBROADCASTSD   136(SI), Y8
+	VPERMILPD      $0x05, Y2, Y9
+	VMULPD         Y8, Y9, Y8
+	VFMADDSUB231PD Y7, Y2, Y8
+	VMOVUPS        Y8, 32(R9)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PD    pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y1, Y2
+	VMOVUPS        160(SP), Y8
+	VFMADD231PD    pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y3, Y2
+	VMOVUPS        192(SP), Y8
+	VFMADD231PD    pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y4, Y2
+	VMOVUPS        224(SP), Y8
+	VFMADD231PD    pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y5, Y2
+	VMOVUPS        256(SP), Y8
+	VFMADD231PD    pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y6, Y2
+	VMOVUPS        288(SP), Y8
+	VFMADD231PD    pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VPERMILPD      $0x05, Y7, Y7
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD         Y7, Y2, Y8
+	VBROADCASTSD   32(SI), Y9
+	VBROADCASTSD   40(SI), Y10
+	VPERMILPD      $0x05, Y8, Y11
+	VMULPD         Y10, Y11, Y10
+	VFMADDSUB231PD Y9, Y8, Y10
+	VMOVUPS        Y10, 32(DI)
+	VSUBPD         Y7, Y2, Y2
+	VBROADCASTSD   112(SI), Y7
+	VBROADCASTSD   120(SI), Y8
+	VPERMILPD      $0x05, Y2, Y9
+	VMULPD         Y8, Y9, Y8
+	VFMADDSUB231PD Y7, Y2, Y8
+	VMOVUPS        Y8, 32(R8)(DX*2)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y7, Y7, Y7
+	VFMADD231PD    pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y1, Y2
+	VMOVUPS        160(SP), Y8
+	VFMADD231PD    pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y3, Y2
+	VMOVUPS        192(SP), Y8
+	VFMADD231PD    pair64_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y4, Y2
+	VMOVUPS        224(SP), Y8
+	VFMADD231PD    pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y5, Y2
+	VMOVUPS        256(SP), Y8
+	VFMADD231PD    pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD    pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y6, Y2
+	VMOVUPS        288(SP), Y8
+	VFMADD231PD    pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VPERMILPD      $0x05, Y7, Y7
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD         Y7, Y2, Y8
+	VBROADCASTSD   48(SI), Y9
+	VBROADCASTSD   56(SI), Y10
+	VPERMILPD      $0x05, Y8, Y11
+	VMULPD         Y10, Y11, Y10
+	VFMADDSUB231PD Y9, Y8, Y10
+	VMOVUPS        Y10, 32(DI)(DX*1)
+	VSUBPD         Y7, Y2, Y2
+	VBROADCASTSD   96(SI), Y7
+	VBROADCASTSD   104(SI), Y8
+	VPERMILPD      $0x05, Y2, Y9
+	VMULPD         Y8, Y9, Y8
+	VFMADDSUB231PD Y7, Y2, Y8
+	VMOVUPS        Y8, 32(R8)(DX*1)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y2, Y2, Y2
+	VFMADD231PD    pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y1, Y0
+	VMOVUPS        160(SP), Y1
+	VFMADD231PD    pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y3, Y0
+	VMOVUPS        192(SP), Y1
+	VFMADD231PD    pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y4, Y0
+	VMOVUPS        224(SP), Y1
+	VFMADD231PD    pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y5, Y0
+	VMOVUPS        256(SP), Y1
+	VFMADD231PD    pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y6, Y0
+	VMOVUPS        288(SP), Y1
+	VFMADD231PD    pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y1, Y2
+	VPERMILPD      $0x05, Y2, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   64(SI), Y3
+	VBROADCASTSD   72(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, 32(DI)(DX*2)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   80(SI), Y1
+	VBROADCASTSD   88(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, 32(R8)
+	ADDQ           $0x000000a0, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x0a, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     64(AX), Y1
+	VADDPD      640(AX), Y1, Y1
+	VMOVUPS     64(AX), Y2
+	VSUBPD      640(AX), Y2, Y2
+	VMOVUPS     Y2, 320(SP)
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     128(AX), Y3
+	VADDPD      576(AX), Y3, Y3
+	VMOVUPS     128(AX), Y4
+	VSUBPD      576(AX), Y4, Y4
+	VMOVUPS     Y4, 352(SP)
+	VADDPD      Y3, Y2, Y2
+	VMOVUPS     192(AX), Y4
+	VADDPD      512(AX), Y4, Y4
+	VMOVUPS     192(AX), Y5
+	VSUBPD      512(AX), Y5, Y5
+	VMOVUPS     Y5, 384(SP)
+	VADDPD      Y4, Y2, Y2
+	VMOVUPS     256(AX), Y5
+	VADDPD      448(AX), Y5, Y5
+	VMOVUPS     256(AX), Y6
+	VSUBPD      448(AX), Y6, Y6
+	VMOVUPS     Y6, 416(SP)
+	VADDPD      Y5, Y2, Y2
+	VMOVUPS     320(AX), Y6
+	VADDPD      384(AX), Y6, Y6
+	VMOVUPS     320(AX), Y7
+	VSUBPD      384(AX), Y7, Y7
+	VMOVUPS     Y7, 448(SP)
+	VADDPD      Y6, Y2, Y2
+	VMOVUPS     Y2, (AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PD pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y1, Y2
+	VMOVUPS     320(SP), Y8
+	VFMADD231PD pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y3, Y2
+	VMOVUPS     352(SP), Y8
+	VFMADD231PD pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y4, Y2
+	VMOVUPS     384(SP), Y8
+	VFMADD231PD pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y5, Y2
+	VMOVUPS     416(SP), Y8
+	VFMADD231PD pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y6, Y2
+	VMOVUPS     448(SP), Y8
+	VFMADD231PD pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VPERMILPD   $0x05, Y7, Y7
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD      Y7, Y2, Y8
+	VMOVUPS     Y8, 64(AX)
+	VSUBPD      Y7, Y2, Y2
+	VMOVUPS     Y2, 640(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PD pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y1, Y2
+	VMOVUPS     320(SP), Y8
+	VFMADD231PD pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y3, Y2
+	VMOVUPS     352(SP), Y8
+	VFMADD231PD pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y4, Y2
+	VMOVUPS     384(SP), Y8
+	VFMADD231PD pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y5, Y2
+	VMOVUPS     416(SP), Y8
+	VFMADD231PD pair64_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y6, Y2
+	VMOVUPS     448(SP), Y8
+	VFMADD231PD pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y8, Y7
+	VPERMILPD   $0x05, Y7, Y7
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD      Y7, Y2, Y8
+	VMOVUPS     Y8, 128(AX)
+	VSUBPD      Y7, Y2, Y2
+	VMOVUPS     Y2, 576(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PD pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y1, Y2
+	VMOVUPS     320(SP), Y8
+	VFMADD231PD pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y3, Y2
+	VMOVUPS     352(SP), Y8
+	VFMADD231PD pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y4, Y2
+	VMOVUPS     384(SP), Y8
+	VFMADD231PD pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y5, Y2
+	VMOVUPS     416(SP), Y8
+	VFMADD231PD pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y6, Y2
+	VMOVUPS     448(SP), Y8
+	VFMADD231PD pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VPERMILPD   $0x05, Y7, Y7
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD      Y7, Y2, Y8
+	VMOVUPS     Y8, 192(AX)
+	VSUBPD      Y7, Y2, Y2
+	VMOVUPS     Y2, 512(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PD pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y1, Y2
+	VMOVUPS     320(SP), Y8
+	VFMADD231PD pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y3, Y2
+	VMOVUPS     352(SP), Y8
+	VFMADD231PD pair64_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y4, Y2
+	VMOVUPS     384(SP), Y8
+	VFMADD231PD pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y5, Y2
+	VMOVUPS     416(SP), Y8
+	VFMADD231PD pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y6, Y2
+	VMOVUPS     448(SP), Y8
+	VFMADD231PD pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VPERMILPD   $0x05, Y7, Y7
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD      Y7, Y2, Y8
+	VMOVUPS     Y8, 256(AX)
+	VSUBPD      Y7, Y2, Y2
+	VMOVUPS     Y2, 448(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VFMADD231PD pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y1, Y0
+	VMOVUPS     320(SP), Y1
+	VFMADD231PD pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y3, Y0
+	VMOVUPS     352(SP), Y1
+	VFMADD231PD pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y4, Y0
+	VMOVUPS     384(SP), Y1
+	VFMADD231PD pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y5, Y0
+	VMOVUPS     416(SP), Y1
+	VFMADD231PD pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y6, Y0
+	VMOVUPS     448(SP), Y1
+	VFMADD231PD pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y1, Y2
+	VPERMILPD   $0x05, Y2, Y1
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     Y2, 320(AX)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPS     Y0, 384(AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     96(AX), Y1
+	VADDPD      672(AX), Y1, Y1
+	VMOVUPS     96(AX), Y2
+	VSUBPD      672(AX), Y2, Y2
+	VMOVUPS     Y2, 480(SP)
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     160(AX), Y3
+	VADDPD      608(AX), Y3, Y3
+	VMOVUPS     160(AX), Y4
+	VSUBPD      608(AX), Y4, Y4
+	VMOVUPS     Y4, 512(SP)
+	VADDPD      Y3, Y2, Y2
+	VMOVUPS     224(AX), Y4
+	VADDPD      544(AX), Y4, Y4
+	VMOVUPS     224(AX), Y5
+	VSUBPD      544(AX), Y5, Y5
+	VMOVUPS     Y5, 544(SP)
+	VADDPD      Y4, Y2, Y2
+	VMOVUPS     288(AX), Y5
+	VADDPD      480(AX), Y5, Y5
+	VMOVUPS     288(AX), Y6
+	VSUBPD      480(AX), Y6, Y6
+	VMOVUPS     Y6, 576(SP)
+	VADDPD      Y5, Y2, Y2
+	VMOVUPS     352(AX), Y6
+	VADDPD      416(AX), Y6, Y6
+	VMOVUPS     352(AX), Y7
+	VSUBPD      416(AX), Y7, Y7
+	VMOVUPS     Y7, 608(SP)
+	VADDPD      Y6, Y2, Y2
+	VMOVUPS     Y2, 32(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PD pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y1, Y2
+	VMOVUPS     480(SP), Y8
+	VFMADD231PD pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y3, Y2
+	VMOVUPS     512(SP), Y8
+	VFMADD231PD pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y4, Y2
+	VMOVUPS     544(SP), Y8
+	VFMADD231PD pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y5, Y2
+	VMOVUPS     576(SP), Y8
+	VFMADD231PD pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y6, Y2
+	VMOVUPS     608(SP), Y8
+	VFMADD231PD pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VPERMILPD   $0x05, Y7, Y7
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD      Y7, Y2, Y8
+	VMOVUPS     Y8, 96(AX)
+	VSUBPD      Y7, Y2, Y2
+	VMOVUPS     Y2, 672(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PD pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y1, Y2
+	VMOVUPS     480(SP), Y8
+	VFMADD231PD pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y3, Y2
+	VMOVUPS     512(SP), Y8
+	VFMADD231PD pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y4, Y2
+	VMOVUPS     544(SP), Y8
+	VFMADD231PD pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y5, Y2
+	VMOVUPS     576(SP), Y8
+	VFMADD231PD pair64_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y6, Y2
+	VMOVUPS     608(SP), Y8
+	VFMADD231PD pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y8, Y7
+	VPERMILPD   $0x05, Y7, Y7
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD      Y7, Y2, Y8
+	VMOVUPS     Y8, 160(AX)
+	VSUBPD      Y7, Y2, Y2
+	VMOVUPS     Y2, 608(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PD pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y1, Y2
+	VMOVUPS     480(SP), Y8
+	VFMADD231PD pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y3, Y2
+	VMOVUPS     512(SP), Y8
+	VFMADD231PD pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y4, Y2
+	VMOVUPS     544(SP), Y8
+	VFMADD231PD pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y5, Y2
+	VMOVUPS     576(SP), Y8
+	VFMADD231PD pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y6, Y2
+	VMOVUPS     608(SP), Y8
+	VFMADD231PD pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VPERMILPD   $0x05, Y7, Y7
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD      Y7, Y2, Y8
+	VMOVUPS     Y8, 224(AX)
+	VSUBPD      Y7, Y2, Y2
+	VMOVUPS     Y2, 544(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y7, Y7, Y7
+	VFMADD231PD pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y1, Y2
+	VMOVUPS     480(SP), Y8
+	VFMADD231PD pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y3, Y2
+	VMOVUPS     512(SP), Y8
+	VFMADD231PD pair64_bfefac9e043842f0_bfefac9e043842f0<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y4, Y2
+	VMOVUPS     544(SP), Y8
+	VFMADD231PD pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y5, Y2
+	VMOVUPS     576(SP), Y8
+	VFMADD231PD pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y8, Y7
+	VFMADD231PD pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y6, Y2
+	VMOVUPS     608(SP), Y8
+	VFMADD231PD pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y8, Y7
+	VPERMILPD   $0x05, Y7, Y7
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y7, Y7
+	VADDPD      Y7, Y2, Y8
+	VMOVUPS     Y8, 288(AX)
+	VSUBPD      Y7, Y2, Y2
+	VMOVUPS     Y2, 480(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VFMADD231PD pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB), Y1, Y0
+	VMOVUPS     480(SP), Y1
+	VFMADD231PD pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB), Y3, Y0
+	VMOVUPS     512(SP), Y1
+	VFMADD231PD pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB), Y4, Y0
+	VMOVUPS     544(SP), Y1
+	VFMADD231PD pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB), Y5, Y0
+	VMOVUPS     576(SP), Y1
+	VFMADD231PD pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB), Y6, Y0
+	VMOVUPS     608(SP), Y1
+	VFMADD231PD pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB), Y1, Y2
+	VPERMILPD   $0x05, Y2, Y1
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     Y2, 352(AX)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPS     Y0, 416(AX)
+	ADDQ        $0x000002c0, AX
+	DECQ        CX
+	JNE         adjacent
+	VZEROUPPER
+	RET
+
+DATA pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+0(SB)/8, $0x3feaeb8c8764f0ba
+DATA pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+8(SB)/8, $0x3feaeb8c8764f0ba
+DATA pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+16(SB)/8, $0x3feaeb8c8764f0ba
+DATA pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>+24(SB)/8, $0x3feaeb8c8764f0ba
+GLOBL pair64_3feaeb8c8764f0ba_3feaeb8c8764f0ba<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+0(SB)/8, $0x3fe14cedf8bb580b
+DATA pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+8(SB)/8, $0x3fe14cedf8bb580b
+DATA pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+16(SB)/8, $0x3fe14cedf8bb580b
+DATA pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>+24(SB)/8, $0x3fe14cedf8bb580b
+GLOBL pair64_3fe14cedf8bb580b_3fe14cedf8bb580b<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+0(SB)/8, $0x3fda9628d9c712b6
+DATA pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+8(SB)/8, $0x3fda9628d9c712b6
+DATA pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+16(SB)/8, $0x3fda9628d9c712b6
+DATA pair64_3fda9628d9c712b6_3fda9628d9c712b6<>+24(SB)/8, $0x3fda9628d9c712b6
+GLOBL pair64_3fda9628d9c712b6_3fda9628d9c712b6<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+0(SB)/8, $0x3fed1bb48eee2c13
+DATA pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+8(SB)/8, $0x3fed1bb48eee2c13
+DATA pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+16(SB)/8, $0x3fed1bb48eee2c13
+DATA pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>+24(SB)/8, $0x3fed1bb48eee2c13
+GLOBL pair64_3fed1bb48eee2c13_3fed1bb48eee2c13<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+0(SB)/8, $0xbfc2375f640f44d6
+DATA pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+8(SB)/8, $0xbfc2375f640f44d6
+DATA pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+16(SB)/8, $0xbfc2375f640f44d6
+DATA pair64_bfc2375f640f44d6_bfc2375f640f44d6<>+24(SB)/8, $0xbfc2375f640f44d6
+GLOBL pair64_bfc2375f640f44d6_bfc2375f640f44d6<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fefac9e043842f0_3fefac9e043842f0<>+0(SB)/8, $0x3fefac9e043842f0
+DATA pair64_3fefac9e043842f0_3fefac9e043842f0<>+8(SB)/8, $0x3fefac9e043842f0
+DATA pair64_3fefac9e043842f0_3fefac9e043842f0<>+16(SB)/8, $0x3fefac9e043842f0
+DATA pair64_3fefac9e043842f0_3fefac9e043842f0<>+24(SB)/8, $0x3fefac9e043842f0
+GLOBL pair64_3fefac9e043842f0_3fefac9e043842f0<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+0(SB)/8, $0xbfe4f49e7f775886
+DATA pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+8(SB)/8, $0xbfe4f49e7f775886
+DATA pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+16(SB)/8, $0xbfe4f49e7f775886
+DATA pair64_bfe4f49e7f775886_bfe4f49e7f775886<>+24(SB)/8, $0xbfe4f49e7f775886
+GLOBL pair64_bfe4f49e7f775886_bfe4f49e7f775886<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+0(SB)/8, $0x3fe82f19bb3a28a2
+DATA pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+8(SB)/8, $0x3fe82f19bb3a28a2
+DATA pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+16(SB)/8, $0x3fe82f19bb3a28a2
+DATA pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>+24(SB)/8, $0x3fe82f19bb3a28a2
+GLOBL pair64_3fe82f19bb3a28a2_3fe82f19bb3a28a2<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+0(SB)/8, $0xbfeeb42a9bcd5057
+DATA pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+8(SB)/8, $0xbfeeb42a9bcd5057
+DATA pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+16(SB)/8, $0xbfeeb42a9bcd5057
+DATA pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>+24(SB)/8, $0xbfeeb42a9bcd5057
+GLOBL pair64_bfeeb42a9bcd5057_bfeeb42a9bcd5057<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+0(SB)/8, $0x3fd207e7fd768dbe
+DATA pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+8(SB)/8, $0x3fd207e7fd768dbe
+DATA pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+16(SB)/8, $0x3fd207e7fd768dbe
+DATA pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>+24(SB)/8, $0x3fd207e7fd768dbe
+GLOBL pair64_3fd207e7fd768dbe_3fd207e7fd768dbe<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+0(SB)/8, $0xbfd207e7fd768dbe
+DATA pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+8(SB)/8, $0xbfd207e7fd768dbe
+DATA pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+16(SB)/8, $0xbfd207e7fd768dbe
+DATA pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>+24(SB)/8, $0xbfd207e7fd768dbe
+GLOBL pair64_bfd207e7fd768dbe_bfd207e7fd768dbe<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfefac9e043842f0_bfefac9e043842f0<>+0(SB)/8, $0xbfefac9e043842f0
+DATA pair64_bfefac9e043842f0_bfefac9e043842f0<>+8(SB)/8, $0xbfefac9e043842f0
+DATA pair64_bfefac9e043842f0_bfefac9e043842f0<>+16(SB)/8, $0xbfefac9e043842f0
+DATA pair64_bfefac9e043842f0_bfefac9e043842f0<>+24(SB)/8, $0xbfefac9e043842f0
+GLOBL pair64_bfefac9e043842f0_bfefac9e043842f0<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+0(SB)/8, $0xbfe14cedf8bb580b
+DATA pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+8(SB)/8, $0xbfe14cedf8bb580b
+DATA pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+16(SB)/8, $0xbfe14cedf8bb580b
+DATA pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>+24(SB)/8, $0xbfe14cedf8bb580b
+GLOBL pair64_bfe14cedf8bb580b_bfe14cedf8bb580b<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+0(SB)/8, $0xbfed1bb48eee2c13
+DATA pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+8(SB)/8, $0xbfed1bb48eee2c13
+DATA pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+16(SB)/8, $0xbfed1bb48eee2c13
+DATA pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>+24(SB)/8, $0xbfed1bb48eee2c13
+GLOBL pair64_bfed1bb48eee2c13_bfed1bb48eee2c13<>(SB), RODATA|NOPTR, $32
+
+// func radix13Of64(tile *byte, twiddles *byte, groups int, stride int)
+// Requires: AVX, FMA3
+TEXT ·radix13Of64(SB), $768-32
+	MOVQ tile+0(FP), AX
+	MOVQ groups+16(FP), CX
+	MOVQ stride+24(FP), DX
+	CMPQ DX, $0x01
+	JEQ  adjacent
+	SHLQ $0x06, DX
+
+group:
+	MOVQ twiddles+8(FP), SI
+	LEAQ (AX)(DX*1), BX
+
+row:
+	LEAQ           (AX)(DX*2), DI
+	ADDQ           DX, DI
+	LEAQ           (DI)(DX*2), R8
+	ADDQ           DX, R8
+	LEAQ           (R8)(DX*2), R9
+	ADDQ           DX, R9
+	LEAQ           (R9)(DX*2), R10
+	ADDQ           DX, R10
+	VMOVUPS        (AX), Y0
+	VMOVUPS        (AX)(DX*1), Y1
+	VADDPD         (R10), Y1, Y1
+	VMOVUPS        (AX)(DX*1), Y2
+	VSUBPD         (R10), Y2, Y2
+	VMOVUPS        Y2, (SP)
+	VADDPD         Y1, Y0, Y2
+	VMOVUPS        (AX)(DX*2), Y3
+	VADDPD         (R9)(DX*2), Y3, Y3
+	VMOVUPS        (AX)(DX*2), Y4
+	VSUBPD         (R9)(DX*2), Y4, Y4
+	VMOVUPS        Y4, 32(SP)
+	VADDPD         Y3, Y2, Y2
+	VMOVUPS        (DI), Y4
+	VADDPD         (R9)(DX*1), Y4, Y4
+	VMOVUPS        (DI), Y5
+	VSUBPD         (R9)(DX*1), Y5, Y5
+	VMOVUPS        Y5, 64(SP)
+	VADDPD         Y4, Y2, Y2
+	VMOVUPS        (DI)(DX*1), Y5
+	VADDPD         (R9), Y5, Y5
+	VMOVUPS        (DI)(DX*1), Y6
+	VSUBPD         (R9), Y6, Y6
+	VMOVUPS        Y6, 96(SP)
+	VADDPD         Y5, Y2, Y2
+	VMOVUPS        (DI)(DX*2), Y6
+	VADDPD         (R8)(DX*2), Y6, Y6
+	VMOVUPS        (DI)(DX*2), Y7
+	VSUBPD         (R8)(DX*2), Y7, Y7
+	VMOVUPS        Y7, 128(SP)
+	VADDPD         Y6, Y2, Y2
+	VMOVUPS        (R8), Y7
+	VADDPD         (R8)(DX*1), Y7, Y7
+	VMOVUPS        (R8), Y8
+	VSUBPD         (R8)(DX*1), Y8, Y8
+	VMOVUPS        Y8, 160(SP)
+	VADDPD         Y7, Y2, Y2
+	VMOVUPS        Y2, (AX)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y9
+	VFMADD231PD    pair64_3fddbe064267c47b_3fddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y9
+	VFMADD231PD    pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y9
+	VFMADD231PD    pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y9
+	VFMADD231PD    pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y9
+	VFMADD231PD    pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y7, Y2
+	VMOVUPS        160(SP), Y9
+	VFMADD231PD    pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y2, Y9
+	VBROADCASTSD   (SI), Y10
+	VBROADCASTSD   8(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, (AX)(DX*1)
+	VSUBPD         Y8, Y2, Y2
+	VBROADCASTSD   176(SI), Y8
+	VBROADCASTSD   184(SI), Y9
+	VPERMILPD      $0x05, Y2, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y2, Y9
+	VMOVUPS        Y9, (R10)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y9
+	VFMADD231PD    pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y9
+	VFMADD231PD    pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y9
+	VFMADD231PD    pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y9
+	VFMADD231PD    pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y9
+	VFMADD231PD    pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y7, Y2
+	VMOVUPS        160(SP), Y9
+	VFMADD231PD    pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y2, Y9
+	VBROADCASTSD   16(SI), Y10
+	VBROADCASTSD   24(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, (AX)(DX*2)
+	VSUBPD         Y8, Y2, Y2
+	VBROADCASTSD   160(SI), Y8
+	VBROADCASTSD   168(SI), Y9
+	VPERMILPD      $0x05, Y2, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y2, Y9
+	VMOVUPS        Y9, (R9)(DX*2)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y9
+	VFMADD231PD    pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y9
+	VFMADD231PD    pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y9
+	VFMADD231PD    pair64_bfedeba72ef20147_bfedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y9
+	VFMADD231PD    pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y9
+	VFMADD231PD    pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y7, Y2
+	VMOVUPS        160(SP), Y9
+	VFMADD231PD    pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y2, Y9
+	VBROADCASTSD   32(SI), Y10
+	VBROADCASTSD   40(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, (DI)
+	VSUBPD         Y8, Y2, Y2
+	VBROADCASTSD   144(SI), Y8
+	VBROADCASTSD   152(SI), Y9
+	VPERMILPD      $0x05, Y2, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y2, Y9
+	VMOVUPS        Y9, (R9)(DX*1)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y9
+	VFMADD231PD    pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y9
+	VFMADD231PD    pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y9
+	VFMADD231PD    pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y9
+	VFMADD231PD    pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y9
+	VFMADD231PD    pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y7, Y2
+	VMOVUPS        160(SP), Y9
+	VFMADD231PD    pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y9, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y2, Y9
+	VBROADCASTSD   48(SI), Y10
+	VBROADCASTSD   56(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, (DI)(DX*1)
+	VSUBPD         Y8, Y2, Y2
+	VBROADCASTSD   128(SI), Y8
+	VBROADCASTSD   136(SI), Y9
+	VPERMILPD      $0x05, Y2, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y2, Y9
+	VMOVUPS        Y9, (R9)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y1, Y2
+	VMOVUPS        (SP), Y9
+	VFMADD231PD    pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y3, Y2
+	VMOVUPS        32(SP), Y9
+	VFMADD231PD    pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y4, Y2
+	VMOVUPS        64(SP), Y9
+	VFMADD231PD    pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y5, Y2
+	VMOVUPS        96(SP), Y9
+	VFMADD231PD    pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y6, Y2
+	VMOVUPS        128(SP), Y9
+	VFMADD231PD    pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y7, Y2
+	VMOVUPS        160(SP), Y9
+	VFMADD231PD    pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y2, Y9
+	VBROADCASTSD   64(SI), Y10
+	VBROADCASTSD   72(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, (DI)(DX*2)
+	VSUBPD         Y8, Y2, Y2
+	VBROADCASTSD   112(SI), Y8
+	VBROADCASTSD   120(SI), Y9
+	VPERMILPD      $0x05, Y2, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y2, Y9
+	VMOVUPS        Y9, (R8)(DX*2)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y2, Y2, Y2
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y1, Y0
+	VMOVUPS        (SP), Y1
+	VFMADD231PD    pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y3, Y0
+	VMOVUPS        32(SP), Y1
+	VFMADD231PD    pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y4, Y0
+	VMOVUPS        64(SP), Y1
+	VFMADD231PD    pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y5, Y0
+	VMOVUPS        96(SP), Y1
+	VFMADD231PD    pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y6, Y0
+	VMOVUPS        128(SP), Y1
+	VFMADD231PD    pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y7, Y0
+	VMOVUPS        160(SP), Y1
+	VFMADD231PD    pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y1, Y2
+	VPERMILPD      $0x05, Y2, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   80(SI), Y3
+	VBROADCASTSD   88(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, (R8)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   96(SI), Y1
+	VBROADCASTSD   104(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, (R8)(DX*1)
+	VMOVUPS        32(AX), Y0
+	VMOVUPS        32(AX)(DX*1), Y1
+	VADDPD         32(R10), Y1, Y1
+	VMOVUPS        32(AX)(DX*1), Y2
+	VSUBPD         32(R10), Y2, Y2
+	VMOVUPS        Y2, 192(SP)
+	VADDPD         Y1, Y0, Y2
+	VMOVUPS        32(AX)(DX*2), Y3
+	VADDPD         32(R9)(DX*2), Y3, Y3
+	VMOVUPS        32(AX)(DX*2), Y4
+	VSUBPD         32(R9)(DX*2), Y4, Y4
+	VMOVUPS        Y4, 224(SP)
+	VADDPD         Y3, Y2, Y2
+	VMOVUPS        32(DI), Y4
+	VADDPD         32(R9)(DX*1), Y4, Y4
+	VMOVUPS        32(DI), Y5
+	VSUBPD         32(R9)(DX*1), Y5, Y5
+	VMOVUPS        Y5, 256(SP)
+	VADDPD         Y4, Y2, Y2
+	VMOVUPS        32(DI)(DX*1), Y5
+	VADDPD         32(R9), Y5, Y5
+	VMOVUPS        32(DI)(DX*1), Y6
+	VSUBPD         32(R9), Y6, Y6
+	VMOVUPS        Y6, 288(SP)
+	VADDPD         Y5, Y2, Y2
+	VMOVUPS        32(DI)(DX*2), Y6
+	VADDPD         32(R8)(DX*2), Y6, Y6
+	VMOVUPS        32(DI)(DX*2), Y7
+	VSUBPD         32(R8)(DX*2), Y7, Y7
+	VMOVUPS        Y7, 320(SP)
+	VADDPD         Y6, Y2, Y2
+	VMOVUPS        32(R8), Y7
+	VADDPD         32(R8)(DX*1), Y7, Y7
+	VMOVUPS        32(R8), Y8
+	VSUBPD         32(R8)(DX*1), Y8, Y8
+	VMOVUPS        Y8, 352(SP)
+	VADDPD         Y7, Y2, Y2
+	VMOVUPS        Y2, 32(AX)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y1, Y2
+	VMOVUPS        192(SP), Y9
+	VFMADD231PD    pair64_3fddbe064267c47b_3fddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y3, Y2
+	VMOVUPS        224(SP), Y9
+	VFMADD231PD    pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y4, Y2
+	VMOVUPS        256(SP), Y9
+	VFMADD231PD    pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y5, Y2
+	VMOVUPS        288(SP), Y9
+	VFMADD231PD    pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y6, Y2
+	VMOVUPS        320(SP), Y9
+	VFMADD231PD    pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y7, Y2
+	VMOVUPS        352(SP), Y9
+	VFMADD231PD    pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y2, Y9
+	VBROADCASTSD   (SI), Y10
+	VBROADCASTSD   8(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, 32(AX)(DX*1)
+	VSUBPD         Y8, Y2, Y2
+	VBROADCASTSD   176(SI), Y8
+	VBROADCASTSD   184(SI), Y9
+	VPERMILPD      $0x05, Y2, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y2, Y9
+	VMOVUPS        Y9, 32(R10)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y1, Y2
+	VMOVUPS        192(SP), Y9
+	VFMADD231PD    pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y3, Y2
+	VMOVUPS        224(SP), Y9
+	VFMADD231PD    pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y4, Y2
+	VMOVUPS        256(SP), Y9
+	VFMADD231PD    pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y5, Y2
+	VMOVUPS        288(SP), Y9
+	VFMADD231PD    pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y6, Y2
+	VMOVUPS        320(SP), Y9
+	VFMADD231PD    pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y7, Y2
+	VMOVUPS        352(SP), Y9
+	VFMADD231PD    pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y2, Y9
+	VBROADCASTSD   16(SI), Y10
+	VBROADCASTSD   24(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, 32(AX)(DX*2)
+	VSUBPD         Y8, Y2, Y2
+	VBROADCASTSD   160(SI), Y8
+	VBROADCASTSD   168(SI), Y9
+	VPERMILPD      $0x05, Y2, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y2, Y9
+	VMOVUPS        Y9, 32(R9)(DX*2)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y1, Y2
+	VMOVUPS        192(SP), Y9
+	VFMADD231PD    pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y3, Y2
+	VMOVUPS        224(SP), Y9
+	VFMADD231PD    pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y4, Y2
+	VMOVUPS        256(SP), Y9
+	VFMADD231PD    pair64_bfedeba72ef20147_bfedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y5, Y2
+	VMOVUPS        288(SP), Y9
+	VFMADD231PD    pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y6, Y2
+	VMOVUPS        320(SP), Y9
+	VFMADD231PD    pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y7, Y2
+	VMOVUPS        352(SP), Y9
+	VFMADD231PD    pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y2, Y9
+	VBROADCASTSD   32(SI), Y10
+	VBROADCASTSD   40(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, 32(DI)
+	VSUBPD         Y8, Y2, Y2
+	VBROADCASTSD   144(SI), Y8
+	VBROADCASTSD   152(SI), Y9
+	VPERMILPD      $0x05, Y2, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y2, Y9
+	VMOVUPS        Y9, 32(R9)(DX*1)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y1, Y2
+	VMOVUPS        192(SP), Y9
+	VFMADD231PD    pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y3, Y2
+	VMOVUPS        224(SP), Y9
+	VFMADD231PD    pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y4, Y2
+	VMOVUPS        256(SP), Y9
+	VFMADD231PD    pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y5, Y2
+	VMOVUPS        288(SP), Y9
+	VFMADD231PD    pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y6, Y2
+	VMOVUPS        320(SP), Y9
+	VFMADD231PD    pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y7, Y2
+	VMOVUPS        352(SP), Y9
+	VFMADD231PD    pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y9, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y2, Y9
+	VBROADCASTSD   48(SI), Y10
+	VBROADCASTSD   56(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, 32(DI)(DX*1)
+	VSUBPD         Y8, Y2, Y2
+	VBROADCASTSD   128(SI), Y8
+	VBROADCASTSD   136(SI), Y9
+	VPERMILPD      $0x05, Y2, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y2, Y9
+	VMOVUPS        Y9, 32(R9)
+	VMOVAPS        Y0, Y2
+	VXORPS         Y8, Y8, Y8
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y1, Y2
+	VMOVUPS        192(SP), Y9
+	VFMADD231PD    pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y3, Y2
+	VMOVUPS        224(SP), Y9
+	VFMADD231PD    pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y4, Y2
+	VMOVUPS        256(SP), Y9
+	VFMADD231PD    pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y5, Y2
+	VMOVUPS        288(SP), Y9
+	VFMADD231PD    pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y6, Y2
+	VMOVUPS        320(SP), Y9
+	VFMADD231PD    pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y7, Y2
+	VMOVUPS        352(SP), Y9
+	VFMADD231PD    pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VPERMILPD      $0x05, Y8, Y8
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD         Y8, Y2, Y9
+	VBROADCASTSD   64(SI), Y10
+	VBROADCASTSD   72(SI), Y11
+	VPERMILPD      $0x05, Y9, Y12
+	VMULPD         Y11, Y12, Y11
+	VFMADDSUB231PD Y10, Y9, Y11
+	VMOVUPS        Y11, 32(DI)(DX*2)
+	VSUBPD         Y8, Y2, Y2
+	VBROADCASTSD   112(SI), Y8
+	VBROADCASTSD   120(SI), Y9
+	VPERMILPD      $0x05, Y2, Y10
+	VMULPD         Y9, Y10, Y9
+	VFMADDSUB231PD Y8, Y2, Y9
+	VMOVUPS        Y9, 32(R8)(DX*2)
+	VMOVAPS        Y0, Y0
+	VXORPS         Y2, Y2, Y2
+	VFMADD231PD    pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y1, Y0
+	VMOVUPS        192(SP), Y1
+	VFMADD231PD    pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y3, Y0
+	VMOVUPS        224(SP), Y1
+	VFMADD231PD    pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y4, Y0
+	VMOVUPS        256(SP), Y1
+	VFMADD231PD    pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y5, Y0
+	VMOVUPS        288(SP), Y1
+	VFMADD231PD    pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y6, Y0
+	VMOVUPS        320(SP), Y1
+	VFMADD231PD    pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y1, Y2
+	VFMADD231PD    pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y7, Y0
+	VMOVUPS        352(SP), Y1
+	VFMADD231PD    pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y1, Y2
+	VPERMILPD      $0x05, Y2, Y1
+	VXORPS         pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD         Y1, Y0, Y2
+	VBROADCASTSD   80(SI), Y3
+	VBROADCASTSD   88(SI), Y4
+	VPERMILPD      $0x05, Y2, Y5
+	VMULPD         Y4, Y5, Y4
+	VFMADDSUB231PD Y3, Y2, Y4
+	VMOVUPS        Y4, 32(R8)
+	VSUBPD         Y1, Y0, Y0
+	VBROADCASTSD   96(SI), Y1
+	VBROADCASTSD   104(SI), Y2
+	VPERMILPD      $0x05, Y0, Y3
+	VMULPD         Y2, Y3, Y2
+	VFMADDSUB231PD Y1, Y0, Y2
+	VMOVUPS        Y2, 32(R8)(DX*1)
+	ADDQ           $0x000000c0, SI
+	ADDQ           $0x40, AX
+	CMPQ           AX, BX
+	JLT            row
+	IMUL3Q         $0x0c, DX, BX
+	ADDQ           BX, AX
+	DECQ           CX
+	JNE            group
+	VZEROUPPER
+	RET
+
+adjacent:
+	VMOVUPS     (AX), Y0
+	VMOVUPS     64(AX), Y1
+	VADDPD      768(AX), Y1, Y1
+	VMOVUPS     64(AX), Y2
+	VSUBPD      768(AX), Y2, Y2
+	VMOVUPS     Y2, 384(SP)
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     128(AX), Y3
+	VADDPD      704(AX), Y3, Y3
+	VMOVUPS     128(AX), Y4
+	VSUBPD      704(AX), Y4, Y4
+	VMOVUPS     Y4, 416(SP)
+	VADDPD      Y3, Y2, Y2
+	VMOVUPS     192(AX), Y4
+	VADDPD      640(AX), Y4, Y4
+	VMOVUPS     192(AX), Y5
+	VSUBPD      640(AX), Y5, Y5
+	VMOVUPS     Y5, 448(SP)
+	VADDPD      Y4, Y2, Y2
+	VMOVUPS     256(AX), Y5
+	VADDPD      576(AX), Y5, Y5
+	VMOVUPS     256(AX), Y6
+	VSUBPD      576(AX), Y6, Y6
+	VMOVUPS     Y6, 480(SP)
+	VADDPD      Y5, Y2, Y2
+	VMOVUPS     320(AX), Y6
+	VADDPD      512(AX), Y6, Y6
+	VMOVUPS     320(AX), Y7
+	VSUBPD      512(AX), Y7, Y7
+	VMOVUPS     Y7, 512(SP)
+	VADDPD      Y6, Y2, Y2
+	VMOVUPS     384(AX), Y7
+	VADDPD      448(AX), Y7, Y7
+	VMOVUPS     384(AX), Y8
+	VSUBPD      448(AX), Y8, Y8
+	VMOVUPS     Y8, 544(SP)
+	VADDPD      Y7, Y2, Y2
+	VMOVUPS     Y2, (AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y1, Y2
+	VMOVUPS     384(SP), Y9
+	VFMADD231PD pair64_3fddbe064267c47b_3fddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y3, Y2
+	VMOVUPS     416(SP), Y9
+	VFMADD231PD pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y4, Y2
+	VMOVUPS     448(SP), Y9
+	VFMADD231PD pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y5, Y2
+	VMOVUPS     480(SP), Y9
+	VFMADD231PD pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y6, Y2
+	VMOVUPS     512(SP), Y9
+	VFMADD231PD pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y7, Y2
+	VMOVUPS     544(SP), Y9
+	VFMADD231PD pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y2, Y9
+	VMOVUPS     Y9, 64(AX)
+	VSUBPD      Y8, Y2, Y2
+	VMOVUPS     Y2, 768(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y1, Y2
+	VMOVUPS     384(SP), Y9
+	VFMADD231PD pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y3, Y2
+	VMOVUPS     416(SP), Y9
+	VFMADD231PD pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y4, Y2
+	VMOVUPS     448(SP), Y9
+	VFMADD231PD pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y5, Y2
+	VMOVUPS     480(SP), Y9
+	VFMADD231PD pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y6, Y2
+	VMOVUPS     512(SP), Y9
+	VFMADD231PD pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y7, Y2
+	VMOVUPS     544(SP), Y9
+	VFMADD231PD pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y2, Y9
+	VMOVUPS     Y9, 128(AX)
+	VSUBPD      Y8, Y2, Y2
+	VMOVUPS     Y2, 704(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y1, Y2
+	VMOVUPS     384(SP), Y9
+	VFMADD231PD pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y3, Y2
+	VMOVUPS     416(SP), Y9
+	VFMADD231PD pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y4, Y2
+	VMOVUPS     448(SP), Y9
+	VFMADD231PD pair64_bfedeba72ef20147_bfedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y5, Y2
+	VMOVUPS     480(SP), Y9
+	VFMADD231PD pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y6, Y2
+	VMOVUPS     512(SP), Y9
+	VFMADD231PD pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y7, Y2
+	VMOVUPS     544(SP), Y9
+	VFMADD231PD pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y2, Y9
+	VMOVUPS     Y9, 192(AX)
+	VSUBPD      Y8, Y2, Y2
+	VMOVUPS     Y2, 640(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y1, Y2
+	VMOVUPS     384(SP), Y9
+	VFMADD231PD pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y3, Y2
+	VMOVUPS     416(SP), Y9
+	VFMADD231PD pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y4, Y2
+	VMOVUPS     448(SP), Y9
+	VFMADD231PD pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y5, Y2
+	VMOVUPS     480(SP), Y9
+	VFMADD231PD pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y6, Y2
+	VMOVUPS     512(SP), Y9
+	VFMADD231PD pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y7, Y2
+	VMOVUPS     544(SP), Y9
+	VFMADD231PD pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y9, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y2, Y9
+	VMOVUPS     Y9, 256(AX)
+	VSUBPD      Y8, Y2, Y2
+	VMOVUPS     Y2, 576(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y1, Y2
+	VMOVUPS     384(SP), Y9
+	VFMADD231PD pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y3, Y2
+	VMOVUPS     416(SP), Y9
+	VFMADD231PD pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y4, Y2
+	VMOVUPS     448(SP), Y9
+	VFMADD231PD pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y5, Y2
+	VMOVUPS     480(SP), Y9
+	VFMADD231PD pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y6, Y2
+	VMOVUPS     512(SP), Y9
+	VFMADD231PD pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y7, Y2
+	VMOVUPS     544(SP), Y9
+	VFMADD231PD pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y2, Y9
+	VMOVUPS     Y9, 320(AX)
+	VSUBPD      Y8, Y2, Y2
+	VMOVUPS     Y2, 512(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y1, Y0
+	VMOVUPS     384(SP), Y1
+	VFMADD231PD pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y3, Y0
+	VMOVUPS     416(SP), Y1
+	VFMADD231PD pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y4, Y0
+	VMOVUPS     448(SP), Y1
+	VFMADD231PD pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y5, Y0
+	VMOVUPS     480(SP), Y1
+	VFMADD231PD pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y6, Y0
+	VMOVUPS     512(SP), Y1
+	VFMADD231PD pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y7, Y0
+	VMOVUPS     544(SP), Y1
+	VFMADD231PD pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y1, Y2
+	VPERMILPD   $0x05, Y2, Y1
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     Y2, 384(AX)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPS     Y0, 448(AX)
+	VMOVUPS     32(AX), Y0
+	VMOVUPS     96(AX), Y1
+	VADDPD      800(AX), Y1, Y1
+	VMOVUPS     96(AX), Y2
+	VSUBPD      800(AX), Y2, Y2
+	VMOVUPS     Y2, 576(SP)
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     160(AX), Y3
+	VADDPD      736(AX), Y3, Y3
+	VMOVUPS     160(AX), Y4
+	VSUBPD      736(AX), Y4, Y4
+	VMOVUPS     Y4, 608(SP)
+	VADDPD      Y3, Y2, Y2
+	VMOVUPS     224(AX), Y4
+	VADDPD      672(AX), Y4, Y4
+	VMOVUPS     224(AX), Y5
+	VSUBPD      672(AX), Y5, Y5
+	VMOVUPS     Y5, 640(SP)
+	VADDPD      Y4, Y2, Y2
+	VMOVUPS     288(AX), Y5
+	VADDPD      608(AX), Y5, Y5
+	VMOVUPS     288(AX), Y6
+	VSUBPD      608(AX), Y6, Y6
+	VMOVUPS     Y6, 672(SP)
+	VADDPD      Y5, Y2, Y2
+	VMOVUPS     352(AX), Y6
+	VADDPD      544(AX), Y6, Y6
+	VMOVUPS     352(AX), Y7
+	VSUBPD      544(AX), Y7, Y7
+	VMOVUPS     Y7, 704(SP)
+	VADDPD      Y6, Y2, Y2
+	VMOVUPS     416(AX), Y7
+	VADDPD      480(AX), Y7, Y7
+	VMOVUPS     416(AX), Y8
+	VSUBPD      480(AX), Y8, Y8
+	VMOVUPS     Y8, 736(SP)
+	VADDPD      Y7, Y2, Y2
+	VMOVUPS     Y2, 32(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y1, Y2
+	VMOVUPS     576(SP), Y9
+	VFMADD231PD pair64_3fddbe064267c47b_3fddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y3, Y2
+	VMOVUPS     608(SP), Y9
+	VFMADD231PD pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y4, Y2
+	VMOVUPS     640(SP), Y9
+	VFMADD231PD pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y5, Y2
+	VMOVUPS     672(SP), Y9
+	VFMADD231PD pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y6, Y2
+	VMOVUPS     704(SP), Y9
+	VFMADD231PD pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y7, Y2
+	VMOVUPS     736(SP), Y9
+	VFMADD231PD pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y2, Y9
+	VMOVUPS     Y9, 96(AX)
+	VSUBPD      Y8, Y2, Y2
+	VMOVUPS     Y2, 800(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y1, Y2
+	VMOVUPS     576(SP), Y9
+	VFMADD231PD pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y3, Y2
+	VMOVUPS     608(SP), Y9
+	VFMADD231PD pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y4, Y2
+	VMOVUPS     640(SP), Y9
+	VFMADD231PD pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y5, Y2
+	VMOVUPS     672(SP), Y9
+	VFMADD231PD pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y6, Y2
+	VMOVUPS     704(SP), Y9
+	VFMADD231PD pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y7, Y2
+	VMOVUPS     736(SP), Y9
+	VFMADD231PD pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y2, Y9
+	VMOVUPS     Y9, 160(AX)
+	VSUBPD      Y8, Y2, Y2
+	VMOVUPS     Y2, 736(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y1, Y2
+	VMOVUPS     576(SP), Y9
+	VFMADD231PD pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y3, Y2
+	VMOVUPS     608(SP), Y9
+	VFMADD231PD pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y4, Y2
+	VMOVUPS     640(SP), Y9
+	VFMADD231PD pair64_bfedeba72ef20147_bfedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y5, Y2
+	VMOVUPS     672(SP), Y9
+	VFMADD231PD pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y6, Y2
+	VMOVUPS     704(SP), Y9
+	VFMADD231PD pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y7, Y2
+	VMOVUPS     736(SP), Y9
+	VFMADD231PD pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y2, Y9
+	VMOVUPS     Y9, 224(AX)
+	VSUBPD      Y8, Y2, Y2
+	VMOVUPS     Y2, 672(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y1, Y2
+	VMOVUPS     576(SP), Y9
+	VFMADD231PD pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y3, Y2
+	VMOVUPS     608(SP), Y9
+	VFMADD231PD pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y4, Y2
+	VMOVUPS     640(SP), Y9
+	VFMADD231PD pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y5, Y2
+	VMOVUPS     672(SP), Y9
+	VFMADD231PD pair64_3fefc44566966769_3fefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y6, Y2
+	VMOVUPS     704(SP), Y9
+	VFMADD231PD pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y7, Y2
+	VMOVUPS     736(SP), Y9
+	VFMADD231PD pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y9, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y2, Y9
+	VMOVUPS     Y9, 288(AX)
+	VSUBPD      Y8, Y2, Y2
+	VMOVUPS     Y2, 608(AX)
+	VMOVAPS     Y0, Y2
+	VXORPS      Y8, Y8, Y8
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y1, Y2
+	VMOVUPS     576(SP), Y9
+	VFMADD231PD pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y3, Y2
+	VMOVUPS     608(SP), Y9
+	VFMADD231PD pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y4, Y2
+	VMOVUPS     640(SP), Y9
+	VFMADD231PD pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y5, Y2
+	VMOVUPS     672(SP), Y9
+	VFMADD231PD pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y6, Y2
+	VMOVUPS     704(SP), Y9
+	VFMADD231PD pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y9, Y8
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y7, Y2
+	VMOVUPS     736(SP), Y9
+	VFMADD231PD pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y9, Y8
+	VPERMILPD   $0x05, Y8, Y8
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y8, Y8
+	VADDPD      Y8, Y2, Y9
+	VMOVUPS     Y9, 352(AX)
+	VSUBPD      Y8, Y2, Y2
+	VMOVUPS     Y2, 544(AX)
+	VMOVAPS     Y0, Y0
+	VXORPS      Y2, Y2, Y2
+	VFMADD231PD pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB), Y1, Y0
+	VMOVUPS     576(SP), Y1
+	VFMADD231PD pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB), Y3, Y0
+	VMOVUPS     608(SP), Y1
+	VFMADD231PD pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB), Y4, Y0
+	VMOVUPS     640(SP), Y1
+	VFMADD231PD pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB), Y5, Y0
+	VMOVUPS     672(SP), Y1
+	VFMADD231PD pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB), Y6, Y0
+	VMOVUPS     704(SP), Y1
+	VFMADD231PD pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB), Y1, Y2
+	VFMADD231PD pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB), Y7, Y0
+	VMOVUPS     736(SP), Y1
+	VFMADD231PD pair64_bfefc44566966769_bfefc44566966769<>+0(SB), Y1, Y2
+	VPERMILPD   $0x05, Y2, Y1
+	VXORPS      pair64_0_8000000000000000<>+0(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y2
+	VMOVUPS     Y2, 416(AX)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPS     Y0, 480(AX)
+	ADDQ        $0x00000340, AX
+	DECQ        CX
+	JNE         adjacent
+	VZEROUPPER
+	RET
+
+DATA pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+0(SB)/8, $0x3fec55a7e00740ea
+DATA pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+8(SB)/8, $0x3fec55a7e00740ea
+DATA pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+16(SB)/8, $0x3fec55a7e00740ea
+DATA pair64_3fec55a7e00740ea_3fec55a7e00740ea<>+24(SB)/8, $0x3fec55a7e00740ea
+GLOBL pair64_3fec55a7e00740ea_3fec55a7e00740ea<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fddbe064267c47b_3fddbe064267c47b<>+0(SB)/8, $0x3fddbe064267c47b
+DATA pair64_3fddbe064267c47b_3fddbe064267c47b<>+8(SB)/8, $0x3fddbe064267c47b
+DATA pair64_3fddbe064267c47b_3fddbe064267c47b<>+16(SB)/8, $0x3fddbe064267c47b
+DATA pair64_3fddbe064267c47b_3fddbe064267c47b<>+24(SB)/8, $0x3fddbe064267c47b
+GLOBL pair64_3fddbe064267c47b_3fddbe064267c47b<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+0(SB)/8, $0x3fe22d961ea7111a
+DATA pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+8(SB)/8, $0x3fe22d961ea7111a
+DATA pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+16(SB)/8, $0x3fe22d961ea7111a
+DATA pair64_3fe22d961ea7111a_3fe22d961ea7111a<>+24(SB)/8, $0x3fe22d961ea7111a
+GLOBL pair64_3fe22d961ea7111a_3fe22d961ea7111a<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+0(SB)/8, $0x3fea55e242a4c3d2
+DATA pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+8(SB)/8, $0x3fea55e242a4c3d2
+DATA pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+16(SB)/8, $0x3fea55e242a4c3d2
+DATA pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>+24(SB)/8, $0x3fea55e242a4c3d2
+GLOBL pair64_3fea55e242a4c3d2_3fea55e242a4c3d2<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+0(SB)/8, $0x3fbedb7debaa3ed5
+DATA pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+8(SB)/8, $0x3fbedb7debaa3ed5
+DATA pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+16(SB)/8, $0x3fbedb7debaa3ed5
+DATA pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>+24(SB)/8, $0x3fbedb7debaa3ed5
+GLOBL pair64_3fbedb7debaa3ed5_3fbedb7debaa3ed5<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fefc44566966769_3fefc44566966769<>+0(SB)/8, $0x3fefc44566966769
+DATA pair64_3fefc44566966769_3fefc44566966769<>+8(SB)/8, $0x3fefc44566966769
+DATA pair64_3fefc44566966769_3fefc44566966769<>+16(SB)/8, $0x3fefc44566966769
+DATA pair64_3fefc44566966769_3fefc44566966769<>+24(SB)/8, $0x3fefc44566966769
+GLOBL pair64_3fefc44566966769_3fefc44566966769<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+0(SB)/8, $0xbfd6b1d8b2365d9e
+DATA pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+8(SB)/8, $0xbfd6b1d8b2365d9e
+DATA pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+16(SB)/8, $0xbfd6b1d8b2365d9e
+DATA pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>+24(SB)/8, $0xbfd6b1d8b2365d9e
+GLOBL pair64_bfd6b1d8b2365d9e_bfd6b1d8b2365d9e<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fedeba72ef20147_3fedeba72ef20147<>+0(SB)/8, $0x3fedeba72ef20147
+DATA pair64_3fedeba72ef20147_3fedeba72ef20147<>+8(SB)/8, $0x3fedeba72ef20147
+DATA pair64_3fedeba72ef20147_3fedeba72ef20147<>+16(SB)/8, $0x3fedeba72ef20147
+DATA pair64_3fedeba72ef20147_3fedeba72ef20147<>+24(SB)/8, $0x3fedeba72ef20147
+GLOBL pair64_3fedeba72ef20147_3fedeba72ef20147<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+0(SB)/8, $0xbfe7f3ccd0032e0d
+DATA pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+8(SB)/8, $0xbfe7f3ccd0032e0d
+DATA pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+16(SB)/8, $0xbfe7f3ccd0032e0d
+DATA pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>+24(SB)/8, $0xbfe7f3ccd0032e0d
+GLOBL pair64_bfe7f3ccd0032e0d_bfe7f3ccd0032e0d<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+0(SB)/8, $0x3fe5384d024c2f84
+DATA pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+8(SB)/8, $0x3fe5384d024c2f84
+DATA pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+16(SB)/8, $0x3fe5384d024c2f84
+DATA pair64_3fe5384d024c2f84_3fe5384d024c2f84<>+24(SB)/8, $0x3fe5384d024c2f84
+GLOBL pair64_3fe5384d024c2f84_3fe5384d024c2f84<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfef11f493053d00_bfef11f493053d00<>+0(SB)/8, $0xbfef11f493053d00
+DATA pair64_bfef11f493053d00_bfef11f493053d00<>+8(SB)/8, $0xbfef11f493053d00
+DATA pair64_bfef11f493053d00_bfef11f493053d00<>+16(SB)/8, $0xbfef11f493053d00
+DATA pair64_bfef11f493053d00_bfef11f493053d00<>+24(SB)/8, $0xbfef11f493053d00
+GLOBL pair64_bfef11f493053d00_bfef11f493053d00<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+0(SB)/8, $0x3fcea1e54bc48dbb
+DATA pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+8(SB)/8, $0x3fcea1e54bc48dbb
+DATA pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+16(SB)/8, $0x3fcea1e54bc48dbb
+DATA pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>+24(SB)/8, $0x3fcea1e54bc48dbb
+GLOBL pair64_3fcea1e54bc48dbb_3fcea1e54bc48dbb<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+0(SB)/8, $0xbfe5384d024c2f84
+DATA pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+8(SB)/8, $0xbfe5384d024c2f84
+DATA pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+16(SB)/8, $0xbfe5384d024c2f84
+DATA pair64_bfe5384d024c2f84_bfe5384d024c2f84<>+24(SB)/8, $0xbfe5384d024c2f84
+GLOBL pair64_bfe5384d024c2f84_bfe5384d024c2f84<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfefc44566966769_bfefc44566966769<>+0(SB)/8, $0xbfefc44566966769
+DATA pair64_bfefc44566966769_bfefc44566966769<>+8(SB)/8, $0xbfefc44566966769
+DATA pair64_bfefc44566966769_bfefc44566966769<>+16(SB)/8, $0xbfefc44566966769
+DATA pair64_bfefc44566966769_bfefc44566966769<>+24(SB)/8, $0xbfefc44566966769
+GLOBL pair64_bfefc44566966769_bfefc44566966769<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfddbe064267c47b_bfddbe064267c47b<>+0(SB)/8, $0xbfddbe064267c47b
+DATA pair64_bfddbe064267c47b_bfddbe064267c47b<>+8(SB)/8, $0xbfddbe064267c47b
+DATA pair64_bfddbe064267c47b_bfddbe064267c47b<>+16(SB)/8, $0xbfddbe064267c47b
+DATA pair64_bfddbe064267c47b_bfddbe064267c47b<>+24(SB)/8, $0xbfddbe064267c47b
+GLOBL pair64_bfddbe064267c47b_bfddbe064267c47b<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfedeba72ef20147_bfedeba72ef20147<>+0(SB)/8, $0xbfedeba72ef20147
+DATA pair64_bfedeba72ef20147_bfedeba72ef20147<>+8(SB)/8, $0xbfedeba72ef20147
+DATA pair64_bfedeba72ef20147_bfedeba72ef20147<>+16(SB)/8, $0xbfedeba72ef20147
+DATA pair64_bfedeba72ef20147_bfedeba72ef20147<>+24(SB)/8, $0xbfedeba72ef20147
+GLOBL pair64_bfedeba72ef20147_bfedeba72ef20147<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+0(SB)/8, $0xbfcea1e54bc48dbb
+DATA pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+8(SB)/8, $0xbfcea1e54bc48dbb
+DATA pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+16(SB)/8, $0xbfcea1e54bc48dbb
+DATA pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>+24(SB)/8, $0xbfcea1e54bc48dbb
+GLOBL pair64_bfcea1e54bc48dbb_bfcea1e54bc48dbb<>(SB), RODATA|NOPTR, $32
+
+DATA pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+0(SB)/8, $0xbfea55e242a4c3d2
+DATA pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+8(SB)/8, $0xbfea55e242a4c3d2
+DATA pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+16(SB)/8, $0xbfea55e242a4c3d2
+DATA pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+24(SB)/8, $0xbfea55e242a4c3d2
+GLOBL pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>(SB), RODATA|NOPTR, $32
 
 // func interfaceAVX2(dst *float32, src *float32, starts *[9]int, n int)
 // Requires: AVX, CMOV

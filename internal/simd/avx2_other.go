@@ -8,9 +8,41 @@ func weightedSum32AVX2(dst, src *float32, offsets *int, weights *float32, taps, 
 	panic("simd: no AVX2")
 }
 
+func radix2Of32(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix3Of32(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix4Of32(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix5Of32(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix7Of32(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix8Of32(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix11Of32(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix13Of32(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
 func weightedSum64AVX2(dst, src *float64, offsets *int, weights *float64, taps, n int) {
 	panic("simd: no AVX2")
 }
+
+func radix2Of64(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix3Of64(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix4Of64(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix5Of64(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix7Of64(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix8Of64(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix11Of64(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
+
+func radix13Of64(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
 
 func interfaceAVX2(dst, src *float32, starts *[9]int, n int) { panic("simd: no AVX2") }
 

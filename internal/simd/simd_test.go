@@ -79,3 +79,22 @@ func TestHeavisideMatchesAtan(t *testing.T) {
 		}
 	}
 }
+
+func TestBothButterfliesAgree(t *testing.T) {
+	for _, radix := range []int{2, 3, 4, 5, 7, 11, 13} {
+		for _, stride := range []int{1, 3} {
+			twiddles := make([][2]float64, stride*(radix-1))
+			for i := range twiddles {
+				twiddles[i][1], twiddles[i][0] = math.Sincos(float64(i))
+			}
+			plain, vector := bothForms(t, func() []float64 {
+				tile := randoms[float64](radix, 2*radix*stride*RowBytes/8)
+				Butterflies(tile, twiddles, radix, stride)
+				return tile
+			})
+			if !slices.EqualFunc(plain, vector, func(a, b float64) bool { return math.Abs(a-b) < 1e-13 }) {
+				t.Errorf("radix %d, stride %d:\n%v\n%v", radix, stride, plain, vector)
+			}
+		}
+	}
+}

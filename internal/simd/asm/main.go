@@ -21,8 +21,12 @@ func function(name, signature string) {
 }
 
 func main() {
-	weightedSum(single)
-	weightedSum(double)
+	for _, p := range []precision{single, double} {
+		weightedSum(p)
+		for _, radix := range []int{2, 3, 4, 5, 7, 8, 11, 13} {
+			butterflies(p, radix)
+		}
+	}
 	levelset()
 	build.Generate()
 

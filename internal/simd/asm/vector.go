@@ -128,12 +128,12 @@ func finish() {
 type precision struct {
 	bits                     int
 	add, sub, mul, broadcast instruction
-	fmadd, fnmadd            instruction // the 231 forms
+	fmadd, fmaddsub          instruction // the 231 forms
 }
 
 var (
-	single = precision{32, build.VADDPS, build.VSUBPS, build.VMULPS, build.VBROADCASTSS, build.VFMADD231PS, build.VFNMADD231PS}
-	double = precision{64, build.VADDPD, build.VSUBPD, build.VMULPD, build.VBROADCASTSD, build.VFMADD231PD, build.VFNMADD231PD}
+	single = precision{32, build.VADDPS, build.VSUBPS, build.VMULPS, build.VBROADCASTSS, build.VFMADD231PS, build.VFMADDSUB231PS}
+	double = precision{64, build.VADDPD, build.VSUBPD, build.VMULPD, build.VBROADCASTSD, build.VFMADD231PD, build.VFMADDSUB231PD}
 )
 
 func (p precision) size() int  { return p.bits / 8 }
