@@ -115,11 +115,12 @@ func openMAT(path, name string) (*dense.File, error) {
 		}
 	}
 	v, err := loadMAT(path, name)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if v.Matrix != nil {
+	case v.Matrix != nil:
 		return openMatrix(v.Matrix, "MAT-file")
-	} else if v.Array == nil {
+	case v.Array == nil:
 		return nil, fmt.Errorf("its variable %q is of the class %s, not an array of numbers", name, v.Class)
 	}
 	return v.Array, nil

@@ -23,14 +23,13 @@ func ReadMatrix(path, variable string) (*mtx.Matrix, error) {
 
 func readMatrix(path string, options Options) (*mtx.Matrix, error) {
 	k, _, err := detect(path)
-	if options.Shape != nil {
-		k = kindUnknown
-	} else if err != nil {
+	switch {
+	case options.Shape != nil:
+	case err != nil:
 		return nil, err
-	} else if k == kindMatrix && options.Variable == "" {
+	case k == kindMatrix && options.Variable == "":
 		return mtx.Read(path)
-	}
-	if k == kindMAT {
+	case k == kindMAT:
 		if m, err := readSparse(path, options.Variable); m != nil || err != nil {
 			return m, err
 		}

@@ -14,8 +14,8 @@ func ExampleNew() {
 	fmt.Println(t)
 	// Output:
 	// tissue  volume (ml)
-	// lung           4210
-	// bone         0.6667
+	// lung       4210.123
+	// bone          0.667
 }
 
 func ExampleRead() {

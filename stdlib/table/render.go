@@ -49,22 +49,31 @@ func (t *Table) shown() (rows [][]string, numeric []bool, note string) {
 	return rows, numeric, note
 }
 
-// round shortens the fractions of a column to about four digits, and reports whether it holds only numbers.
+// round gives the fractions of a column one number of decimals, enough for three digits of the smallest and four of the
+// largest, and reports whether it holds only numbers.
 func round(rows [][]string, column int) bool {
 	values := make([]float64, len(rows))
+	least, most, long := math.Inf(1), 0.0, false
 	for i, row := range rows {
-		var err error
-		if values[i], err = strconv.ParseFloat(row[column], 64); err != nil && row[column] != "" {
+		x, err := strconv.ParseFloat(row[column], 64)
+		if err != nil && row[column] != "" {
 			return false
 		}
+		if values[i] = x; math.Abs(x) > 0 && !math.IsInf(x, 0) {
+			least, most = min(least, math.Abs(x)), max(most, math.Abs(x))
+			long = long || x != math.Trunc(x) && len(row[column]) > 5
+		}
 	}
-	for i, x := range values {
-		switch cell := &rows[i][column]; {
-		case !strings.Contains(*cell, ".") || len(*cell) <= 6:
-		case math.Abs(x) >= 1e3 && math.Abs(x) < 1e9:
-			*cell = strconv.FormatFloat(x, 'f', 0, 64)
-		default:
-			*cell = strconv.FormatFloat(x, 'g', 4, 64)
+	if !long {
+		return true
+	}
+	style, digits := byte('f'), int(max(0, 2-math.Floor(math.Log10(least)), 3-math.Floor(math.Log10(most))))
+	if digits > 6 || most > 1e9 {
+		style, digits = 'g', 4
+	}
+	for i, row := range rows {
+		if row[column] != "" {
+			row[column] = strconv.FormatFloat(values[i], style, digits, 64)
 		}
 	}
 	return true

@@ -84,7 +84,7 @@ func (t *Table) Has(name string) bool { return len(t.find(name)) > 0 }
 // find returns the columns that match name most closely.
 func (t *Table) find(name string) (columns []int) {
 	loose := func(s string) string {
-		return strings.Join(strings.Fields(strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(s))), "")
+		return strings.Join(strings.Fields(strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToUpper(s))), "")
 	}
 	for _, matches := range []func(string) bool{
 		func(s string) bool { return s == name },

@@ -84,7 +84,7 @@ func (c *Clip) String() string {
 	return text
 }
 
-// ErrStop, returned by the function that [Each] calls, ends the clip early without an error.
+// ErrStop ends a clip early without an error, if the function that [Each] calls returns it.
 var ErrStop = errors.New("video: stop")
 
 var errNoClip = errors.New("video: want a clip from Open or New")

@@ -144,6 +144,12 @@ func records(text []byte, comma rune) (rows []Row, err error) {
 		for i, cell := range cells {
 			cells[i] = clean(cell)
 		}
+		if comma == ' ' {
+			if row.Cells = slices.DeleteFunc(cells, func(cell string) bool { return cell == "" }); len(row.Cells) > 1 && cells[0] == "#" {
+				row.Cells = row.Cells[1:]
+				row.Cells[0] = "# " + row.Cells[0]
+			}
+		}
 		if row.filled() > 0 {
 			rows = append(rows, row)
 		}

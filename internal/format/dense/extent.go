@@ -1,6 +1,7 @@
 package dense
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -83,11 +84,11 @@ func (b *extents) check(e *Extent) error {
 	case e.Codec != input.Plain && e.Codec != input.Bzip2 && (b.each+e.Skip)/input.DeflateRatio > have:
 		return fmt.Errorf("%w: its header asks for %s of data, which %s cannot hold", input.ErrCutOff, input.Size(b.each+e.Skip), input.Size(have))
 	case e.Skip == AtEnd:
-		r, err := input.Decode(f.From(e.Offset), e.Codec)
-		if err != nil {
+		r, err := input.DecodeAll(f.From(e.Offset), e.Codec, b.each)
+		if err = cmp.Or(err, input.CheckExpansion(b.each, have)); err != nil {
 			return err
 		}
-		n, err := io.Copy(io.Discard, input.Guard(r, max(have, b.each/100)))
+		n, err := io.Copy(io.Discard, r)
 		e.Skip = max(0, n-b.each)
 		return err
 	}

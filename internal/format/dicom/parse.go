@@ -94,8 +94,8 @@ func parse(path string, withPixels bool) (*object, error) {
 	case explicitBigEndian:
 		p.order, o.bigEndian = binary.BigEndian, true
 	case deflated:
-		r, _ := input.Decode(p.r, input.Deflate)
-		p.r = bufio.NewReader(input.Guard(r, f.Size))
+		r, _ := input.DecodeAll(p.r, input.Deflate, 0) // deflate has no header to be wrong
+		p.r = bufio.NewReader(r)
 	}
 	p.guessExplicit()
 	for p.err == nil && !o.hasPixels {

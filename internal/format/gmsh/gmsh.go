@@ -97,11 +97,11 @@ func (r *reader) section(name string) {
 		line, ok := r.Line()
 		switch line = bytes.TrimSpace(line); {
 		case !ok:
-			r.Fail(fmt.Errorf("%w inside $%.40s", input.ErrCutOff, name))
+			r.Fail(fmt.Errorf("%w inside the section %.40q", input.ErrCutOff, name))
 		case bytes.HasSuffix(line, []byte("$End"+name)):
 			return
 		case parsed && len(line) > 0 && r.More():
-			r.Failf("want $End%s, have %.40q", name, line)
+			r.Failf("want $End%.40s, have %.40q", name, line)
 		}
 	}
 }

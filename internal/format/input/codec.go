@@ -119,21 +119,36 @@ func Head(path string, n int) ([]byte, Codec, error) {
 	return head, codec, err
 }
 
-// Guard returns r, which expands stored bytes to an undeclared size, as a reader that stops at a compression bomb.
-func Guard(r io.Reader, stored int64) io.Reader { return &guard{r: r, stored: stored} }
+// DecodeAll is [Decode] for a stream that declares no size. Its reader stops at a compression bomb, once that has given
+// more than the expected bytes.
+func DecodeAll(r io.Reader, codec Codec, expected int64) (io.Reader, error) {
+	stored := &counter{r: r}
+	decoded, err := Decode(stored, codec)
+	return &guard{counter{r: decoded}, stored, expected + textBombSize}, err
+}
+
+type counter struct {
+	r io.Reader
+	n int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.r.Read(p)
+	c.n += int64(n)
+	return n, err
+}
 
 type guard struct {
-	r            io.Reader
-	stored, read int64
+	counter
+	stored   *counter
+	harmless int64
 }
 
 func (g *guard) Read(p []byte) (int, error) {
-	if err := checkExpansion(g.read, g.stored, textBombSize); err != nil {
+	if err := checkExpansion(g.n, g.stored.n, g.harmless); err != nil {
 		return 0, err
 	}
-	n, err := g.r.Read(p)
-	g.read += int64(n)
-	return n, err
+	return g.counter.Read(p)
 }
 
 // UnpackBits fills dst from the runs of PackBits, which TIFF and DICOM use.

@@ -17,10 +17,10 @@ import (
 const LimitVariable = "GOPHERSCOPE_READ_LIMIT"
 
 const (
-	// Compressed data is a bomb if it expands by more than bombRatio to more than bombSize. Real label volumes
+	// Compressed data is a bomb if it expands by more than bombRatio to bombSize or more. Real label volumes
 	// reach deflate's best ratio, so the ratio alone tells nothing.
 	bombRatio = 250
-	bombSize  = 2 << 30
+	bombSize  = 1 << 30
 	// Text has no declared size, and real text that shrinks by bombRatio is rare.
 	textBombSize = 64 << 20
 	// DeflateRatio is the most that deflate can expand by.
@@ -73,7 +73,7 @@ func Check(n int64) error {
 func CheckExpansion(n, stored int64) error { return checkExpansion(n, stored, bombSize) }
 
 func checkExpansion(n, stored, harmless int64) error {
-	if n <= harmless || n/bombRatio <= stored {
+	if n < harmless || n/bombRatio <= stored {
 		return nil
 	}
 	if most, chosen, err := limit(); err != nil || chosen && n <= most {

@@ -48,12 +48,12 @@ func Scan(path string) (*Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := Decode(f.From(0), f.Sniff(0, Plain))
+	r, err := DecodeAll(f.From(0), f.Sniff(0, Plain), 0)
 	if err != nil {
 		f.Close()
 		return nil, err
 	}
-	s := &Scanner{r: Guard(r, f.Size), file: f}
+	s := &Scanner{r: r, file: f}
 	head := s.Peek(64)
 	if order, ok := utf16Order(head); ok {
 		s.r = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Reader(io.MultiReader(bytes.NewReader(bytes.Clone(s.buf)), s.r))

@@ -109,7 +109,7 @@ func (p *parser) top(section *io.SectionReader, compressed bool, wanted func(str
 		p.fail(input.Finish(r))
 	}
 	if p.err != nil && v.Name != "" {
-		return v, fmt.Errorf("variable %.64s: %w", v.Name, p.err)
+		return v, fmt.Errorf("variable %.64q: %w", v.Name, p.err)
 	}
 	return v, p.err
 }

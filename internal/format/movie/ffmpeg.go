@@ -133,8 +133,9 @@ func play(ctx context.Context, path, timing string, visit func(Frame) error) err
 	defer f.Close()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
+	// The times are replaced by the frames' numbers, since ffmpeg complains of times that repeat or go back.
 	p, err := command(running, "ffmpeg", f.File, slices.Concat([]string{"-nostdin", "-xerror"}, source,
-		[]string{"-map", "0:V:0", timing, "passthrough", "-vf", "setpts=N/TB", "-r", "1", "-pix_fmt", "rgb24", "-c:v", "ppm", "-f", "image2pipe", "pipe:1"})...)
+		[]string{"-map", "0:V:0", timing, "passthrough", "-vf", "setpts=N/TB", "-pix_fmt", "rgb24", "-c:v", "ppm", "-f", "image2pipe", "pipe:1"})...)
 	if err != nil {
 		return input.Failure(path, err)
 	}
@@ -153,14 +154,15 @@ func play(ctx context.Context, path, timing string, visit func(Frame) error) err
 	r := bufio.NewReader(pipe)
 	for i := 0; ; i++ {
 		frame, err := readPPM(r)
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return ctx.Err()
-		} else if err == nil {
+		case err == nil:
 			if err := visit(frame); err != nil {
 				return err
 			}
 			continue
-		} else if !errors.Is(err, io.EOF) && !errors.Is(err, input.ErrCutOff) {
+		case !errors.Is(err, io.EOF) && !errors.Is(err, input.ErrCutOff):
 			return atFrame(path, i, err)
 		}
 		if err := p.failure(p.Wait()); err != nil {

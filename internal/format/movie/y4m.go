@@ -123,11 +123,12 @@ func playY4M(ctx context.Context, path string, visit func(Frame) error) error {
 	planes := make([]byte, h.frameSize())
 	for i := 0; ctx.Err() == nil; i++ {
 		line, err := r.ReadSlice('\n')
-		if len(line) == 0 && errors.Is(err, io.EOF) {
+		switch {
+		case len(line) == 0 && errors.Is(err, io.EOF):
 			return nil
-		} else if errors.Is(err, bufio.ErrBufferFull) || err == nil && !bytes.HasPrefix(line, []byte("FRAME")) {
+		case errors.Is(err, bufio.ErrBufferFull) || err == nil && !bytes.HasPrefix(line, []byte("FRAME")):
 			err = errors.New("the file is damaged")
-		} else if err == nil {
+		case err == nil:
 			_, err = io.ReadFull(r, planes)
 		}
 		if err != nil {

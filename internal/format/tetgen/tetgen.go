@@ -98,11 +98,12 @@ func (r *reader) table(s *input.Scanner, start func(header []int) (columns int),
 	for i := 0; i < count && s.Err() == nil; i++ {
 		fields := s.Fields('#')
 		first = cmp.Or(first, len(fields))
-		if fields == nil || len(fields) < max(columns, first) && !s.More() {
+		switch {
+		case fields == nil || len(fields) < max(columns, first) && !s.More():
 			s.Fail(fmt.Errorf("%w: it holds %d of its %d rows", input.ErrCutOff, i, count))
-		} else if len(fields) < columns || len(fields) != first {
+		case len(fields) < columns || len(fields) != first:
 			s.Failf("want %d numbers in a row, have %d", max(columns, first), len(fields))
-		} else {
+		default:
 			row(fields)
 		}
 	}

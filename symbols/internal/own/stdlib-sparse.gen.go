@@ -21,7 +21,10 @@ var pkg_stdlib_sparse = table.Package{Path: "github.com/gopherscope/gopherscope/
 	{Name: "Jacobi", Kind: table.Const, Value: sparse.Jacobi},
 	{Name: "Options", Kind: table.Type, Value: (*sparse.Options)(nil)},
 	{Name: "Preconditioner", Kind: table.Type, Value: (*sparse.Preconditioner)(nil)},
+	{Name: "Read", Kind: table.Func, Value: sparse.Read},
+	{Name: "ReadVariable", Kind: table.Func, Value: sparse.ReadVariable},
 	{Name: "Result", Kind: table.Type, Value: (*sparse.Result)(nil)},
+	{Name: "Write", Kind: table.Func, Value: sparse.Write},
 }, Docs: []table.Doc{
 	{Name: "", Declaration: "package sparse", Text: "Package sparse provides sparse matrices in compressed rows, plain or in blocks, and iterative solvers for them.\n\nA [CSR] lives on a device, holds float64 or float32, and never changes. Vectors are arrays of package gpu, and are\nconverted to the matrix's type. Sums are taken in a fixed order, so a rerun gives the same bits. As in package gpu,\na mistake in a call panics with a [*gpu.Error]; the solvers return theirs.\n\nA matrix has fewer than 2^31 rows, columns and stored values."},
 	{Name: "BiCGStab", Declaration: "func BiCGStab(ctx context.Context, a *CSR, b *gpu.Array, o Options) (*Result, error)", Text: "BiCGStab solves Ax = b by van der Vorst's stabilised biconjugate gradients, for any square matrix.\nAn iteration takes two products. Missing the tolerance is an error."},
@@ -52,8 +55,11 @@ var pkg_stdlib_sparse = table.Package{Path: "github.com/gopherscope/gopherscope/
 	{Name: "Options.MaxIterations", Declaration: "", Text: "MaxIterations is ten times the number of unknowns by default, and at least 1000."},
 	{Name: "Options.Tolerance", Declaration: "", Text: "Tolerance is the relative residual |b - Ax| / |b| to reach. The default is 1e-8, or 1e-4 for a float32 matrix."},
 	{Name: "Preconditioner", Declaration: "type Preconditioner int", Text: "A Preconditioner is a cheap stand-in for the matrix's inverse, which cuts the number of iterations."},
+	{Name: "Read", Declaration: "func Read(path string) (*CSR, error)", Text: "Read returns the float64 matrix in a file, on the default device: a Matrix Market file, which may be gzipped and\nwhose symmetry is expanded; the only sparse matrix of a MAT-file; or the non-zeros of any array with two axes.\nA matrix with imaginary parts is an error, since a CSR is real; volume.Read gives it as a dense array."},
+	{Name: "ReadVariable", Declaration: "func ReadVariable(path, name string) (_ *CSR, err error)", Text: "ReadVariable returns the named matrix of a MAT-file or a .npz archive, as [Read] does."},
 	{Name: "Result", Declaration: "type Result struct {\n\tX          *gpu.Array\n\tIterations int\n\tConverged  bool\n\tResidual   float64   // |b - AX| / |b|, worked out afresh from X\n\tHistory    []float64 // the relative residual that the method tracks, at the start and after each iteration\n}", Text: "A Result is a solution, or the last iterate where the error wraps [ErrNotConverged]."},
 	{Name: "Result.History", Declaration: "", Text: "the relative residual that the method tracks, at the start and after each iteration"},
 	{Name: "Result.Residual", Declaration: "", Text: "|b - AX| / |b|, worked out afresh from X"},
 	{Name: "Result.String", Declaration: "func (r *Result) String() string", Text: "String returns a summary on one line."},
+	{Name: "Write", Declaration: "func Write(path string, m *CSR) (err error)", Text: "Write replaces the .mtx or .mtx.gz file at path with m, as general coordinates in Matrix Market's format, in one step,\nso that a failure leaves the old file whole."},
 }}
