@@ -23,7 +23,8 @@ func TestScannerCountsLinesOfEveryEnding(t *testing.T) {
 		text := strings.Join([]string{"title", "", "1, 2;3 # remark", " 4.0 \t1.5D2", "", "x"}, end)
 		s := NewScanner(iotest.OneByteReader(strings.NewReader(text)))
 		line, _ := s.Line()
-		title, fields := string(line), len(s.Fields('#'))
+		title := string(line)
+		fields := len(s.Fields('#'))
 		if whole, x := s.Int(), s.Float(); title != "title" || fields != 3 || whole != 4 || x != 150 {
 			t.Errorf("%q: got %q, %d fields, %d and %v", end, title, fields, whole, x)
 		}
