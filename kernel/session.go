@@ -215,17 +215,3 @@ func Parse(code string) (variables []string, err error) {
 
 // Unfinished reports whether code stops inside a bracket, a raw string, a comment or an expression.
 func Unfinished(code string) bool { return front.Unfinished(code) }
-
-// A Symbol is a name that a cell can use.
-type Symbol struct {
-	Name      string
-	Kind      string // "package", "const", "var", "func", "type", "field" or "method"
-	Signature string // its declaration, such as "func Read(path string) (*Volume, error)"
-	Doc       string
-}
-
-// Complete returns the names that can stand at byte offset cursor of code, in place of code[start:cursor].
-func (s *Session) Complete(_ string, cursor int) (names []Symbol, start int) { return nil, cursor }
-
-// Describe returns the name at byte offset cursor of code, or else the function whose arguments are being written there.
-func (s *Session) Describe(_ string, _ int) (Symbol, bool) { return Symbol{}, false }

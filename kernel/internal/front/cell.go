@@ -1,6 +1,7 @@
 package front
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/token"
@@ -84,6 +85,9 @@ func (c *cell) read() (decls []ast.Decl, spans []source.Span, err error) {
 	for _, span := range c.layout.declarations {
 		file, e := c.parse(span, "\n", span.Code(), "")
 		if len(file.Decls) > 0 {
+			if f, ok := file.Decls[0].(*ast.FuncDecl); ok && f.Body == nil {
+				e, f.Body = cmp.Or(e, c.errorAt(f.Name.Pos(), "missing function body")), &ast.BlockStmt{}
+			}
 			decls, spans = append(decls, file.Decls[0]), append(spans, span)
 		}
 		err = firstError(err, e)
@@ -110,7 +114,7 @@ func (c *cell) declare(decl ast.Decl, span source.Span) error {
 	group, ok := decl.(*ast.GenDecl)
 	switch {
 	case !ok:
-		return c.declareFunc(decl.(*ast.FuncDecl), span)
+		c.declareFunc(decl.(*ast.FuncDecl), span)
 	case group.Tok == token.IMPORT:
 		for _, spec := range group.Specs {
 			if err := c.declareImport(spec.(*ast.ImportSpec)); err != nil {
@@ -120,24 +124,20 @@ func (c *cell) declare(decl ast.Decl, span source.Span) error {
 	case group.Tok == token.TYPE && group.Lparen.IsValid(): // each can be redefined alone
 		for _, spec := range group.Specs {
 			one := source.Span{Text: c.text, Start: c.table.Sources.Position(spec.Pos()).Offset, End: c.table.Sources.Position(spec.End()).Offset}
-			c.add(&ast.GenDecl{TokPos: spec.Pos(), Tok: token.TYPE, Specs: []ast.Spec{spec}}, &entry{span: one, keyword: "type ", doc: spec.(*ast.TypeSpec).Doc.Text()})
+			c.add(&ast.GenDecl{TokPos: spec.Pos(), Tok: token.TYPE, Specs: []ast.Spec{spec}}, &entry{span: one, keyword: "type "})
 		}
 	default:
-		c.add(group, &entry{span: span, doc: group.Doc.Text()})
+		c.add(group, &entry{span: span})
 	}
 	return nil
 }
 
-func (c *cell) declareFunc(f *ast.FuncDecl, span source.Span) error {
-	if f.Body == nil {
-		return c.errorAt(f.Name.Pos(), "missing function body")
-	}
+func (c *cell) declareFunc(f *ast.FuncDecl, span source.Span) {
 	if f.Recv == nil && f.Name.Name == "init" {
 		f.Name.Name = c.table.makeUp("init")
 		c.starts = append(c.starts, f.Name.Name)
 	}
-	c.add(f, &entry{span: span, doc: f.Doc.Text()})
-	return nil
+	c.add(f, &entry{span: span})
 }
 
 func (c *cell) declareImport(spec *ast.ImportSpec) error {
@@ -262,7 +262,7 @@ func (c *cell) load(name string, e *entry) {
 		p.names, p.decl = []string{name}, c.useInstance(e)
 		return
 	}
-	file, _ := c.parse(e.span, e.keyword, e.span.Code(), "") // it has parsed before
+	file, _ := c.parse(e.span, "\n"+e.keyword, e.span.Code(), "") // it has parsed before
 	p.decl = file.Decls[0]
 	for _, id := range declared(p.decl) {
 		if c.names.entries[key(p.decl, id)] == e {

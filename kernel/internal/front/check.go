@@ -102,8 +102,48 @@ func (c *cell) syntax(parts []*part, bodies bool) []ast.Decl {
 
 // checkStatements checks the statements, which see the notebook's variables as they were before the cell.
 func (c *cell) checkStatements() (*Package, error) {
-	p, errs := c.settle(append(c.syntax(c.parts, false), c.body))
+	decls := append(c.syntax(c.parts, false), c.body)
+	p, errs := c.settle(decls)
+
+	// A constant or a type may take the length of an array that the statements declare: it gets a stand-in.
+	var standIns []*ast.Ident
+	for found := true; found; {
+		found = false
+		for _, part := range c.parts {
+			if _, isFunc := part.decl.(*ast.FuncDecl); isFunc || !part.own {
+				continue
+			}
+			measured(part.decl, func(id *ast.Ident) {
+				object := p.Info.Scopes[c.body.Type].Lookup(id.Name)
+				if object != nil && !strings.Contains(object.Type().String(), "invalid type") {
+					id.Name, found = c.table.makeUp(id.Name), true
+					c.variables[id.Name] = &Variable{Type: object.Type()}
+					standIns = append(standIns, id)
+				}
+			})
+		}
+		if found {
+			p, errs = c.settle(decls)
+		}
+	}
+	for _, id := range standIns {
+		delete(c.variables, id.Name)
+		id.Name = Plain(id.Name)
+	}
 	return p, c.judge(p, errs)
+}
+
+// measured calls visit for the identifiers in the arguments of the calls in a declaration, such as len(names).
+func measured(decl ast.Decl, visit func(*ast.Ident)) {
+	ast.Inspect(decl, func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		if ok {
+			for _, arg := range call.Args {
+				identifiers(arg, visit)
+			}
+		}
+		return !ok
+	})
 }
 
 // checkFunctions checks the bodies of functions, which see the variables as the cell leaves them.

@@ -192,7 +192,11 @@ func (c *cell) callMain() {
 		if at < 0 || name == "main" {
 			at = len(list)
 		}
-		call := &ast.ExprStmt{X: &ast.CallExpr{Fun: ident(token.NoPos, name)}}
+		f := c.parts[slices.IndexFunc(c.parts, func(p *part) bool {
+			f, ok := p.decl.(*ast.FuncDecl)
+			return ok && f.Recv == nil && f.Name.Name == name
+		})].decl
+		call := &ast.ExprStmt{X: &ast.CallExpr{Fun: ident(f.Pos(), name), Lparen: f.Pos(), Rparen: f.Pos()}}
 		list, at = slices.Insert(list, at, ast.Stmt(call)), at+1
 	}
 	c.body.Body.List = list
@@ -244,6 +248,12 @@ func (c *cell) record(p *part, checked *Package) {
 		})
 		slices.Sort(uses)
 		return slices.Compact(uses)
+	}
+	p.help = map[string]Symbol{}
+	for _, id := range declared(p.decl) {
+		if object := checked.Info.Defs[id]; object != nil {
+			p.help[key(p.decl, id)] = c.describe(object, nil, []*ast.File{{Name: id, Decls: []ast.Decl{p.decl}}})
+		}
 	}
 	p.uses = usesIn(p.decl)
 	if f, ok := p.decl.(*ast.FuncDecl); ok {

@@ -43,9 +43,9 @@ func (s scope) clone() scope {
 type entry struct {
 	// A declaration is parsed again for each cell that needs it.
 	span     source.Span
-	keyword  string         // what goes before the span of a type taken from a group
-	packages map[int]string // the import path of the package named at each offset
-	doc      string
+	keyword  string            // what goes before the span of a type taken from a group
+	packages map[int]string    // the import path of the package named at each offset
+	help     map[string]Symbol // for each of its names
 
 	variable *Variable
 

@@ -97,6 +97,13 @@ func Recover(f *Frame) any {
 	return state.value
 }
 
+// RecoverOnReturn is `defer recover()` in the function that ran in f: it acts only if that function is returning.
+func RecoverOnReturn(f *Frame) {
+	if f.goroutine.top.unwinding == nil {
+		Recover(f)
+	}
+}
+
 // A Raised is the panic that carries an error which a cell did not receive.
 type Raised struct{ Err error }
 

@@ -36,17 +36,14 @@ func (b *builder) builtin(f *ssa.Builtin, operands []ssa.Value) func([]any) any 
 		}
 		return func([]any) any { return size }
 	case "panic", "print", "println", "delete", "clear", "close", "min", "max", "ssa:wrapnilchk":
-		return Builtin(f.Name())
+		return hostBuiltin(f.Name())
 	}
 	return nil
 }
 
-// Builtin returns a built-in function as an operation, whose first operand is not used.
-func Builtin(name string) func([]any) any {
+// hostBuiltin returns a built-in function as an operation, whose first operand is not used.
+func hostBuiltin(name string) func([]any) any {
 	call := builtins[name]
-	if call == nil {
-		return nil
-	}
 	return func(args []any) any { return call(args[1:]) }
 }
 
@@ -74,10 +71,14 @@ var builtins = map[string]func([]any) any{
 	},
 	"ssa:wrapnilchk": func(args []any) any {
 		if reflect.ValueOf(args[0]).IsNil() {
-			panic(guard.NilDereference)
+			panic(nilReceiver(args[1].(string), args[2].(string)))
 		}
 		return args[0]
 	},
+}
+
+func nilReceiver(typeName, method string) error {
+	return guard.RuntimeError(fmt.Sprintf("value method %s.%s called using nil *%s pointer", typeName, method, typeName[strings.IndexByte(typeName, '.')+1:]))
 }
 
 func printed(args []any, separator string) string {
@@ -96,7 +97,7 @@ func printed(args []any, separator string) string {
 			words[i] = v.String()
 		case v.Kind() == reflect.Slice:
 			words[i] = fmt.Sprintf("[%d/%d]%#x", v.Len(), v.Cap(), v.Pointer())
-		case slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Map, reflect.Chan, reflect.Func}, v.Kind()):
+		case slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Map, reflect.Chan, reflect.Func, reflect.UnsafePointer}, v.Kind()):
 			words[i] = fmt.Sprintf("%#x", v.Pointer())
 		default:
 			words[i] = fmt.Sprint(arg)
@@ -132,8 +133,27 @@ func extreme(args []any, greatest bool) any {
 	return best
 }
 
+// methodLookups replace the methods of reflect.Type whose Func is broken for a type that was made at run time.
+var methodLookups = map[string]any{
+	"Method": func(t reflect.Type, i int) reflect.Method { return callable(t, t.Method(i)) },
+	"MethodByName": func(t reflect.Type, name string) (reflect.Method, bool) {
+		m, ok := t.MethodByName(name)
+		return callable(t, m), ok
+	},
+}
+
+func callable(t reflect.Type, m reflect.Method) reflect.Method {
+	if m.Func.IsValid() {
+		m.Func = reflectx.MethodByIndex(t, m.Index).Func
+	}
+	return m
+}
+
 // compiledMethod returns a method of a compiled type, or its replacement, as a function that takes the receiver first.
 func compiledMethod(receiver reflect.Type, name string) reflect.Value {
+	if receiver == reflect.TypeOf(receiver) && methodLookups[name] != nil {
+		return reflect.ValueOf(methodLookups[name])
+	}
 	if receiver.Kind() == reflect.Pointer {
 		if f := guard.Replacement("(*" + receiver.Elem().PkgPath() + "." + receiver.Elem().Name() + ")." + name); f != nil {
 			return reflect.ValueOf(f)

@@ -327,9 +327,14 @@ func (l *lowering) later(instr ssa.CallInstruction, start func(*guard.Frame, fun
 	args := append([]ssa.Value{l.frame, common.Value}, common.Args...)
 	var call func([]any) any
 	if builtin, ok := common.Value.(*ssa.Builtin); ok {
-		call, args[1] = l.builtin(builtin, common.Args), ssa.NewConst(nil, anyType) // no frame: recover does nothing
-		if call == nil {
-			call = Builtin(builtin.Name())
+		call, args[1] = hostBuiltin(builtin.Name()), l.frame
+		if _, deferred := instr.(*ssa.Defer); builtin.Name() == "recover" {
+			call = func(args []any) any {
+				if deferred {
+					guard.RecoverOnReturn(args[0].(*guard.Frame))
+				}
+				return nil
+			}
 		}
 	} else if common.IsInvoke() {
 		call = l.invoker(common.Method)

@@ -41,9 +41,15 @@ func (l *lowering) replace(instr ssa.Instruction) bool {
 		size := l.Type(instr.Type()).Elem().Size()
 		l.op(&Op{Call: func(args []any) any { checkMake(args[0], args[1], size); return nil }}, voidType, instr.Len, instr.Cap)
 		return false
+	case *ssa.Slice: // which is how go/ssa makes a slice of a constant capacity
+		if alloc, ok := instr.X.(*ssa.Alloc); ok && alloc.Comment == "makeslice" && instr.High != nil {
+			capacity := l.Type(alloc.Type()).Elem().Len()
+			l.op(&Op{Call: func(args []any) any { checkMake(args[0], capacity, 0); return nil }}, voidType, instr.High)
+		}
+		return false
 	case *ssa.MakeChan:
 		size := l.Type(instr.Type()).Elem().Size()
-		l.op(&Op{Call: func(args []any) any { checkSize(Integer(args[0]), size); return nil }}, voidType, instr.Size)
+		l.op(&Op{Call: func(args []any) any { checkChannel(Integer(args[0]), size); return nil }}, voidType, instr.Size)
 		return false
 	case *ssa.MakeMap:
 		instr.Reserve = nil // only a hint, and a wild one would exhaust memory
@@ -215,6 +221,13 @@ func checkMake(length, capacity any, size uintptr) {
 		panic(guard.RuntimeError("runtime error: makeslice: cap out of range"))
 	}
 	checkSize(c, size)
+}
+
+func checkChannel(n int64, size uintptr) {
+	if n < 0 || float64(n)*float64(size) > maxAllocation {
+		panic(guard.RuntimeError("makechan: size out of range"))
+	}
+	checkSize(n, size)
 }
 
 func checkSize(count int64, size uintptr) {

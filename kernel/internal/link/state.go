@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
@@ -142,7 +143,7 @@ func (t *methodTables) find(receiver reflect.Value, id string) (method, pass ref
 	if receiver.Kind() == reflect.Pointer {
 		if f, ok := t.Load(methodKey{receiver.Type().Elem(), id}); ok {
 			if receiver.IsNil() {
-				panic(guard.NilDereference)
+				panic(nilReceiver(receiver.Type().Elem().String(), id[strings.LastIndexByte(id, '.')+1:]))
 			}
 			return f.(reflect.Value), receiver.Elem()
 		}

@@ -95,9 +95,6 @@ func operation(instr ssa.Value, to reflect.Type) func([]any) any {
 		return func([]any) any { return reflect.MakeMap(to).Interface() }
 	case *ssa.MakeChan:
 		return func(args []any) any {
-			if link.Integer(args[0]) < 0 {
-				panic(guard.RuntimeError("makechan: size out of range"))
-			}
 			return mirror.Retype(reflect.MakeChan(reflect.ChanOf(reflect.BothDir, to.Elem()), int(link.Integer(args[0]))), to).Interface()
 		}
 	}
@@ -107,27 +104,41 @@ func operation(instr ssa.Value, to reflect.Type) func([]any) any {
 func slicing(hasLow, hasHigh, hasMax bool, to reflect.Type) func([]any) any {
 	return func(args []any) any {
 		x := deref(args[0])
-		bound := func(given bool, otherwise int) int {
+		room, measure := x.Len(), "length"
+		if x.Kind() == reflect.Slice {
+			room, measure = x.Cap(), "capacity"
+		}
+		bound := func(given bool, otherwise int) any {
 			if !given {
 				return otherwise
 			}
 			args = args[1:]
-			return int(link.Integer(args[0]))
+			return args[0]
 		}
-		low, high := bound(hasLow, 0), bound(hasHigh, x.Len())
+		low, high, limit := bound(hasLow, 0), bound(hasHigh, x.Len()), bound(hasMax, room)
+		// The compiler's order of checks, and its messages.
+		if hasMax {
+			checkBound(limit, room, "[::%d]", "[::%d] with "+measure+" %d")
+			checkBound(high, limit, "[:%d:]", "[:%d:%d]")
+			checkBound(low, high, "[%d::]", "[%d:%d:]")
+		} else {
+			checkBound(high, room, "[:%d]", "[:%d] with "+measure+" %d")
+			checkBound(low, high, "[%d:]", "[%d:%d]")
+		}
+		i, j := int(link.Integer(low)), int(link.Integer(high))
 		if x.Kind() == reflect.String {
-			return reflect.ValueOf(x.String()[low:high]).Convert(to).Interface()
+			return x.Slice(i, j).Convert(to).Interface()
 		}
-		limit := bound(hasMax, x.Cap())
-		switch bounds := make([]struct{}, x.Len(), x.Cap()); { // compiled code's own panics
-		case x.Kind() == reflect.Array && !hasMax && high > x.Len():
-			panic(guard.RuntimeError(fmt.Sprintf("runtime error: slice bounds out of range [:%d] with length %d", high, x.Len())))
-		case hasMax:
-			_ = bounds[low:high:limit]
-		default:
-			_ = bounds[low:high]
-		}
-		return x.Slice3(low, high, limit).Convert(to).Interface()
+		return x.Slice3(i, j, int(link.Integer(limit))).Convert(to).Interface()
+	}
+}
+
+func checkBound(bound, most any, ifNegative, ifBeyond string) {
+	const head = "runtime error: slice bounds out of range "
+	if n := link.Integer(bound); n < 0 && reflect.ValueOf(bound).CanInt() {
+		panic(guard.RuntimeError(head + fmt.Sprintf(ifNegative, bound)))
+	} else if n < 0 || n > link.Integer(most) {
+		panic(guard.RuntimeError(head + fmt.Sprintf(ifBeyond, bound, most)))
 	}
 }
 
@@ -136,14 +147,19 @@ func equality(instr *ssa.BinOp, to reflect.Type) func([]any) any {
 	negate, boxed := instr.Op == token.NEQ, types.IsInterface(instr.X.Type())
 	return func(args []any) any {
 		var equal bool
-		if x := reflect.ValueOf(args[0]); !boxed && (x.Kind() == reflect.Slice || x.Kind() == reflect.Map || x.Kind() == reflect.Func) {
-			equal = x.IsNil() && reflect.ValueOf(args[1]).IsNil() // one of them is nil
-		} else {
+		switch x, y := reflect.ValueOf(args[0]), reflect.ValueOf(args[1]); {
+		case boxed:
 			equal = args[0] == args[1]
+		case x.Kind() == reflect.Slice || x.Kind() == reflect.Map || x.Kind() == reflect.Func:
+			equal = x.IsNil() && y.IsNil() // one of them is nil
+		default: // one need only be assignable to the other
+			equal = args[0] == mirror.Retype(y, x.Type()).Interface()
 		}
 		return reflect.ValueOf(equal != negate).Convert(to).Interface()
 	}
 }
+
+var textSlices = map[reflect.Kind]reflect.Type{reflect.Uint8: reflect.TypeFor[[]byte](), reflect.Int32: reflect.TypeFor[[]rune]()}
 
 // conversion converts as compiled code does on this processor, also out of range and where rounding twice would differ.
 func conversion(from, to reflect.Type) func([]any) any {
@@ -152,6 +168,10 @@ func conversion(from, to reflect.Type) func([]any) any {
 		switch {
 		case from.Kind() == reflect.UnsafePointer || to.Kind() == reflect.UnsafePointer:
 			return mirror.Retype(x, to).Interface()
+		case from.Kind() == reflect.Slice: // of bytes or runes, which may be named
+			x = mirror.Retype(x, textSlices[from.Elem().Kind()])
+		case to.Kind() == reflect.Slice:
+			return mirror.Retype(x.Convert(textSlices[to.Elem().Kind()]), to).Interface()
 		case x.CanFloat() && to.Size() <= unsafe.Sizeof(int32(0)) && to.Kind() != reflect.Uint32:
 			x = reflect.ValueOf(int32(x.Float()))
 		case x.CanInt() && to.Kind() == reflect.Float32:
@@ -177,7 +197,7 @@ func builtin(name string, to reflect.Type) func([]any) any {
 		return func(args []any) any {
 			more := reflect.ValueOf(args[1])
 			if more.Kind() == reflect.String {
-				more = reflect.ValueOf([]byte(more.String()))
+				more = mirror.Retype(reflect.ValueOf([]byte(more.String())), to)
 			}
 			return reflect.AppendSlice(reflect.ValueOf(args[0]), more).Interface()
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gopherscope/gopherscope/kernel/internal/link"
+	"github.com/gopherscope/gopherscope/kernel/internal/mirror"
 	"golang.org/x/tools/go/ssa"
 )
 
@@ -133,6 +134,8 @@ func constantValue(c constant.Value, t reflect.Type) reflect.Value {
 		v.SetFloat(rounded(c, t.Bits()))
 	case v.CanComplex():
 		v.SetComplex(complex(rounded(constant.Real(c), t.Bits()/2), rounded(constant.Imag(c), t.Bits()/2)))
+	case t.Kind() == reflect.UnsafePointer:
+		return mirror.Retype(constantValue(c, reflect.TypeFor[uintptr]()), t)
 	case t.Kind() == reflect.Bool:
 		v.SetBool(constant.BoolVal(c))
 	case c.Kind() == constant.Int: // a rune converted to a type parameter
@@ -273,6 +276,7 @@ func basic(v ssa.Value) types.BasicInfo {
 
 func (w *printer) unary(instr *ssa.UnOp) {
 	switch {
+	case instr.Op == token.MUL && len(*instr.Referrers()) == 0 && isArray(instr): // only ranged over, so it may be nil
 	case instr.Op == token.MUL:
 		w.assign(instr, "*%s", w.operand(instr.X))
 	case instr.Op == token.NOT && !isPlainBool(instr):
@@ -283,6 +287,11 @@ func (w *printer) unary(instr *ssa.UnOp) {
 	default:
 		w.assign(instr, "%s%s", instr.Op, w.local(instr.X))
 	}
+}
+
+func isArray(v ssa.Value) bool {
+	_, ok := v.Type().Underlying().(*types.Array)
+	return ok
 }
 
 func isPlainBool(v ssa.Value) bool {
