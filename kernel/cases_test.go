@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gopherscope/gopherscope/kernel"
@@ -32,8 +33,11 @@ func (n notebook) check(t *testing.T, engine kernel.Engine) {
 			t.Errorf("cell %d did not fail", i+1)
 		}
 	}
-	if printed != n.Stdout {
-		t.Errorf("printed\n%s\nwant\n%s", printed, n.Stdout)
+	got, want := strings.Split(printed+"(the end)", "\n"), strings.Split(n.Stdout+"(the end)", "\n")
+	for i := range min(len(got), len(want)) {
+		if got[i] != want[i] {
+			t.Fatalf("line %d of the output is\n%s\nwant\n%s", i+1, got[i], want[i])
+		}
 	}
 }
 

@@ -276,6 +276,13 @@ func (c *cell) load(name string, e *entry) {
 			c.bindTo(left, selector, path)
 		}
 	})
+	// It keeps the predeclared types that the notebook has since hidden.
+	identifiers(p.decl, func(id *ast.Ident) {
+		object, isType := types.Universe.Lookup(id.Name).(*types.TypeName)
+		if isType && id.Obj == nil && c.names.entries[id.Name] != nil && !e.mentions(id.Name) {
+			id.Name = c.spell(object.Type()).(*ast.Ident).Name
+		}
+	})
 }
 
 // useInstance returns a function that mentions an instance, and is never called.

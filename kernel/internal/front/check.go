@@ -166,8 +166,20 @@ func (c *cell) checkFunctions() (*Package, error) {
 			live = append(live, p)
 		}
 	}
+	// A variable named like a built-in, such as max, must not hide that from older functions that have no use for it.
+	all := c.variables
+	defer func() { c.variables = all }()
+	c.variables = maps.Clone(all)
+	maps.DeleteFunc(c.variables, func(name string, _ *Variable) bool {
+		return types.Universe.Lookup(name) != nil && !slices.ContainsFunc(live, func(p *part) bool { return p.mentions(name) || p.own && names(p.decl, name) })
+	})
 	p, errs := c.settle(c.syntax(live, true))
 	return p, c.judge(p, errs)
+}
+
+func names(node ast.Node, name string) (found bool) {
+	identifiers(node, func(id *ast.Ident) { found = found || id.Name == name })
+	return found
 }
 
 // judge drops the older entries that the cell has broken, or else returns the cell's own faults.

@@ -179,9 +179,7 @@ func (c *cell) compile() (*Program, error) {
 func (c *cell) callMain() {
 	calls := slices.Clone(c.starts)
 	if p := c.loaded[c.names.entries["main"]]; p != nil && p.own {
-		_, automatic := p.decl.(*ast.FuncDecl)
-		identifiers(c.body, func(id *ast.Ident) { automatic = automatic && id.Name != "main" })
-		if automatic {
+		if _, isFunc := p.decl.(*ast.FuncDecl); isFunc && !names(c.body, "main") {
 			calls = append(calls, "main")
 		}
 	}

@@ -56,6 +56,10 @@ type entry struct {
 	bodyUses []string // those that it also needs in order to be compiled
 }
 
+func (e *entry) mentions(name string) bool {
+	return slices.Contains(e.uses, name) || slices.Contains(e.bodyUses, name)
+}
+
 // A Variable is a variable declared at the top level of a cell.
 type Variable struct {
 	Name    string

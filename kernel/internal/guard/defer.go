@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"fmt"
 	"reflect"
 	"runtime"
 	"strings"
@@ -91,8 +92,8 @@ func Recover(f *Frame) any {
 		return nil
 	}
 	state.recovered = true
-	if raised, ok := state.value.(*Raised); ok {
-		return raised.Err
+	if thrown, ok := state.value.(*Thrown); ok {
+		return thrown.Err
 	}
 	return state.value
 }
@@ -104,11 +105,15 @@ func RecoverOnReturn(f *Frame) {
 	}
 }
 
-// A Raised is the panic that carries an error which a cell did not receive.
-type Raised struct{ Err error }
+// A Thrown is a panic whose value is an error. It hides the Error method, which may be a cell's, and which yaegi
+// would call in every frame.
+type Thrown struct {
+	Err        error
+	Unreceived bool // it is a function's result that the cell left no place for
+}
 
-func (r *Raised) Error() string { return r.Err.Error() }
-func (r *Raised) Unwrap() error { return r.Err }
+// Format shows the error where compiled code recovers and prints it.
+func (t *Thrown) Format(f fmt.State, verb rune) { fmt.Fprintf(f, fmt.FormatString(f, verb), t.Err) }
 
 // A RuntimeError is a [runtime.Error] with the text that compiled code would give.
 type RuntimeError string

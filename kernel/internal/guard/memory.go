@@ -26,3 +26,48 @@ func CheckSize(count int64, size uintptr) error {
 	}
 	return nil
 }
+
+// maxNesting is deeper than any value that is meant to be printed.
+const maxNesting = 10_000
+
+// CheckPrintable fails the cell if package fmt would follow one of the values until the stack overflows.
+func CheckPrintable(values []any) {
+	for _, value := range values {
+		if endless(reflect.ValueOf(value), 0) {
+			Fail(Panicked, fmt.Sprintf("cannot print a %T that contains itself", value))
+		}
+	}
+}
+
+func endless(v reflect.Value, depth int) bool {
+	flat := func(t reflect.Type) bool { return t.Kind() < reflect.Array || t.Kind() == reflect.String }
+	if !v.IsValid() || flat(v.Type()) {
+		return false
+	}
+	if v.CanInterface() && v.Type().NumMethod() > 0 {
+		switch v.Interface().(type) {
+		case fmt.Formatter, fmt.Stringer, error:
+			return false
+		}
+	}
+	found := depth > maxNesting
+	switch v.Kind() {
+	case reflect.Pointer:
+		return depth == 0 && endless(v.Elem(), 1)
+	case reflect.Interface:
+		return found || endless(v.Elem(), depth+1)
+	case reflect.Struct:
+		for i := 0; i < v.NumField() && !found; i++ {
+			found = endless(v.Field(i), depth+1)
+		}
+	case reflect.Slice, reflect.Array:
+		for i := 0; i < v.Len() && !found && !flat(v.Type().Elem()); i++ {
+			found = endless(v.Index(i), depth+1)
+		}
+	case reflect.Map:
+		for entries := v.MapRange(); !found && !flat(v.Type().Elem()) && entries.Next(); {
+			found = endless(entries.Value(), depth+1)
+		}
+	}
+	return found
+}

@@ -39,13 +39,19 @@ type Guard struct {
 	Late func(*Failure)
 
 	running atomic.Pointer[Run]
-	epoch   context.Context // ends at Reset
-	reset   context.CancelFunc
+	epoch   atomic.Pointer[epoch]
+}
+
+// An epoch is the time between two resets.
+type epoch struct {
+	context.Context
+	end context.CancelFunc
 }
 
 // A Run is a cell and the goroutines that it starts.
 type Run struct {
 	guard     *Guard
+	epoch     *epoch
 	ctx       context.Context // ends when the run is stopped, not when the cell returns
 	cancel    context.CancelFunc
 	stopped   atomic.Bool
@@ -59,33 +65,34 @@ type Run struct {
 
 func detached() *Run { return &Run{ctx: context.Background(), cancel: func() {}, ended: true} }
 
-// Reset stops the goroutines of all cells so far.
+// Reset stops the goroutines of all cells so far. It must be called before the first cell.
 func (g *Guard) Reset() {
-	if g.reset != nil {
-		g.reset()
+	ctx, end := context.WithCancel(context.Background())
+	if old := g.epoch.Swap(&epoch{ctx, end}); old != nil {
+		old.end()
 	}
-	g.epoch, g.reset = context.WithCancel(context.Background())
 }
 
 // Run calls cell on a goroutine of its own, and returns its failure or nil. Cancelling ctx interrupts it.
 // The context that cell gets has ctx's values, and ends only if the cell is stopped.
 func (g *Guard) Run(ctx context.Context, cell func(context.Context)) *Failure {
-	if g.epoch == nil {
-		g.Reset()
-	}
-	r := &Run{guard: g}
+	r := &Run{guard: g, epoch: g.epoch.Load()}
 	r.ctx, r.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	g.running.Store(r)
 	defer g.running.Store(nil)
 
 	finished := make(chan []*Site, 1)
 	go func() {
-		var stack []*Site
-		defer func() { finished <- stack }()
-		stack = r.root(false, func() { cell(r.ctx) })
+		defer close(finished) // compiled code may call runtime.Goexit
+		state, stack := r.enter(func() { cell(r.ctx) })
+		r.report(state, stack, false)
+		finished <- stack
 	}()
 	select {
-	case <-finished:
+	case _, returned := <-finished:
+		if !returned {
+			r.fail(&Failure{Kind: Exited, Value: "runtime.Goexit was called"})
+		}
 		r.awaitPanics()
 	case <-r.ctx.Done():
 		r.await(finished)
@@ -141,42 +148,52 @@ func (r *Run) stopLocked() {
 	}
 }
 
-// root runs f as the outermost interpreted call of the current goroutine. If f is aborted, it returns where.
-func (r *Run) root(background bool, f func()) []*Site {
+// enter runs f as the outermost interpreted call of the current goroutine. It returns any panic, and where it was.
+func (r *Run) enter(f func()) (*unwinding, []*Site) {
 	g := &goroutine{run: r}
 	goroutines.Store(gid.Get(), g)
 	defer goroutines.Delete(gid.Get())
-	defer context.AfterFunc(r.guard.epoch, func() {
+	defer context.AfterFunc(r.epoch, func() {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
 		r.stopLocked()
 	})()
-	debug.SetPanicOnFault(true)
-
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	state := g.try(f)
+	return state, g.stack()
+}
+
+// report fails the run with the panic that ended one of its goroutines, if there was one.
+func (r *Run) report(state *unwinding, stack []*Site, background bool) {
 	if state == nil {
-		return nil
+		return
 	}
 	switch value := state.value.(type) {
 	case abort:
 		if value.quiet && !background {
-			r.fail(&Failure{Kind: Exited, Value: "runtime.Goexit was called", Stack: g.stack()})
+			r.fail(&Failure{Kind: Exited, Value: "runtime.Goexit was called", Stack: stack})
 		}
-	case *Raised:
-		r.fail(&Failure{Kind: Errored, Value: value.Err, Stack: g.stack(), Goroutine: background})
+	case *Thrown:
+		kind := Panicked
+		if value.Unreceived {
+			kind = Errored
+		}
+		r.fail(&Failure{Kind: kind, Value: value.Err, Stack: stack, Goroutine: background})
 	default:
-		r.fail(&Failure{Kind: Panicked, Value: value, Stack: g.stack(), Goroutine: background})
+		r.fail(&Failure{Kind: Panicked, Value: value, Stack: stack, Goroutine: background})
 	}
-	return g.stack()
 }
 
 // Go is the go statement, executed in frame f.
 func (g *Guard) Go(f *Frame, call func()) {
-	site := f.site
-	go g.owner(f.goroutine.run).root(true, func() {
-		current().push(site) // a traceback ends at the go statement
-		call()
-	})
+	site, r := f.site, g.owner(f.goroutine.run)
+	go func() {
+		state, stack := r.enter(func() {
+			current().push(site) // a traceback ends at the go statement
+			call()
+		})
+		r.report(state, stack, true)
+	}()
 }
 
 // owner returns the run that a new goroutine belongs to: r if there is one, else the running cell's.
@@ -185,38 +202,10 @@ func (g *Guard) owner(r *Run) *Run {
 		r = g.running.Load()
 	}
 	if r == nil {
-		r = &Run{guard: g, ended: true}
+		r = &Run{guard: g, epoch: g.epoch.Load(), ended: true}
 		r.ctx, r.cancel = context.WithCancel(context.Background())
 	}
 	return r
-}
-
-// Callback returns the body of a function through which compiled code may call interpreted code on any goroutine.
-// On a goroutine that no cell started, a panic fails the cell and the call returns zeros.
-// That cell is the one running in f, or if f is nil, whichever is running at the time.
-func (g *Guard) Callback(f *Frame, fn reflect.Value) func([]reflect.Value) []reflect.Value {
-	var run *Run
-	if f != nil {
-		run = f.goroutine.run
-	}
-	return func(args []reflect.Value) (results []reflect.Value) {
-		if known := current(); known != nil {
-			return Call(fn, args)
-		}
-		g.owner(run).root(true, func() { results = Call(fn, args) })
-		for i := len(results); i < fn.Type().NumOut(); i++ {
-			results = append(results, reflect.Zero(fn.Type().Out(i)))
-		}
-		return results
-	}
-}
-
-// Call calls a function with one argument for each parameter, so a slice for a variadic one.
-func Call(fn reflect.Value, args []reflect.Value) []reflect.Value {
-	if fn.Type().IsVariadic() {
-		return fn.CallSlice(args)
-	}
-	return fn.Call(args)
 }
 
 // Select is [reflect.Select], except that it gives up when the cell is stopped.

@@ -19,10 +19,19 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// A builder gathers the functions of a unit, and resolves the names in them.
+// A builder gathers the functions of a cell, and resolves the names in them.
 type builder struct {
-	*Unit
-	prog     *ssa.Program
+	Unit // the whole cell
+
+	linker  *Linker
+	program *front.Program
+	prog    *ssa.Program
+	mapper  *mirror.Mapper
+	entry   *ssa.Function
+	inits   map[*front.Package]*ssa.Function
+	fills   map[*ssa.Function][]*slot
+	outcome *outcome
+
 	added    map[*ssa.Function]bool
 	globals  map[*ssa.Global]*ssa.Global
 	callees  map[*ssa.Function]*ssa.Global
@@ -30,10 +39,14 @@ type builder struct {
 	wrappers map[*ssa.Function]bool // the functions that only call Protect
 }
 
-func newBuilder(u *Unit, prog *ssa.Program) *builder {
+func newBuilder(l *Linker, p *front.Program, entry *ssa.Function) *builder {
+	mapper := l.table.Registry.Mapper(l.methodBody)
 	return &builder{
-		Unit: u, prog: prog, added: map[*ssa.Function]bool{}, globals: map[*ssa.Global]*ssa.Global{},
-		callees: map[*ssa.Function]*ssa.Global{}, names: map[*ssa.Function]string{}, wrappers: map[*ssa.Function]bool{},
+		Unit:   Unit{Addresses: map[*ssa.Global]reflect.Value{}, Ops: map[*ssa.Global]*Op{}, Type: mapper.Type},
+		linker: l, program: p, prog: entry.Prog, mapper: mapper, entry: entry, outcome: &outcome{},
+		inits: map[*front.Package]*ssa.Function{}, fills: map[*ssa.Function][]*slot{},
+		added: map[*ssa.Function]bool{}, globals: map[*ssa.Global]*ssa.Global{}, callees: map[*ssa.Function]*ssa.Global{},
+		names: map[*ssa.Function]string{}, wrappers: map[*ssa.Function]bool{},
 	}
 }
 
@@ -228,7 +241,7 @@ func (b *builder) callee(f *ssa.Function) *ssa.Global {
 	signature := b.signature(f)
 	var g *ssa.Global
 	if code := b.hostFunction(f); code.IsValid() {
-		g = b.Constant(code, signature)
+		g = b.constant(code, signature)
 	} else if b.direct(f) {
 		b.add(f)
 	} else {
@@ -249,7 +262,7 @@ func (b *builder) functionValue(f *ssa.Function) *ssa.Global {
 		return g
 	}
 	typ := b.Type(f.Signature)
-	return b.Constant(reflect.MakeFunc(typ, b.linker.follow(b.slotOf(f), typ)), f.Signature)
+	return b.constant(reflect.MakeFunc(typ, b.linker.follow(b.slotOf(f), typ)), f.Signature)
 }
 
 // global returns the unit's global for a package-level variable.
@@ -298,8 +311,8 @@ func (u *Unit) address(pointer reflect.Value, t types.Type) *ssa.Global {
 	return g
 }
 
-// Constant returns a new global that holds a value of type t.
-func (u *Unit) Constant(v reflect.Value, t types.Type) *ssa.Global {
+// constant returns a new global that holds a value of type t.
+func (u *Unit) constant(v reflect.Value, t types.Type) *ssa.Global {
 	pointer := reflect.New(u.Type(t))
 	pointer.Elem().Set(v)
 	return u.address(pointer, t)

@@ -167,8 +167,8 @@ func compiledMethod(receiver reflect.Type, name string) reflect.Value {
 }
 
 // support returns a function that the front end's support package declares without a body.
-func (u *Unit) support(name string) any {
-	outcome := u.outcome
+func (b *builder) support(name string) any {
+	outcome := b.outcome
 	switch name {
 	case "Protect":
 		return func(body func(any)) { guard.Protect(func(d *guard.Defers) { body(d) }) }
@@ -194,7 +194,7 @@ func (u *Unit) support(name string) any {
 func raiseLast(values ...any) {
 	if err, ok := values[len(values)-1].(error); ok {
 		if v := reflect.ValueOf(err); v.Kind() != reflect.Pointer || !v.IsNil() {
-			panic(&guard.Raised{Err: err})
+			panic(&guard.Thrown{Err: err, Unreceived: true})
 		}
 	}
 }

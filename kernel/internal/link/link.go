@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -17,7 +18,6 @@ import (
 
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
-	"github.com/gopherscope/gopherscope/kernel/internal/mirror"
 	"golang.org/x/tools/go/ssa"
 )
 
@@ -35,31 +35,6 @@ type Linker struct {
 func New(table *front.Table, g *guard.Guard) *Linker {
 	return &Linker{table: table, guard: g, variables: map[variableKey]*variable{}, slots: map[slotKey]*slot{}}
 }
-
-// A Unit is the code of one cell.
-//
-// Its functions take any receiver as their first parameter, and call only each other, function values, built-ins that
-// cannot block, and Ops. They have no defer, go, panic, select, send, range, map or type assertion instructions.
-type Unit struct {
-	Functions []*ssa.Function
-	Exported  []*ssa.Function // those that the engine must return as Go functions
-
-	Addresses map[*ssa.Global]reflect.Value // the pointer that each global stands for
-	Ops       map[*ssa.Global]*Op           // the globals that are called
-
-	Type func(types.Type) reflect.Type
-
-	linker  *Linker
-	program *front.Program
-	mapper  *mirror.Mapper
-	fills   map[*ssa.Function][]*slot
-	entry   *ssa.Function
-	inits   map[*front.Package]*ssa.Function
-	outcome *outcome
-}
-
-// An Engine compiles a unit, and returns its exported functions.
-type Engine func(*Unit) (map[*ssa.Function]reflect.Value, error)
 
 // An outcome is what a cell's code has told the kernel. The cell may have been abandoned, and still be running.
 type outcome struct {
@@ -85,9 +60,13 @@ func (l *Linker) Install(p *front.Program, engine Engine) (cell *Cell, err error
 		}
 	}()
 	u := l.link(p)
-	functions, err := engine(u)
-	if err != nil {
-		return nil, err
+	functions := map[*ssa.Function]reflect.Value{}
+	for _, unit := range u.units() {
+		compiled, err := engine(unit)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(functions, compiled)
 	}
 	for _, s := range l.slots {
 		if p.Redefined[s.owner] {
@@ -115,7 +94,6 @@ func (l *Linker) Install(p *front.Program, engine Engine) (cell *Cell, err error
 			})
 		}
 	}
-	u.program, u.fills, u.inits = nil, nil, nil // the engine's code may hold the unit for long
 	return cell, nil
 }
 
@@ -138,14 +116,7 @@ func (c *Cell) Defined(name string) bool {
 	return ok
 }
 
-func (l *Linker) link(p *front.Program) *Unit {
-	u := &Unit{
-		Addresses: map[*ssa.Global]reflect.Value{}, Ops: map[*ssa.Global]*Op{}, linker: l, program: p,
-		fills: map[*ssa.Function][]*slot{}, inits: map[*front.Package]*ssa.Function{}, outcome: &outcome{},
-	}
-	u.mapper = l.table.Registry.Mapper(l.methodBody)
-	u.Type = u.mapper.Type
-
+func (l *Linker) link(p *front.Program) *builder {
 	prog := ssa.NewProgram(l.table.Sources.Files, ssa.InstantiateGenerics|ssa.BareInits)
 	all := append(slices.Clone(p.Imports), p.Main)
 	built := map[*front.Package]*ssa.Package{}
@@ -167,15 +138,14 @@ func (l *Linker) link(p *front.Program) *Unit {
 		built[pkg].Build()
 	}
 
-	u.entry = built[p.Main].Func(p.Entry)
-	b := newBuilder(u, prog)
+	b := newBuilder(l, p, built[p.Main].Func(p.Entry))
 	for _, pkg := range all {
 		if !pkg.Ready.Load() {
 			b.addPackage(pkg, built[pkg])
 		}
 	}
 	b.finish()
-	return u
+	return b
 }
 
 // genericsOnly returns the syntax of a package that has been compiled, without what need not be compiled again.

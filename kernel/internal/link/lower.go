@@ -36,7 +36,7 @@ type lowering struct {
 	*builder
 	f        *ssa.Function
 	frame    ssa.Value // nil in a function that tracebacks and recover look through
-	entry    []ssa.Instruction
+	prologue []ssa.Instruction
 	out      []ssa.Instruction
 	replaced map[ssa.Value]ssa.Value
 	site     *guard.Site // the last one recorded in this block
@@ -51,7 +51,7 @@ func (b *builder) lower(f *ssa.Function) {
 	}
 	if b.wrappers[f] = callsProtect(f); !b.wrappers[f] && (!isWrapper(f) || f.Object() == nil) && !l.isSupport(f) {
 		l.frame = l.op(&Op{Kind: Enter, Site: l.siteAt(f.Pos())}, anyType)
-		l.entry, l.out = l.out, nil
+		l.prologue, l.out = l.out, nil
 	}
 	followCompilerOrder(f)
 	f.Recover = nil // its block stays, and is never reached
@@ -66,7 +66,7 @@ func (b *builder) lower(f *ssa.Function) {
 		}
 		block.Instrs = l.out
 	}
-	f.Blocks[0].Instrs = append(l.entry, f.Blocks[0].Instrs...)
+	f.Blocks[0].Instrs = append(l.prologue, f.Blocks[0].Instrs...)
 	rewire(f, l.replaced)
 }
 
@@ -258,8 +258,8 @@ func (l *lowering) operands(instr ssa.Instruction) {
 					*operand = l.out[len(l.out)-1].(ssa.Value)
 				}
 			} else if g := l.functionValue(v); g != nil {
-				l.entry = append(l.entry, newLoad(g))
-				*operand = l.entry[len(l.entry)-1].(ssa.Value)
+				l.prologue = append(l.prologue, newLoad(g))
+				*operand = l.prologue[len(l.prologue)-1].(ssa.Value)
 			}
 		}
 	}
@@ -270,7 +270,7 @@ func (l *lowering) noteSharing(instr ssa.Instruction, g *ssa.Global) {
 	l.global(g)
 	store, isStore := instr.(*ssa.Store)
 	_, isLoad := instr.(*ssa.UnOp)
-	if v := l.linker.variables[variableKey{name: g.Name()}]; v != nil && (l.f != l.Unit.entry || !isLoad && (!isStore || store.Val == g)) {
+	if v := l.linker.variables[variableKey{name: g.Name()}]; v != nil && (l.f != l.entry || !isLoad && (!isStore || store.Val == g)) {
 		v.shared = true
 	}
 }
@@ -290,6 +290,9 @@ func (l *lowering) call(instr *ssa.Call) {
 			for i, arg := range common.Args {
 				common.Args[i] = l.guarded(arg, l.frameOrNil())
 			}
+			if formats(callee) {
+				l.op(&Op{Call: func(args []any) any { guard.CheckPrintable(args[0].([]any)); return nil }}, voidType, common.Args[len(common.Args)-1])
+			}
 		}
 		if g := l.callee(callee); g != nil {
 			load := newLoad(g)
@@ -303,6 +306,12 @@ func (l *lowering) call(instr *ssa.Call) {
 		l.out = append(l.out, instr)
 	}
 	l.resume()
+}
+
+// formats reports whether f formats its last arguments with package fmt.
+func formats(f *ssa.Function) bool {
+	path := f.Object().Pkg().Path()
+	return f.Signature.Variadic() && (path == "log" || path == "fmt" && !strings.Contains(strings.ToLower(f.Name()), "scan"))
 }
 
 // guarded returns a value as compiled code may hold it: a function is made safe to call on any goroutine.

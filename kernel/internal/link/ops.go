@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"reflect"
 	"runtime"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -26,6 +27,10 @@ func ValueOf(x any, t reflect.Type) reflect.Value {
 func (l *lowering) replace(instr ssa.Instruction) bool {
 	switch instr := instr.(type) {
 	case *ssa.Panic:
+		if fault, ok := iteratorFault(instr); ok {
+			l.host(instr, func([]any) any { panic(fault) })
+			return false
+		}
 		l.host(instr, func(args []any) any { raise(args[0]); return nil }, instr.X)
 		return false // it stays, to end its block
 	case *ssa.TypeAssert:
@@ -80,9 +85,28 @@ func (l *lowering) replace(instr ssa.Instruction) bool {
 	return true
 }
 
+// iteratorFaults are the compiler's panics for the ones that go/ssa adds to a loop over a function.
+var iteratorFaults = map[string]guard.RuntimeError{
+	`"yield function called after range loop exit"`: "runtime error: range function continued iteration after function for loop body returned false",
+	`"iterator call did not preserve panic"`:        "runtime error: range function recovered a loop body panic and did not resume panicking",
+}
+
+func iteratorFault(instr *ssa.Panic) (fault guard.RuntimeError, ok bool) {
+	if boxed, isBoxed := instr.X.(*ssa.MakeInterface); isBoxed && !instr.Pos().IsValid() {
+		if c, isConst := boxed.X.(*ssa.Const); isConst {
+			fault, ok = iteratorFaults[c.Value.ExactString()]
+		}
+	}
+	return fault, ok
+}
+
 func raise(value any) {
 	if value == nil {
 		value = new(runtime.PanicNilError)
+	}
+	// Compiled code that recovers may look for an error of its own.
+	if err, ok := value.(error); ok && strings.Contains(reflect.TypeOf(err).String(), "main.") {
+		value = &guard.Thrown{Err: err}
 	}
 	panic(value)
 }
@@ -114,7 +138,7 @@ func (l *lowering) assertion(instr *ssa.TypeAssert) func([]any) any {
 	from, to, commaOk, registry := l.Type(instr.X.Type()), l.Type(instr.AssertedType), instr.CommaOk, l.linker.table.Registry
 	isInterface := to.Kind() == reflect.Interface
 	// go/ssa also asserts an interface to its own type, to check the receiver of a method value.
-	nilCheck := !instr.Pos().IsValid() && from == to
+	nilCheck := from == to && len(*instr.Referrers()) == 0
 	return func(args []any) any {
 		x, ok := args[0], false
 		if v := reflect.ValueOf(x); x != nil {

@@ -60,6 +60,9 @@ func movable(instr ssa.Instruction, needed map[ssa.Value]bool) bool {
 	case *ssa.Convert:
 		_, toSlice := instr.Type().Underlying().(*types.Slice)
 		return !toSlice
+	case *ssa.Slice:
+		literal, ok := instr.X.(*ssa.Alloc)
+		return ok && literal.Comment == "slicelit"
 	case *ssa.Lookup:
 		return !instr.CommaOk
 	case *ssa.Store: // into a composite literal that is still being made

@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/kernel/internal/library"
@@ -214,22 +213,6 @@ func hiddenIn(object types.Object) string {
 		return ""
 	}
 	return object.Pkg().Path()
-}
-
-func typeName(t *types.Named) string {
-	if t.TypeArgs() == nil {
-		return t.Obj().Name()
-	}
-	var args []string
-	for arg := range t.TypeArgs().Types() {
-		switch arg := types.Unalias(arg).(type) {
-		case *types.Basic:
-			args = append(args, basics[arg.Kind()].String())
-		default:
-			args = append(args, strings.NewReplacer("interface{}", "interface {}", "[]byte", "[]uint8").Replace(arg.String()))
-		}
-	}
-	return t.Obj().Name() + "[" + strings.Join(args, ",") + "]"
 }
 
 // standIn returns a type with the size, the pointers and the kind of t.

@@ -55,7 +55,6 @@ type loader struct {
 	unit        *link.Unit
 	host        *ixgo.Package
 	named       map[types.Type]types.Type // see name
-	literals    map[*types.Named]types.Type
 }
 
 func (l *loader) Installed(path string) (*ixgo.Package, bool) { return l.host, path == hostPath }
@@ -63,9 +62,6 @@ func (l *loader) Installed(path string) (*ixgo.Package, bool) { return l.host, p
 func (l *loader) LookupTypes(reflect.Type) (types.Type, bool) { return nil, false }
 
 func (l *loader) LookupReflect(t types.Type) (reflect.Type, bool) {
-	if literal := l.literals[t.(*types.Named)]; literal != nil {
-		t = literal
-	}
 	return l.unit.Type(t), true
 }
 
@@ -73,7 +69,7 @@ func (l *loader) LookupReflect(t types.Type) (reflect.Type, bool) {
 func Compile(u *link.Unit) (map[*ssa.Function]reflect.Value, error) {
 	l := &loader{
 		unit: u, host: &ixgo.Package{Vars: map[string]reflect.Value{}},
-		named: map[types.Type]types.Type{}, literals: map[*types.Named]types.Type{},
+		named: map[types.Type]types.Type{},
 	}
 	// A program of its own hides from ixgo the types that it would otherwise build, methods and all.
 	prog := ssa.NewProgram(token.NewFileSet(), ssa.BareInits)

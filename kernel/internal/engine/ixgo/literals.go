@@ -54,9 +54,7 @@ func (l *loader) rebuild(t types.Type) types.Type {
 		if methods, ok := u.(*types.Interface); ok && methods.NumMethods() == 0 {
 			return t
 		}
-		named := types.NewNamed(types.NewTypeName(token.NoPos, nil, "literal", nil), u, nil)
-		l.literals[named] = u
-		return named
+		return types.NewNamed(types.NewTypeName(token.NoPos, nil, "literal", nil), u, nil) // in no package, so the host sees through it
 	case *types.Pointer:
 		if elem := l.name(u.Elem()); elem != u.Elem() {
 			return types.NewPointer(elem)

@@ -1,0 +1,62 @@
+package guard
+
+import (
+	"reflect"
+	"regexp"
+	"runtime"
+)
+
+// Callback returns the body of a function through which compiled code may call interpreted code on any goroutine.
+// A panic on a goroutine that a library started fails the cell and ends that goroutine.
+// The cell is the one running in f, or if f is nil, whichever is running at the time.
+func (g *Guard) Callback(f *Frame, fn reflect.Value) func([]reflect.Value) []reflect.Value {
+	var run *Run
+	if f != nil {
+		run = f.goroutine.run
+	}
+	return func(args []reflect.Value) (results []reflect.Value) {
+		if current() != nil {
+			return Call(fn, args)
+		}
+		r := g.owner(run)
+		state, stack := r.enter(func() { results = Call(fn, args) })
+		switch {
+		case state == nil:
+		case !onLibraryGoroutine():
+			panic(state.value) // the program that runs the notebook called a value's method, and can recover
+		case fn.Type().NumOut() == 0: // it may be a finalizer, whose goroutine must go on
+			r.report(state, stack, true)
+		default:
+			r.report(state, stack, true)
+			runtime.Goexit()
+		}
+		return results
+	}
+}
+
+var (
+	programFunction = regexp.MustCompile(`^(main\.|testing\.|[^/]*\.[^/]*/)`)
+	libraryFunction = regexp.MustCompile(`^(gonum\.org/|github\.com/goplus/|github\.com/gopherscope/gopherscope/(gpu|stdlib|internal|kernel/internal/(guard|link))[./])`)
+)
+
+// onLibraryGoroutine reports whether all the callers are in the Go library, or in another that cells can import.
+func onLibraryGoroutine() bool {
+	callers := make([]uintptr, 256)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	for {
+		frame, more := frames.Next()
+		if programFunction.MatchString(frame.Function) && !libraryFunction.MatchString(frame.Function) {
+			return false
+		} else if !more {
+			return true
+		}
+	}
+}
+
+// Call calls a function with one argument for each parameter, so a slice for a variadic one.
+func Call(fn reflect.Value, args []reflect.Value) []reflect.Value {
+	if fn.Type().IsVariadic() {
+		return fn.CallSlice(args)
+	}
+	return fn.Call(args)
+}

@@ -1,0 +1,69 @@
+package link
+
+import (
+	"go/types"
+	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// A Unit is code for an engine to compile.
+//
+// Its functions take any receiver as their first parameter, and call only each other, function values, built-ins that
+// cannot block, and Ops. They have no defer, go, select, send, range, map or type assertion instructions.
+// An engine may change them, and may find some of them again in the cell's other unit.
+type Unit struct {
+	Functions []*ssa.Function
+	Exported  []*ssa.Function // those that the engine must return as Go functions
+
+	Addresses map[*ssa.Global]reflect.Value // the pointer that each global stands for
+	Ops       map[*ssa.Global]*Op           // the globals that are called
+
+	Type func(types.Type) reflect.Type
+}
+
+// An Engine compiles a unit, and returns its exported functions.
+type Engine func(*Unit) (map[*ssa.Function]reflect.Value, error)
+
+// units parts a cell's statements from its functions. An engine keeps a whole unit for as long as any function in it
+// is live, and with it all the variables that it uses.
+func (b *builder) units() []*Unit {
+	units := []*Unit{b.reachable([]*ssa.Function{b.entry})}
+	if lasting := slices.DeleteFunc(slices.Clone(b.Exported), func(f *ssa.Function) bool { return f == b.entry }); len(lasting) > 0 {
+		units = append(units, b.reachable(lasting))
+	}
+	return units
+}
+
+func (b *builder) reachable(roots []*ssa.Function) *Unit {
+	u := &Unit{Exported: roots, Addresses: map[*ssa.Global]reflect.Value{}, Ops: map[*ssa.Global]*Op{}, Type: b.Type}
+	seen := map[*ssa.Function]bool{}
+	var visit func(ssa.Value)
+	visit = func(v ssa.Value) {
+		switch v := v.(type) {
+		case *ssa.Global:
+			if op := b.Ops[v]; op != nil {
+				u.Ops[v] = op
+			} else {
+				u.Addresses[v] = b.Addresses[v]
+			}
+		case *ssa.Function:
+			if seen[v] {
+				return
+			}
+			seen[v], u.Functions = true, append(u.Functions, v)
+			for _, block := range v.Blocks {
+				for _, instr := range block.Instrs {
+					for _, operand := range instr.Operands(nil) {
+						visit(*operand)
+					}
+				}
+			}
+		}
+	}
+	for _, f := range roots {
+		visit(f)
+	}
+	return u
+}

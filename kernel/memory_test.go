@@ -1,0 +1,80 @@
+package kernel_test
+
+import (
+	"fmt"
+	"runtime"
+	"testing"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/devicetest"
+	"github.com/gopherscope/gopherscope/kernel"
+)
+
+const megabyte = 1 << 20
+
+func liveHeap() int64 {
+	runtime.GC()
+	runtime.GC() // the first only moves what pools hold
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestThousandCells(t *testing.T) {
+	eachSession(t, func(t *testing.T, s *kernel.Session) {
+		var before int64
+		for i := range 200 {
+			if i == 10 {
+				before = liveHeap()
+			}
+			want(t, s, fmt.Sprint("[voxel ", i, "] ", 2*i),
+				fmt.Sprintf(`type Voxel struct{ F%d int }
+					func (v Voxel) String() string { return fmt.Sprint("voxel ", v.F%[1]d) }
+					func (v *Voxel) Scale(k int) { v.F%[1]d *= k }
+					func (v Voxel) Get() int { return v.F%[1]d }`, i),
+				fmt.Sprintf(`v := Voxel{%d}; text := fmt.Sprint([]Voxel{v})`, i),
+				fmt.Sprintf(`func double%d() { v.Scale(2) }`, i%10),
+				fmt.Sprintf(`double%d()`, i%10),
+				`fmt.Sprint(text, " ", v.Get())`)
+		}
+		// Run-time types are never freed, but the code compiled for them must be.
+		grown := liveHeap() - before
+		if t.Logf("the heap grew by %.1f MB", float64(grown)/megabyte); grown > 16*megabyte {
+			t.Error("that is more than 80 kB for each redefinition")
+		}
+	})
+}
+
+func TestRerunsLeaveHostMemoryFlat(t *testing.T) {
+	eachSession(t, func(t *testing.T, s *kernel.Session) {
+		before := liveHeap()
+		for i := range 100 { // the type changes too, and code that lives on is compiled with the cell
+			run(t, s, fmt.Sprintf(`big := make([]%s, 16<<20); func f%d() {}; size := func() int { return len(big) }; big`, []string{"float32", "float32", "int32"}[i%3], i))
+		}
+		grown := liveHeap() - before
+		if t.Logf("the heap grew by %.1f MB", float64(grown)/megabyte); grown > 96*megabyte {
+			t.Error("more than one array is alive")
+		}
+		if run(t, s, `big, size := 0, 0`); liveHeap()-before > 32*megabyte {
+			t.Error("the array outlived its variable")
+		}
+	})
+}
+
+func TestRerunsLeaveDeviceMemoryFlat(t *testing.T) {
+	device := devicetest.CUDA(t)
+	defer gpu.SetDefault(gpu.Default())
+	gpu.SetDefault(device)
+	eachSession(t, func(t *testing.T, s *kernel.Session) {
+		before := device.Memory()
+		for range 100 {
+			want(t, s, "cuda 67108864", `a := gpu.Zeros(gpu.Float32, 256, 256, 256); fmt.Sprint(a.Device().Kind(), " ", a.Bytes())`)
+		}
+		// Memory collects first, so InUse shows what is still reachable, and Reserved what was ever needed at once.
+		after := device.Memory()
+		t.Logf("in use %d MB, reserved %d MB", after.InUse/megabyte, after.Reserved/megabyte)
+		if after.InUse-before.InUse > 64*megabyte || after.Reserved > 4*64*megabyte {
+			t.Error("the reruns left arrays behind")
+		}
+	})
+}
