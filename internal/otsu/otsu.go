@@ -19,7 +19,9 @@ func Cuts(histogram []int, classes int) []int {
 	if classes = min(classes, n); classes < 2 {
 		return nil
 	}
-	score := func(lo, hi int) float64 { return (sums[hi] - sums[lo]) * (sums[hi] - sums[lo]) / (counts[hi] - counts[lo]) }
+	score := func(lo, hi int) float64 {
+		return (sums[hi] - sums[lo]) * (sums[hi] - sums[lo]) / (counts[hi] - counts[lo])
+	}
 
 	// best[hi] is the best score of the first hi levels in the classes so far; from[c][hi] is where class c starts then.
 	best, from := make([]float64, n+1), make([][]int, classes)

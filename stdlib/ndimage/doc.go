@@ -3,6 +3,7 @@
 // The functions take a [gpu.Array] with axes (plane, row, column) or (row, column), and never change it. For a
 // volume.Volume v, pass v.Data and put the result back with v.WithData. Lengths are in voxels.
 //
-// Filters give float32, or float64 for a float64 input. Where a function takes a value for each axis, a single one
+// Linear filters and interpolation give float32, or float64 for a float64 input. What only picks among the values
+// keeps their type, exactly up to 2^53. Where a function takes a value for each axis, a single one
 // stands for all. As in package gpu, a wrong shape or type panics with a [*gpu.Error].
 package ndimage

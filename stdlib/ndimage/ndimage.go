@@ -11,13 +11,13 @@ import (
 // A Border says what lies beyond the ends of an axis.
 type Border int
 
-// The borders, shown for the samples a b c d. The names are SciPy's, whose "constant" is Zero.
+// The borders, shown for the samples a b c d. SciPy calls Replicate "nearest" and Zero "constant".
 const (
-	Reflect Border = iota // b a | a b c d | d c
-	Mirror                // c b | a b c d | c b
-	Nearest               // a a | a b c d | d d
-	Wrap                  // c d | a b c d | a b
-	Zero                  // 0 0 | a b c d | 0 0
+	Reflect   Border = iota // b a | a b c d | d c
+	Mirror                  // c b | a b c d | c b
+	Replicate               // a a | a b c d | d d
+	Wrap                    // c d | a b c d | a b
+	Zero                    // 0 0 | a b c d | 0 0
 )
 
 // inside returns the index in [0, n) that stands for i, or -1 for a zero.
@@ -27,7 +27,7 @@ func (b Border) inside(i, n int) int {
 		return i
 	case b == Zero:
 		return -1
-	case b == Nearest || n == 1:
+	case b == Replicate || n == 1:
 		return min(max(i, 0), n-1)
 	case b == Wrap:
 		return (i%n + n) % n
@@ -42,6 +42,11 @@ func (b Border) inside(i, n int) int {
 // kernels is what a device does for this package. The methods are named after the CUDA kernels, which say what each computes.
 type kernels interface {
 	correlate(out, in *gpu.Array, weights []float64, border Border, l lines)
+	windowExtreme(out, in *gpu.Array, n [3]int, f footprint, greatest bool)
+	windowMedian(out, in *gpu.Array, n [3]int, f footprint)
+	sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, shape [3]int, taps int)
+	// components returns the size of each label but 0, for which it leaves a place.
+	components(labels, mask *gpu.Array, n [3]int, reach int) []int
 }
 
 func kernelsFor(a *gpu.Array) kernels {

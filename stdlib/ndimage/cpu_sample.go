@@ -1,0 +1,102 @@
+package ndimage
+
+import (
+	"math"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/internal/raw"
+)
+
+// axisTaps are the samples along one axis that a position draws on, and their weights, none of which is 0.
+type axisTaps[T float] struct {
+	count  int
+	index  [4]int
+	weight [4]T
+}
+
+func (a *axisTaps[T]) set(position float64, n, taps int) {
+	if taps == 1 {
+		position += 0.5
+	}
+	base := math.Floor(position)
+	t := T(position - base)
+	s := 1 - t
+	weights := [4]T{1}
+	switch taps {
+	case 2:
+		weights = [4]T{s, t}
+	case 4:
+		weights = [4]T{s * s * s / 6, (4 - 3*t*t*(1+s)) / 6, (4 - 3*s*s*(1+t)) / 6, t * t * t / 6}
+	}
+	a.count = 0
+	for k, w := range weights[:taps] {
+		if w != 0 {
+			a.index[a.count], a.weight[a.count] = Mirror.inside(int(base)+k-taps/4, n), w
+			a.count++
+		}
+	}
+}
+
+func interpolate[T float](in []T, n [3]int, z, y, x *axisTaps[T]) (sum T) {
+	for a := range z.count {
+		for b := range y.count {
+			row, w := in[(z.index[a]*n[1]+y.index[b])*n[2]:], z.weight[a]*y.weight[b]
+			for c := range x.count {
+				sum += w * x.weight[c] * row[x.index[c]]
+			}
+		}
+	}
+	return sum
+}
+
+func (cpuKernels) sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, shape [3]int, taps int) {
+	switch single := in.DType() == gpu.Float32; {
+	case positions == nil && single:
+		resize(raw.Slice[float32](out), raw.Slice[float32](in), n, shape, taps)
+	case positions == nil:
+		resize(raw.Slice[float64](out), raw.Slice[float64](in), n, shape, taps)
+	case single:
+		resample(raw.Slice[float32](out), raw.Slice[float32](in), n, raw.Slice[float64](positions), taps)
+	default:
+		resample(raw.Slice[float64](out), raw.Slice[float64](in), n, raw.Slice[float64](positions), taps)
+	}
+}
+
+func resize[T float](out, in []T, n, shape [3]int, taps int) {
+	var axes [3][]axisTaps[T]
+	for a := range axes {
+		axes[a] = make([]axisTaps[T], shape[a])
+		for i := range axes[a] {
+			axes[a][i].set(float64((float64(i)+0.5)*(float64(n[a])/float64(shape[a])))-0.5, n[a], taps)
+		}
+	}
+	parallel.For(shape[0]*shape[1], taskElements/shape[2], func(lo, hi int) {
+		for row := lo; row < hi; row++ {
+			z, y := &axes[0][row/shape[1]], &axes[1][row%shape[1]]
+			for x := range axes[2] {
+				out[row*shape[2]+x] = interpolate(in, n, z, y, &axes[2][x])
+			}
+		}
+	})
+}
+
+func resample[T float](out, in []T, n [3]int, positions []float64, taps int) {
+	missing := 3 - len(positions)/len(out)
+	parallel.For(len(out), taskElements/8, func(lo, hi int) {
+		var axes [3]axisTaps[T]
+		for a := range missing {
+			axes[a].set(0, 1, 1)
+		}
+		for i := lo; i < hi; i++ {
+			for a := missing; a < 3; a++ {
+				if p := positions[(a-missing)*len(out)+i]; p >= 0 && p <= float64(n[a]-1) {
+					axes[a].set(p, n[a], taps)
+				} else {
+					axes[a].count = 0
+				}
+			}
+			out[i] = interpolate(in, n, &axes[0], &axes[1], &axes[2])
+		}
+	})
+}

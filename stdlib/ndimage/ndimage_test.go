@@ -1,0 +1,84 @@
+package ndimage_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/devicetest"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
+)
+
+func TestOtsuSeparatesClusters(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		// Three equal clusters at -500, 0 and 500 split midway.
+		levels := d.Arange(gpu.Int32, 30_000).Mod(3).Sub(1).Mul(500).Add(d.Normal(gpu.Float32, 1, 30_000).Mul(90))
+		for _, a := range []*gpu.Array{levels, levels.As(gpu.Int16)} {
+			const bin = 7
+			if got := ndimage.MultiOtsu(a, 3); math.Abs(got[0]+250) > bin || math.Abs(got[1]-250) > bin {
+				t.Errorf("%v: thresholds %v", a.DType(), got)
+			}
+		}
+		mask := d.FromSlice([]uint8{0, 0, 1})
+		if got := ndimage.MultiOtsu(mask, 3); !slices.Equal(got, []float64{0.5, 1}) || ndimage.Otsu(mask.Mul(0)) != 0 {
+			t.Errorf("a mask: %v", got)
+		}
+	})
+}
+
+func TestSpecialValues(t *testing.T) {
+	nan, inf := math.NaN(), math.Inf(1)
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		a, three := d.FromSlice([]float64{-inf, inf, 2, inf, 5, 6, nan}), ndimage.Box(3)
+		devicetest.Close(t, "Median", ndimage.Median(a, three), nil, []float64{-inf, 2, inf, 5, 6, nan, nan}, 0)
+		devicetest.Close(t, "Erode", ndimage.Erode(a, three), nil, []float64{-inf, -inf, 2, 2, 5, nan, nan}, 0)
+		devicetest.Close(t, "the same size", ndimage.Resize(a, ndimage.Linear, 7), nil, a.Float64s(), 0)
+		devicetest.Close(t, "nowhere", ndimage.Resample(a, ndimage.Linear, d.FromSlice([]float64{nan, inf, 4.5}, 1, 3)), nil, []float64{0, 0, 5.5}, 0)
+		devicetest.Close(t, "a long footprint", ndimage.Median(d.FromSlice([]int{1, 9}), ndimage.Box(31)), nil, []float64{9, 1}, 0)
+
+		none := d.Zeros(gpu.Uint8, 0, 4)
+		for _, got := range []*gpu.Array{ndimage.Gaussian(none, 1), ndimage.Median(none, three), ndimage.Label(none, ndimage.Faces).Labels} {
+			devicetest.Close(t, "empty", got, []int{0, 4}, []float64{}, 0)
+		}
+		if ndimage.Dice(none, none) != 1 || ndimage.IoU(none, none) != 1 {
+			t.Error("two empty masks do not agree")
+		}
+	})
+}
+
+func TestALargeSpiralIsOneComponent(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		n := 2001
+		if devicetest.Slow(d) {
+			n = 101
+		}
+		// Every second column, joined at the top and the bottom in turn: many blocks race to merge one path.
+		rows, columns := d.Arange(gpu.Int32, n).Reshape(n, 1), d.Arange(gpu.Int32, n)
+		path := columns.Mod(2).Not().Or(rows.Equal(columns.Mod(4).Equal(1).Mul(n - 1)))
+		if c := ndimage.Label(path, ndimage.Faces); !slices.Equal(c.Sizes[1:], []int{n*(n+1)/2 + n/2}) {
+			t.Errorf("%v", c)
+		}
+	})
+}
+
+func TestMistakesSayWhatWasGiven(t *testing.T) {
+	a := gpu.Zeros(gpu.Float32, 2, 3)
+	for want, call := range map[string]func(){
+		"have complex64":           func() { ndimage.Gaussian(a.As(gpu.Complex64), 1) },
+		"shape [2 3], have 3":      func() { ndimage.Gaussian(a, 1, 1, 1) },
+		"have -1":                  func() { ndimage.Gaussian(a, -1) },
+		"no axis 2":                func() { ndimage.Sobel(a, 2) },
+		"have [3 3 3]":             func() { ndimage.Median(a, ndimage.Box(3, 3, 3)) },
+		"footprint of Erode is":    func() { ndimage.Erode(a, a) },
+		"have [1e+09]":             func() { ndimage.Ball(1e9) },
+		"shape [2 3] to [4]":       func() { ndimage.Resize(a, ndimage.Linear, 4) },
+		"(2, ...); have [3 2]":     func() { ndimage.Resample(a, ndimage.Linear, a.Transpose()) },
+		"have shape [1 1 2 3]":     func() { ndimage.Label(a.Reshape(1, 1, 2, 3), ndimage.Faces) },
+		"finite values":            func() { ndimage.Otsu(a.Log()) },
+		"have [2 3] and [3 2]":     func() { ndimage.Dice(a, a.Transpose()) },
+		"1 to 32 levels, have 100": func() { ndimage.Pyramid(a, 100) },
+	} {
+		devicetest.Panics(t, call, want)
+	}
+}

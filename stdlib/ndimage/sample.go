@@ -1,0 +1,91 @@
+package ndimage
+
+import (
+	"slices"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/raw"
+)
+
+// An Interpolation is a way to find values between voxels.
+type Interpolation int
+
+const (
+	// Linear blends the two nearest voxels along each axis.
+	Linear Interpolation = iota
+	// Nearest takes the nearest voxel and keeps the element type, so it is the one for labels.
+	Nearest
+	// Cubic follows the cubic B-spline through the voxels. It is the sharpest, and can overshoot.
+	Cubic
+)
+
+// Resize returns a with another number of voxels along each axis, over the same box: the outer edges stay, not the
+// outer centres. The border is Mirror. It does not smooth, so before shrinking much, use [Gaussian].
+// It matches SciPy's zoom with grid_mode.
+func Resize(a *gpu.Array, how Interpolation, shape ...int) *gpu.Array {
+	if len(shape) != len(a.Shape()) || len(shape) > 0 && slices.Max(shape) > longestAxis {
+		raw.Failf("ndimage: cannot resize shape %v to %v", a.Shape(), shape)
+	}
+	return sample("Resize", a, how, shape, nil, extentOf("Resize", shape))
+}
+
+// Resample returns the values of a at any positions, which warps, rotates or cuts it. The first axis of positions
+// runs over the axes of a, and the others give the result's shape: positions[0] holds the planes of a volume.
+// Positions are in voxels, and those outside give 0. It matches SciPy's map_coordinates.
+func Resample(a *gpu.Array, how Interpolation, positions *gpu.Array) *gpu.Array {
+	shape := positions.Shape()
+	if len(shape) == 0 || shape[0] != len(a.Shape()) || positions.Len() > shape[0]*longestAxis {
+		raw.Failf("ndimage: Resample of shape %v wants at most %d positions, of shape (%d, ...); have %v", a.Shape(), longestAxis, len(a.Shape()), shape)
+	}
+	if positions.Device() != a.Device() {
+		raw.Failf("ndimage: the array is on %v and the positions on %v; move one with To", a.Device(), positions.Device())
+	}
+	positions = positions.As(gpu.Float64)
+	defer positions.Free()
+	return sample("Resample", a, how, shape[1:], positions, [3]int{1, 1, positions.Len() / max(shape[0], 1)})
+}
+
+func sample(name string, a *gpu.Array, how Interpolation, shape []int, positions *gpu.Array, to [3]int) *gpu.Array {
+	checkReal(name, a)
+	n, k := extentOf(name, a.Shape()), kernelsFor(a)
+	if a.Len() == 0 {
+		raw.Failf("ndimage: %s has nothing to sample in shape %v", name, a.Shape())
+	}
+	var in *gpu.Array
+	taps := 2
+	switch how {
+	case Nearest:
+		return inType(a, exactFloat(a), shape, func(out, in *gpu.Array) { k.sample(out, in, n, positions, to, 1) })
+	case Linear:
+		in = asFloat(name, a)
+	case Cubic:
+		in, taps = SplineCoefficients(a), 4
+	default:
+		raw.Failf("ndimage: %d is not an Interpolation", how)
+	}
+	defer in.Free()
+	return inType(in, in.DType(), shape, func(out, in *gpu.Array) { k.sample(out, in, n, positions, to, taps) })
+}
+
+// Pyramid returns a and ever smaller copies of it, so many in all. Each is the last one smoothed by (1, 4, 6, 4, 1)/16
+// along every axis, with the border Mirror, of which every second voxel is kept from the first.
+func Pyramid(a *gpu.Array, levels int) []*gpu.Array {
+	const mostLevels = 32
+	if levels < 1 || levels > mostLevels {
+		raw.Failf("ndimage: Pyramid wants 1 to %d levels, have %d", mostLevels, levels)
+	}
+	pyramid := []*gpu.Array{asFloat("Pyramid", a)}
+	for len(pyramid) < levels {
+		level := pyramid[len(pyramid)-1].To(a.Device())
+		for axis, n := range level.Shape() {
+			weights := make([][]float64, len(a.Shape()))
+			weights[axis] = []float64{1. / 16, 4. / 16, 6. / 16, 4. / 16, 1. / 16}
+			smooth := Separable(level, Mirror, weights...)
+			level.Free()
+			level = smooth.SliceStep(axis, 0, n, 2)
+			smooth.Free()
+		}
+		pyramid = append(pyramid, level)
+	}
+	return pyramid
+}
