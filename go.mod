@@ -26,6 +26,7 @@ require (
 	golang.org/x/tools v0.52.0
 	gonum.org/v1/gonum v0.18.0
 	gonum.org/v1/plot v0.17.0
+	gorgonia.org/cu v0.9.6
 )
 
 require (
@@ -38,7 +39,9 @@ require (
 	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
 	github.com/go-zeromq/goczmq/v4 v4.2.2 // indirect
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
+	github.com/google/uuid v1.1.1 // indirect
 	github.com/gorilla/css v1.0.1 // indirect
+	github.com/pkg/errors v0.9.1 // indirect
 	github.com/visualfc/funcval v0.1.5 // indirect
 	github.com/visualfc/xtype v0.3.3 // indirect
 	golang.org/x/net v0.63.0 // indirect

@@ -21,6 +21,8 @@ var commands = []command{
 	kernelCommand,
 	infoCommand,
 	convertCommand,
+	doctorCommand,
+	benchCommand,
 	versionCommand,
 }
 

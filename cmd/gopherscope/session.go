@@ -18,9 +18,13 @@ type sessionFlags struct {
 
 func addSessionFlags(flags *pflag.FlagSet) *sessionFlags {
 	f := new(sessionFlags)
-	flags.StringVar(&f.device, "device", "", "where arrays live: `auto|cpu|cuda` (default $GOPHERSCOPE_DEVICE, or auto)")
+	f.addDevice(flags)
 	flags.StringVar(&f.engine, "engine", "", "the interpreter: `ixgo|yaegi` (default ixgo)")
 	return f
+}
+
+func (f *sessionFlags) addDevice(flags *pflag.FlagSet) {
+	flags.StringVar(&f.device, "device", "", "where arrays live: `auto|cpu|cuda` (default $GOPHERSCOPE_DEVICE, or auto)")
 }
 
 func (f *sessionFlags) check() error {

@@ -15,3 +15,11 @@ const lanes = 8
 
 // mul rounds a product, which keeps the compiler from fusing it with an addition.
 func mul[T float32 | float64](a, b T) T { return T(a * b) }
+
+// Form names the form of the loops that this processor runs.
+func Form() string {
+	if useAVX2 {
+		return "AVX2"
+	}
+	return "plain Go loops"
+}

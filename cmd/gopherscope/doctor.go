@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/bytesize"
+	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/internal/simd"
+	"github.com/gopherscope/gopherscope/internal/version"
+	"github.com/gopherscope/gopherscope/kernel/jupyter"
+)
+
+var doctorCommand = command{
+	name:    "doctor",
+	summary: "say which device is used and why, try it, and look for Jupyter and ffmpeg",
+	setup: func(*pflag.FlagSet) func([]string) error {
+		return func([]string) error { return doctor() }
+	},
+}
+
+// doctor fails only if the device that would be used does not work.
+func doctor() error {
+	say := func(topic, format string, args ...any) { fmt.Printf("%-9s%s\n", topic, fmt.Sprintf(format, args...)) }
+	say("version", "%s (%s, %s/%s)", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	say("cpu", "%v, %s, %s", gpu.CPU(), simd.Form(), bytesize.Format(gpu.CPU().Memory().Total))
+	why := "CUDA is available"
+	if d, err := gpu.Open("cuda"); err != nil {
+		say("cuda", "%v", err)
+		why = "CUDA is not available"
+	} else {
+		info := raw.Stream(d).Info()
+		say("cuda", "%s, compute capability %d.%d, %s, driver for CUDA %d.%d, through %s", info.Name, info.Major, info.Minor,
+			bytesize.Format(d.Memory().Total), info.Driver/1000, info.Driver%1000/10, info.Binding)
+	}
+	name := cmp.Or(os.Getenv("GOPHERSCOPE_DEVICE"), "auto")
+	if name != "auto" {
+		why = "GOPHERSCOPE_DEVICE says so"
+	}
+	d, err := gpu.Open(name)
+	if err != nil {
+		return fmt.Errorf("%w, which GOPHERSCOPE_DEVICE asks for", err)
+	}
+	if err := exercise(d); err != nil {
+		return fmt.Errorf("%v does not work: %w", d, err)
+	}
+	say("device", "%s, because %s; a test sum is right", d.Kind(), why)
+
+	if lab, err := findLab(); err != nil {
+		say("jupyter", "%v", err)
+	} else {
+		say("jupyter", "%s", lab[0])
+	}
+	dir, _ := jupyter.Spec{Name: jupyter.Name}.Dir()
+	if _, err := os.Stat(filepath.Join(dir, "kernel.json")); err != nil {
+		dir = "not registered for this user; run gopherscope install"
+	}
+	say("kernel", "%s", dir)
+	ffmpeg, _ := exec.LookPath("ffmpeg")
+	say("ffmpeg", "%s", cmp.Or(ffmpeg, "not found; only video files other than Y4M need it"))
+	return nil
+}
+
+func exercise(d *gpu.Device) (err error) {
+	defer raw.Catch(&err)
+	const n = 100_000
+	if sum := d.Arange(gpu.Int64, n).Sum().Item(); sum != n*(n-1)/2 {
+		return fmt.Errorf("the numbers below %d add up to %v", n, sum)
+	}
+	return nil
+}
