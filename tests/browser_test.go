@@ -32,7 +32,7 @@ func newBrowser(d *desk) *browser {
 		d.Skip("needs a browser; run scripts/test, or set GOPHERSCOPE_BROWSER=$(scripts/browser)")
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1280, 1000),
-		chromedp.StartTimeout(patience), chromedp.DisableGPU, chromedp.Flag("disable-quic", true),
+		chromedp.StartTimeout(patience), chromedp.DisableGPU, chromedp.Flag("enable-unsafe-swiftshader", true), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")) // nothing leaves the machine
 	if os.Geteuid() == 0 {
@@ -102,7 +102,7 @@ func (b *browser) until(format string, args ...any) {
 	b.Helper()
 	condition := fmt.Sprintf(format, args...)
 	for start := time.Now(); b.eval("Boolean(%s)", condition) != "true"; time.Sleep(50 * time.Millisecond) {
-		if time.Since(start) > patience/3 {
+		if time.Since(start) > patience/4 {
 			b.screenshot("failure")
 			b.Fatalf("never true: %s\nThe page reads:\n%.2000s", condition, b.eval("document.body.innerText"))
 		}

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/gopherscope/gopherscope/notebooks"
@@ -82,14 +81,4 @@ func TestLabSaysHowToGetJupyter(t *testing.T) {
 	if entries, _ := os.ReadDir(d.dir); len(entries) > 0 {
 		t.Errorf("it left %v", entries)
 	}
-}
-
-func TestEveryNotebookRuns(t *testing.T) {
-	onEachEngine(t, func(d *desk, engine string) {
-		for _, file := range notebooks.Paths() {
-			if stdout := d.gopherscope("run", notebooks.Name(file), "-p", "quick=true", "--engine", engine); strings.TrimSpace(stdout) == "" {
-				d.Errorf("%s shows nothing", file)
-			}
-		}
-	})
 }

@@ -20,7 +20,7 @@ import (
 // patience bounds any one command. It is long because test machines are busy; no test measures speed.
 const patience = 4 * time.Minute
 
-var engines = []string{"ixgo"}
+var engines = []string{"ixgo", "yaegi"}
 
 // buildDir holds the program while the tests run.
 var buildDir string

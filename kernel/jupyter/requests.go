@@ -95,10 +95,8 @@ func withCursor(r request, answer func(code string, cursor int) content) (conten
 	return answer(c.Code, len(c.Code)), nil
 }
 
-// completionTypes gives JupyterLab's names for the kinds of symbol, where they differ. It colours matches by them.
-var completionTypes = map[string]string{
-	"package": "module", "func": "function", "var": "variable", "const": "constant", "type": "class", "field": "property",
-}
+// completionTypes spells out the kinds of symbol that Go abbreviates. JupyterLab shows them beside the matches.
+var completionTypes = map[string]string{"func": "function", "var": "variable", "const": "constant"}
 
 func (s *server) complete(code string, cursor int) content {
 	symbols, from := s.shell.Complete(code, cursor)
