@@ -26,3 +26,4 @@ dependencies:
   - pillow
   - simpleitk
   - ffmpeg
+  - biome

@@ -34,7 +34,7 @@ func TestSegmentVolumeNeedsNoInput(t *testing.T) {
 	contains(t, d.gopherscope("run", "segment-volume", "--html", "out.html", "--results", "out.json"), "volume (ml)")
 	// The phantom's own grey levels, within a tenth of its noise.
 	near(t, "the means", d.results().Values["means"], 2, 30, 90, 150, 220)
-	contains(t, d.read("out.html"), "<title>Segment a volume</title>", "<progress", "<table", "data:image/")
+	contains(t, d.read("out.html"), "<title>Segment a volume</title>", "<progress", "<table", "gopherscope-planes")
 }
 
 func TestSegmentVolumeUnderNbclient(t *testing.T) {

@@ -11,11 +11,13 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/internal/progress"
 	"github.com/gopherscope/gopherscope/kernel"
 	"github.com/gopherscope/gopherscope/kernel/internal/capture"
 	"github.com/gopherscope/gopherscope/kernel/internal/ipynb"
+	"github.com/gopherscope/gopherscope/stdlib/show"
 )
 
 // A Listener receives the outputs of a cell, and those of goroutines that outlive it until the next cell starts.
@@ -130,18 +132,18 @@ func ErrorOutput(e *kernel.Error) ipynb.Output {
 	return ipynb.Output{Type: ipynb.Error, Name: e.Name, Text: e.Message, Traceback: append([]string{head}, e.Traceback...)}
 }
 
-// execute runs Go. With show, it returns the output for the last expression's value, if there is one.
-func (c cell) execute(code string, show bool) (result kernel.Result, value *ipynb.Output, err error) {
+// execute runs Go. With shown, it returns the output for the last expression's value, if there is one.
+func (c cell) execute(code string, shown bool) (result kernel.Result, value *ipynb.Output, err error) {
 	rendered := make(chan output.Data, 1) // not a variable, since an abandoned cell may still send
 	source := kernel.Cell{Code: code, Number: c.number}
-	if show {
+	if shown {
 		source.Show = func(values []any) { rendered <- render(values) }
 	}
 	result, err = c.session.Execute(c.ctx, source)
 	for _, notice := range result.Notices {
 		c.print(capture.Stderr, notice+"\n")
 	}
-	if err != nil || !show || len(result.Values) == 0 {
+	if err != nil || !shown || len(result.Values) == 0 {
 		return result, nil, err
 	}
 	data := output.Data{Data: output.Bundle{}}
@@ -166,7 +168,16 @@ func render(values []any) output.Data {
 	if v := reflect.ValueOf(values[0]); v.Kind() == reflect.Pointer && v.IsNil() {
 		return output.Render(nil)
 	}
-	return output.Render(values[0])
+	data := output.Render(values[0])
+	if len(data.Data) == 0 {
+		// Data that cannot be drawn, such as a freed array or a mesh half built, still have their text.
+		_ = gpu.Try(func() {
+			if figure := show.Auto(values[0]); figure != nil {
+				data = figure.Render()
+			}
+		})
+	}
+	return data
 }
 
 // Evaluate returns the value of an expression as an output, or its failure as an output of type Error.

@@ -22,9 +22,9 @@ const (
 )
 
 // timed runs Go and returns how long it ran, with the work that it queued on the device but without its compilation.
-func (c cell) timed(code string, show bool) (time.Duration, *ipynb.Output, error) {
+func (c cell) timed(code string, shown bool) (time.Duration, *ipynb.Output, error) {
 	gpu.Default().Wait()
-	result, value, err := c.execute(code, show)
+	result, value, err := c.execute(code, shown)
 	start := time.Now()
 	gpu.Default().Wait()
 	return result.Elapsed + time.Since(start), value, err

@@ -1,0 +1,70 @@
+package show
+
+import (
+	"image"
+	"image/draw"
+	"reflect"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/format/dense"
+	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/volume"
+)
+
+// A scratch is an array that is being worked on. Each step frees the one before.
+type scratch struct{ *gpu.Array }
+
+func (s *scratch) set(next *gpu.Array) {
+	s.Free()
+	s.Array = next
+}
+
+// realArray returns data as a real array of its own, which the caller frees.
+func realArray(data any) *scratch {
+	var s scratch
+	if v := reflect.ValueOf(data); data == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		raw.Failf("show: want data, have nil")
+	}
+	switch v := data.(type) {
+	case *gpu.Array:
+		s.Array = v.Reshape(v.Shape()...)
+	case *volume.Volume:
+		return realArray(v.Data)
+	case image.Image:
+		pixels := image.NewNRGBA(image.Rectangle{Max: v.Bounds().Size()})
+		draw.Draw(pixels, pixels.Rect, v, v.Bounds().Min, draw.Src)
+		s.Array = raw.Wrap(pixels.Pix, pixels.Rect.Dy(), pixels.Rect.Dx(), 4)
+	case mat.Matrix:
+		rows, columns := v.Dims()
+		values := make([]float64, rows*columns)
+		for i := range values {
+			values[i] = v.At(i/columns, i%columns)
+		}
+		if s.Array = raw.Wrap(values, rows, columns); isVector(v) {
+			s.set(s.Reshape(len(values)))
+		}
+	default:
+		if reflect.ValueOf(data).Kind() != reflect.Slice {
+			raw.Failf("show: want an array, a volume, a matrix, an image or a slice of numbers, have %T", data)
+		}
+		s.Array = gpu.CPU().FromSlice(data)
+	}
+	if dense.IsComplex(s.DType()) {
+		s.set(s.Abs())
+	}
+	return &s
+}
+
+func isVector(m mat.Matrix) bool {
+	_, ok := m.(mat.Vector)
+	return ok
+}
+
+// numbers returns data's values, in row-major order, and its shape.
+func numbers(data any) (values []float64, shape []int) {
+	a := realArray(data)
+	defer a.Free()
+	return a.Float64s(), a.Shape()
+}

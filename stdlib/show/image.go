@@ -1,0 +1,175 @@
+package show
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"maps"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot/vg"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
+)
+
+const (
+	longestSide  = 2048 // the most voxels of a slice that are drawn each way
+	pictureWidth = 640
+	tallestImage = 440
+)
+
+// Image returns a picture of two-dimensional data, or a viewer of three planes through a volume, with a colour bar.
+//
+// Pixels have their true aspect. Slices lie as radiologists expect, with the patient's left on the right and the head
+// up, and are marked so if the file gave an orientation. They follow the array's axes, so an oblique scan is not
+// resampled. An array whose last axis has 3 or 4 elements, after a longer one, is a colour picture: from 0 to 255
+// for uint8, else from 0 to 1 if its values fit that. Of a series of volumes the first is shown.
+func Image(data any, options ...Options) *Figure { return Overlay(data, nil, options...) }
+
+// Overlay is [Image] with labels or a mask laid over the data in colour, and a legend. Label 0 is left clear.
+// It panics if labels has another shape in space than data.
+func Overlay(data, labels any, options ...Options) *Figure {
+	o := settle(options)
+	b := newBlock(data, true)
+	if b == nil {
+		return blank("no values", o)
+	}
+	defer b.free()
+	l := b.labelBlock(labels)
+	defer l.free()
+	for _, p := range planes {
+		if b.axes[p.through].n == 1 {
+			return flatFigure(b, l, p, o)
+		}
+	}
+	return planesFigure(b, l, o)
+}
+
+// A plane is a way to slice a block, by the block's axes that cross it and that run to the right and down.
+type plane struct {
+	name                  string
+	through, across, down int
+	marks                 string // the anatomical letters at its left, right, top and bottom
+}
+
+var planes = []plane{{"axial", 0, 2, 1, "RLAP"}, {"coronal", 1, 2, 0, "RLSI"}, {"sagittal", 2, 1, 0, "APSI"}}
+
+// of returns the plane as it is named and marked for a block.
+func (p plane) of(b *block) plane {
+	if !b.oriented {
+		p.name, p.marks = []string{"plane", "row", "column"}[b.axes[p.through].source], ""
+	}
+	return p
+}
+
+// A slice is the values of one plane, in the screen's order.
+type slice struct {
+	size     image.Point
+	channels int
+	values   []float64
+	labels   []int32 // nil if there are none
+}
+
+// cut returns the slice at an index of the data, with at most longest voxels each way.
+func cut(b, labels *block, p plane, index, longest int) slice {
+	var l lattice
+	for k, a := range b.axes {
+		l[k] = a.spread(min(a.n, longest))
+	}
+	l[p.through] = []int{index}
+	return slice{image.Pt(len(l[p.across]), len(l[p.down])), b.channels, b.sample(l), labels.sampleLabels(l)}
+}
+
+func (s slice) picture(scale *paint.Scale, opacity float64) *image.RGBA {
+	picture := image.NewRGBA(image.Rectangle{Max: s.size})
+	for i := range s.size.X * s.size.Y {
+		c := pixelColor(s.values[i*s.channels:][:s.channels], scale)
+		if s.labels != nil && s.labels[i] != 0 {
+			c = paint.Blend(c, paint.LabelColor(int(s.labels[i])), opacity)
+		}
+		picture.SetRGBA(i%s.size.X, i/s.size.X, c)
+	}
+	return picture
+}
+
+// pixelColor returns the colour of one value, or of red, green, blue and perhaps alpha, over white.
+func pixelColor(channels []float64, scale *paint.Scale) color.RGBA {
+	if len(channels) == 1 {
+		return scale.Color(channels[0])
+	}
+	c := [4]uint8{3: 0xff}
+	for k, x := range channels {
+		if !paint.Finite(x) {
+			return paint.Missing
+		}
+		c[k] = uint8(255*scale.Level(x) + 0.5)
+	}
+	return paint.Blend(color.RGBA{0xff, 0xff, 0xff, 0xff}, color.RGBA{c[0], c[1], c[2], 0xff}, float64(c[3])/255)
+}
+
+// pictureScale returns the scale for pixels of the given type, and that scale again if it needs a colour bar.
+func (o Options) pictureScale(values []float64, channels int, t gpu.DType) (scale, bar *paint.Scale) {
+	if channels == 1 {
+		scale = o.scale(values, Gray, outlierTail)
+		return scale, scale
+	}
+	switch scale = o.scale(values, Gray, 0); {
+	case o.windowed() || o.Log:
+	case t != gpu.Uint8 && !slices.ContainsFunc(values, func(x float64) bool { return x < 0 || x > 1 }):
+		scale.Low, scale.High = 0, 1
+	case !slices.ContainsFunc(values, func(x float64) bool { return x < 0 || x > 255 }):
+		scale.Low, scale.High = 0, 255
+	}
+	return scale, nil
+}
+
+func flatFigure(b, labels *block, p plane, o Options) *Figure {
+	s := cut(b, labels, p, 0, longestSide)
+	scale, bar := o.pictureScale(s.values, b.channels, b.data.DType())
+	frame := paint.Frame{Title: o.Title, Bar: bar, Legend: legend(o.Names, s.labels), Note: b.note}
+	if across, down := b.axes[p.across].n, b.axes[p.down].n; max(across, down) > longestSide {
+		frame.Note = fmt.Sprintf("Drawn from %d × %d of %d × %d pixels. %s", s.size.Y, s.size.X, down, across, b.note)
+	}
+	panel := paint.Panel{Picture: s.picture(scale, o.Opacity), Width: b.axes[p.across].length, Height: b.axes[p.down].length, Marks: p.of(b).marks}
+	tallest := tallestImage * max(1, float64(o.Width)/pictureWidth)
+	return newFigure("picture of "+describe(b, scale), frame.Around(paint.Row(vg.Length(tallest), panel)), pictureWidth, o)
+}
+
+func describe(b *block, scale *paint.Scale) string {
+	return fmt.Sprintf("%s, from %.4g to %.4g", b.summary, scale.Low, scale.High)
+}
+
+// legend returns a key for each label that occurs. Label 0 has one if it has a name.
+func legend(names []string, labels ...[]int32) (keys []paint.Key) {
+	const mostKeys = 40
+	present := map[int]bool{}
+	for _, list := range labels {
+		for i, label := range list {
+			if i == 0 || label != list[i-1] {
+				present[int(label)] = true
+			}
+		}
+	}
+	if delete(present, 0); len(present) == 1 && present[1] && len(names) == 0 {
+		return nil // a mask needs none
+	}
+	if len(names) > 0 && names[0] != "" {
+		present[0] = true
+	}
+	for i, label := range slices.Sorted(maps.Keys(present)) {
+		key := paint.Key{Name: strconv.Itoa(label)}
+		switch {
+		case i == mostKeys:
+			return append(keys, paint.Key{Name: fmt.Sprintf("and %d more", len(present)-i)})
+		case label >= 0 && label < len(names) && names[label] != "":
+			key.Name = names[label]
+		}
+		if label != 0 {
+			key.Color = paint.LabelColor(label)
+		}
+		keys = append(keys, key)
+	}
+	return keys
+}

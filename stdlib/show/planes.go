@@ -1,0 +1,158 @@
+package show
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
+	"github.com/gopherscope/gopherscope/stdlib/show/internal/viewer"
+)
+
+const (
+	tallestSlice = 340
+	trialVoxels  = 400_000 // are packed first, to learn how well a volume compresses
+	mostVoxels   = 1 << 24 // go to a viewer with the default budget, however well they compress
+
+	// The levels of a volume that fits whole, which keep a CT's values exact, and of one that does not.
+	fineLevels, coarseLevels = 4095, 255
+)
+
+// fractions returns the fraction of a block's voxels to try first in a viewer, and the most that it should hold.
+func (b *block) fractions(o Options) (first, most float64) {
+	n := float64(b.voxels())
+	return trialVoxels / n, min(1, max(mostVoxels, float64(o.MaxBytes))/n)
+}
+
+func planesFigure(b, labels *block, o Options) *Figure {
+	b.toGray()
+	at := b.chosen(o.At, labels)
+	first, most := b.fractions(o)
+	trial := b.lattice(first, longestSide)
+	values, seen := b.sample(trial), [][]int32{labels.sampleLabels(trial)}
+	var cuts []slice
+	for _, p := range planes {
+		s := cut(b, labels, p, at[b.axes[p.through].source], longestSide)
+		cuts, values, seen = append(cuts, s), append(values, s.values...), append(seen, s.labels)
+	}
+	scale := o.scale(values, Gray, outlierTail)
+
+	var (
+		panels []paint.Panel
+		ways   []viewer.Settings
+	)
+	for i, p := range planes {
+		p = p.of(b)
+		panels = append(panels, paint.Panel{
+			Title: fmt.Sprint(p.name, " ", at[b.axes[p.through].source]), Picture: cuts[i].picture(scale, o.Opacity),
+			Width: b.axes[p.across].length, Height: b.axes[p.down].length, Marks: p.marks,
+		})
+		ways = append(ways, viewer.Settings{"name": p.name, "through": p.through, "across": p.across, "down": p.down, "marks": p.marks})
+	}
+	frame := paint.Frame{Title: o.Title, Bar: scale, Legend: legend(o.Names, seen...), Note: b.note}
+	f := newFigure("slices of "+describe(b, scale), frame.Around(paint.Row(tallestSlice, panels...)), pageWidth, o)
+
+	// A fraction beyond 1 buys finer levels. Levels span the data, not the window, which the reader may change.
+	levels := *scale
+	levels.Low, levels.High = paint.Range(values, scale.Log, outlierTail)
+	levels.Low, levels.High = min(levels.Low, scale.Low), max(levels.High, scale.High)
+	if most == 1 {
+		most = 2
+	}
+	windows := presets(values, scale)
+	return f.withViewer(viewer.Planes, frame, first, most, func(fraction float64) (viewer.Settings, string) {
+		l, count := b.lattice(fraction, longestSide), coarseLevels
+		if fraction == 2 {
+			count = fineLevels
+		}
+		book := viewer.Encode(b.sample(l), levels, count)
+		s := viewer.Settings{"values": book, "planes": ways, "presets": windows, "names": o.Names, "opacity": o.Opacity}
+		s["axes"], s["at"] = b.viewerAxes(l, at)
+		if labels != nil {
+			s["labels"] = viewer.Pack(labels.sampleLabels(l), 1)
+		}
+		reduction := b.reduction(l)
+		if !book.Exact && count == coarseLevels {
+			if reduction != "" {
+				reduction += " and "
+			}
+			reduction += fmt.Sprint(count, " levels")
+		}
+		return s, reduction
+	})
+}
+
+// viewerAxes describes a lattice to the viewer, and returns its voxel that is nearest to at.
+func (b *block) viewerAxes(l lattice, at [3]int) (axes []viewer.Settings, nearest [3]int) {
+	for k, a := range b.axes {
+		axes = append(axes, viewer.Settings{"index": l[k], "source": a.source, "length": a.length})
+		distance := func(i int) int { return max(l[k][i]-at[a.source], at[a.source]-l[k][i]) }
+		for i := range l[k] {
+			if distance(i) < distance(nearest[k]) {
+				nearest[k] = i
+			}
+		}
+	}
+	return axes, nearest
+}
+
+// presets returns the windows to choose from, with those of CT if the values look like Hounsfield units.
+func presets(values []float64, scale *paint.Scale) []viewer.Settings {
+	window := func(name string, low, high float64) viewer.Settings {
+		return viewer.Settings{"name": name, "low": low, "high": high}
+	}
+	least, greatest := paint.Range(values, scale.Log, 0)
+	list := []viewer.Settings{window("default", scale.Low, scale.High), window("full range", least, greatest)}
+	if !scale.Log && (scale.Unit == "HU" || least >= -4000 && least <= -900 && greatest >= 100 && greatest < 40000) {
+		list = append(list, window("lung", -1350, 150), window("soft tissue", -160, 240), window("bone", -500, 1300), window("brain", 0, 80))
+	}
+	return list
+}
+
+// chosen returns the voxel that the user gave, or else the centre, as indices of the block's data.
+func (b *block) chosen(index []int, labels *block) (at [3]int) {
+	if index == nil {
+		return b.center(labels)
+	}
+	shape := b.data.Shape()[3-b.rank : 3]
+	if !slices.EqualFunc(index, shape, func(i, n int) bool { return i >= 0 && i < n }) {
+		raw.Failf("show: At is %v, which is no voxel of the shape %v", index, shape)
+	}
+	copy(at[3-b.rank:], index)
+	return at
+}
+
+// center returns the voxel to cut through: the middle one, unless the labels are so small that it would miss them.
+func (b *block) center(labels *block) [3]int {
+	shape := b.data.Shape()
+	at := [3]int{shape[0] / 2, shape[1] / 2, shape[2] / 2}
+	if labels == nil {
+		return at
+	}
+	// The fullest plane, its fullest row, and the middle labelled voxel of that.
+	mask := labels.data.NotEqual(0)
+	defer mask.Free()
+	counts := mask.Sum(2, 3)
+	defer counts.Free()
+	rows, totals, total := counts.Ints(), make([]int, shape[0]), 0
+	for i, n := range rows {
+		totals[i/shape[1]] += n
+		total += n
+	}
+	if total == 0 || total > mask.Len()/20 {
+		return at
+	}
+	at[0] = slices.Index(totals, slices.Max(totals))
+	rows = rows[at[0]*shape[1]:][:shape[1]]
+	at[1] = slices.Index(rows, slices.Max(rows))
+	fullest := mask.Index(0, at[0])
+	defer fullest.Free()
+	left := (rows[at[1]] + 1) / 2
+	for x, set := range fullest.Ints()[at[1]*shape[2]:][:shape[2]] {
+		if left -= set; left == 0 {
+			at[2] = x
+			break
+		}
+	}
+	return at
+}
