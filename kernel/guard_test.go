@@ -25,6 +25,7 @@ func TestNothingKillsTheKernel(t *testing.T) {
 		{`type Bad struct{}; func (Bad) Error() string { for {} }; panic(Bad{})`, "panic: a value of type main.Bad"},
 		{`panic(nil)`, "panic called with nil argument"},
 		{`os.Exit(0)`, "exit: os.Exit(0)"},
+		{`syscall.Exit(3)`, "exit: syscall.Exit(3)"},
 		{`exit := os.Exit; defer func() { recover(); kept = 0 }(); exit(2)`, "exit: os.Exit(2)"},
 		{`go os.Exit(1); for {}`, "exit: os.Exit(1)"},
 		{`log.New(io.Discard, "", 0).Fatalf("no %s", "file")`, "exit: log.Fatal was called: no file"},
@@ -34,6 +35,7 @@ func TestNothingKillsTheKernel(t *testing.T) {
 		{`runtime.Goexit()`, "exit: runtime.Goexit"},
 		{`var mu sync.Mutex; mu.Unlock()`, "unlock of unlocked mutex"},
 		{`var rw sync.RWMutex; defer rw.RUnlock()`, "RUnlock of unlocked RWMutex"},
+		{`sync.NewCond(new(sync.Mutex)).Wait()`, "mutex is not locked"},
 		{`n := 1 << 42; _ = make([]float32, n)`, "out of memory"},
 		{`_ = make([]float32, 1<<42)`, "out of memory"},
 		{`var huge [1 << 44]byte`, "out of memory"},
@@ -128,7 +130,7 @@ func TestInterrupt(t *testing.T) {
 
 func TestGoroutinesOutliveTheirCell(t *testing.T) {
 	eachSession(t, func(t *testing.T, s *kernel.Session) {
-		run(t, s, "in, out := make(chan int), make(chan int)\ngo func() {\n\tdefer close(out)\n\tfor v := range in {\n\t\tout <- 10 / v\n\t}\n}()")
+		run(t, s, "in, out := make(chan int), make(chan int)\ngo func() {\n\tdefer close(out)\n\tfor v := range in {\n\t\tif ctx.Err() == nil { out <- 10 / v }\n\t}\n}()")
 		fail(t, s, `panic("unrelated")`, "unrelated")
 		interrupt(t, s, `for {}`)
 		want(t, s, "5", `in <- 2; <-out`)

@@ -2,6 +2,8 @@ package kernel_test
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
 	"runtime"
 	"testing"
 
@@ -77,4 +79,26 @@ func TestRerunsLeaveDeviceMemoryFlat(t *testing.T) {
 			t.Error("the reruns left arrays behind")
 		}
 	})
+}
+
+// The table of methods is the process's, so it is filled in a process of its own.
+func TestFullMethodTableIsRefused(t *testing.T) {
+	if os.Getenv("FILL_METHOD_TABLE") == "" {
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "FILL_METHOD_TABLE=1")
+		if out, err := child.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return
+	}
+	s := newSession(t, kernel.Options{})
+	for i := range 1000 {
+		code := fmt.Sprintf(`type Big struct{ big.Int; F%d int }; b := &Big{}; b.SetInt64(7); fmt.Sprint(b)`, i)
+		if _, err := s.Execute(t.Context(), kernel.Cell{Code: code}); err != nil {
+			fail(t, s, code, "restart the kernel")
+			want(t, s, "7", `fmt.Sprint(b)`)
+			return
+		}
+	}
+	t.Fatal("the table never filled")
 }

@@ -18,6 +18,18 @@ var scripts = map[string][][2]string{
 		{`fmt.Sprint(one, list, keys, box())`, `1um [1um 1um [2um]] map[1um:1um] 1um`},
 		{`fmt.Sprint(list[0] == one, keys[one] == one, is(one), (<-waiting).(fmt.Stringer))`, `true true true 1um`},
 	},
+	"old errors and closures gain a method": {
+		{`type E struct{}; func (E) Error() string { return "e" }; type In int; type Out struct{ I In }`, ``},
+		{`wrapped, text := errors.Join(fmt.Errorf("%w", E{})), func() string { return fmt.Sprint(Out{1}) }`, ``},
+		{`func (E) Timeout() bool { return true }; func (In) String() string { return "in" }`, ``},
+		{`fmt.Sprint(errors.Is(wrapped, E{}), text())`, `true{in}`},
+	},
+	"a goroutine calls a function while it is redefined": {
+		{`func step() int { return 1 }; seen := make(chan int); go func() { for step() < 3 {}; seen <- step() }()`, ``},
+		{`func step() int { return 2 }`, ``},
+		{`func step() int { return 3 }`, ``},
+		{`<-seen`, `3`},
+	},
 	"old values follow a method": {
 		{`type Shape interface{ Area() int }; type Box struct{ W int }; func (b Box) Area() int { return b.W }`, ``},
 		{`type Tall struct{ Box }; shapes := []Shape{Box{3}, &Tall{Box{4}}}; area := Box{5}.Area`, ``},
@@ -102,6 +114,11 @@ var scripts = map[string][][2]string{
 	"a length taken from a variable": {
 		{`names := [...]string{"a"}; const n = len(names); var counts [n]int; counts`, `[0]`},
 		{`names := [...]string{"a", "b"}; const n = len(names); var counts [n]int; counts`, `[0 0]`},
+	},
+	"a method declared through an alias": {
+		{`func (A) M() int { return 1 }; type A = T; type T struct{}`, ``},
+		{`type A = int`, ``},
+		{`T{}.M()`, `1`},
 	},
 	"main and init": {
 		{`runs := 0; func main() { runs++ }`, ``},

@@ -134,8 +134,8 @@ func (s *Session) Execute(ctx context.Context, cell Cell) (Result, error) {
 
 	finished := make(chan Result, 1) // a cell that is abandoned may finish long after this call
 	start := time.Now()
-	failure := s.guard.Run(ctx, func(ctx context.Context) {
-		values := compiled.Run(ctx)
+	failure := s.guard.Run(ctx, func() {
+		values := compiled.Run()
 		result := Result{Elapsed: time.Since(start)}
 		if len(values) > 0 && !program.Silent {
 			result.Values, result.Text = values, pretty.Values(values)
@@ -195,10 +195,10 @@ func (s *Session) conclude(program *front.Program, compiled *link.Cell) []string
 
 // describe returns the text of a panic's value, whose methods may be a cell's and may fail too.
 func (s *Session) describe(value any) string {
-	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	text := make(chan string, 1)
-	if s.guard.Run(ctx, func(context.Context) { text <- pretty.Values([]any{value}) }) != nil {
+	if s.guard.Run(ctx, func() { text <- pretty.Values([]any{value}) }) != nil {
 		return fmt.Sprintf("a value of type %T", value)
 	}
 	return <-text

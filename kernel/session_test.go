@@ -68,6 +68,8 @@ func TestAutomaticImports(t *testing.T) {
 		// A function keeps the package that it was written for.
 		want(t, s, "0", `n := int64(1); func pick() int64 { return rand.Int63n(int64(n)) }`, `import "crypto/rand"`, `n := 1`, `pick()`)
 
+		want(t, s, "true", `errors.Is(syscall.ENOENT, fs.ErrNotExist) && syscall.Getpid() == os.Getpid()`)
+
 		fail(t, s, `strings.ToUper("a")`, "did you mean strings.ToUpper?")
 		fail(t, s, `import "github.com/some/module"`, "vendor/github.com/some/module")
 		fail(t, s, `import "json"`, `did you mean "encoding/json"?`)
@@ -118,6 +120,8 @@ func TestErrorsOfOurFunctionsAreRaised(t *testing.T) {
 		}
 		try()`)
 
+		fail(t, s, `defer volume.Write("absent/w.nii", v); panic("the first fault")`, "the first fault")
+
 		// Other packages keep Go's rules.
 		want(t, s, "1", `os.Remove("absent"); 1`)
 		fail(t, s, `text := os.ReadFile("v.nii")`, "assignment mismatch")
@@ -136,7 +140,7 @@ func TestErrorsShowTheirLines(t *testing.T) {
 		check("x := 1\nif x > 0 {\n\té := x + nope\n}",
 			"compile error: undefined: nope", "cell 1, line 3", "    é := x + nope", "             ^")
 		check("func f() {\n\tx := (1 +\n",
-			"compile error: syntax error: the cell ends too soon: expected ')'", "cell 2, line 2", "    x := (1 +", "             ^")
+			"compile error: syntax error: this ( is never closed", "cell 2, line 2", "    x := (1 +", "         ^")
 		check("x := 1 }", "compile error: syntax error: unexpected }", "cell 3, line 1", "    x := 1 }", "           ^")
 		run(t, s, "type T []int\n\nfunc (t T) at(i int) int {\n\tdefer func() {}()\n\treturn t[i]\n}")
 		check("xs := []int{2, 1}\nslices.SortFunc(xs, func(a, b int) int {\n\treturn T(xs).at(5)\n})",

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gopherscope/gopherscope/kernel/internal/library"
 	"github.com/gopherscope/gopherscope/kernel/internal/source"
@@ -97,7 +98,19 @@ func (c *cell) read() (decls []ast.Decl, spans []source.Span, err error) {
 		c.body = file.Decls[0].(*ast.FuncDecl)
 		c.body.Name.Name = entryName
 	}
-	return decls, spans, firstError(err, e)
+	return decls, spans, c.blameBracket(firstError(err, e))
+}
+
+// blameBracket moves a syntax error at the end of the cell to the bracket that is left open.
+func (c *cell) blameBracket(err error) error {
+	var errs source.Errors
+	if errors.As(err, &errs) && errs[0].Position.Offset >= len(strings.TrimRight(c.text.Code, " \t\r\n")) {
+		if open, _ := openBrackets(c.text.Code); len(open) > 0 {
+			last := open[len(open)-1]
+			errs[0].Position.Offset, errs[0].Message = last.offset, "syntax error: this "+last.token.String()+" is never closed"
+		}
+	}
+	return err
 }
 
 // firstError returns the syntax error that comes earlier in the cell.
@@ -137,7 +150,15 @@ func (c *cell) declareFunc(f *ast.FuncDecl, span source.Span) {
 		f.Name.Name = c.table.makeUp("init")
 		c.starts = append(c.starts, f.Name.Name)
 	}
-	c.add(f, &entry{span: span})
+	name, _ := receiver(f)
+	for range len(c.names.entries) { // the aliases may form a cycle
+		e := c.names.entries[name.Name]
+		if e == nil || e.aliasOf == "" {
+			break
+		}
+		name.Name = e.aliasOf
+	}
+	c.add(f, &entry{span: span, receiver: name.Name})
 }
 
 func (c *cell) declareImport(spec *ast.ImportSpec) error {
@@ -181,7 +202,7 @@ func declared(decl ast.Decl) []*ast.Ident {
 func key(decl ast.Decl, id *ast.Ident) string {
 	if f, ok := decl.(*ast.FuncDecl); ok && f.Recv != nil {
 		name, _ := receiver(f)
-		return name + "." + id.Name
+		return name.Name + "." + id.Name
 	}
 	return id.Name
 }
@@ -189,6 +210,13 @@ func key(decl ast.Decl, id *ast.Ident) string {
 func (c *cell) add(decl ast.Decl, e *entry) {
 	e.packages = map[int]string{}
 	p := &part{entry: e, decl: decl, own: true}
+	if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.TYPE && len(group.Specs) == 1 {
+		if spec := group.Specs[0].(*ast.TypeSpec); spec.Assign.IsValid() {
+			if id, ok := spec.Type.(*ast.Ident); ok {
+				e.aliasOf = id.Name
+			}
+		}
+	}
 	for _, id := range declared(decl) {
 		if name := key(decl, id); id.Name != "_" && !slices.Contains(c.starts, name) {
 			p.names = append(p.names, name)
@@ -264,6 +292,10 @@ func (c *cell) load(name string, e *entry) {
 	}
 	file, _ := c.parse(e.span, "\n"+e.keyword, e.span.Code(), "") // it has parsed before
 	p.decl = file.Decls[0]
+	if f, ok := p.decl.(*ast.FuncDecl); ok {
+		name, _ := receiver(f)
+		name.Name = e.receiver
+	}
 	for _, id := range declared(p.decl) {
 		if c.names.entries[key(p.decl, id)] == e {
 			p.names = append(p.names, key(p.decl, id))

@@ -143,7 +143,7 @@ func importError(path string) error {
 	case strings.Contains(host, "."):
 		return fmt.Errorf("cannot import %q: it is not built in, and modules are not downloaded; if it is pure Go, put its source in vendor/%s beside the notebook", path, path)
 	}
-	return fmt.Errorf("cannot import %q: it is not built in; cells can import the Go library but for syscall, plugin and embed, gopherscope's packages, gonum, and a folder of Go files beside the notebook", path)
+	return fmt.Errorf("cannot import %q: it is not built in; cells can import the Go library but for embed, expvar and plugin, gopherscope's packages, gonum, and a folder of Go files beside the notebook", path)
 }
 
 func (l *loader) loadFolder(dir string) error {

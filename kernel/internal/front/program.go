@@ -92,8 +92,12 @@ func (t *Table) Revise(p *Program, defined func(name string) bool) (*Program, er
 // prepare reads the cell, and loads all that it needs.
 func (c *cell) prepare(decls []ast.Decl, spans []source.Span) error {
 	var err error
-	for i, decl := range decls {
-		err = firstError(err, c.declare(decl, spans[i]))
+	for _, functions := range []bool{false, true} { // a method may name its type by an alias
+		for i, decl := range decls {
+			if _, isFunc := decl.(*ast.FuncDecl); isFunc == functions {
+				err = firstError(err, c.declare(decl, spans[i]))
+			}
+		}
 	}
 	for path, p := range c.table.loader.user {
 		if c.names.user[path] != p {

@@ -10,7 +10,7 @@ import (
 // supportName is the name under which every program imports support.txt.
 const supportName = mark + "support" + mark
 
-var madeUp = regexp.MustCompile(supportName + `\.\w+|` + mark + `[^` + mark + `]*` + mark)
+var madeUp = regexp.MustCompile(`( in argument to )?` + supportName + `\.\w+|` + mark + `[^` + mark + `]*` + mark)
 
 // Plain removes from a message what the front end added to the user's names.
 func Plain(message string) string { return madeUp.ReplaceAllString(message, "") }
@@ -67,15 +67,15 @@ func qualified(node ast.Node, visit func(left *ast.Ident, selector *ast.Selector
 }
 
 // receiver returns the name of the type that a method belongs to, and whether the type is generic.
-func receiver(f *ast.FuncDecl) (name string, generic bool) {
-	if f.Recv == nil || len(f.Recv.List) == 0 {
-		return "", false
+func receiver(f *ast.FuncDecl) (name *ast.Ident, generic bool) {
+	name = &ast.Ident{}
+	if f.Recv != nil && len(f.Recv.List) > 0 {
+		identifiers(f.Recv.List[0].Type, func(id *ast.Ident) {
+			if generic = name.Name != ""; !generic {
+				name = id
+			}
+		})
 	}
-	identifiers(f.Recv.List[0].Type, func(id *ast.Ident) {
-		if generic = name != ""; !generic {
-			name = id.Name
-		}
-	})
 	return name, generic
 }
 

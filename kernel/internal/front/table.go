@@ -45,6 +45,8 @@ type entry struct {
 	span     source.Span
 	keyword  string            // what goes before the span of a type taken from a group
 	packages map[int]string    // the import path of the package named at each offset
+	aliasOf  string            // for an alias of a type with a plain name
+	receiver string            // for a method, its type, which it may name by an alias
 	help     map[string]Symbol // for each of its names
 
 	variable *Variable

@@ -98,6 +98,12 @@ func Recover(f *Frame) any {
 	return state.value
 }
 
+// Panicking reports whether the caller is a deferred call that a panic is running.
+func Panicking() bool {
+	g := current()
+	return g != nil && g.top != nil && g.top.unwinding != nil
+}
+
 // RecoverOnReturn is `defer recover()` in the function that ran in f: it acts only if that function is returning.
 func RecoverOnReturn(f *Frame) {
 	if f.goroutine.top.unwinding == nil {

@@ -20,6 +20,7 @@ func Replacement(name string) any { return replacements[name] }
 
 var replacements = map[string]any{
 	"os.Exit":        func(code int) { Fail(Exited, fmt.Sprintf("os.Exit(%d) was called", code)) },
+	"syscall.Exit":   func(code int) { Fail(Exited, fmt.Sprintf("syscall.Exit(%d) was called", code)) },
 	"runtime.Goexit": func() { panic(abort{quiet: true}) },
 	"runtime.Caller": caller,
 	"time.Sleep":     sleep,
@@ -35,6 +36,7 @@ var replacements = map[string]any{
 	"flag.Parse":            func() { _ = parseFlags(flag.CommandLine, nil) }, // the process's arguments are not the cell's
 	"(*flag.FlagSet).Parse": parseFlags,
 
+	"(*sync.Cond).Wait":       wait,
 	"(*sync.Mutex).Lock":      func(m *sync.Mutex) { lock(m) },
 	"(*sync.RWMutex).Lock":    func(m *sync.RWMutex) { lock(m) },
 	"(*sync.RWMutex).RLock":   func(m *sync.RWMutex) { lock(m.RLocker()) },
@@ -101,6 +103,14 @@ func unlock(try func() bool, undo, release func(), fault string) {
 		Fail(Panicked, "sync: "+fault)
 	}
 	release()
+}
+
+func wait(c *sync.Cond) {
+	if m, ok := c.L.(*sync.Mutex); ok {
+		unlock(m.TryLock, m.Unlock, c.Wait, "Wait on a Cond whose mutex is not locked")
+	} else {
+		c.Wait()
+	}
 }
 
 // pull is [iter.Pull]. The sequence runs on a goroutine of its own, whose panics the runtime hands to the caller.

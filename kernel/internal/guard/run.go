@@ -54,6 +54,7 @@ type Run struct {
 	epoch     *epoch
 	ctx       context.Context // ends when the run is stopped, not when the cell returns
 	cancel    context.CancelFunc
+	variable  context.Context // the predeclared ctx, which a cell can assign to
 	stopped   atomic.Bool
 	stoppedAt time.Time
 	unwinding atomic.Int32 // goroutines that are running deferred calls in a panic
@@ -63,7 +64,19 @@ type Run struct {
 	ended   bool
 }
 
-func detached() *Run { return &Run{ctx: context.Background(), cancel: func() {}, ended: true} }
+func newRun(parent context.Context, g *Guard, ended bool) *Run {
+	r := &Run{guard: g, ended: ended}
+	r.ctx, r.cancel = context.WithCancel(parent)
+	if r.variable = r.ctx; g != nil {
+		r.epoch = g.epoch.Load()
+	}
+	return r
+}
+
+func detached() *Run { return newRun(context.Background(), nil, true) }
+
+// Context returns the address of the predeclared ctx for the call running in f.
+func Context(f *Frame) *context.Context { return &f.goroutine.run.variable }
 
 // Reset stops the goroutines of all cells so far. It must be called before the first cell.
 func (g *Guard) Reset() {
@@ -74,17 +87,16 @@ func (g *Guard) Reset() {
 }
 
 // Run calls cell on a goroutine of its own, and returns its failure or nil. Cancelling ctx interrupts it.
-// The context that cell gets has ctx's values, and ends only if the cell is stopped.
-func (g *Guard) Run(ctx context.Context, cell func(context.Context)) *Failure {
-	r := &Run{guard: g, epoch: g.epoch.Load()}
-	r.ctx, r.cancel = context.WithCancel(context.WithoutCancel(ctx))
+// The cell's own ctx has ctx's values, and ends only if the cell is stopped.
+func (g *Guard) Run(ctx context.Context, cell func()) *Failure {
+	r := newRun(context.WithoutCancel(ctx), g, false)
 	g.running.Store(r)
 	defer g.running.Store(nil)
 
 	finished := make(chan []*Site, 1)
 	go func() {
 		defer close(finished) // compiled code may call runtime.Goexit
-		state, stack := r.enter(func() { cell(r.ctx) })
+		state, stack := r.enter(cell)
 		r.report(state, stack, false)
 		finished <- stack
 	}()
@@ -202,8 +214,7 @@ func (g *Guard) owner(r *Run) *Run {
 		r = g.running.Load()
 	}
 	if r == nil {
-		r = &Run{guard: g, epoch: g.epoch.Load(), ended: true}
-		r.ctx, r.cancel = context.WithCancel(context.Background())
+		r = newRun(context.Background(), g, true)
 	}
 	return r
 }

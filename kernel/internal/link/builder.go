@@ -71,9 +71,16 @@ func (b *builder) addPackage(pkg *front.Package, built *ssa.Package) {
 		b.export(b.inits[pkg])
 		return
 	}
-	for _, member := range built.Members { // a variable exists even if the cell stops short of it
-		if g, ok := member.(*ssa.Global); ok {
-			b.global(g)
+	for _, member := range built.Members {
+		switch member := member.(type) {
+		case *ssa.Global: // it exists even if the cell stops short of it
+			if member.Name() != front.Context {
+				b.global(member)
+			}
+		case *ssa.Type: // older values may need its new form, even if this cell does not
+			if named, ok := member.Type().(*types.Named); ok && named.TypeParams() == nil {
+				b.Type(named)
+			}
 		}
 	}
 }
@@ -276,8 +283,6 @@ func (b *builder) global(g *ssa.Global) *ssa.Global {
 	case b.linker.table.Library.Holds(g.Pkg.Pkg):
 		symbol, _ := symbols.Lookup(g.Pkg.Pkg.Path(), g.Name())
 		pointer = symbol.Value.Addr()
-	case g.Name() == front.Context:
-		pointer = reflect.ValueOf(&b.linker.ctx)
 	default:
 		key, typ := variableKey{b.home(g.Object()), g.Name()}, b.sized(t)
 		if b.linker.variables[key] == nil {

@@ -203,7 +203,9 @@ func raising(f any) any {
 	v := reflect.ValueOf(f)
 	return reflect.MakeFunc(v.Type(), func(args []reflect.Value) []reflect.Value {
 		results := guard.Call(v, args)
-		raiseLast(results[len(results)-1].Interface())
+		if !guard.Panicking() { // a Close that fails because of an earlier error must not hide it
+			raiseLast(results[len(results)-1].Interface())
+		}
 		return results
 	}).Interface()
 }

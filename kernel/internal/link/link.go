@@ -6,7 +6,6 @@
 package link
 
 import (
-	"context"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -28,7 +27,6 @@ type Linker struct {
 	variables map[variableKey]*variable
 	slots     map[slotKey]*slot
 	methods   methodTables
-	ctx       context.Context // the predeclared variable
 }
 
 // New returns a linker for the programs of a table.
@@ -44,7 +42,6 @@ type outcome struct {
 
 // A Cell is a program that has been compiled and installed.
 type Cell struct {
-	linker  *Linker
 	inits   []func()
 	entry   func()
 	outcome *outcome
@@ -68,14 +65,16 @@ func (l *Linker) Install(p *front.Program, engine Engine) (cell *Cell, err error
 		}
 		maps.Copy(functions, compiled)
 	}
-	for _, s := range l.slots {
-		if p.Redefined[s.owner] {
-			s.retire()
-		}
-	}
+	filled := map[*slot]bool{} // a goroutine may be calling through them, so they are never retired in between
 	for f, slots := range u.fills {
 		for _, s := range slots {
 			s.fill(functions[f])
+			filled[s] = true
+		}
+	}
+	for _, s := range l.slots {
+		if p.Redefined[s.owner] && !filled[s] {
+			s.retire()
 		}
 	}
 	l.methods.add(l, u.mapper.Methods)
@@ -84,7 +83,7 @@ func (l *Linker) Install(p *front.Program, engine Engine) (cell *Cell, err error
 			l.table.Registry.Renew(l.view(v))
 		}
 	}
-	cell = &Cell{linker: l, entry: functions[u.entry].Interface().(func()), outcome: u.outcome}
+	cell = &Cell{entry: functions[u.entry].Interface().(func()), outcome: u.outcome}
 	for _, imported := range p.Imports {
 		if init := u.inits[imported]; init != nil {
 			run := functions[init].Interface().(func())
@@ -98,8 +97,7 @@ func (l *Linker) Install(p *front.Program, engine Engine) (cell *Cell, err error
 }
 
 // Run runs the cell under a guard, and returns the values of its last expression.
-func (c *Cell) Run(ctx context.Context) []any {
-	c.linker.ctx = ctx
+func (c *Cell) Run() []any {
 	for _, init := range c.inits {
 		init()
 	}
@@ -119,11 +117,12 @@ func (c *Cell) Defined(name string) bool {
 func (l *Linker) link(p *front.Program) *builder {
 	prog := ssa.NewProgram(l.table.Sources.Files, ssa.InstantiateGenerics|ssa.BareInits)
 	all := append(slices.Clone(p.Imports), p.Main)
+	needed := neededGenerics(all)
 	built := map[*front.Package]*ssa.Package{}
 	for _, pkg := range all {
 		files, info := pkg.Files, pkg.Info
 		if pkg.Ready.Load() {
-			files, info = genericsOnly(pkg)
+			files, info = genericsOnly(pkg, needed)
 		}
 		built[pkg] = prog.CreatePackage(pkg.Types, files, info, false)
 	}
@@ -148,14 +147,54 @@ func (l *Linker) link(p *front.Program) *builder {
 	return b
 }
 
+// neededGenerics returns the generic functions that a cell may instantiate, so that it need not build all of package slices.
+func neededGenerics(packages []*front.Package) map[types.Object]bool {
+	needed, bodies := map[types.Object]bool{}, map[types.Object]func(){}
+	need := func(object types.Object) {
+		if visit := bodies[object]; visit != nil && !needed[object] {
+			needed[object] = true
+			visit()
+		}
+	}
+	var roots []types.Object
+	for _, pkg := range packages {
+		if !pkg.Ready.Load() {
+			roots = slices.AppendSeq(roots, maps.Values(pkg.Info.Uses))
+			continue
+		}
+		for _, file := range pkg.Files {
+			for _, decl := range file.Decls {
+				f, ok := decl.(*ast.FuncDecl)
+				if !ok || !generic(pkg.Info.Defs[f.Name].(*types.Func)) {
+					continue
+				}
+				bodies[pkg.Info.Defs[f.Name]] = func() {
+					for node := range ast.Preorder(f.Body) {
+						if id, ok := node.(*ast.Ident); ok {
+							need(pkg.Info.Uses[id])
+						}
+					}
+				}
+				if f.Recv != nil { // it may be called through an interface
+					roots = append(roots, pkg.Info.Defs[f.Name])
+				}
+			}
+		}
+	}
+	for _, object := range roots {
+		need(object)
+	}
+	return needed
+}
+
 // genericsOnly returns the syntax of a package that has been compiled, without what need not be compiled again.
-func genericsOnly(pkg *front.Package) ([]*ast.File, *types.Info) {
+func genericsOnly(pkg *front.Package, needed map[types.Object]bool) ([]*ast.File, *types.Info) {
 	var files []*ast.File
 	for _, file := range pkg.Files {
 		stripped := *file
 		stripped.Decls = slices.Clone(file.Decls)
 		for i, decl := range file.Decls {
-			if f, ok := decl.(*ast.FuncDecl); ok && !generic(pkg.Info.Defs[f.Name].(*types.Func)) {
+			if f, ok := decl.(*ast.FuncDecl); ok && !needed[pkg.Info.Defs[f.Name]] {
 				bare := *f
 				bare.Body, stripped.Decls[i] = nil, &bare
 			}

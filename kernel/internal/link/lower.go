@@ -41,6 +41,7 @@ type lowering struct {
 	replaced map[ssa.Value]ssa.Value
 	site     *guard.Site // the last one recorded in this block
 	line     int
+	resumed  ssa.Instruction // the last one that resume wrote
 }
 
 func (b *builder) lower(f *ssa.Function) {
@@ -126,6 +127,9 @@ func (l *lowering) mark(pos token.Pos) {
 		return
 	}
 	if line := l.prog.Fset.PositionFor(pos, false).Line; l.site == nil || line != l.line {
+		if len(l.out) > 0 && l.out[len(l.out)-1] == l.resumed { // this one does its work
+			l.out = l.out[:len(l.out)-1]
+		}
 		l.site, l.line = l.siteAt(pos), line
 		l.op(&Op{Kind: At, Site: l.site}, voidType, l.frame)
 	}
@@ -134,7 +138,7 @@ func (l *lowering) mark(pos token.Pos) {
 // resume follows an instruction that may have blocked for long: a cell that was stopped meanwhile goes no further.
 func (l *lowering) resume() {
 	if l.frame != nil && l.site != nil {
-		l.op(&Op{Kind: At, Site: l.site}, voidType, l.frame)
+		l.resumed = l.op(&Op{Kind: At, Site: l.site}, voidType, l.frame)
 	}
 }
 
@@ -247,6 +251,10 @@ func (l *lowering) operands(instr ssa.Instruction) {
 	for _, operand := range instr.Operands(nil) {
 		switch v := (*operand).(type) {
 		case *ssa.Global:
+			if v.Name() == front.Context {
+				*operand = l.context(v.Type())
+				continue
+			}
 			l.noteSharing(instr, v)
 			*operand = l.global(v)
 		case *ssa.Function:
@@ -263,6 +271,13 @@ func (l *lowering) operands(instr ssa.Instruction) {
 			}
 		}
 	}
+}
+
+// context returns the address of the predeclared ctx, which is that of the cell that the goroutine belongs to.
+func (l *lowering) context(t types.Type) ssa.Value {
+	defer func(out []ssa.Instruction) { l.prologue, l.out = l.out, out }(l.out)
+	l.out = l.prologue
+	return l.op(&Op{Call: func(args []any) any { return guard.Context(args[0].(*guard.Frame)) }}, t, l.frame)
 }
 
 // noteSharing marks a variable that code may use without being compiled again when the variable is replaced.
@@ -338,7 +353,7 @@ func (l *lowering) later(instr ssa.CallInstruction, start func(*guard.Frame, fun
 	if builtin, ok := common.Value.(*ssa.Builtin); ok {
 		call, args[1] = hostBuiltin(builtin.Name()), l.frame
 		if _, deferred := instr.(*ssa.Defer); builtin.Name() == "recover" {
-			call = func(args []any) any {
+			call = func(args []any) any { //nolint:unparam // all operations have one signature
 				if deferred {
 					guard.RecoverOnReturn(args[0].(*guard.Frame))
 				}

@@ -9,6 +9,9 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
+// maxStatement bounds the work, which is quadratic, for a table of data written as calls.
+const maxStatement = 1000
+
 // followCompilerOrder makes each statement read its variables after its calls, as the Go compiler does. The language
 // leaves that open and go/ssa goes from left to right, but `return v, json.Unmarshal(text, &v)` counts on it.
 func followCompilerOrder(f *ssa.Function) {
@@ -23,7 +26,7 @@ func followCompilerOrder(f *ssa.Function) {
 			if statement != 0 && statement != current {
 				start, current = i, statement
 			}
-			if receive, _ := instr.(*ssa.UnOp); statement != 0 && (isCall(instr) || receive != nil && receive.Op == token.ARROW) {
+			if receive, _ := instr.(*ssa.UnOp); statement != 0 && i-start < maxStatement && (isCall(instr) || receive != nil && receive.Op == token.ARROW) {
 				hoistLast(block.Instrs[start : i+1])
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/goplus/reflectx"
-	_ "github.com/goplus/reflectx/icall/icall20480" // the entry points through which compiled code calls methods
+	_ "github.com/goplus/reflectx/icall/icall8192" // the entry points through which compiled code calls methods
 )
 
 // methodTable returns the methods of *t, and how many of them t itself has.

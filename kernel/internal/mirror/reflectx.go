@@ -59,7 +59,10 @@ func setTable(r reflect.Type, methods []reflectx.Method) error {
 	} else if r.Kind() == reflect.Array && pointerShaped(r) {
 		return fmt.Errorf("an array of a single %v cannot have methods in a cell; use a struct", r.Elem().Kind())
 	}
-	return reflectx.NewContext().SetRawMethods(r, methods)
+	context := reflectx.NewContext()
+	// Entry points are few, and compiled code cannot call a cell's unexported methods.
+	context.SetHasImethod(func(_ reflect.Type, m reflectx.Method) bool { return m.PkgPath != "main" })
+	return context.SetRawMethods(r, methods)
 }
 
 // pointerShaped reports whether an interface holds values of type r itself, rather than a pointer to a copy.

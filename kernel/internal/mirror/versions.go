@@ -3,7 +3,6 @@ package mirror
 import (
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -102,8 +101,10 @@ type renewer struct {
 	holds   map[reflect.Type]bool
 }
 
+var containers = []string{"container/list", "container/ring", "errors", "fmt"}
+
 // holdsInterfaces reports whether a walk through a value of type r can find one. The insides of compiled types,
-// which other goroutines may be using, are left alone, except for the containers of the Go library.
+// which other goroutines may be using, are left alone, except for the lists and wrapped errors of the Go library.
 func (w *renewer) holdsInterfaces(r reflect.Type) bool {
 	if known, ok := w.holds[r]; ok {
 		return known
@@ -113,7 +114,7 @@ func (w *renewer) holdsInterfaces(r reflect.Type) bool {
 	_, ours := w.layouts[r]
 	w.mutex.RUnlock()
 	holds := r.Kind() == reflect.Interface
-	if ours || r.Name() == "" || strings.HasPrefix(r.PkgPath(), "container/") {
+	if ours || r.Name() == "" || slices.Contains(containers, r.PkgPath()) {
 		switch r.Kind() {
 		case reflect.Pointer, reflect.Slice, reflect.Array:
 			holds = w.holdsInterfaces(r.Elem())

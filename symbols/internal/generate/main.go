@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"go/types"
 	"log"
 	"os"
 	"path/filepath"
@@ -45,13 +46,13 @@ var (
 		wrappers: true,
 	}
 
-	// What is skipped differs between systems, acts when it is linked in, or only serves the go command.
+	// What is skipped acts when it is linked in, or only serves the go command.
 	golib = group{
 		folder:   "golib",
 		patterns: []string{"std"},
 		skip: []string{
 			"embed", "expvar", "net/http/pprof", "plugin", "runtime/cgo", "runtime/coverage", "runtime/race",
-			"syscall", "testing/cryptotest", "testing/synctest", "time/tzdata", "unsafe", "vendor",
+			"testing/cryptotest", "testing/synctest", "time/tzdata", "unsafe", "vendor",
 		},
 		credit: "The Go Authors",
 	}
@@ -89,12 +90,33 @@ func (g group) files() (map[string][]byte, error) {
 		if len(p.Errors) > 0 {
 			return nil, fmt.Errorf("%s: %w", p.PkgPath, p.Errors[0])
 		}
+		var others []*types.Scope
+		if p.PkgPath == "syscall" {
+			if others, err = onOtherSystems(p.PkgPath); err != nil {
+				return nil, err
+			}
+		}
 		name := strings.NewReplacer(module+"/", "", "gonum.org/v1/", "", "/", "-").Replace(p.PkgPath) + ".gen.go"
-		if files[name], err = g.source(p); err != nil {
+		if files[name], err = g.source(p, others); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.PkgPath, err)
 		}
 	}
 	return files, nil
+}
+
+// onOtherSystems returns the scope of a package on each system that the module builds for.
+func onOtherSystems(path string) (scopes []*types.Scope, err error) {
+	for _, system := range []string{"linux", "darwin"} {
+		for _, processor := range []string{"amd64", "arm64"} {
+			env := append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+			loaded, err := packages.Load(&packages.Config{Mode: packages.NeedTypes, Env: env}, path)
+			if err != nil {
+				return nil, err
+			}
+			scopes = append(scopes, loaded[0].Types.Scope())
+		}
+	}
+	return scopes, nil
 }
 
 func (g group) includes(p *packages.Package) bool {

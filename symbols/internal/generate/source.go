@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"go/constant"
 	"go/format"
+	"go/token"
 	"go/types"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,11 +24,23 @@ type file struct {
 	wrappers bytes.Buffer
 }
 
-func (g group) source(p *packages.Package) ([]byte, error) {
+// portable reports whether the entry that is written for an object holds on other systems too.
+func portable(object types.Object, others []*types.Scope) bool {
+	return !slices.ContainsFunc(others, func(scope *types.Scope) bool {
+		other := scope.Lookup(object.Name())
+		if c, ok := object.(*types.Const); ok && other != nil && c.Type() == types.Typ[types.UntypedInt] {
+			return other.Type() != c.Type() || constant.Compare(c.Val(), token.NEQ, other.(*types.Const).Val())
+		}
+		return reflect.TypeOf(other) != reflect.TypeOf(object)
+	})
+}
+
+// source returns the table of a package, with only the names that are also in the other scopes.
+func (g group) source(p *packages.Package, others []*types.Scope) ([]byte, error) {
 	f := &file{imports: map[string]string{}}
 	scope := p.Types.Scope()
 	for _, name := range scope.Names() {
-		if object := scope.Lookup(name); object.Exported() {
+		if object := scope.Lookup(name); object.Exported() && portable(object, others) {
 			kind, value := f.entry(object)
 			f.symbols = append(f.symbols, fmt.Sprintf("{Name: %q, Kind: table.%s, Value: %s},", name, kind, value))
 			if kind == "Type" && g.wrappers {

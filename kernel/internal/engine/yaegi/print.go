@@ -180,8 +180,7 @@ func (w *printer) instruction(instr ssa.Instruction) {
 	case *ssa.Extract:
 		w.assign(instr, "%s", w.register(instr.Tuple)[instr.Index])
 	case *ssa.Alloc:
-		t := w.unit.Type(instr.Type())
-		w.viaHost(instr, func([]any) any { return reflect.New(t.Elem()).Convert(t).Interface() })
+		w.assign(instr, "new(%s)", w.typeName(instr.Type().Underlying().(*types.Pointer).Elem()))
 	case *ssa.Store:
 		if field, ok := instr.Addr.(*ssa.FieldAddr); !ok || fieldOf(field.X, field.Field).Name() != "_" {
 			w.line("*%s = %s", w.operand(instr.Addr), w.operand(instr.Val))
