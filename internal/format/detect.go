@@ -82,12 +82,15 @@ var marks = []mark{
 
 // detect returns the kind of the file at path, and the path to open, which for the data file of a pair is its header.
 func detect(path string) (kind, string, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
 		return kindFolder, path, nil
 	}
 	_, ext := input.Ext(path)
-	if header := input.Partner(path, ".hdr"); ext == ".img" && header != "" && input.FirstOf(path) != "" {
-		return kindNIfTI, header, nil
+	if ext == ".img" && err == nil {
+		if header := input.Partner(path, ".hdr"); header != "" {
+			return kindNIfTI, header, nil
+		}
 	}
 	head, codec, err := input.Head(path, headSize)
 	if len(head) == 0 && err == nil {
@@ -111,6 +114,8 @@ func detect(path string) (kind, string, error) {
 		return kindTetGen, path, nil
 	case ext == ".mat" && bytes.HasPrefix(head, []byte("\x89HDF")):
 		err = matfile.ErrHDF5
+	case ext == ".stl" || ext == ".ply":
+		err = errors.New("STL and PLY files are written, but not read")
 	case ext == ".img":
 		err = errors.New("its header, the .hdr file of the same name, is missing")
 	}

@@ -48,6 +48,7 @@ func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
 		"margins":        ",,,,\n,LABEL, Μs (1/mm) ,note,\n,1, 0.25 ,a,\n,2,-1234.5,b,\n\n,3,1.125,c,\n",
 		"pandas":         ",label,µs\n0,1,0.25\n1,2,-1234.5\n2,3,1.125\n",
 		"numpy":          "# label µs\n1 2.5e-01\n2   -1.2345e+03\n3 1.125e+00\n",
+		"units":          "label,µs\n,(1/mm)\n1,0.25\n2,-1234.5\n3,1.125\n",
 		"one column":     "µs\n0.25\n-1234.5\n1.125\n",
 		"notes left out": "label,µs,note\n1,0.25\n2,-1234.5\n3,1.125,c\n",
 		"header again":   "label,µs\n1,0.25\nlabel,µs\n2,-1234.5\n3,1.125\n",

@@ -186,6 +186,9 @@ func (t *Table) shape(rows []Row) error {
 		}
 		header, data = Row{Cells: make([]string, len(header.Cells))}, rows[first:]
 	}
+	if len(data) > 0 && header.numbers() > 0 && header.numbers() == data[0].numbers() {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("line %d is taken for the names of the columns, though it has as many numbers as the next", header.Line))
+	}
 	header.Cells[0] = strings.TrimSpace(strings.TrimPrefix(header.Cells[0], "# "))
 	data = t.withoutNotes(data, header, width)
 	if err := input.Check(16 * int64(len(header.Cells)) * int64(len(data))); err != nil {
@@ -229,11 +232,25 @@ func isRemark(r, data Row) bool {
 	return strings.HasPrefix(r.Cells[0], "#") && (len(r.Cells) != len(data.Cells) || r.filled() == 1 && data.filled() > 1)
 }
 
+// isUnits reports whether a row has no numbers, and has words above some of the next row's.
+func isUnits(r, next Row) bool {
+	for i, cell := range r.Cells[:min(len(r.Cells), len(next.Cells))] {
+		if isNumber(next.Cells[i]) && !slices.Contains(missing, strings.ToLower(cell)) {
+			return r.numbers() == 0
+		}
+	}
+	return false
+}
+
 var total = regexp.MustCompile(`(?i)^(grand )?(totals?|sum|summe|gesamt)\b:?$`)
 
-// withoutNotes leaves out remarks, repeats of the header, and the notes and totals under a table of numbers.
+// withoutNotes leaves out remarks, repeats of the header, and the units above and the notes and totals below a table of numbers.
 func (t *Table) withoutNotes(data []Row, header Row, width int) []Row {
 	data = slices.DeleteFunc(data, func(r Row) bool { return isRemark(r, header) || slices.Equal(r.Cells, header.Cells) })
+	if len(data) > 1 && isUnits(data[0], data[1]) {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("line %d is left out, as the units of the columns", data[0].Line))
+		data = data[1:]
+	}
 	for len(data) > 1 && width > 1 && data[0].numbers() > 0 {
 		last := data[len(data)-1]
 		text := last.Cells[slices.IndexFunc(last.Cells, func(cell string) bool { return cell != "" })]

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"image/color"
 	"slices"
 	"strings"
 
@@ -150,7 +149,7 @@ func (o *object) finish(data []byte, g grid) {
 	}
 	if g.samples == 3 && g.t == gpu.Uint8 && strings.HasPrefix(o.text(photometric), "YBR_FULL") {
 		for p := range slices.Chunk(data, 3) {
-			p[0], p[1], p[2] = color.YCbCrToRGB(p[0], p[1], p[2])
+			p[0], p[1], p[2] = picture.RGB(p[0], p[1], p[2])
 		}
 	}
 }

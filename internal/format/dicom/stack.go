@@ -75,6 +75,13 @@ func (s *Series) arrange(f *dense.File) ([]frame, error) {
 	thickness := math.Abs(cmp.Or(measures.number(sliceSpacing, 0), measures.number(sliceThickness, 0), 1))
 
 	places := group(frames)
+	if slices.ContainsFunc(places, func(p []frame) bool { return len(p) != len(places[0]) }) {
+		if len(s.objects) > 1 {
+			return nil, fmt.Errorf("its %d slices lie at %d positions, some with more than others, so they make no volume", len(frames), len(places))
+		}
+		f.Warnf("the frames make no regular volume, so they are in the order of the file")
+		places = nil
+	}
 	switch {
 	case len(frames) == 1:
 		f.Normal = dense.Scale(normal, thickness)
@@ -85,9 +92,6 @@ func (s *Series) arrange(f *dense.File) ([]frame, error) {
 		prepend(len(frames), thickness, normal)
 	default:
 		times := len(places[0])
-		if slices.ContainsFunc(places, func(p []frame) bool { return len(p) != times }) {
-			return nil, fmt.Errorf("its %d slices lie at %d positions, some with more than others, so they make no volume", len(frames), len(places))
-		}
 		frames = frames[:0]
 		for time := range times {
 			for _, place := range places {

@@ -80,8 +80,8 @@ func (r *reader) section(name string) {
 		r.readEntities(true)
 	case name == "Nodes" && r.version4:
 		r.nodes4()
-	case name == "Nodes":
-		r.nodes2()
+	case name == "Nodes" || name == "ParametricNodes":
+		r.nodes2(name != "Nodes")
 	case name == "Elements" && r.version4:
 		r.elements4()
 	case name == "Elements":

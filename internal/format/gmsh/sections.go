@@ -77,10 +77,13 @@ func (r *reader) count2() int {
 	return n
 }
 
-func (r *reader) nodes2() {
+func (r *reader) nodes2(parametric bool) {
 	r.times(r.count2(), func() {
 		r.addNode(r.int())
-		r.addPoint()
+		if r.addPoint(); parametric {
+			dimension, _ := r.int(), r.int()
+			r.times(dimension%3, func() { r.float() }) // on a curve or a surface
+		}
 	})
 }
 

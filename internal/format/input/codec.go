@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
+	"github.com/ulikunitz/xz"
 )
 
 // A Codec is a way of compressing a stream.
@@ -24,6 +25,7 @@ const (
 	Zlib
 	Deflate
 	Bzip2
+	XZ
 )
 
 // Sniff returns [Gzip] if that is what the file holds at offset, else otherwise.
@@ -49,6 +51,9 @@ func Decode(r io.Reader, codec Codec) (decoded io.Reader, err error) {
 		decoded, err = zlib.NewReader(r)
 	case Deflate:
 		decoded = flate.NewReader(r)
+	case XZ:
+		const dictionary = 64 << 20 // that of the highest preset
+		decoded, err = xz.ReaderConfig{DictCap: dictionary, SingleStream: true}.NewReader(r)
 	default:
 		decoded = bzip2.NewReader(r)
 	}

@@ -104,11 +104,21 @@ func Beside(path, name string) (string, error) {
 	return "", fmt.Errorf("its data file %.200q is missing", name)
 }
 
-// FirstOf returns the first of the paths that exists, or "".
+// FirstOf returns the first of the paths that exists, or "". Failing that it takes a name in another letter case,
+// which is the same name on the systems where many files are made.
 func FirstOf(paths ...string) string {
 	for _, path := range paths {
 		if _, err := os.Stat(path); err == nil {
 			return path
+		}
+	}
+	for _, path := range paths {
+		dir, name := filepath.Split(path)
+		entries, _ := os.ReadDir(dir + ".")
+		for _, entry := range entries {
+			if strings.EqualFold(entry.Name(), name) {
+				return dir + entry.Name()
+			}
 		}
 	}
 	return ""
@@ -127,9 +137,8 @@ func Ext(path string) (stem, ext string) {
 // If both a plain and a gzipped one exist, it takes the one that is stored as path is.
 func Partner(path, ext string) string {
 	stem, _ := Ext(path)
-	lower, upper := stem+ext, stem+strings.ToUpper(ext)
 	if strings.EqualFold(filepath.Ext(path), ".gz") {
-		return FirstOf(lower+".gz", upper+".gz", upper+".GZ", lower, upper)
+		return FirstOf(stem+ext+".gz", stem+ext)
 	}
-	return FirstOf(lower, upper, lower+".gz", upper+".gz", upper+".GZ")
+	return FirstOf(stem+ext, stem+ext+".gz")
 }

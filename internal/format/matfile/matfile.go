@@ -54,11 +54,14 @@ func Read(path string, wanted func(name string) bool) ([]Variable, error) {
 		return nil, err
 	}
 	defer f.Close()
-	head, err := f.Bytes(0, headerSize)
-	if err != nil {
+	head, err := f.Bytes(0, min(f.Size, headerSize))
+	switch {
+	case err != nil:
 		return nil, err
-	} else if !Matches(head) {
+	case !Matches(head):
 		return nil, errors.New("it is not a MAT-file of version 5 to 7; save it again with save(..., '-v7')")
+	case len(head) < headerSize:
+		return nil, input.ErrCutOff
 	}
 	p := &parser{order: binary.LittleEndian, fileSize: f.Size}
 	if head[headerSize-2] == 'M' {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gopherscope/gopherscope/gpu"
@@ -125,9 +126,19 @@ func describe(h *dense.Fields) (*dense.File, error) {
 func place(f *dense.File, h *dense.Fields) {
 	rank := len(f.Shape)
 	space := min(rank, 3)
-	spacing := h.Floats(rank, "ElementSpacing", "ElementSize")
+	// Like MetaIO, this ignores numbers beyond the last axis.
+	perAxis := func(names ...string) []float64 {
+		if words := strings.Fields(h.Text(names...)); len(words) > rank {
+			return h.Parse(names[0], strings.Join(words[:rank], " "), rank)
+		}
+		return h.Floats(rank, names...)
+	}
+	spacing := perAxis("ElementSpacing", "ElementSize")
 	matrix := h.Floats(rank*rank, "TransformMatrix", "Orientation", "Rotation")
-	copy(f.Origin[:], h.Floats(rank, "Offset", "Position", "Origin"))
+	if matrix != nil && slices.Min(matrix) == 0 && slices.Max(matrix) == 0 {
+		matrix = nil // as old writers leave it
+	}
+	copy(f.Origin[:], perAxis("Offset", "Position", "Origin"))
 	if !dense.Finite(dense.Length(f.Origin)) {
 		h.Failf("its Offset %v is not finite", f.Origin)
 	}

@@ -60,7 +60,7 @@ func Open(path string) (*dense.File, error) {
 	}
 	name := codecs[find(data)].name
 	const colourType, greyAndAlpha = 25, 4
-	a := ToArray(img, name == "PNG" && data[colourType]&^greyAndAlpha == 0)
+	a := toArray(img, name == "PNG" && data[colourType]&^greyAndAlpha == 0)
 	return a.File(name), nil
 }
 
@@ -102,8 +102,13 @@ func (c codec) explain(err error) error {
 	return fmt.Errorf("it is a %s picture that is cut off, damaged or of a rare kind (%w)", c.name, err)
 }
 
-// ToArray returns a picture's pixels. A palette is looked up. If grey is set, one colour channel stands for all three.
-func ToArray(img image.Image, grey bool) *dense.Array {
+// toArray returns a picture's pixels. A palette is looked up. If grey is set, one colour channel stands for all three.
+func toArray(img image.Image, grey bool) *dense.Array {
+	if m, ok := img.(*image.YCbCr); ok {
+		if half, usual := halvings[m.SubsampleRatio]; usual {
+			return fromYCbCr(m, half)
+		}
+	}
 	var (
 		pixels         []byte
 		stride, stored int
@@ -149,7 +154,7 @@ func ToArray(img image.Image, grey bool) *dense.Array {
 		channels = append(channels, 3)
 	}
 	size := img.Bounds().Size()
-	a := &dense.Array{Header: Header(t, size.Y, size.X, len(channels))}
+	a := &dense.Array{Header: header(t, size.Y, size.X, len(channels))}
 	if t == gpu.Uint8 {
 		a.Data = pick(pixels, size, stride, stored, channels)
 	} else {
@@ -159,8 +164,8 @@ func ToArray(img image.Image, grey bool) *dense.Array {
 	return a
 }
 
-// Header returns the header of a picture, which has no third axis if it has one channel.
-func Header(t gpu.DType, height, width, channels int) dense.Header {
+// header returns the header of a picture, which has no third axis if it has one channel.
+func header(t gpu.DType, height, width, channels int) dense.Header {
 	h := dense.Header{Type: t, Shape: []int{height, width}}
 	if channels > 1 {
 		h.Shape = append(h.Shape, channels)

@@ -120,6 +120,7 @@ def metaimages(c):
         Path(f"part{k}.bin").write_bytes(b"1234567" + plane.tobytes())
     for path, text in {
         "big.mha": b"ElementDataFile = LOCAL\r\n" + values.tobytes(),
+        "old.mha": b"TransformMatrix = 0 0 0 0 0 0 0 0 0\nOffset = 0 0 0 0\nElementDataFile = LOCAL\n" + values.tobytes(),
         "packed.mha": b"CompressedData = True\nElementDataFile = Local\n" + zlib.compress(values.tobytes()),
         "text.mha": b"BinaryData = False\nElementDataFile = LOCAL\n" + " ".join(map(str, values.ravel())).encode(),
         "pattern.mhd": b"HeaderSize = 7\nElementDataFile = part%d.bin 0 2 1\n",
@@ -139,6 +140,9 @@ def numpys(c):
     for name, values in {"scalar": np.array(4.5), "empty": np.zeros((0, 3)), "bool": c.random((3, 4)) > 0}.items():
         np.save(name, values)
         c.array(f"{name}.npy", values.astype("uint8") if name == "bool" else values)
+    long = c.random((1, 33000), "uint8")  # written as NIfTI-2
+    np.save("long", long)
+    c.array("long.npy", long)
     np.save("objects.npy", np.array([{}, 1]))
     c.error("objects.npy", "only arrays of numbers")
     volume, other = c.random((2, 3, 4)), c.random((3, 2), "float32")

@@ -59,6 +59,11 @@ def make(c):
         for version in ("vtk42", "vtk"):
             meshio.write(f"{version}-{kind}.vtk", mesh("mat_id"), version, binary=binary)
             c.mesh(f"{version}-{kind}.vtk", nodes, tets, labels, **expected)
+    points = "".join(f"{i + 1} {x:.17g} {y:.17g} {z:.17g} {i % 4} 1{' 0.5' * (i % 4 % 3)}\n" for i, (x, y, z) in enumerate(nodes))
+    rows = "".join(f"{2 * i + k} 4 2 {(labels[i], 20)[k]} 1 {' '.join(map(str, tet + 1))}\n" for i, tet in enumerate(tets) for k in (0, 1))
+    head = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$ParametricNodes\n9\n"
+    Path("two-groups.msh").write_text(f"{head}{points}$EndParametricNodes\n$Elements\n{2 * len(tets)}\n{rows}$EndElements\n")
+    c.mesh("two-groups.msh", nodes, tets, labels)
     for name, order in {"text": "", "little": "<", "big": ">"}.items():
         gmsh41(f"four-{name}.msh", nodes, tets, labels, order)
         c.mesh(f"four-{name}.msh", nodes, tets, labels)
@@ -80,6 +85,9 @@ def make(c):
         for path, table, number in ((f"node_{name}", nodes, "%.17g"), (f"elem_{name}", np.c_[tets + first, labels], "%d")):
             np.savetxt(path, np.c_[rows + np.arange(len(table)), table], number, "\t", header=f"1\t{len(table)}", comments="")
             c.mesh(path, nodes, tets, labels)
+    Path("NODE_case.DAT").write_bytes(Path("node_11.dat").read_bytes())
+    Path("elem_case.dat").write_bytes(Path("elem_11.dat").read_bytes().replace(b"\n", b"\r\n"))
+    c.mesh("elem_case.dat", nodes, tets, labels)
     scipy.io.savemat("iso2mesh.mat", {"node": np.c_[nodes, np.ones(9)], "elem": np.c_[tets + 1.0, labels]})
     scipy.io.savemat("mmclab.mat", {"cfg": {"node": nodes, "elem": tets, "elemprop": labels, "prop": np.ones((6, 4))}})
     np.savez("mesh.npz", nodes=nodes, elements=tets, labels=labels)

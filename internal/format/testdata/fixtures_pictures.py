@@ -39,6 +39,7 @@ def tiffs(c):
             save(f"{name}-{dtype}", c.random(shape, dtype), metadata=None, **options)
             save(f"{name}-{dtype}-one", c.random(shape[1:], dtype), **options)
     save("shaped", c.random((2, 1, 6, 5, 1)))
+    save("lzma", c.random((2, 6, 7)), compression="lzma")
     save("truncated", c.random((5, 6, 7)), truncate=True)
     save("volumetric", c.random((5, 18, 17)), volumetric=True, tile=(2, 16, 16))
     save("bilevel", c.random((9, 13)) > 0)
@@ -78,6 +79,10 @@ def pictures(c):
         c.array(f"{name}.bmp", values)
         Image.fromarray(values).save(f"{name}.jpg", subsampling=0, progressive=name == "grey")
         c.array(f"{name}.jpg", Image.open(f"{name}.jpg"), tolerance=JPEG_ERROR)
+    for subsampling in ("4:2:2", "4:2:0"):
+        path = f"edges{subsampling.replace(':', '')}.jpg"
+        Image.fromarray(c.random((4, 5, 3), "uint8").repeat(7, 0).repeat(7, 1)[1:]).save(path, subsampling=subsampling)
+        c.array(path, Image.open(path), tolerance=JPEG_ERROR)
 
 
 def folders(c):

@@ -32,7 +32,7 @@ func pair(path string) (nodes, elements string, mmc bool, err error) {
 		mmc, isNodes = true, strings.EqualFold(parts[1], "node")
 		prefix := map[bool]string{true: "elem", false: "node"}[isNodes]
 		other = dir + prefix + parts[2]
-		found = input.FirstOf(other+parts[3], other, other+".gz", dir+strings.ToUpper(prefix)+parts[2], dir+strings.ToUpper(prefix[:1])+prefix[1:]+parts[2])
+		found = input.FirstOf(other+parts[3], other, other+".gz")
 	} else {
 		ext = map[bool]string{true: ".ele", false: ".node"}[isNodes]
 		other, found = stem+ext, input.Partner(path, ext)

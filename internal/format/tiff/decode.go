@@ -31,6 +31,7 @@ const (
 	deflate    = 8
 	packBits   = 32773
 	oldDeflate = 32946
+	lzma       = 34925
 	zstandard  = 50000
 )
 
@@ -158,6 +159,8 @@ func (g *tiling) expand(packed []byte, rows, size int) ([]byte, error) {
 		return g.expandJPEG(packed, size)
 	case deflate, oldDeflate:
 		return input.Expand(packed, input.Zlib, int64(size))
+	case lzma:
+		return input.Expand(packed, input.XZ, int64(size))
 	case lzwCodes:
 		r = lzw.NewReader(r, lzw.MSB, 8)
 	case fax3, fax4:

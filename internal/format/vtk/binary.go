@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/pierrec/lz4/v4"
-	"github.com/ulikunitz/xz"
 
 	"github.com/gopherscope/gopherscope/internal/format/input"
 )
@@ -82,12 +81,7 @@ func (d *document) expand(packed []byte, n int64) ([]byte, error) {
 	case "vtkZLibDataCompressor":
 		return input.Expand(packed, input.Zlib, n)
 	case "vtkLZMADataCompressor":
-		const dictionary = 64 << 20 // that of the highest preset
-		r, err := xz.ReaderConfig{DictCap: dictionary, SingleStream: true}.NewReader(bytes.NewReader(packed))
-		if err != nil {
-			return nil, err
-		}
-		return input.ReadN(r, n)
+		return input.Expand(packed, input.XZ, n)
 	case "vtkLZ4DataCompressor":
 		const bestRatio = 256
 		block := make([]byte, min(n, bestRatio*int64(len(packed))))

@@ -50,6 +50,7 @@ var pkg_stdlib_volume = table.Package{Path: "github.com/gopherscope/gopherscope/
 	{Name: "Reader.DType", Declaration: "func (r *Reader) DType() gpu.DType", Text: "DType returns the element type of the slabs."},
 	{Name: "Reader.Shape", Declaration: "func (r *Reader) Shape() []int", Text: "Shape returns the shape of the whole volume, slowest axis first."},
 	{Name: "Reader.Slab", Declaration: "func (r *Reader) Slab(lo, hi int) (_ *Volume, err error)", Text: "Slab returns the planes from lo up to but not including hi along the first axis, with their own origin."},
+	{Name: "Reader.Warnings", Declaration: "func (r *Reader) Warnings() []string", Text: "Warnings returns what is doubtful about the file, such as uneven gaps between slices. A notebook shows them unasked."},
 	{Name: "Volume", Declaration: "type Volume struct {\n\tData *gpu.Array\n\tGeometry\n}", Text: "A Volume is an array and the place of its voxels in the world. It may be a picture, a scan or a series of scans."},
 	{Name: "Volume.String", Declaration: "func (v *Volume) String() string", Text: "String describes the volume in one line."},
 	{Name: "Volume.WithData", Declaration: "func (v *Volume) WithData(data *gpu.Array) *Volume", Text: "WithData returns a volume that has data and a copy of v's geometry.\n\nIf data has another number of axes than v, it must have the shape of v's axes in space, perhaps with more axes before\nor after them: the labels of a colour picture, say, or a vector at each voxel. WithData panics otherwise."},
