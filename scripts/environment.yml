@@ -27,3 +27,5 @@ dependencies:
   - simpleitk
   - ffmpeg
   - biome
+  - poppler
+  - resvg

@@ -55,6 +55,10 @@ func TestMagics(t *testing.T) {
 			{"len(`\n%who\n!ls\n`)", "10"},
 			{"n > 0 &&\n!done", "true"},
 
+			// A cell cannot lose the streams for those after it.
+			{"os.Stdout.Close(); os.Stderr.Close();", ""},
+			{"fmt.Print(\"out\"); Display(display.Markdown(\" \")); log.Print(\"err\")", "out .*err\n"},
+
 			{"%reset\n%who\nn", "There are no variables.\ncompile error: .*undefined: n.*"},
 		}...)
 	})

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/gopherscope/gopherscope/internal/testenv"
 )
 
 func TestRunWritesNotebookPageAndResults(t *testing.T) {
@@ -192,6 +194,19 @@ func TestResultsCanGoToStandardOutput(t *testing.T) {
 	d := newDesk(t)
 	d.writeNotebook("in.ipynb", `report.Value("n", 7)`)
 	contains(t, d.gopherscope("run", "in.ipynb", "--results", "/dev/stdout"), "n = 7\n{", `"n": 7`, `"claims": []`)
+}
+
+func TestProgressIsABarOnlyInATerminal(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.env = append(d.env, "TERM=xterm")
+	d.writeNotebook("in.ipynb", `ct, _ := phantom.Chest(phantom.ChestOptions{Size: 48})
+		levelset.Segment(ctx, ct, levelset.Options{Iterations: 5}); fmt.Println("done")`)
+	if o := d.try(program(t), "run", "in.ipynb"); o.stdout != "done\n" || o.stderr != "" {
+		t.Errorf("into pipes it wrote %+v", o)
+	}
+	screen := d.ok(testenv.Tool(t, "python"), "-c", "import pty, sys; pty.spawn(sys.argv[1:])", program(t), "run", "in.ipynb")
+	contains(t, screen, "level set ░░░", " 0/5 iterations", "\r\x1b[Kdone\r\n", "███ 5 iterations in ")
 }
 
 func TestTerminalGetsAllOfAFloodAndTheNotebookItsEnds(t *testing.T) {

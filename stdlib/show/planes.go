@@ -3,6 +3,7 @@ package show
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
@@ -15,7 +16,8 @@ const (
 	mostVoxels   = 1 << 24 // go to a viewer with the default budget, however well they compress
 
 	// The levels of a volume that fits whole, which keep a CT's values exact, and of one that does not.
-	fineLevels, coarseLevels = 4095, 255
+	fineLevels, coarseLevels = 4096, 256
+	bytesPerLevel            = 15 // about, in a codebook's table
 )
 
 // fractions returns the fraction of a block's voxels to try first in a viewer, and the most that it should hold.
@@ -52,48 +54,49 @@ func planesFigure(b, labels *block, o Options) *Figure {
 	frame := paint.Frame{Title: o.Title, Bar: scale, Legend: legend(o.Names, seen...), Note: b.note}
 	f := newFigure("slices of "+describe(b, scale), frame.Around(paint.Row(tallestSlice, panels...)), pageWidth, o)
 
-	// A fraction beyond 1 buys finer levels. Levels span the data, not the window, which the reader may change.
-	levels := *scale
-	levels.Low, levels.High = paint.Range(values, scale.Log, outlierTail)
-	levels.Low, levels.High = min(levels.Low, scale.Low), max(levels.High, scale.High)
-	if most == 1 {
-		most = 2
-	}
+	// Levels span the data, and not only the window, which the reader may change.
+	span := *scale
+	span.Low, span.High = paint.Range(values, scale.Log, outlierTail)
+	span.Low, span.High = min(span.Low, scale.Low), max(span.High, scale.High)
 	windows := presets(values, scale)
 	return f.withViewer(viewer.Planes, frame, first, most, func(fraction float64) (viewer.Settings, string) {
-		l, count := b.lattice(fraction, longestSide), coarseLevels
-		if fraction == 2 {
-			count = fineLevels
-		}
-		book := viewer.Encode(b.sample(l), levels, count)
-		s := viewer.Settings{"values": book, "planes": ways, "presets": windows, "names": o.Names, "opacity": o.Opacity}
-		s["axes"], s["at"] = b.viewerAxes(l, at)
+		l := b.lattice(fraction, longestSide)
+		s := viewer.Settings{"planes": ways, "presets": windows, "names": o.Names, "opacity": o.Opacity}
+		s["axes"], s["at"] = b.passThrough(l, at)
+		room := o.MaxBytes / 2 // for packed bytes, beside the still pictures and before base64
 		if labels != nil {
-			s["labels"] = viewer.Pack(labels.sampleLabels(l), 1)
+			packed := viewer.Pack(labels.sampleLabels(l), 1)
+			s["labels"], room = packed, room-len(packed.Data)
 		}
-		reduction := b.reduction(l)
-		if !book.Exact && count == coarseLevels {
-			if reduction != "" {
-				reduction += " and "
+		values, reduction := b.sample(l), b.reduction(l)
+		if reduction == "" {
+			if book := viewer.Encode(values, span, fineLevels); len(book.Codes.Data)+bytesPerLevel*len(book.Table) <= room {
+				s["values"] = book
+				return s, ""
 			}
-			reduction += fmt.Sprint(count, " levels")
+		}
+		book := viewer.Encode(values, span, coarseLevels)
+		if s["values"] = book; !book.Exact {
+			reduction = strings.TrimPrefix(fmt.Sprint(reduction, " and ", coarseLevels, " levels"), " and ")
 		}
 		return s, reduction
 	})
 }
 
-// viewerAxes describes a lattice to the viewer, and returns its voxel that is nearest to at.
-func (b *block) viewerAxes(l lattice, at [3]int) (axes []viewer.Settings, nearest [3]int) {
+// passThrough moves a lattice's nearest planes onto the voxel at. It returns the lattice as the viewer reads it,
+// and that voxel's place in it.
+func (b *block) passThrough(l lattice, at [3]int) (axes []viewer.Settings, place [3]int) {
 	for k, a := range b.axes {
-		axes = append(axes, viewer.Settings{"index": l[k], "source": a.source, "length": a.length})
 		distance := func(i int) int { return max(l[k][i]-at[a.source], at[a.source]-l[k][i]) }
 		for i := range l[k] {
-			if distance(i) < distance(nearest[k]) {
-				nearest[k] = i
+			if distance(i) < distance(place[k]) {
+				place[k] = i
 			}
 		}
+		l[k][place[k]] = at[a.source]
+		axes = append(axes, viewer.Settings{"index": l[k], "source": a.source, "length": a.length})
 	}
-	return axes, nearest
+	return axes, place
 }
 
 // presets returns the windows to choose from, with those of CT if the values look like Hounsfield units.

@@ -11,16 +11,19 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	xdraw "golang.org/x/image/draw"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/internal/format/dense"
+	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
 	"github.com/gopherscope/gopherscope/stdlib/video"
@@ -257,8 +260,10 @@ func TestFiguresKeepToTheirBudgetAndSaySo(t *testing.T) {
 			t.Errorf("%v takes %d bytes of %d, or does not say that it is reduced", f, len(stored), f.maxBytes)
 		}
 	}
-	if f := Image(noise.Slice(0, 0, 4)); strings.Contains(f.String(), "reduced") {
-		t.Errorf("got %v", f)
+	for _, fitting := range []*gpu.Array{noise.Slice(0, 0, 4), gpu.Uniform(gpu.Float32, 1, 80, 80, 80).Mul(256).As(gpu.Uint8)} {
+		if f := Image(fitting); strings.Contains(f.String(), "reduced") {
+			t.Errorf("got %v", f)
+		}
 	}
 }
 
@@ -319,6 +324,40 @@ func TestSave(t *testing.T) {
 	for name, value := range map[string]any{"a.jpg": f, "absent/a.png": f, "b.png": "text", "c.png": new(Figure)} {
 		if err := Save(filepath.Join(dir, name), value); err == nil {
 			t.Errorf("saved %s", name)
+		}
+	}
+}
+
+// Other programs draw the SVG and the PDF, which must look like the PNG.
+func TestSavedFormatsAgree(t *testing.T) {
+	t.Chdir(t.TempDir())
+	ramp := gpu.Arange(gpu.Float32, 12).Reshape(3, 4)
+	f := Grid("", 2, Image(ramp, Options{Colormap: Inferno}), HeatMap(nil, nil, ramp), Histogram(ramp.Sqrt()), Line(nil, ramp))
+	for _, name := range []string{"want.png", "a.svg", "a.pdf"} {
+		if err := Save(name, f); err != nil {
+			t.Fatal(err)
+		}
+	}
+	coarse := func(name string) []uint8 {
+		content, _ := os.ReadFile(name)
+		picture, err := png.Decode(bytes.NewReader(content))
+		if err != nil {
+			t.Fatal(err)
+		}
+		small := image.NewRGBA(image.Rect(0, 0, 40, 30))
+		xdraw.BiLinear.Scale(small, small.Rect, picture, picture.Bounds(), xdraw.Src, nil)
+		return small.Pix
+	}
+	want := coarse("want.png")
+	for _, command := range [][]string{{"resvg", "a.svg", "got.png"}, {"pdftoppm", "-png", "-singlefile", "a.pdf", "got"}} {
+		if out, err := exec.Command(testenv.Tool(t, command[0]), command[1:]...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+		const tolerance = 20 // of 255; resvg leaves out text for which the machine has no font
+		for i, got := range coarse("got.png") {
+			if math.Abs(float64(got)-float64(want[i])) > tolerance {
+				t.Fatalf("%s draws %d for %d at %d, %d of 40 x 30", command[0], got, want[i], i/4%40, i/160)
+			}
 		}
 	}
 }

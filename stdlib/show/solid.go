@@ -11,6 +11,7 @@ import (
 
 const (
 	longestTexture = 512
+	stillVoxels    = 2_000_000
 	clearBelow     = 0.3 // of the window, in a translucent volume
 )
 
@@ -56,7 +57,7 @@ func solidFigure(data any, surface *float64, o Options) *Figure {
 	if surface != nil {
 		still.Bar = nil // a surface has one colour, until it is cut
 	}
-	panel := paint.Panel{Picture: solid.Cast(), Width: scene.Width, Height: scene.Height}
+	panel := paint.Panel{Picture: solid.Shrunk(b.lattice(min(most, stillVoxels/float64(b.voxels())), longestTexture).shape()).Cast(), Width: scene.Width, Height: scene.Height}
 	f := newFigure(summary+describe(b, scale), still.Around(paint.Row(scene.Height, panel)), pageWidth, o)
 	return f.withViewer(viewer.Solid, frame, first, most, func(fraction float64) (viewer.Settings, string) {
 		l := b.lattice(fraction, longestTexture)

@@ -109,6 +109,23 @@ class Standard(jupyter_kernel_test.KernelTests):
         results = [m["content"]["data"] for m in self.run_cell("kept") if m["msg_type"] == "execute_result"]
         self.assertEqual(results, [{"text/plain": "42"}])
 
+    def test_input_works_after_a_cell_closes_it(self):
+        self.run_cell("os.Stdin.Close();")
+        self.kc.execute("var n int; fmt.Scan(&n);", allow_stdin=True)
+        self.kc.get_stdin_msg(timeout=TIMEOUT)
+        self.kc.input("42")
+        self.kc.get_shell_msg(timeout=TIMEOUT)
+        self.run_cell("if n != 42 { panic(n) }")
+
+    def test_stalled_client_holds_up_nobody(self):
+        stalled = self.km.connect_iopub()
+        self.addCleanup(stalled.close, linger=0)
+        stalled.rcvhwm = 1
+        stalled.subscribe(b"")
+        self.assertTrue(stalled.poll(TIMEOUT * 1000))  # its welcome, which it never reads
+        messages = self.run_cell('for range 1500 { Display(display.MakeData("text/plain", strings.Repeat("x", 30000))) }')
+        self.assertEqual(sum(m["msg_type"] == "display_data" for m in messages), 1500)
+
     def test_interrupt_ends_a_command_and_a_read(self):
         for code in ("!touch started; sleep 1000", "var s string; fmt.Scanln(&s); select {}"):
             sent = self.kc.execute(code, allow_stdin=True)

@@ -3,6 +3,7 @@
 package capture
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -32,15 +33,27 @@ const (
 	pipeCount
 )
 
+// The standard files are changed in place, since package log and others hold these pointers, and a cell may point the
+// variables elsewhere.
+var (
+	standard = [2]*os.File{stdoutPipe: os.Stdout, stderrPipe: os.Stderr}
+	stdin    = os.Stdin
+)
+
+func isClosed(f *os.File) bool {
+	_, err := f.Stat()
+	return errors.Is(err, os.ErrClosed)
+}
+
 // An Output is the captured standard output and error of the process. There can be one at a time.
 type Output struct {
 	// Stdout and Stderr lead to where the streams went before.
 	Stdout, Stderr *os.File
 
-	stderr os.File // what *os.Stderr was
-	pipes  [pipeCount]pipe
-	order  *order
-	done   chan struct{}
+	saved [2]os.File // what the files of standard were
+	pipes [pipeCount]pipe
+	order *order
+	done  chan struct{}
 
 	mu      sync.Mutex
 	deliver func(stream string, data []byte)
@@ -76,19 +89,38 @@ func Start(deliver func(stream string, data []byte)) (o *Output, err error) {
 	if o.order, err = newOrder(o.pipes); err != nil {
 		return nil, err
 	}
-	stderr, err := duplicate(o.pipes[stderrPipe].write, "/dev/stderr")
-	if err != nil {
-		return nil, err
-	}
 	if err := debug.SetCrashOutput(o.Stderr, debug.CrashOptions{}); err != nil {
 		return nil, err
 	}
 	if err := redirect(o.pipes[stdoutPipe].write, o.pipes[runtimePipe].write); err != nil {
 		return nil, err
 	}
-	o.stderr, *os.Stderr = *os.Stderr, *stderr // in place, since package log and others hold the pointer
+	for i, f := range standard {
+		o.saved[i] = *f
+		if err := o.connect(i); err != nil {
+			return nil, err
+		}
+	}
 	go o.read()
 	return o, nil
+}
+
+// connect gives a standard file a descriptor of its own, so that closing it harms nothing else.
+func (o *Output) connect(i int) error {
+	f, err := duplicate(o.pipes[i].write, "/dev/"+o.pipes[i].stream)
+	if err == nil {
+		*standard[i] = *f
+	}
+	return err
+}
+
+// Reopen mends os.Stdout and os.Stderr if a cell has closed them.
+func (o *Output) Reopen() {
+	for i, f := range standard {
+		if isClosed(f) {
+			_ = o.connect(i) // if no descriptor is free, the next cell tries again
+		}
+	}
 }
 
 // Sync returns once everything written before the call has been delivered.
@@ -103,8 +135,11 @@ func (o *Output) Sync() {
 
 // Stop delivers what is left and puts the streams back.
 func (o *Output) Stop() {
-	captured := *os.Stderr
-	*os.Stderr = o.stderr
+	for i, f := range standard {
+		captured := *f
+		*f = o.saved[i]
+		defer captured.Close()
+	}
 	_ = redirect(int(o.Stdout.Fd()), int(o.Stderr.Fd())) // the same call worked in Start
 	_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
 	o.mu.Lock()
@@ -118,7 +153,6 @@ func (o *Output) Stop() {
 		unix.Close(p.read)
 		unix.Close(p.write)
 	}
-	captured.Close()
 	o.Stdout.Close()
 	o.Stderr.Close()
 }

@@ -18,8 +18,10 @@ const inputPoll = 25 * time.Millisecond
 // ask is called whenever a read of os.Stdin has nothing to return, and gives the next line, or false for end of file.
 func Input(ctx context.Context, ask func(context.Context) (line string, ok bool)) (stop func(), err error) {
 	read, write, err := newPipe()
-	if err == nil {
-		err = unix.Dup2(read, 0)
+	if err == nil && isClosed(stdin) { // its descriptor may be another file's by now
+		*stdin = *os.NewFile(uintptr(read), "/dev/stdin")
+	} else if err == nil {
+		err = unix.Dup2(read, int(stdin.Fd()))
 		unix.Close(read)
 	}
 	if err == nil {
@@ -78,7 +80,7 @@ func awaitReader(ctx context.Context) bool {
 
 func queueToRead(turn chan struct{}) {
 	defer close(turn)
-	if conn, err := os.Stdin.SyscallConn(); err == nil {
+	if conn, err := stdin.SyscallConn(); err == nil {
 		_ = conn.Read(func(uintptr) bool { return true }) // fails only if a cell closed os.Stdin, which ends all reading
 	}
 }
@@ -95,6 +97,6 @@ func queueing() bool {
 }
 
 func unread() bool {
-	n, err := unix.Poll([]unix.PollFd{{Fd: 0, Events: unix.POLLIN}}, 0)
+	n, err := unix.Poll([]unix.PollFd{{Fd: int32(stdin.Fd()), Events: unix.POLLIN}}, 0)
 	return err != nil || n > 0
 }

@@ -34,7 +34,8 @@ type progressDisplay struct {
 	last    progress.Update
 	shown   time.Time
 	timer   *time.Timer // running while a change waits to be shown
-	ended   bool
+
+	ended, failed bool // the cell has
 }
 
 func newProgressDisplay(s *Shell) *progressDisplay { return &progressDisplay{shell: s} }
@@ -56,27 +57,35 @@ func (p *progressDisplay) listen(u progress.Update) {
 		return
 	}
 	if wait := progressInterval - time.Since(p.shown); wait > 0 {
-		p.timer = time.AfterFunc(wait, func() { p.catchUp(false) })
+		p.timer = time.AfterFunc(wait, p.catchUp)
 	} else {
 		p.show()
 	}
 }
 
 // end shows the last state, and ignores the tasks that outlive the cell.
-func (p *progressDisplay) end() { p.catchUp(true) }
+func (p *progressDisplay) end(failed bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ended, p.failed = true, failed
+	if p.timer != nil || failed && p.id != "" {
+		p.show()
+	}
+}
 
-func (p *progressDisplay) catchUp(end bool) {
+func (p *progressDisplay) catchUp() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.timer != nil {
-		p.timer.Stop()
-		p.timer = nil
 		p.show()
 	}
-	p.ended = p.ended || end
 }
 
 func (p *progressDisplay) show() {
+	if p.timer != nil {
+		p.timer.Stop()
+		p.timer = nil
+	}
 	if p.id == "" {
 		p.id = progressPrefix + rand.Text()
 	}
@@ -86,7 +95,7 @@ func (p *progressDisplay) show() {
 	}
 	var lines, rows []string
 	for _, u := range tasks {
-		text, markup := bar(u)
+		text, markup := bar(u, u.Finished && !p.failed)
 		lines = append(lines, u.Label+" "+text+status(u))
 		rows = append(rows, fmt.Sprintf("<div>%s %s %s</div>", html.EscapeString(u.Label), markup, html.EscapeString(status(u))))
 	}
@@ -97,11 +106,11 @@ func (p *progressDisplay) show() {
 	}})
 }
 
-// bar draws how far a task has come. One that has ended is full, since it may have needed fewer steps than its limit.
-func bar(u progress.Update) (text, markup string) {
+// bar draws how far a task has come. One that has succeeded is full, since it may have needed fewer steps than its limit.
+func bar(u progress.Update, succeeded bool) (text, markup string) {
 	done, total := min(max(u.Done, 0), u.Total), u.Total
 	switch {
-	case u.Finished:
+	case succeeded, u.Finished && total <= 0:
 		done, total = 1, 1
 	case total <= 0:
 		return "", "<progress></progress>"

@@ -90,11 +90,12 @@ type cell struct {
 // [ErrorOutput] turns that into the cell's last output.
 func (s *Shell) Run(ctx context.Context, code string, number int, l Listener) *kernel.Error {
 	s.streams.Sync()
+	s.streams.Reopen()
 	s.outbox.start(l)
 	bars := newProgressDisplay(s)
 	c := cell{s, progress.With(ctx, bars.listen), number}
 	err := c.run(code)
-	bars.end()
+	bars.end(err != nil)
 	s.streams.Sync()
 	s.outbox.endText()
 	s.outbox.flush()

@@ -1,12 +1,12 @@
 package paint
 
 import (
-	"bytes"
 	"image"
 	"image/color"
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
@@ -69,28 +69,48 @@ func (s Sheet) Raster(density float64) image.Image {
 func (s Sheet) WriteSVG(w io.Writer) error {
 	c := vgsvg.New(s.Size.X, s.Size.Y)
 	s.paint(draw.New(c))
-	var svg bytes.Buffer
+	var svg strings.Builder
 	if _, err := c.WriteTo(&svg); err != nil {
 		return err
 	}
-	// Few machines have Liberation Sans, and Arial has its widths.
 	const family = `style="font-family:Liberation Sans`
-	_, err := w.Write(bytes.ReplaceAll(svg.Bytes(), []byte(family), []byte(family+",Arial,sans-serif")))
+	_, err := strings.NewReplacer(
+		family, family+",Arial,sans-serif", // few machines have it, and Arial has its widths
+		`href="data:image/jpg;`, `href="data:image/png;`, // gonum mislabels its pictures, which only browsers forgive
+	).WriteString(w, svg.String())
 	return err
 }
 
 // WritePDF writes the sheet as PDF.
 func (s Sheet) WritePDF(w io.Writer) error {
 	c := vgpdf.New(s.Size.X, s.Size.Y)
-	s.paint(draw.NewCanvas(outlined{c}, s.Size.X, s.Size.Y))
+	s.paint(draw.NewCanvas(mendedPDF{c}, s.Size.X, s.Size.Y))
 	_, err := c.WriteTo(w)
 	return err
 }
 
-// outlined draws text as shapes, since gonum's PDF fonts have no Greek and no minus sign.
-type outlined struct{ vg.Canvas }
+// mendedPDF works round three faults of gonum's PDF canvas.
+type mendedPDF struct{ vg.Canvas }
 
-func (c outlined) FillString(face font.Face, at vg.Point, text string) {
+// DrawImage turns the picture over, since the canvas draws it upside down.
+func (c mendedPDF) DrawImage(r vg.Rectangle, picture image.Image) {
+	c.Push()
+	defer c.Pop()
+	c.Translate(vg.Point{Y: r.Min.Y + r.Max.Y})
+	c.Scale(1, -1)
+	c.Canvas.DrawImage(r, picture)
+}
+
+// SetColor keeps a translucent colour from darkening: the canvas takes components as not multiplied by alpha.
+func (c mendedPDF) SetColor(colour color.Color) {
+	if colour != nil {
+		colour = color.RGBA(color.NRGBAModel.Convert(colour).(color.NRGBA))
+	}
+	c.Canvas.SetColor(colour)
+}
+
+// FillString draws text as shapes, since the canvas's fonts have no Greek and no minus sign.
+func (c mendedPDF) FillString(face font.Face, at vg.Point, text string) {
 	var (
 		buffer sfnt.Buffer
 		path   vg.Path

@@ -74,7 +74,9 @@ func paintMarks(c draw.Canvas, marks string) {
 	for i, at := range []vg.Point{
 		{X: c.Min.X + inset, Y: middle.Y}, {X: c.Max.X - inset, Y: middle.Y}, {X: middle.X, Y: c.Max.Y - inset}, {X: middle.X, Y: c.Min.Y + inset},
 	} {
-		c.FillText(Centered(Style(13, color.Black)), at.Add(vg.Point{X: 1, Y: -1}), marks[i:i+1])
+		for _, shift := range []vg.Point{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}} { // an outline
+			c.FillText(Centered(Style(13, color.Black)), at.Add(shift), marks[i:i+1])
+		}
 		c.FillText(Centered(Style(13, rgb(0xffe08a))), at, marks[i:i+1])
 	}
 }

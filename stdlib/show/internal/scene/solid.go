@@ -148,9 +148,13 @@ func (s *Solid) trace(k camera, origin r3.Vec) (sum r3.Vec) {
 		default:
 			excess := (level - s.Threshold) / (1 - s.Threshold)
 			opacity := 1 - math.Exp(-Density*stride*excess*excess*excess*excess)
-			slope := s.slope(p, voxel)
-			edge := min(1, 8*stride*r3.Norm(slope)) // where there is no edge there is no surface to light
-			sum = r3.Add(sum, shade(s.Ramp.At(level), clearness*opacity*(0.8*(1-edge)+edge*k.lit(slope))))
+			brightness := 0.8
+			if math.Abs(level-before) > 0.01 && clearness*opacity > 0.002 { // a slope costs six samples
+				slope := s.slope(p, voxel)
+				edge := min(1, 8*stride*r3.Norm(slope)) // where there is no edge there is no surface to light
+				brightness = 0.8*(1-edge) + edge*k.lit(slope)
+			}
+			sum = r3.Add(sum, shade(s.Ramp.At(level), clearness*opacity*brightness))
 			clearness *= 1 - opacity
 		}
 		before = level

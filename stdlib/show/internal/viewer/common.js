@@ -185,8 +185,7 @@ export function mark(context, letter, x, y, color = "#ffe08a") {
   context.font = `${13 * context.canvas.density}px sans-serif`;
   context.textAlign = "center";
   context.textBaseline = "middle";
-  context.fillStyle = "#000";
-  context.fillText(letter, x + 1, y + 1);
-  context.fillStyle = color;
+  Object.assign(context, { strokeStyle: "#000", lineWidth: 2.5 * context.canvas.density, lineJoin: "round", fillStyle: color });
+  context.strokeText(letter, x, y);
   context.fillText(letter, x, y);
 }
