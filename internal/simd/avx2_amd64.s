@@ -6715,7 +6715,7 @@ DATA pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+24(SB)/8, $0xbfea55e242a4c3d2
 GLOBL pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>(SB), RODATA|NOPTR, $32
 
 // func interfaceAVX2(dst *float32, src *float32, starts *[9]int, n int)
-// Requires: AVX, CMOV
+// Requires: AVX, CMOV, MMX+
 TEXT ·interfaceAVX2(SB), $0-32
 	MOVQ src+8(FP), AX
 	MOVQ starts+16(FP), CX
@@ -6738,74 +6738,78 @@ TEXT ·interfaceAVX2(SB), $0-32
 	MOVQ 64(CX), CX
 	LEAQ (AX)(CX*4), CX
 	MOVQ dst+0(FP), AX
-	MOVQ n+24(FP), R9
-	SUBQ $0x08, R9
-	MOVQ $-8, CX
+	MOVQ n+24(FP), R10
+	SUBQ $0x08, R10
+	MOVQ $-8, R9
 
 next:
-	ADDQ      $0x08, CX
-	CMPQ      CX, R9
-	CMOVQGT   R9, CX
-	VMOVUPS   (SI)(CX*4), Y0
-	VCMPPS    $0x1e, all00000000<>+0(SB), Y0, Y1
-	VANDPS    all7fffffff<>+0(SB), Y0, Y0
-	VXORPS    Y2, Y2, Y2
-	VXORPS    Y3, Y3, Y3
-	VMOVUPS   -4(SI)(CX*4), Y4
-	VMOVUPS   4(SI)(CX*4), Y5
-	VMINPS    Y5, Y4, Y6
-	VMAXPS    Y5, Y4, Y7
-	VBLENDVPS Y1, Y6, Y7, Y6
-	VCMPPS    $0x1e, all00000000<>+0(SB), Y6, Y7
-	VXORPS    Y1, Y7, Y7
-	VANDPS    all7fffffff<>+0(SB), Y6, Y6
-	VADDPS    Y6, Y0, Y6
-	VSUBPS    Y4, Y5, Y4
-	VMULPS    all3f000000<>+0(SB), Y4, Y4
-	VBLENDVPS Y7, Y6, Y4, Y4
-	VMULPS    Y4, Y4, Y4
-	VADDPS    Y4, Y2, Y2
-	VORPS     Y7, Y3, Y3
-	VMOVUPS   (BX)(CX*4), Y4
-	VMOVUPS   (DI)(CX*4), Y5
-	VMINPS    Y5, Y4, Y6
-	VMAXPS    Y5, Y4, Y7
-	VBLENDVPS Y1, Y6, Y7, Y6
-	VCMPPS    $0x1e, all00000000<>+0(SB), Y6, Y7
-	VXORPS    Y1, Y7, Y7
-	VANDPS    all7fffffff<>+0(SB), Y6, Y6
-	VADDPS    Y6, Y0, Y6
-	VSUBPS    Y4, Y5, Y4
-	VMULPS    all3f000000<>+0(SB), Y4, Y4
-	VBLENDVPS Y7, Y6, Y4, Y4
-	VMULPS    Y4, Y4, Y4
-	VADDPS    Y4, Y2, Y2
-	VORPS     Y7, Y3, Y3
-	VMOVUPS   (DX)(CX*4), Y4
-	VMOVUPS   (R8)(CX*4), Y5
-	VMINPS    Y5, Y4, Y6
-	VMAXPS    Y5, Y4, Y7
-	VBLENDVPS Y1, Y6, Y7, Y6
-	VCMPPS    $0x1e, all00000000<>+0(SB), Y6, Y7
-	VXORPS    Y1, Y7, Y7
-	VANDPS    all7fffffff<>+0(SB), Y6, Y6
-	VADDPS    Y6, Y0, Y6
-	VSUBPS    Y4, Y5, Y4
-	VMULPS    all3f000000<>+0(SB), Y4, Y4
-	VBLENDVPS Y7, Y6, Y4, Y4
-	VMULPS    Y4, Y4, Y4
-	VADDPS    Y4, Y2, Y2
-	VORPS     Y7, Y3, Y3
-	VSQRTPS   Y2, Y2
-	VDIVPS    Y2, Y0, Y0
-	VMAXPS    all358637bd<>+0(SB), Y0, Y0
-	VMOVUPS   all40800000<>+0(SB), Y2
-	VBLENDVPS Y3, Y0, Y2, Y0
-	VANDNPS   all80000000<>+0(SB), Y1, Y1
-	VORPS     Y1, Y0, Y0
-	VMOVUPS   Y0, (AX)(CX*4)
-	CMPQ      CX, R9
-	JLT       next
+	ADDQ       $0x08, R9
+	CMPQ       R9, R10
+	CMOVQGT    R10, R9
+	LEAQ       (R8)(R9*4), R11
+	SUBQ       SI, R11
+	PREFETCHT1 32(CX)(R11*1)
+	PREFETCHT1 (AX)(R11*1)
+	VMOVUPS    (SI)(R9*4), Y0
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y0, Y1
+	VANDPS     all7fffffff<>+0(SB), Y0, Y0
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	VMOVUPS    -4(SI)(R9*4), Y4
+	VMOVUPS    4(SI)(R9*4), Y5
+	VMINPS     Y5, Y4, Y6
+	VMAXPS     Y5, Y4, Y7
+	VBLENDVPS  Y1, Y6, Y7, Y6
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y6, Y7
+	VXORPS     Y1, Y7, Y7
+	VANDPS     all7fffffff<>+0(SB), Y6, Y6
+	VADDPS     Y6, Y0, Y6
+	VSUBPS     Y4, Y5, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VBLENDVPS  Y7, Y6, Y4, Y4
+	VMULPS     Y4, Y4, Y4
+	VADDPS     Y4, Y2, Y2
+	VORPS      Y7, Y3, Y3
+	VMOVUPS    (BX)(R9*4), Y4
+	VMOVUPS    (DI)(R9*4), Y5
+	VMINPS     Y5, Y4, Y6
+	VMAXPS     Y5, Y4, Y7
+	VBLENDVPS  Y1, Y6, Y7, Y6
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y6, Y7
+	VXORPS     Y1, Y7, Y7
+	VANDPS     all7fffffff<>+0(SB), Y6, Y6
+	VADDPS     Y6, Y0, Y6
+	VSUBPS     Y4, Y5, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VBLENDVPS  Y7, Y6, Y4, Y4
+	VMULPS     Y4, Y4, Y4
+	VADDPS     Y4, Y2, Y2
+	VORPS      Y7, Y3, Y3
+	VMOVUPS    (DX)(R9*4), Y4
+	VMOVUPS    (R8)(R9*4), Y5
+	VMINPS     Y5, Y4, Y6
+	VMAXPS     Y5, Y4, Y7
+	VBLENDVPS  Y1, Y6, Y7, Y6
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y6, Y7
+	VXORPS     Y1, Y7, Y7
+	VANDPS     all7fffffff<>+0(SB), Y6, Y6
+	VADDPS     Y6, Y0, Y6
+	VSUBPS     Y4, Y5, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VBLENDVPS  Y7, Y6, Y4, Y4
+	VMULPS     Y4, Y4, Y4
+	VADDPS     Y4, Y2, Y2
+	VORPS      Y7, Y3, Y3
+	VSQRTPS    Y2, Y2
+	VDIVPS     Y2, Y0, Y0
+	VMAXPS     all358637bd<>+0(SB), Y0, Y0
+	VMOVUPS    all40800000<>+0(SB), Y2
+	VBLENDVPS  Y3, Y0, Y2, Y0
+	VANDNPS    all80000000<>+0(SB), Y1, Y1
+	VORPS      Y1, Y0, Y0
+	VMOVUPS    Y0, (AX)(R9*4)
+	CMPQ       R9, R10
+	JLT        next
 	VZEROUPPER
 	RET
 
@@ -6870,7 +6874,7 @@ DATA all80000000<>+28(SB)/4, $0x80000000
 GLOBL all80000000<>(SB), RODATA|NOPTR, $32
 
 // func chamferAVX2(dst *float32, src *float32, starts *[9]int, nearest *float32, n int)
-// Requires: AVX, CMOV
+// Requires: AVX, CMOV, MMX+
 TEXT ·chamferAVX2(SB), $0-40
 	MOVQ    src+8(FP), AX
 	MOVQ    starts+16(FP), CX
@@ -6900,72 +6904,76 @@ TEXT ·chamferAVX2(SB), $0-40
 	MOVQ    $-8, R13
 
 next:
-	ADDQ    $0x08, R13
-	CMPQ    R13, R14
-	CMOVQGT R14, R13
-	VANDPS  -4(DX)(R13*4), Y0, Y1
-	VANDPS  (DX)(R13*4), Y0, Y2
-	VANDPS  4(DX)(R13*4), Y0, Y3
-	VMINPS  Y3, Y1, Y1
-	VANDPS  -4(BX)(R13*4), Y0, Y3
-	VMINPS  Y3, Y2, Y2
-	VANDPS  (BX)(R13*4), Y0, Y3
-	VANDPS  4(BX)(R13*4), Y0, Y4
-	VMINPS  Y4, Y2, Y2
-	VANDPS  -4(SI)(R13*4), Y0, Y4
-	VMINPS  Y4, Y1, Y1
-	VANDPS  (SI)(R13*4), Y0, Y4
-	VMINPS  Y4, Y2, Y2
-	VANDPS  4(SI)(R13*4), Y0, Y4
-	VMINPS  Y4, Y1, Y1
-	VANDPS  -4(DI)(R13*4), Y0, Y4
-	VMINPS  Y4, Y2, Y2
-	VANDPS  (DI)(R13*4), Y0, Y4
-	VMINPS  Y4, Y3, Y3
-	VANDPS  4(DI)(R13*4), Y0, Y4
-	VMINPS  Y4, Y2, Y2
-	VANDPS  -4(R8)(R13*4), Y0, Y4
-	VMINPS  Y4, Y3, Y3
-	VANDPS  (R8)(R13*4), Y0, Y4
-	VANDPS  4(R8)(R13*4), Y0, Y5
-	VMINPS  Y5, Y3, Y3
-	VANDPS  -4(R9)(R13*4), Y0, Y5
-	VMINPS  Y5, Y2, Y2
-	VANDPS  (R9)(R13*4), Y0, Y5
-	VMINPS  Y5, Y3, Y3
-	VANDPS  4(R9)(R13*4), Y0, Y5
-	VMINPS  Y5, Y2, Y2
-	VANDPS  -4(R10)(R13*4), Y0, Y5
-	VMINPS  Y5, Y1, Y1
-	VANDPS  (R10)(R13*4), Y0, Y5
-	VMINPS  Y5, Y2, Y2
-	VANDPS  4(R10)(R13*4), Y0, Y5
-	VMINPS  Y5, Y1, Y1
-	VANDPS  -4(R11)(R13*4), Y0, Y5
-	VMINPS  Y5, Y2, Y2
-	VANDPS  (R11)(R13*4), Y0, Y5
-	VMINPS  Y5, Y3, Y3
-	VANDPS  4(R11)(R13*4), Y0, Y5
-	VMINPS  Y5, Y2, Y2
-	VANDPS  -4(CX)(R13*4), Y0, Y5
-	VMINPS  Y5, Y1, Y1
-	VANDPS  (CX)(R13*4), Y0, Y5
-	VMINPS  Y5, Y2, Y2
-	VANDPS  4(CX)(R13*4), Y0, Y5
-	VMINPS  Y5, Y1, Y1
-	VADDPS  all3f800000<>+0(SB), Y3, Y3
-	VADDPS  all3fb504f3<>+0(SB), Y2, Y2
-	VADDPS  all3fddb3d7<>+0(SB), Y1, Y1
-	VMINPS  Y3, Y4, Y3
-	VMINPS  Y2, Y3, Y2
-	VMINPS  Y1, Y2, Y1
-	VANDNPS (R8)(R13*4), Y0, Y2
-	VORPS   Y2, Y1, Y2
-	VMOVUPS Y2, (AX)(R13*4)
-	VMINPS  (R12)(R13*4), Y1, Y1
-	VMOVUPS Y1, (R12)(R13*4)
-	CMPQ    R13, R14
-	JLT     next
+	ADDQ       $0x08, R13
+	CMPQ       R13, R14
+	CMOVQGT    R14, R13
+	LEAQ       (R11)(R13*4), R15
+	SUBQ       R8, R15
+	PREFETCHT1 32(CX)(R15*1)
+	PREFETCHT1 (AX)(R15*1)
+	VANDPS     -4(DX)(R13*4), Y0, Y1
+	VANDPS     (DX)(R13*4), Y0, Y2
+	VANDPS     4(DX)(R13*4), Y0, Y3
+	VMINPS     Y3, Y1, Y1
+	VANDPS     -4(BX)(R13*4), Y0, Y3
+	VMINPS     Y3, Y2, Y2
+	VANDPS     (BX)(R13*4), Y0, Y3
+	VANDPS     4(BX)(R13*4), Y0, Y4
+	VMINPS     Y4, Y2, Y2
+	VANDPS     -4(SI)(R13*4), Y0, Y4
+	VMINPS     Y4, Y1, Y1
+	VANDPS     (SI)(R13*4), Y0, Y4
+	VMINPS     Y4, Y2, Y2
+	VANDPS     4(SI)(R13*4), Y0, Y4
+	VMINPS     Y4, Y1, Y1
+	VANDPS     -4(DI)(R13*4), Y0, Y4
+	VMINPS     Y4, Y2, Y2
+	VANDPS     (DI)(R13*4), Y0, Y4
+	VMINPS     Y4, Y3, Y3
+	VANDPS     4(DI)(R13*4), Y0, Y4
+	VMINPS     Y4, Y2, Y2
+	VANDPS     -4(R8)(R13*4), Y0, Y4
+	VMINPS     Y4, Y3, Y3
+	VANDPS     (R8)(R13*4), Y0, Y4
+	VANDPS     4(R8)(R13*4), Y0, Y5
+	VMINPS     Y5, Y3, Y3
+	VANDPS     -4(R9)(R13*4), Y0, Y5
+	VMINPS     Y5, Y2, Y2
+	VANDPS     (R9)(R13*4), Y0, Y5
+	VMINPS     Y5, Y3, Y3
+	VANDPS     4(R9)(R13*4), Y0, Y5
+	VMINPS     Y5, Y2, Y2
+	VANDPS     -4(R10)(R13*4), Y0, Y5
+	VMINPS     Y5, Y1, Y1
+	VANDPS     (R10)(R13*4), Y0, Y5
+	VMINPS     Y5, Y2, Y2
+	VANDPS     4(R10)(R13*4), Y0, Y5
+	VMINPS     Y5, Y1, Y1
+	VANDPS     -4(R11)(R13*4), Y0, Y5
+	VMINPS     Y5, Y2, Y2
+	VANDPS     (R11)(R13*4), Y0, Y5
+	VMINPS     Y5, Y3, Y3
+	VANDPS     4(R11)(R13*4), Y0, Y5
+	VMINPS     Y5, Y2, Y2
+	VANDPS     -4(CX)(R13*4), Y0, Y5
+	VMINPS     Y5, Y1, Y1
+	VANDPS     (CX)(R13*4), Y0, Y5
+	VMINPS     Y5, Y2, Y2
+	VANDPS     4(CX)(R13*4), Y0, Y5
+	VMINPS     Y5, Y1, Y1
+	VADDPS     all3f800000<>+0(SB), Y3, Y3
+	VADDPS     all3fb504f3<>+0(SB), Y2, Y2
+	VADDPS     all3fddb3d7<>+0(SB), Y1, Y1
+	VMINPS     Y3, Y4, Y3
+	VMINPS     Y2, Y3, Y2
+	VMINPS     Y1, Y2, Y1
+	VANDNPS    (R8)(R13*4), Y0, Y2
+	VORPS      Y2, Y1, Y2
+	VMOVUPS    Y2, (AX)(R13*4)
+	VMINPS     (R12)(R13*4), Y1, Y1
+	VMOVUPS    Y1, (R12)(R13*4)
+	CMPQ       R13, R14
+	JLT        next
 	VZEROUPPER
 	RET
 
@@ -7000,7 +7008,7 @@ DATA all3fddb3d7<>+28(SB)/4, $0x3fddb3d7
 GLOBL all3fddb3d7<>(SB), RODATA|NOPTR, $32
 
 // func stepLinearAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, mu float32, rate float32, n int) int32
-// Requires: AVX, AVX2, CMOV, SSE
+// Requires: AVX, AVX2, CMOV, MMX+, SSE
 TEXT ·stepLinearAVX2(SB), $64-60
 	MOVQ         shape+16(FP), AX
 	MOVQ         starts+24(FP), CX
@@ -7034,107 +7042,112 @@ TEXT ·stepLinearAVX2(SB), $64-60
 	MOVQ         $-8, AX
 
 next:
-	ADDQ      $0x08, AX
-	CMPQ      AX, R12
-	CMOVQGT   R12, AX
-	VMOVUPS   4(R8)(AX*4), Y1
-	VSUBPS    -4(R8)(AX*4), Y1, Y1
-	VMULPS    all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS   (R9)(AX*4), Y2
-	VSUBPS    (DI)(AX*4), Y2, Y2
-	VMULPS    all3f000000<>+0(SB), Y2, Y2
-	VMOVUPS   (R11)(AX*4), Y3
-	VSUBPS    (BX)(AX*4), Y3, Y3
-	VMULPS    all3f000000<>+0(SB), Y3, Y3
-	VMOVUPS   4(R9)(AX*4), Y4
-	VSUBPS    -4(R9)(AX*4), Y4, Y4
-	VMULPS    all3f000000<>+0(SB), Y4, Y4
-	VMOVUPS   4(DI)(AX*4), Y5
-	VSUBPS    -4(DI)(AX*4), Y5, Y5
-	VMULPS    all3f000000<>+0(SB), Y5, Y5
-	VSUBPS    Y5, Y4, Y4
-	VMULPS    all3f000000<>+0(SB), Y4, Y4
-	VMULPS    Y2, Y1, Y5
-	VMULPS    Y4, Y5, Y4
-	VMOVUPS   4(R11)(AX*4), Y5
-	VSUBPS    -4(R11)(AX*4), Y5, Y5
-	VMULPS    all3f000000<>+0(SB), Y5, Y5
-	VMOVUPS   4(BX)(AX*4), Y6
-	VSUBPS    -4(BX)(AX*4), Y6, Y6
-	VMULPS    all3f000000<>+0(SB), Y6, Y6
-	VSUBPS    Y6, Y5, Y5
-	VMULPS    all3f000000<>+0(SB), Y5, Y5
-	VMULPS    Y3, Y1, Y6
-	VMULPS    Y5, Y6, Y5
-	VMOVUPS   (CX)(AX*4), Y6
-	VSUBPS    (R10)(AX*4), Y6, Y6
-	VMULPS    all3f000000<>+0(SB), Y6, Y6
-	VMOVUPS   (SI)(AX*4), Y7
-	VSUBPS    (DX)(AX*4), Y7, Y7
-	VMULPS    all3f000000<>+0(SB), Y7, Y7
-	VSUBPS    Y7, Y6, Y6
-	VMULPS    all3f000000<>+0(SB), Y6, Y6
-	VMULPS    Y3, Y2, Y7
-	VMULPS    Y6, Y7, Y6
-	VADDPS    Y5, Y4, Y4
-	VADDPS    Y6, Y4, Y4
-	VMULPS    Y1, Y1, Y1
-	VMULPS    Y2, Y2, Y2
-	VMULPS    Y3, Y3, Y3
-	VMOVUPS   (R8)(AX*4), Y5
-	VMOVUPS   -4(R8)(AX*4), Y6
-	VADDPS    4(R8)(AX*4), Y6, Y6
-	VADDPS    Y5, Y5, Y5
-	VSUBPS    Y5, Y6, Y5
-	VADDPS    Y3, Y2, Y6
-	VMULPS    Y6, Y5, Y5
-	VMOVUPS   (R8)(AX*4), Y6
-	VMOVUPS   (DI)(AX*4), Y7
-	VADDPS    (R9)(AX*4), Y7, Y7
-	VADDPS    Y6, Y6, Y6
-	VSUBPS    Y6, Y7, Y6
-	VADDPS    Y3, Y1, Y7
-	VMULPS    Y7, Y6, Y6
-	VMOVUPS   (R8)(AX*4), Y7
-	VMOVUPS   (BX)(AX*4), Y8
-	VADDPS    (R11)(AX*4), Y8, Y8
-	VADDPS    Y7, Y7, Y7
-	VSUBPS    Y7, Y8, Y7
-	VADDPS    Y2, Y1, Y8
-	VMULPS    Y8, Y7, Y7
-	VADDPS    Y6, Y5, Y5
-	VADDPS    Y7, Y5, Y5
-	VADDPS    Y2, Y1, Y1
-	VADDPS    Y3, Y1, Y1
-	VADDPS    all322bcc77<>+0(SB), Y1, Y1
-	VADDPS    Y4, Y4, Y2
-	VSUBPS    Y2, Y5, Y2
-	VSQRTPS   Y1, Y3
-	VMULPS    Y3, Y1, Y1
-	VDIVPS    Y1, Y2, Y1
-	VMAXPS    allc0000000<>+0(SB), Y1, Y1
-	VMINPS    all40000000<>+0(SB), Y1, Y1
-	VMULPS    (SP), Y1, Y1
-	MOVQ      force+32(FP), R13
-	VSUBPS    (R13)(AX*4), Y1, Y1
-	MOVQ      phi+8(FP), R13
-	VMOVUPS   (R13)(AX*4), Y2
-	VMULPS    Y2, Y2, Y3
-	VADDPS    all3f800000<>+0(SB), Y3, Y3
-	VMOVUPS   32(SP), Y4
-	VDIVPS    Y3, Y4, Y3
-	VMULPS    Y1, Y3, Y1
-	VADDPS    Y1, Y2, Y1
-	MOVQ      dst+0(FP), R13
-	VMOVUPS   Y1, (R13)(AX*4)
-	VCMPPS    $0x1e, all00000000<>+0(SB), Y2, Y2
-	VCMPPS    $0x1e, all00000000<>+0(SB), Y1, Y1
-	VXORPS    Y1, Y2, Y1
-	VORPS     Y1, Y0, Y0
-	CMPQ      AX, R12
-	JLT       next
-	VMOVMSKPS Y0, AX
-	MOVL      AX, ret+56(FP)
+	ADDQ       $0x08, AX
+	CMPQ       AX, R12
+	CMOVQGT    R12, AX
+	MOVQ       dst+0(FP), R13
+	LEAQ       (R11)(AX*4), R14
+	SUBQ       R8, R14
+	PREFETCHT1 32(CX)(R14*1)
+	PREFETCHT1 (R13)(R14*1)
+	VMOVUPS    4(R8)(AX*4), Y1
+	VSUBPS     -4(R8)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    (R9)(AX*4), Y2
+	VSUBPS     (DI)(AX*4), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    (R11)(AX*4), Y3
+	VSUBPS     (BX)(AX*4), Y3, Y3
+	VMULPS     all3f000000<>+0(SB), Y3, Y3
+	VMOVUPS    4(R9)(AX*4), Y4
+	VSUBPS     -4(R9)(AX*4), Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMOVUPS    4(DI)(AX*4), Y5
+	VSUBPS     -4(DI)(AX*4), Y5, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VSUBPS     Y5, Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMULPS     Y2, Y1, Y5
+	VMULPS     Y4, Y5, Y4
+	VMOVUPS    4(R11)(AX*4), Y5
+	VSUBPS     -4(R11)(AX*4), Y5, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VMOVUPS    4(BX)(AX*4), Y6
+	VSUBPS     -4(BX)(AX*4), Y6, Y6
+	VMULPS     all3f000000<>+0(SB), Y6, Y6
+	VSUBPS     Y6, Y5, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VMULPS     Y3, Y1, Y6
+	VMULPS     Y5, Y6, Y5
+	VMOVUPS    (CX)(AX*4), Y6
+	VSUBPS     (R10)(AX*4), Y6, Y6
+	VMULPS     all3f000000<>+0(SB), Y6, Y6
+	VMOVUPS    (SI)(AX*4), Y7
+	VSUBPS     (DX)(AX*4), Y7, Y7
+	VMULPS     all3f000000<>+0(SB), Y7, Y7
+	VSUBPS     Y7, Y6, Y6
+	VMULPS     all3f000000<>+0(SB), Y6, Y6
+	VMULPS     Y3, Y2, Y7
+	VMULPS     Y6, Y7, Y6
+	VADDPS     Y5, Y4, Y4
+	VADDPS     Y6, Y4, Y4
+	VMULPS     Y1, Y1, Y1
+	VMULPS     Y2, Y2, Y2
+	VMULPS     Y3, Y3, Y3
+	VMOVUPS    (R8)(AX*4), Y5
+	VMOVUPS    -4(R8)(AX*4), Y6
+	VADDPS     4(R8)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VADDPS     Y3, Y2, Y6
+	VMULPS     Y6, Y5, Y5
+	VMOVUPS    (R8)(AX*4), Y6
+	VMOVUPS    (DI)(AX*4), Y7
+	VADDPS     (R9)(AX*4), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VADDPS     Y3, Y1, Y7
+	VMULPS     Y7, Y6, Y6
+	VMOVUPS    (R8)(AX*4), Y7
+	VMOVUPS    (BX)(AX*4), Y8
+	VADDPS     (R11)(AX*4), Y8, Y8
+	VADDPS     Y7, Y7, Y7
+	VSUBPS     Y7, Y8, Y7
+	VADDPS     Y2, Y1, Y8
+	VMULPS     Y8, Y7, Y7
+	VADDPS     Y6, Y5, Y5
+	VADDPS     Y7, Y5, Y5
+	VADDPS     Y2, Y1, Y1
+	VADDPS     Y3, Y1, Y1
+	VADDPS     all322bcc77<>+0(SB), Y1, Y1
+	VADDPS     Y4, Y4, Y2
+	VSUBPS     Y2, Y5, Y2
+	VSQRTPS    Y1, Y3
+	VMULPS     Y3, Y1, Y1
+	VDIVPS     Y1, Y2, Y1
+	VMAXPS     allc0000000<>+0(SB), Y1, Y1
+	VMINPS     all40000000<>+0(SB), Y1, Y1
+	VMULPS     (SP), Y1, Y1
+	MOVQ       force+32(FP), R13
+	VSUBPS     (R13)(AX*4), Y1, Y1
+	MOVQ       phi+8(FP), R13
+	VMOVUPS    (R13)(AX*4), Y2
+	VMULPS     Y2, Y2, Y3
+	VADDPS     all3f800000<>+0(SB), Y3, Y3
+	VMOVUPS    32(SP), Y4
+	VDIVPS     Y3, Y4, Y3
+	VMULPS     Y1, Y3, Y1
+	VADDPS     Y1, Y2, Y1
+	MOVQ       dst+0(FP), R13
+	VMOVUPS    Y1, (R13)(AX*4)
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y2, Y2
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y1, Y1
+	VXORPS     Y1, Y2, Y1
+	VORPS      Y1, Y0, Y0
+	CMPQ       AX, R12
+	JLT        next
+	VMOVMSKPS  Y0, AX
+	MOVL       AX, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -7169,7 +7182,7 @@ DATA all40000000<>+28(SB)/4, $0x40000000
 GLOBL all40000000<>(SB), RODATA|NOPTR, $32
 
 // func stepSplineAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, mu float32, rate float32, n int) int32
-// Requires: AVX, AVX2, CMOV, SSE
+// Requires: AVX, AVX2, CMOV, MMX+, SSE
 TEXT ·stepSplineAVX2(SB), $1504-60
 	MOVQ         shape+16(FP), AX
 	MOVQ         starts+24(FP), CX
@@ -7203,361 +7216,366 @@ TEXT ·stepSplineAVX2(SB), $1504-60
 	MOVQ         $-8, AX
 
 next:
-	ADDQ      $0x08, AX
-	CMPQ      AX, R12
-	CMOVQGT   R12, AX
-	VMOVUPS   4(DX)(AX*4), Y1
-	VSUBPS    -4(DX)(AX*4), Y1, Y1
-	VMULPS    all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 64(SP)
-	VMOVUPS   4(SI)(AX*4), Y1
-	VSUBPS    -4(SI)(AX*4), Y1, Y1
-	VMULPS    all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 96(SP)
-	VMOVUPS   4(BX)(AX*4), Y1
-	VSUBPS    -4(BX)(AX*4), Y1, Y1
-	VMULPS    all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 128(SP)
-	VMOVUPS   128(SP), Y1
-	VMULPS    all40800000<>+0(SB), Y1, Y1
-	VMOVUPS   64(SP), Y2
-	VADDPS    96(SP), Y2, Y2
-	VADDPS    Y1, Y2, Y1
-	VMULPS    all3e2aaaab<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 160(SP)
-	VMOVUPS   4(R10)(AX*4), Y1
-	VSUBPS    -4(R10)(AX*4), Y1, Y1
-	VMULPS    all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 192(SP)
-	VMOVUPS   4(CX)(AX*4), Y1
-	VSUBPS    -4(CX)(AX*4), Y1, Y1
-	VMULPS    all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 224(SP)
-	VMOVUPS   4(R11)(AX*4), Y1
-	VSUBPS    -4(R11)(AX*4), Y1, Y1
-	VMULPS    all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 256(SP)
-	VMOVUPS   256(SP), Y1
-	VMULPS    all40800000<>+0(SB), Y1, Y1
-	VMOVUPS   192(SP), Y2
-	VADDPS    224(SP), Y2, Y2
-	VADDPS    Y1, Y2, Y1
-	VMULPS    all3e2aaaab<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 288(SP)
-	VMOVUPS   4(DI)(AX*4), Y1
-	VSUBPS    -4(DI)(AX*4), Y1, Y1
-	VMULPS    all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 320(SP)
-	VMOVUPS   4(R9)(AX*4), Y1
-	VSUBPS    -4(R9)(AX*4), Y1, Y1
-	VMULPS    all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 352(SP)
-	VMOVUPS   4(R8)(AX*4), Y1
-	VSUBPS    -4(R8)(AX*4), Y1, Y1
-	VMULPS    all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 384(SP)
-	VMOVUPS   384(SP), Y1
-	VMULPS    all40800000<>+0(SB), Y1, Y1
-	VMOVUPS   320(SP), Y2
-	VADDPS    352(SP), Y2, Y2
-	VADDPS    Y1, Y2, Y1
-	VMULPS    all3e2aaaab<>+0(SB), Y1, Y1
-	VMOVUPS   Y1, 416(SP)
-	VMOVUPS   416(SP), Y1
-	VMULPS    all40800000<>+0(SB), Y1, Y1
-	VMOVUPS   160(SP), Y2
-	VADDPS    288(SP), Y2, Y2
-	VADDPS    Y1, Y2, Y1
-	VMULPS    all3e2aaaab<>+0(SB), Y1, Y1
-	VMOVUPS   (SI)(AX*4), Y2
-	VMULPS    all40800000<>+0(SB), Y2, Y2
-	VMOVUPS   -4(SI)(AX*4), Y3
-	VADDPS    4(SI)(AX*4), Y3, Y3
-	VADDPS    Y2, Y3, Y2
-	VMULPS    all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS   Y2, 448(SP)
-	VMOVUPS   (DX)(AX*4), Y2
-	VMULPS    all40800000<>+0(SB), Y2, Y2
-	VMOVUPS   -4(DX)(AX*4), Y3
-	VADDPS    4(DX)(AX*4), Y3, Y3
-	VADDPS    Y2, Y3, Y2
-	VMULPS    all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS   Y2, 480(SP)
-	VMOVUPS   448(SP), Y2
-	VSUBPS    480(SP), Y2, Y2
-	VMULPS    all3f000000<>+0(SB), Y2, Y2
-	VMOVUPS   Y2, 512(SP)
-	VMOVUPS   (CX)(AX*4), Y2
-	VMULPS    all40800000<>+0(SB), Y2, Y2
-	VMOVUPS   -4(CX)(AX*4), Y3
-	VADDPS    4(CX)(AX*4), Y3, Y3
-	VADDPS    Y2, Y3, Y2
-	VMULPS    all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS   Y2, 544(SP)
-	VMOVUPS   (R10)(AX*4), Y2
-	VMULPS    all40800000<>+0(SB), Y2, Y2
-	VMOVUPS   -4(R10)(AX*4), Y3
-	VADDPS    4(R10)(AX*4), Y3, Y3
-	VADDPS    Y2, Y3, Y2
-	VMULPS    all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS   Y2, 576(SP)
-	VMOVUPS   544(SP), Y2
-	VSUBPS    576(SP), Y2, Y2
-	VMULPS    all3f000000<>+0(SB), Y2, Y2
-	VMOVUPS   Y2, 608(SP)
-	VMOVUPS   (R9)(AX*4), Y2
-	VMULPS    all40800000<>+0(SB), Y2, Y2
-	VMOVUPS   -4(R9)(AX*4), Y3
-	VADDPS    4(R9)(AX*4), Y3, Y3
-	VADDPS    Y2, Y3, Y2
-	VMULPS    all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS   Y2, 640(SP)
-	VMOVUPS   (DI)(AX*4), Y2
-	VMULPS    all40800000<>+0(SB), Y2, Y2
-	VMOVUPS   -4(DI)(AX*4), Y3
-	VADDPS    4(DI)(AX*4), Y3, Y3
-	VADDPS    Y2, Y3, Y2
-	VMULPS    all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS   Y2, 672(SP)
-	VMOVUPS   640(SP), Y2
-	VSUBPS    672(SP), Y2, Y2
-	VMULPS    all3f000000<>+0(SB), Y2, Y2
-	VMOVUPS   Y2, 704(SP)
-	VMOVUPS   704(SP), Y2
-	VMULPS    all40800000<>+0(SB), Y2, Y2
-	VMOVUPS   512(SP), Y3
-	VADDPS    608(SP), Y3, Y3
-	VADDPS    Y2, Y3, Y2
-	VMULPS    all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS   (R11)(AX*4), Y3
-	VMULPS    all40800000<>+0(SB), Y3, Y3
-	VMOVUPS   -4(R11)(AX*4), Y4
-	VADDPS    4(R11)(AX*4), Y4, Y4
-	VADDPS    Y3, Y4, Y3
-	VMULPS    all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, 736(SP)
-	VMOVUPS   736(SP), Y3
-	VMULPS    all40800000<>+0(SB), Y3, Y3
-	VMOVUPS   576(SP), Y4
-	VADDPS    544(SP), Y4, Y4
-	VADDPS    Y3, Y4, Y3
-	VMULPS    all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, 768(SP)
-	VMOVUPS   (BX)(AX*4), Y3
-	VMULPS    all40800000<>+0(SB), Y3, Y3
-	VMOVUPS   -4(BX)(AX*4), Y4
-	VADDPS    4(BX)(AX*4), Y4, Y4
-	VADDPS    Y3, Y4, Y3
-	VMULPS    all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, 800(SP)
-	VMOVUPS   800(SP), Y3
-	VMULPS    all40800000<>+0(SB), Y3, Y3
-	VMOVUPS   480(SP), Y4
-	VADDPS    448(SP), Y4, Y4
-	VADDPS    Y3, Y4, Y3
-	VMULPS    all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS   Y3, 832(SP)
-	VMOVUPS   768(SP), Y3
-	VSUBPS    832(SP), Y3, Y3
-	VMULPS    all3f000000<>+0(SB), Y3, Y3
-	VMOVUPS   96(SP), Y4
-	VSUBPS    64(SP), Y4, Y4
-	VMULPS    all3f000000<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, 864(SP)
-	VMOVUPS   224(SP), Y4
-	VSUBPS    192(SP), Y4, Y4
-	VMULPS    all3f000000<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, 896(SP)
-	VMOVUPS   352(SP), Y4
-	VSUBPS    320(SP), Y4, Y4
-	VMULPS    all3f000000<>+0(SB), Y4, Y4
-	VMOVUPS   Y4, 928(SP)
-	VMOVUPS   928(SP), Y4
-	VMULPS    all40800000<>+0(SB), Y4, Y4
-	VMOVUPS   864(SP), Y5
-	VADDPS    896(SP), Y5, Y5
-	VADDPS    Y4, Y5, Y4
-	VMULPS    all3e2aaaab<>+0(SB), Y4, Y4
-	VMULPS    Y2, Y1, Y5
-	VMULPS    Y4, Y5, Y4
-	VMOVUPS   288(SP), Y5
-	VSUBPS    160(SP), Y5, Y5
-	VMULPS    all3f000000<>+0(SB), Y5, Y5
-	VMULPS    Y3, Y1, Y6
-	VMULPS    Y5, Y6, Y5
-	VMOVUPS   608(SP), Y6
-	VSUBPS    512(SP), Y6, Y6
-	VMULPS    all3f000000<>+0(SB), Y6, Y6
-	VMULPS    Y3, Y2, Y7
-	VMULPS    Y6, Y7, Y6
-	VADDPS    Y5, Y4, Y4
-	VADDPS    Y6, Y4, Y4
-	VMULPS    Y1, Y1, Y1
-	VMULPS    Y2, Y2, Y2
-	VMULPS    Y3, Y3, Y3
-	VMOVUPS   (DX)(AX*4), Y5
-	VMOVUPS   -4(DX)(AX*4), Y6
-	VADDPS    4(DX)(AX*4), Y6, Y6
-	VADDPS    Y5, Y5, Y5
-	VSUBPS    Y5, Y6, Y5
-	VMOVUPS   Y5, 960(SP)
-	VMOVUPS   (SI)(AX*4), Y5
-	VMOVUPS   -4(SI)(AX*4), Y6
-	VADDPS    4(SI)(AX*4), Y6, Y6
-	VADDPS    Y5, Y5, Y5
-	VSUBPS    Y5, Y6, Y5
-	VMOVUPS   Y5, 992(SP)
-	VMOVUPS   (BX)(AX*4), Y5
-	VMOVUPS   -4(BX)(AX*4), Y6
-	VADDPS    4(BX)(AX*4), Y6, Y6
-	VADDPS    Y5, Y5, Y5
-	VSUBPS    Y5, Y6, Y5
-	VMOVUPS   Y5, 1024(SP)
-	VMOVUPS   1024(SP), Y5
-	VMULPS    all40800000<>+0(SB), Y5, Y5
-	VMOVUPS   960(SP), Y6
-	VADDPS    992(SP), Y6, Y6
-	VADDPS    Y5, Y6, Y5
-	VMULPS    all3e2aaaab<>+0(SB), Y5, Y5
-	VMOVUPS   Y5, 1056(SP)
-	VMOVUPS   (R10)(AX*4), Y5
-	VMOVUPS   -4(R10)(AX*4), Y6
-	VADDPS    4(R10)(AX*4), Y6, Y6
-	VADDPS    Y5, Y5, Y5
-	VSUBPS    Y5, Y6, Y5
-	VMOVUPS   Y5, 1088(SP)
-	VMOVUPS   (CX)(AX*4), Y5
-	VMOVUPS   -4(CX)(AX*4), Y6
-	VADDPS    4(CX)(AX*4), Y6, Y6
-	VADDPS    Y5, Y5, Y5
-	VSUBPS    Y5, Y6, Y5
-	VMOVUPS   Y5, 1120(SP)
-	VMOVUPS   (R11)(AX*4), Y5
-	VMOVUPS   -4(R11)(AX*4), Y6
-	VADDPS    4(R11)(AX*4), Y6, Y6
-	VADDPS    Y5, Y5, Y5
-	VSUBPS    Y5, Y6, Y5
-	VMOVUPS   Y5, 1152(SP)
-	VMOVUPS   1152(SP), Y5
-	VMULPS    all40800000<>+0(SB), Y5, Y5
-	VMOVUPS   1088(SP), Y6
-	VADDPS    1120(SP), Y6, Y6
-	VADDPS    Y5, Y6, Y5
-	VMULPS    all3e2aaaab<>+0(SB), Y5, Y5
-	VMOVUPS   Y5, 1184(SP)
-	VMOVUPS   (DI)(AX*4), Y5
-	VMOVUPS   -4(DI)(AX*4), Y6
-	VADDPS    4(DI)(AX*4), Y6, Y6
-	VADDPS    Y5, Y5, Y5
-	VSUBPS    Y5, Y6, Y5
-	VMOVUPS   Y5, 1216(SP)
-	VMOVUPS   (R9)(AX*4), Y5
-	VMOVUPS   -4(R9)(AX*4), Y6
-	VADDPS    4(R9)(AX*4), Y6, Y6
-	VADDPS    Y5, Y5, Y5
-	VSUBPS    Y5, Y6, Y5
-	VMOVUPS   Y5, 1248(SP)
-	VMOVUPS   (R8)(AX*4), Y5
-	VMOVUPS   -4(R8)(AX*4), Y6
-	VADDPS    4(R8)(AX*4), Y6, Y6
-	VADDPS    Y5, Y5, Y5
-	VSUBPS    Y5, Y6, Y5
-	VMOVUPS   Y5, 1280(SP)
-	VMOVUPS   1280(SP), Y5
-	VMULPS    all40800000<>+0(SB), Y5, Y5
-	VMOVUPS   1216(SP), Y6
-	VADDPS    1248(SP), Y6, Y6
-	VADDPS    Y5, Y6, Y5
-	VMULPS    all3e2aaaab<>+0(SB), Y5, Y5
-	VMOVUPS   Y5, 1312(SP)
-	VMOVUPS   1312(SP), Y5
-	VMULPS    all40800000<>+0(SB), Y5, Y5
-	VMOVUPS   1056(SP), Y6
-	VADDPS    1184(SP), Y6, Y6
-	VADDPS    Y5, Y6, Y5
-	VMULPS    all3e2aaaab<>+0(SB), Y5, Y5
-	VADDPS    Y3, Y2, Y6
-	VMULPS    Y6, Y5, Y5
-	VMOVUPS   800(SP), Y6
-	VMOVUPS   480(SP), Y7
-	VADDPS    448(SP), Y7, Y7
-	VADDPS    Y6, Y6, Y6
-	VSUBPS    Y6, Y7, Y6
-	VMOVUPS   Y6, 1344(SP)
-	VMOVUPS   736(SP), Y6
-	VMOVUPS   576(SP), Y7
-	VADDPS    544(SP), Y7, Y7
-	VADDPS    Y6, Y6, Y6
-	VSUBPS    Y6, Y7, Y6
-	VMOVUPS   Y6, 1376(SP)
-	VMOVUPS   (R8)(AX*4), Y6
-	VMULPS    all40800000<>+0(SB), Y6, Y6
-	VMOVUPS   -4(R8)(AX*4), Y7
-	VADDPS    4(R8)(AX*4), Y7, Y7
-	VADDPS    Y6, Y7, Y6
-	VMULPS    all3e2aaaab<>+0(SB), Y6, Y6
-	VMOVUPS   Y6, 1408(SP)
-	VMOVUPS   1408(SP), Y6
-	VMOVUPS   672(SP), Y7
-	VADDPS    640(SP), Y7, Y7
-	VADDPS    Y6, Y6, Y6
-	VSUBPS    Y6, Y7, Y6
-	VMOVUPS   Y6, 1440(SP)
-	VMOVUPS   1440(SP), Y6
-	VMULPS    all40800000<>+0(SB), Y6, Y6
-	VMOVUPS   1344(SP), Y7
-	VADDPS    1376(SP), Y7, Y7
-	VADDPS    Y6, Y7, Y6
-	VMULPS    all3e2aaaab<>+0(SB), Y6, Y6
-	VADDPS    Y3, Y1, Y7
-	VMULPS    Y7, Y6, Y6
-	VMOVUPS   1408(SP), Y7
-	VMULPS    all40800000<>+0(SB), Y7, Y7
-	VMOVUPS   672(SP), Y8
-	VADDPS    640(SP), Y8, Y8
-	VADDPS    Y7, Y8, Y7
-	VMULPS    all3e2aaaab<>+0(SB), Y7, Y7
-	VMOVUPS   Y7, 1472(SP)
-	VMOVUPS   1472(SP), Y7
-	VMOVUPS   832(SP), Y8
-	VADDPS    768(SP), Y8, Y8
-	VADDPS    Y7, Y7, Y7
-	VSUBPS    Y7, Y8, Y7
-	VADDPS    Y2, Y1, Y8
-	VMULPS    Y8, Y7, Y7
-	VADDPS    Y6, Y5, Y5
-	VADDPS    Y7, Y5, Y5
-	VADDPS    Y2, Y1, Y1
-	VADDPS    Y3, Y1, Y1
-	VADDPS    all322bcc77<>+0(SB), Y1, Y1
-	VADDPS    Y4, Y4, Y2
-	VSUBPS    Y2, Y5, Y2
-	VSQRTPS   Y1, Y3
-	VMULPS    Y3, Y1, Y1
-	VDIVPS    Y1, Y2, Y1
-	VMAXPS    allc0000000<>+0(SB), Y1, Y1
-	VMINPS    all40000000<>+0(SB), Y1, Y1
-	VMULPS    (SP), Y1, Y1
-	MOVQ      force+32(FP), R13
-	VSUBPS    (R13)(AX*4), Y1, Y1
-	MOVQ      phi+8(FP), R13
-	VMOVUPS   (R13)(AX*4), Y2
-	VMULPS    Y2, Y2, Y3
-	VADDPS    all3f800000<>+0(SB), Y3, Y3
-	VMOVUPS   32(SP), Y4
-	VDIVPS    Y3, Y4, Y3
-	VMULPS    Y1, Y3, Y1
-	VADDPS    Y1, Y2, Y1
-	MOVQ      dst+0(FP), R13
-	VMOVUPS   Y1, (R13)(AX*4)
-	VCMPPS    $0x1e, all00000000<>+0(SB), Y2, Y2
-	VCMPPS    $0x1e, all00000000<>+0(SB), Y1, Y1
-	VXORPS    Y1, Y2, Y1
-	VORPS     Y1, Y0, Y0
-	CMPQ      AX, R12
-	JLT       next
-	VMOVMSKPS Y0, AX
-	MOVL      AX, ret+56(FP)
+	ADDQ       $0x08, AX
+	CMPQ       AX, R12
+	CMOVQGT    R12, AX
+	MOVQ       dst+0(FP), R13
+	LEAQ       (R11)(AX*4), R14
+	SUBQ       R8, R14
+	PREFETCHT1 32(CX)(R14*1)
+	PREFETCHT1 (R13)(R14*1)
+	VMOVUPS    4(DX)(AX*4), Y1
+	VSUBPS     -4(DX)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 64(SP)
+	VMOVUPS    4(SI)(AX*4), Y1
+	VSUBPS     -4(SI)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 96(SP)
+	VMOVUPS    4(BX)(AX*4), Y1
+	VSUBPS     -4(BX)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 128(SP)
+	VMOVUPS    128(SP), Y1
+	VMULPS     all40800000<>+0(SB), Y1, Y1
+	VMOVUPS    64(SP), Y2
+	VADDPS     96(SP), Y2, Y2
+	VADDPS     Y1, Y2, Y1
+	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 160(SP)
+	VMOVUPS    4(R10)(AX*4), Y1
+	VSUBPS     -4(R10)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 192(SP)
+	VMOVUPS    4(CX)(AX*4), Y1
+	VSUBPS     -4(CX)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 224(SP)
+	VMOVUPS    4(R11)(AX*4), Y1
+	VSUBPS     -4(R11)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 256(SP)
+	VMOVUPS    256(SP), Y1
+	VMULPS     all40800000<>+0(SB), Y1, Y1
+	VMOVUPS    192(SP), Y2
+	VADDPS     224(SP), Y2, Y2
+	VADDPS     Y1, Y2, Y1
+	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 288(SP)
+	VMOVUPS    4(DI)(AX*4), Y1
+	VSUBPS     -4(DI)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 320(SP)
+	VMOVUPS    4(R9)(AX*4), Y1
+	VSUBPS     -4(R9)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 352(SP)
+	VMOVUPS    4(R8)(AX*4), Y1
+	VSUBPS     -4(R8)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 384(SP)
+	VMOVUPS    384(SP), Y1
+	VMULPS     all40800000<>+0(SB), Y1, Y1
+	VMOVUPS    320(SP), Y2
+	VADDPS     352(SP), Y2, Y2
+	VADDPS     Y1, Y2, Y1
+	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 416(SP)
+	VMOVUPS    416(SP), Y1
+	VMULPS     all40800000<>+0(SB), Y1, Y1
+	VMOVUPS    160(SP), Y2
+	VADDPS     288(SP), Y2, Y2
+	VADDPS     Y1, Y2, Y1
+	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
+	VMOVUPS    (SI)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(SI)(AX*4), Y3
+	VADDPS     4(SI)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 448(SP)
+	VMOVUPS    (DX)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(DX)(AX*4), Y3
+	VADDPS     4(DX)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 480(SP)
+	VMOVUPS    448(SP), Y2
+	VSUBPS     480(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 512(SP)
+	VMOVUPS    (CX)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(CX)(AX*4), Y3
+	VADDPS     4(CX)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 544(SP)
+	VMOVUPS    (R10)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(R10)(AX*4), Y3
+	VADDPS     4(R10)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 576(SP)
+	VMOVUPS    544(SP), Y2
+	VSUBPS     576(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 608(SP)
+	VMOVUPS    (R9)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(R9)(AX*4), Y3
+	VADDPS     4(R9)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 640(SP)
+	VMOVUPS    (DI)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(DI)(AX*4), Y3
+	VADDPS     4(DI)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 672(SP)
+	VMOVUPS    640(SP), Y2
+	VSUBPS     672(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 704(SP)
+	VMOVUPS    704(SP), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    512(SP), Y3
+	VADDPS     608(SP), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    (R11)(AX*4), Y3
+	VMULPS     all40800000<>+0(SB), Y3, Y3
+	VMOVUPS    -4(R11)(AX*4), Y4
+	VADDPS     4(R11)(AX*4), Y4, Y4
+	VADDPS     Y3, Y4, Y3
+	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
+	VMOVUPS    Y3, 736(SP)
+	VMOVUPS    736(SP), Y3
+	VMULPS     all40800000<>+0(SB), Y3, Y3
+	VMOVUPS    576(SP), Y4
+	VADDPS     544(SP), Y4, Y4
+	VADDPS     Y3, Y4, Y3
+	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
+	VMOVUPS    Y3, 768(SP)
+	VMOVUPS    (BX)(AX*4), Y3
+	VMULPS     all40800000<>+0(SB), Y3, Y3
+	VMOVUPS    -4(BX)(AX*4), Y4
+	VADDPS     4(BX)(AX*4), Y4, Y4
+	VADDPS     Y3, Y4, Y3
+	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
+	VMOVUPS    Y3, 800(SP)
+	VMOVUPS    800(SP), Y3
+	VMULPS     all40800000<>+0(SB), Y3, Y3
+	VMOVUPS    480(SP), Y4
+	VADDPS     448(SP), Y4, Y4
+	VADDPS     Y3, Y4, Y3
+	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
+	VMOVUPS    Y3, 832(SP)
+	VMOVUPS    768(SP), Y3
+	VSUBPS     832(SP), Y3, Y3
+	VMULPS     all3f000000<>+0(SB), Y3, Y3
+	VMOVUPS    96(SP), Y4
+	VSUBPS     64(SP), Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMOVUPS    Y4, 864(SP)
+	VMOVUPS    224(SP), Y4
+	VSUBPS     192(SP), Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMOVUPS    Y4, 896(SP)
+	VMOVUPS    352(SP), Y4
+	VSUBPS     320(SP), Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMOVUPS    Y4, 928(SP)
+	VMOVUPS    928(SP), Y4
+	VMULPS     all40800000<>+0(SB), Y4, Y4
+	VMOVUPS    864(SP), Y5
+	VADDPS     896(SP), Y5, Y5
+	VADDPS     Y4, Y5, Y4
+	VMULPS     all3e2aaaab<>+0(SB), Y4, Y4
+	VMULPS     Y2, Y1, Y5
+	VMULPS     Y4, Y5, Y4
+	VMOVUPS    288(SP), Y5
+	VSUBPS     160(SP), Y5, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VMULPS     Y3, Y1, Y6
+	VMULPS     Y5, Y6, Y5
+	VMOVUPS    608(SP), Y6
+	VSUBPS     512(SP), Y6, Y6
+	VMULPS     all3f000000<>+0(SB), Y6, Y6
+	VMULPS     Y3, Y2, Y7
+	VMULPS     Y6, Y7, Y6
+	VADDPS     Y5, Y4, Y4
+	VADDPS     Y6, Y4, Y4
+	VMULPS     Y1, Y1, Y1
+	VMULPS     Y2, Y2, Y2
+	VMULPS     Y3, Y3, Y3
+	VMOVUPS    (DX)(AX*4), Y5
+	VMOVUPS    -4(DX)(AX*4), Y6
+	VADDPS     4(DX)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 960(SP)
+	VMOVUPS    (SI)(AX*4), Y5
+	VMOVUPS    -4(SI)(AX*4), Y6
+	VADDPS     4(SI)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 992(SP)
+	VMOVUPS    (BX)(AX*4), Y5
+	VMOVUPS    -4(BX)(AX*4), Y6
+	VADDPS     4(BX)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1024(SP)
+	VMOVUPS    1024(SP), Y5
+	VMULPS     all40800000<>+0(SB), Y5, Y5
+	VMOVUPS    960(SP), Y6
+	VADDPS     992(SP), Y6, Y6
+	VADDPS     Y5, Y6, Y5
+	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
+	VMOVUPS    Y5, 1056(SP)
+	VMOVUPS    (R10)(AX*4), Y5
+	VMOVUPS    -4(R10)(AX*4), Y6
+	VADDPS     4(R10)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1088(SP)
+	VMOVUPS    (CX)(AX*4), Y5
+	VMOVUPS    -4(CX)(AX*4), Y6
+	VADDPS     4(CX)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1120(SP)
+	VMOVUPS    (R11)(AX*4), Y5
+	VMOVUPS    -4(R11)(AX*4), Y6
+	VADDPS     4(R11)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1152(SP)
+	VMOVUPS    1152(SP), Y5
+	VMULPS     all40800000<>+0(SB), Y5, Y5
+	VMOVUPS    1088(SP), Y6
+	VADDPS     1120(SP), Y6, Y6
+	VADDPS     Y5, Y6, Y5
+	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
+	VMOVUPS    Y5, 1184(SP)
+	VMOVUPS    (DI)(AX*4), Y5
+	VMOVUPS    -4(DI)(AX*4), Y6
+	VADDPS     4(DI)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1216(SP)
+	VMOVUPS    (R9)(AX*4), Y5
+	VMOVUPS    -4(R9)(AX*4), Y6
+	VADDPS     4(R9)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1248(SP)
+	VMOVUPS    (R8)(AX*4), Y5
+	VMOVUPS    -4(R8)(AX*4), Y6
+	VADDPS     4(R8)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1280(SP)
+	VMOVUPS    1280(SP), Y5
+	VMULPS     all40800000<>+0(SB), Y5, Y5
+	VMOVUPS    1216(SP), Y6
+	VADDPS     1248(SP), Y6, Y6
+	VADDPS     Y5, Y6, Y5
+	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
+	VMOVUPS    Y5, 1312(SP)
+	VMOVUPS    1312(SP), Y5
+	VMULPS     all40800000<>+0(SB), Y5, Y5
+	VMOVUPS    1056(SP), Y6
+	VADDPS     1184(SP), Y6, Y6
+	VADDPS     Y5, Y6, Y5
+	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
+	VADDPS     Y3, Y2, Y6
+	VMULPS     Y6, Y5, Y5
+	VMOVUPS    800(SP), Y6
+	VMOVUPS    480(SP), Y7
+	VADDPS     448(SP), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMOVUPS    Y6, 1344(SP)
+	VMOVUPS    736(SP), Y6
+	VMOVUPS    576(SP), Y7
+	VADDPS     544(SP), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMOVUPS    Y6, 1376(SP)
+	VMOVUPS    (R8)(AX*4), Y6
+	VMULPS     all40800000<>+0(SB), Y6, Y6
+	VMOVUPS    -4(R8)(AX*4), Y7
+	VADDPS     4(R8)(AX*4), Y7, Y7
+	VADDPS     Y6, Y7, Y6
+	VMULPS     all3e2aaaab<>+0(SB), Y6, Y6
+	VMOVUPS    Y6, 1408(SP)
+	VMOVUPS    1408(SP), Y6
+	VMOVUPS    672(SP), Y7
+	VADDPS     640(SP), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMOVUPS    Y6, 1440(SP)
+	VMOVUPS    1440(SP), Y6
+	VMULPS     all40800000<>+0(SB), Y6, Y6
+	VMOVUPS    1344(SP), Y7
+	VADDPS     1376(SP), Y7, Y7
+	VADDPS     Y6, Y7, Y6
+	VMULPS     all3e2aaaab<>+0(SB), Y6, Y6
+	VADDPS     Y3, Y1, Y7
+	VMULPS     Y7, Y6, Y6
+	VMOVUPS    1408(SP), Y7
+	VMULPS     all40800000<>+0(SB), Y7, Y7
+	VMOVUPS    672(SP), Y8
+	VADDPS     640(SP), Y8, Y8
+	VADDPS     Y7, Y8, Y7
+	VMULPS     all3e2aaaab<>+0(SB), Y7, Y7
+	VMOVUPS    Y7, 1472(SP)
+	VMOVUPS    1472(SP), Y7
+	VMOVUPS    832(SP), Y8
+	VADDPS     768(SP), Y8, Y8
+	VADDPS     Y7, Y7, Y7
+	VSUBPS     Y7, Y8, Y7
+	VADDPS     Y2, Y1, Y8
+	VMULPS     Y8, Y7, Y7
+	VADDPS     Y6, Y5, Y5
+	VADDPS     Y7, Y5, Y5
+	VADDPS     Y2, Y1, Y1
+	VADDPS     Y3, Y1, Y1
+	VADDPS     all322bcc77<>+0(SB), Y1, Y1
+	VADDPS     Y4, Y4, Y2
+	VSUBPS     Y2, Y5, Y2
+	VSQRTPS    Y1, Y3
+	VMULPS     Y3, Y1, Y1
+	VDIVPS     Y1, Y2, Y1
+	VMAXPS     allc0000000<>+0(SB), Y1, Y1
+	VMINPS     all40000000<>+0(SB), Y1, Y1
+	VMULPS     (SP), Y1, Y1
+	MOVQ       force+32(FP), R13
+	VSUBPS     (R13)(AX*4), Y1, Y1
+	MOVQ       phi+8(FP), R13
+	VMOVUPS    (R13)(AX*4), Y2
+	VMULPS     Y2, Y2, Y3
+	VADDPS     all3f800000<>+0(SB), Y3, Y3
+	VMOVUPS    32(SP), Y4
+	VDIVPS     Y3, Y4, Y3
+	VMULPS     Y1, Y3, Y1
+	VADDPS     Y1, Y2, Y1
+	MOVQ       dst+0(FP), R13
+	VMOVUPS    Y1, (R13)(AX*4)
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y2, Y2
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y1, Y1
+	VXORPS     Y1, Y2, Y1
+	VORPS      Y1, Y0, Y0
+	CMPQ       AX, R12
+	JLT        next
+	VMOVMSKPS  Y0, AX
+	MOVL       AX, ret+56(FP)
 	VZEROUPPER
 	RET
 

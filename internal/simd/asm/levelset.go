@@ -34,10 +34,21 @@ func loadStencil(field string) (s stencil) {
 
 func (s stencil) at(i reg.Register, row, dx int) vec { return at(s[row], i, 4).Offset(4 * dx) }
 
+// prefetch asks for what the same run will need in the next plane. Runs are too short and too far apart for the
+// processor to guess.
+func (s stencil) prefetch(i, dst reg.Register) {
+	ahead := build.GP64()
+	build.LEAQ(at(s[7], i, 4), ahead)
+	build.SUBQ(s[4], ahead)
+	build.PREFETCHT1(at(s[8], ahead, 1).Offset(32))
+	build.PREFETCHT1(at(dst, ahead, 1))
+}
+
 func interfaceDistance() {
 	function("interfaceAVX2", "(dst, src *float32, starts *[9]int, n int)")
 	s, dst := loadStencil("src"), argument("dst")
 	cover("next", 8, func(i reg.Register) {
+		s.prefetch(i, dst)
 		v := inRegister(s.at(i, 4, 0))
 		inside, size, slope, near := greater(v, constant(0)), abs(v), zero(), zero()
 		for _, sides := range [][2]vec{{s.at(i, 4, -1), s.at(i, 4, 1)}, {s.at(i, 3, 0), s.at(i, 5, 0)}, {s.at(i, 1, 0), s.at(i, 7, 0)}} {
@@ -58,6 +69,7 @@ func chamfer() {
 	s, dst, nearest := loadStencil("src"), argument("dst"), argument("nearest")
 	magnitude := inRegister(pattern(1<<31 - 1))
 	cover("next", 8, func(i reg.Register) {
+		s.prefetch(i, dst)
 		var by [4]vec // the least size among the neighbours that differ on so many axes
 		for row := range 9 {
 			for dx := -1; dx <= 1; dx++ {
@@ -125,6 +137,7 @@ func step(name string, spline bool) {
 	cover("next", 8, func(i reg.Register) {
 		// The stencil leaves too few registers to keep these addresses in.
 		in := func(name string) operand.Mem { return at(argument(name), i, 4) }
+		s.prefetch(i, argument("dst"))
 		pull := sub(mul(curvature(s, i, spline), mu), in("force"))
 		v := inRegister(in("phi"))
 		next := add(v, mul(div(rate, add(mul(v, v), constant(1))), pull))
