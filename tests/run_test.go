@@ -196,6 +196,17 @@ func TestResultsCanGoToStandardOutput(t *testing.T) {
 	contains(t, d.gopherscope("run", "in.ipynb", "--results", "/dev/stdout"), "n = 7\n{", `"n": 7`, `"claims": []`)
 }
 
+func TestRunEndsWellWhileAGoroutineKeepsPrinting(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.writeNotebook("in.ipynb", `go func() { for { fmt.Print(strings.Repeat("x", 50000)) } }(); time.Sleep(10 * time.Millisecond)`, `report.Value("n", 1)`)
+	for range 5 {
+		if stdout := d.gopherscope("run", "in.ipynb", "--results", "/dev/stdout"); !strings.HasSuffix(stdout, "}\n") {
+			t.Fatalf("the output ends %q", stdout[len(stdout)-20:])
+		}
+	}
+}
+
 func TestProgressIsABarOnlyInATerminal(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

@@ -46,15 +46,38 @@ func realArray(data any) *scratch {
 			s.set(s.Reshape(len(values)))
 		}
 	default:
-		if reflect.ValueOf(data).Kind() != reflect.Slice {
+		if !isList(reflect.TypeOf(data)) {
 			raw.Failf("show: want an array, a volume, a matrix, an image or a slice of numbers, have %T", data)
 		}
-		s.Array = gpu.CPU().FromSlice(data)
+		s.Array = gpu.CPU().FromSlice(asSlices(reflect.ValueOf(data)).Interface())
 	}
 	if dense.IsComplex(s.DType()) {
 		s.set(s.Abs())
 	}
 	return &s
+}
+
+func isList(t reflect.Type) bool { return t.Kind() == reflect.Slice || t.Kind() == reflect.Array }
+
+// sliceType returns a type with slices in place of its arrays, such as [][]float64 for [][3]float64.
+func sliceType(t reflect.Type) reflect.Type {
+	if isList(t) && t.Elem() != t {
+		return reflect.SliceOf(sliceType(t.Elem()))
+	}
+	return t
+}
+
+// asSlices returns v as a value of its sliceType.
+func asSlices(v reflect.Value) reflect.Value {
+	t := sliceType(v.Type())
+	if v.Type().AssignableTo(t) {
+		return v
+	}
+	list := reflect.MakeSlice(t, v.Len(), v.Len())
+	for i := range v.Len() {
+		list.Index(i).Set(asSlices(v.Index(i)))
+	}
+	return list
 }
 
 func isVector(m mat.Matrix) bool {

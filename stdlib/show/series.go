@@ -110,7 +110,7 @@ func (o Options) bins(values []float64) (span paint.Scale, bins int) {
 
 // rows returns data as series: one, or one for each row. Rows that are slices may differ in length.
 func rows(data any) (list [][]float64) {
-	if v := reflect.ValueOf(data); v.Kind() == reflect.Slice && v.Type().Elem().Kind() > reflect.Complex128 {
+	if v := reflect.ValueOf(data); v.IsValid() && isList(v.Type()) && v.Type().Elem().Kind() > reflect.Complex128 {
 		for _, item := range v.Seq2() {
 			list = append(list, rows(item.Interface())...)
 		}
@@ -127,6 +127,9 @@ func rows(data any) (list [][]float64) {
 }
 
 func newChart(kind seriesKind, x, y any, o Options) *chart {
+	if y == nil {
+		raw.Failf("show: want x and then y, and y is nil; to count x from 0, make that nil")
+	}
 	c, ys := &chart{Options: o}, rows(y)
 	var xs [][]float64
 	if x != nil {

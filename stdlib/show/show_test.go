@@ -117,6 +117,7 @@ func TestRowZeroIsAtTheTopOfAnImageAndTheBottomOfAHeatMap(t *testing.T) {
 		top, left bool
 	}{
 		{Image(data), true, true},
+		{Image([][3]float64{{0, 0, math.NaN()}, {0, 0, 1}}), true, false},
 		{HeatMap(nil, nil, data), false, true},
 		{HeatMap([]int{3, 2, 1}, []int{10, 1}, data, Options{LogY: true}), true, false},
 	} {

@@ -5,6 +5,7 @@ package capture
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime/debug"
 	"sync"
@@ -150,8 +151,13 @@ func (o *Output) Stop() {
 	<-o.done
 	o.order.close()
 	for _, p := range o.pipes {
-		unix.Close(p.read)
 		unix.Close(p.write)
+		// A goroutine or a child may be in the middle of a write, and a broken pipe would kill it, or this process.
+		go func() {
+			rest := os.NewFile(uintptr(p.read), p.stream)
+			defer rest.Close()
+			_, _ = io.Copy(io.Discard, rest)
+		}()
 	}
 	o.Stdout.Close()
 	o.Stderr.Close()

@@ -59,8 +59,9 @@ func New(options Options) (s *Shell, err error) {
 	return s, nil
 }
 
-// Close gives the process its output back. No listener is called once it has returned.
+// Close stops the goroutines of cells, and gives the process its output back. No listener is called once it has returned.
 func (s *Shell) Close() {
+	s.session.Reset()
 	s.restoreSink()
 	s.Flush()
 	s.outbox.start(Listener{})

@@ -92,13 +92,14 @@ func (m *measure) add(v reflect.Value, depth int) {
 }
 
 func (m *measure) addArray(a *gpu.Array) {
-	_ = gpu.Try(func() { // a freed array holds nothing
-		m.bytes += a.Bytes()
-		if kind := fmt.Sprint(a.Device().Kind()); !slices.Contains(m.devices, kind) {
-			m.devices = append(m.devices, kind)
-		}
-		if m.shape == "" {
-			m.shape = strings.ReplaceAll(strings.Trim(fmt.Sprint(a.Shape()), "[]"), " ", "x") + " " + a.DType().String()
-		}
-	})
+	place := "freed"
+	if gpu.Try(func() { a.Reshape(a.Shape()...).Free() }) == nil {
+		place, m.bytes = a.Device().Kind(), m.bytes+a.Bytes()
+	}
+	if !slices.Contains(m.devices, place) {
+		m.devices = append(m.devices, place)
+	}
+	if m.shape == "" {
+		m.shape = strings.TrimSpace(strings.ReplaceAll(strings.Trim(fmt.Sprint(a.Shape()), "[]"), " ", "x") + " " + a.DType().String())
+	}
 }
