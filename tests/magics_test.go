@@ -32,7 +32,7 @@ func TestMagics(t *testing.T) {
 			{"%who", "There are no variables.\n"},
 			{"a := gpu.Zeros(gpu.Float32, 4, 5)\nxs := make([]int16, 3)\nn := 0\nv := volume.New(gpu.Zeros(gpu.Uint8, 8, 9, 10))\n%who",
 				`name +type +shape +device +bytes\na +\*gpu.Array +4x5 float32 +cpu +80\nn +int +8\nv +\*volume.Volume +8x9x10 uint8 +cpu +[789]\d\d\nxs +\[\]int16 +3 +6\n`},
-			{"v.Data.Free()\n%who", `.*8x9x10 uint8 +freed +\d{1,3}\n.*`},
+			{"v.Data.Free()\ns := sparse.FromTriplets(7, 9, []int{0}, []int{0}, []float64{1})\n%who", `.*CSR +7x9 +cpu.*8x9x10 uint8 +freed +\d{1,3}\n.*`},
 			{"%time for range 3 {\n\tn++\n}\nn", `Wall time: [\d.]+ [nµm]?s\n3`},
 			{"%%time\nm := 5\ntime.Sleep(1100 * time.Millisecond)\nm", `Wall time: [\d.]+ s\n5`},
 			{"%timeit time.Sleep(20 * time.Millisecond) // a comment", `\d{2,3}(\.\d)? ms ± .* per loop .*`},

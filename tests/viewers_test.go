@@ -209,6 +209,30 @@ func TestViewersInThePage(t *testing.T) {
 	b.checkQuiet()
 }
 
+func TestViewersOfOddData(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	b := newBrowser(d)
+	d.writeNotebook("odd.ipynb",
+		fmt.Sprintf("o := show.Options{Title: %q}\nnan := gpu.Full(gpu.Float32, math.NaN(), 2, 5, 6)\n", awkwardTitle),
+		"show.Overlay(nan, nan, o)",
+		"show.Volume(nan, o)",
+		"show.Mesh(&mesh.Mesh{Nodes: [][3]float64{{0, 0, 0}, {2, 0, 0}, {1, 0, 2}}, Triangles: [][3]int{{0, 1, 2}}}, []int{7, 7, 7}, o)",
+		"show.Video(ctx, gpu.Zeros(gpu.Uint8, 1, 1, 1), nil, []float64{math.NaN()}, o)",
+		"show.Grid(\"\", 3, gpu.Zeros(gpu.Uint8, 0, 5, 5), show.Volume([]int{}), show.Mesh(new(mesh.Mesh), nil))")
+	d.gopherscope("run", "odd.ipynb", "--html", "out.html")
+	b.do(chromedp.Navigate("file://" + d.path("out.html")))
+	planes, clip := b.view("planes"), b.view("video")
+	planes.says("not finite, label 0")
+	planes.color(0, 0.5, 0.5, "r == b && r > g + 100") // magenta
+	b.view("solid").color(0, 0.5, 0.5, isBackground)
+	b.view("mesh").color(0, 0.5, 0.5, "g > 3 * r && b > 3 * r") // the middle of viridis
+	clip.says("frame 0 of 1, score not finite")
+	clip.color(0, 0.5, 0.5, "r == 128")
+	b.screenshot("viewers-odd")
+	b.checkQuiet()
+}
+
 func TestViewersInJupyterLab(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

@@ -1,6 +1,7 @@
 package show
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -62,7 +63,7 @@ func Bars(names []string, heights any, options ...Options) *Figure {
 // Histogram returns a chart of how many of data's values fall in each bin, whatever its shape.
 //
 // The bins are even, or with LogX even in the logarithm, from Options.Low to High or else over all finite values.
-// By default whole numbers get bins that each hold equally many of them.
+// Without those limits, whole numbers get bins that each hold equally many of them, and so perhaps fewer than Options.Bins.
 func Histogram(data any, options ...Options) *Figure {
 	o := settle(options)
 	if o.Bins < 0 || o.Bins > mostBins || o.LogX && o.windowed() && o.Low <= 0 {
@@ -94,16 +95,13 @@ func (o Options) bins(values []float64) (span paint.Scale, bins int) {
 	if !o.windowed() {
 		span.Low, span.High = paint.Range(values, o.LogX, 0)
 	}
-	if o.Bins > 0 {
-		return span, o.Bins
-	}
-	bins = min(max(int(2*math.Cbrt(float64(len(values)))), 9), 128)
+	bins = cmp.Or(o.Bins, min(max(int(2*math.Cbrt(float64(len(values)))), 9), 128))
 	fractional := func(x float64) bool { return paint.Finite(x) && x != math.Round(x) }
 	if o.LogX || o.windowed() || max(-span.Low, span.High) > 1e15 || slices.ContainsFunc(values, fractional) {
 		return span, bins
 	}
 	first, count := math.Ceil(span.Low), math.Floor(span.High)-math.Ceil(span.Low)+1
-	width := math.Ceil(count / float64(max(bins, 32)))
+	width := math.Ceil(count / float64(cmp.Or(o.Bins, max(bins, 32))))
 	bins = int(math.Ceil(count / width))
 	return paint.Scale{Low: first - 0.5, High: first - 0.5 + width*float64(bins)}, bins
 }

@@ -164,6 +164,7 @@ func TestHistogramCounts(t *testing.T) {
 		want   string
 	}{
 		{[]float64{1, 2, 2, 4, nan}, Options{}, "[0.5 1.5 2.5 3.5] [1 2 0 1]"},
+		{[]float64{0, 1, 2, 3, 4, 5}, Options{Bins: 4}, "[-0.5 1.5 3.5] [2 2 2]"},
 		{[]float64{0, 0.4, 0.5, 1, 1.1, math.Inf(1)}, Options{Bins: 2, High: 1}, "[0 0.5] [2 2]"},
 		{[]float64{-1, 0, 1, 9, 11, 100}, Options{Bins: 2, LogX: true}, "[1 10] [2 2]"},
 	} {

@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,11 @@ const (
 	whoVisits = 1 << 20
 )
 
+type matrix interface{ Dims() (rows, columns int) }
+
+// compiled matches the packages whose methods are safe to call outside a cell's guards.
+var compiled = regexp.MustCompile(`^(gonum\.org|github\.com/gopherscope/gopherscope/stdlib)/`)
+
 func (c cell) who() {
 	rows := [][]string{{"name", "type", "shape", "device", "bytes"}}
 	for _, v := range c.session.Variables() {
@@ -28,7 +34,12 @@ func (c cell) who() {
 		switch value.Kind() {
 		case reflect.Slice, reflect.Array, reflect.Map, reflect.String:
 			shape = strconv.Itoa(value.Len())
-		case reflect.Pointer, reflect.Invalid:
+		case reflect.Pointer:
+			if m, ok := v.Value.(matrix); ok && !value.IsNil() && compiled.MatchString(value.Type().Elem().PkgPath()) {
+				rows, columns := m.Dims()
+				shape = fmt.Sprint(rows, "x", columns)
+			}
+		case reflect.Invalid:
 		default:
 			m.bytes += int(value.Type().Size())
 		}
