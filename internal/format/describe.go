@@ -94,6 +94,16 @@ func (t *tally) add(values []float64, width int) {
 	}
 }
 
+// addWhole is a quicker add, for a run of integers so small that its sum is exact.
+func (t *tally) addWhole(values []float64) {
+	least, most, sum := int64(math.MaxInt64), int64(math.MinInt64), int64(0)
+	for _, x := range values {
+		least, most, sum = min(least, int64(x)), max(most, int64(x)), sum+int64(x)
+	}
+	t.add([]float64{float64(least), float64(most)}, 1)
+	t.sum[0] += float64(sum - least - most)
+}
+
 func (t *tally) total(k int) float64 { return t.sum[k] + t.lost[k] }
 
 func (t *tally) facts(width int) Facts {
@@ -107,7 +117,11 @@ func (t *tally) facts(width int) Facts {
 func describeArray(f *dense.File) (Facts, error) {
 	var t tally
 	width := f.Type.Size() / dense.Part(f.Type).Size()
-	if err := f.Scan(func(values []float64) { t.add(values, width) }); err != nil {
+	add := func(values []float64) { t.add(values, width) }
+	if f.ValueType().Size() <= 2 {
+		add = t.addWhole
+	}
+	if err := f.Scan(add); err != nil {
 		return nil, err
 	}
 	g := f.InFileUnit()

@@ -99,6 +99,9 @@ func detect(path string) (kind, string, error) {
 	if err != nil {
 		return kindUnknown, path, err
 	}
+	if ext == ".mjpeg" || ext == ".mjpg" {
+		return kindVideo, path, nil // it starts as one picture does
+	}
 	for _, m := range marks {
 		if m.text && m.matches(input.Text(head)) || !m.text && m.matches(head) {
 			if codec != input.Plain && !m.gzipped {
@@ -131,5 +134,6 @@ var byExtension = map[string]kind{
 	".npy": kindNPY, ".npz": kindNPZ, ".mat": kindMAT, ".dcm": kindDICOM, ".tif": kindTIFF, ".tiff": kindTIFF,
 	".png": kindPicture, ".jpg": kindPicture, ".jpeg": kindPicture, ".bmp": kindPicture, ".mtx": kindMatrix,
 	".csv": kindTable, ".tsv": kindTable, ".txt": kindTable, ".msh": kindGmsh, ".vtk": kindVTK, ".vtu": kindVTU, ".y4m": kindY4M,
-	".mp4": kindVideo, ".mov": kindVideo, ".avi": kindVideo, ".mkv": kindVideo, ".ts": kindVideo, ".mts": kindVideo, ".m2ts": kindVideo,
+	".mp4": kindVideo, ".mov": kindVideo, ".avi": kindVideo, ".mkv": kindVideo, ".mts": kindVideo, ".m2ts": kindVideo,
+	".h264": kindVideo, ".264": kindVideo, ".h265": kindVideo, ".hevc": kindVideo, ".mxf": kindVideo, ".dv": kindVideo,
 }

@@ -45,3 +45,20 @@ func TestFilesPastFourGiB(t *testing.T) {
 		t.Errorf("tifffile says %s, %v", out, err)
 	}
 }
+
+func TestAHugeEmptyMaskThatWeWroteIsNoBomb(t *testing.T) {
+	path, plane := filepath.Join(t.TempDir(), "mask.nii.gz"), make([]byte, 1<<20)
+	w, _, err := Create(path, dense.Header{Type: gpu.Uint8, Shape: []int{1024, 1024, 1024}})
+	must(t, err)
+	defer w.Close()
+	for i := range 1024 {
+		plane[0] = byte(i / 1000)
+		_, err := w.Write(plane)
+		must(t, err)
+	}
+	must(t, w.Commit())
+	facts, err := Describe(t.Context(), path, Options{})
+	if must(t, err); !strings.Contains(facts.String(), "sum:       24\n") {
+		t.Errorf("got %v, want the sum 24", facts)
+	}
+}

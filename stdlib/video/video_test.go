@@ -132,6 +132,12 @@ func TestEveryFrameComesOnce(t *testing.T) {
 			t.Errorf("%s: %d frames that differ from the 9 written, %v", path, frames, err)
 		}
 	}
+	for path, options := range map[string]string{"v.mjpeg": "", "v.h264": "", "stream": "-f mpegts"} {
+		ffmpeg("-f lavfi -i testsrc2=s=64x48:d=0.36 " + options + " " + path)
+		if _, frames, err := play(t, path); frames != 9 || err != nil {
+			t.Errorf("%s: %d of 9 frames, %v", path, frames, err)
+		}
+	}
 	ffmpeg("-display_rotation 90 -i sound-first.mov -c copy turned.mov")
 	if got, _, err := play(t, "turned.mov"); err != nil || !bytes.Equal(got[:3], want[3*34:3*35]) {
 		t.Errorf("the top right corner is not turned to the top left: %v", err)

@@ -91,8 +91,8 @@ func (t *Table) Floats(column int) ([]float64, error) {
 			values[i] = r.value[comma]
 		default:
 			if !settled {
-				if mark, settled = t.mark(column, column+1); !settled {
-					mark, settled = t.mark(0, len(t.Names))
+				if mark, settled = t.mark(column, column+1); !settled && t.fileMark != nil {
+					mark, settled = t.fileMark()
 				}
 			}
 			// Semicolons part the cells where the comma is the decimal mark.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -24,6 +25,7 @@ type Table struct {
 	Rows     []Row    // each as long as Names
 	Warnings []string
 	comma    rune
+	fileMark func() (mark int, proved bool) // of all the columns, worked out once; nil unless it was read
 }
 
 // A Row is the cells of one record.
@@ -83,7 +85,10 @@ func Read(path string) (*Table, error) {
 	} else if len(rows) == 0 {
 		return nil, errors.New("it has no rows")
 	}
-	return t, t.shape(rows)
+	err = t.shape(rows)
+	asRead := *t
+	t.fileMark = sync.OnceValues(func() (int, bool) { return asRead.mark(0, len(asRead.Names)) })
+	return t, err
 }
 
 var (

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
+	"github.com/gopherscope/gopherscope/internal/format/input"
 )
 
 // A Layout is how a format stores an array as a header followed by its values, little-endian and row-major.
@@ -25,13 +26,14 @@ type Layout struct {
 type Writer struct {
 	path       string
 	head, data *sink // data is head where one file holds both
-	left       int64
+	size, left int64
 }
 
 type sink struct {
 	file   *atomicfile.File
 	buffer *bufio.Writer
 	zip    *gzip.Writer
+	packed counter // what zip has written
 	io.Writer
 }
 
@@ -40,19 +42,39 @@ func newSink(path string) (*sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	buffer := bufio.NewWriterSize(file, 1<<16)
-	return &sink{file: file, buffer: buffer, Writer: buffer}, nil
+	s := &sink{file: file, buffer: bufio.NewWriterSize(file, 1<<16)}
+	s.Writer = s.buffer
+	return s, nil
+}
+
+// A counter counts what passes to a writer.
+type counter struct {
+	io.Writer
+	n int64
+}
+
+func (c *counter) Write(p []byte) (int, error) {
+	c.n += int64(len(p))
+	return c.Writer.Write(p)
 }
 
 func (s *sink) compress(wanted bool) {
 	if wanted && s.zip == nil {
-		s.zip = gzip.NewWriter(s.buffer)
+		s.packed.Writer = s.buffer
+		s.zip = gzip.NewWriter(&s.packed)
 		s.Writer = s.zip
 	}
 }
 
-func (s *sink) flush() error {
+// flush ends a stream of size bytes of values. A huge and nearly empty volume is padded with empty blocks,
+// since the readers would otherwise refuse it as a compression bomb.
+func (s *sink) flush(size int64) error {
 	if s.zip != nil {
+		for s.packed.n < input.LeastStored(size) {
+			if err := s.zip.Flush(); err != nil {
+				return err
+			}
+		}
 		if err := s.zip.Close(); err != nil {
 			return err
 		}
@@ -62,7 +84,7 @@ func (s *sink) flush() error {
 
 // Create starts to write size bytes of values to path. The caller defers [Writer.Close].
 func Create(path string, layout Layout, size int64) (_ *Writer, err error) {
-	w := &Writer{path: path, left: size}
+	w := &Writer{path: path, size: size, left: size}
 	if layout.HeadPath == "" {
 		layout.HeadPath = path
 	}
@@ -97,9 +119,9 @@ func (w *Writer) Commit() error {
 	if w.left > 0 {
 		return WriteFailure(w.path, fmt.Errorf("%d bytes of its data are still missing", w.left))
 	}
-	err := w.head.flush()
+	err := w.data.flush(w.size)
 	if err == nil && w.data != w.head {
-		if err = w.data.flush(); err == nil {
+		if err = w.head.flush(0); err == nil {
 			err = w.data.file.Commit()
 		}
 	}

@@ -72,6 +72,14 @@ func Check(n int64) error {
 // CheckExpansion refuses stored bytes that claim to expand to n, if they look like a compression bomb.
 func CheckExpansion(n, stored int64) error { return checkExpansion(n, stored, bombSize) }
 
+// LeastStored returns the fewest bytes that may expand to n without looking like a compression bomb.
+func LeastStored(n int64) int64 {
+	if n < bombSize {
+		return 0
+	}
+	return n / bombRatio
+}
+
 func checkExpansion(n, stored, harmless int64) error {
 	if n < harmless || n/bombRatio <= stored {
 		return nil

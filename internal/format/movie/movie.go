@@ -74,7 +74,8 @@ func Matches(head []byte) bool {
 			}
 		}
 	}
-	return false
+	const packet = 188 // of a transport stream, each of which starts with G
+	return len(head) > 3*packet && string([]byte{head[0], head[packet], head[2*packet], head[3*packet]}) == "GGGG" && bytes.IndexByte(head, 0) >= 0
 }
 
 // FromArray returns a picture as a frame: grey is repeated, alpha is dropped, and 16 bits become their top 8.

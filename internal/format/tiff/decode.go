@@ -71,6 +71,10 @@ func (p *page) tiling(t gpu.DType) (*tiling, error) {
 	}
 	g.deep, g.down, g.across = ceil(p.depth, g.tileDepth), ceil(p.height, g.tileHeight), ceil(p.width, g.tileWidth)
 	n := g.planes * g.deep * g.down * g.across
+	const spare = 64 << 20 // bytes of padding, for a small picture in large tiles
+	if padded := float64(n) * float64(size); padded > 8*float64(p.depth*p.height*p.width*p.samples*t.Size())+spare {
+		return nil, errors.New("its tiles are far larger than its picture, like a compression bomb")
+	}
 	if g.offsets, g.counts = p.ints(tileOffsets, n), p.ints(tileCounts, n); len(g.offsets) == 0 {
 		g.offsets, g.counts = p.ints(stripOffsets, n), p.ints(stripCounts, n)
 	}
