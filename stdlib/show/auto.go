@@ -77,8 +77,12 @@ func captioned(f *Figure, value fmt.Stringer) *Figure {
 	return f
 }
 
-// figureOf is Auto for where a picture is needed, however small the data.
+// figureOf is Auto for where a picture is needed: however small the data, and with no title that the user did not give.
 func figureOf(value any) *Figure {
+	switch value.(type) {
+	case *gpu.Array, *volume.Volume, mat.Matrix:
+		return Image(value)
+	}
 	f := Auto(value)
 	if f == nil {
 		f = Image(value)

@@ -152,7 +152,7 @@ func legend(names []string, labels ...[]int32) (keys []paint.Key) {
 			}
 		}
 	}
-	if delete(present, 0); len(present) == 1 && present[1] && len(names) == 0 {
+	if delete(present, 0); len(present) == 1 && len(names) == 0 {
 		return nil // a mask needs none
 	}
 	if len(names) > 0 && names[0] != "" {

@@ -43,7 +43,7 @@ export async function build(settings, view) {
   const across = settings.planes.reduce((sum, plane) => sum + axes[plane.across].length, 0);
   const down = Math.max(...settings.planes.map((plane) => axes[plane.down].length));
   const zoom = Math.min(widest / across, tallest / down);
-  view.style.maxWidth = `${Math.max(zoom * across + 16, 420)}px`;
+  view.style.maxWidth = `${Math.max(zoom * across + 16, 780)}px`; // room for the controls in one row
 
   const [ramp, missing] = [pixels(scale.ramp), pixels(settings.missing)[0]];
   const panes = settings.planes.map((plane) => makePane(state, plane, zoom));
@@ -63,7 +63,9 @@ export async function build(settings, view) {
     };
     controls.append(labelled("labels", slider("opacity", { value: state.opacity }, change)));
   }
-  return [element("div", { className: "panes" }, ...panes), state.readout, controls];
+  const stage = element("div", { className: "panes" }, ...panes);
+  stage.style.maxWidth = `${Math.max(zoom * across + 16, 420)}px`;
+  return [stage, state.readout, controls];
 }
 
 function offset(state, voxel) {
