@@ -103,8 +103,8 @@ template <class R, int columns> struct Tile {
     }
   }
 
-  // Reads from in and writes to out where they are not null, and else uses shared memory.
-  template <int r> INLINE void stage(int s, C *out, const C *in) const {
+  // Uses shared memory, unless it is told to read from in or write to out.
+  template <int r> INLINE void stage(int s, bool writes, C *out, bool reads, const C *in) const {
     const int stride = plan.stride[s], count = plan.n / r;
     const bool last = s == plan.stages - 1;
     const R flip = plan.inverse ? -1 : 1, scale = plan.scale;
@@ -119,7 +119,7 @@ template <class R, int columns> struct Tile {
       }
       C v[r], *home = inShared(line, place);
       apart *= sharedStep();
-      if (in) {
+      if (reads) {
         const C *from = in + start(plan.n, line) + b * step();
 #pragma unroll
         for (int j = 0; j < r; j++) v[j] = from[j * count * step()];
@@ -135,7 +135,7 @@ template <class R, int columns> struct Tile {
 #pragma unroll
         for (int j = 1; j < r; j++) v[j] = v[j] * factors[(j - 1) * stride];
       }
-      if (out) {
+      if (writes) {
         C *to = out + start(plan.n, line) + b * step();
 #pragma unroll
         for (int j = 0; j < r; j++) to[j * count * step()] = {v[j].re * scale, v[j].im * (scale * flip)};
@@ -181,11 +181,10 @@ INLINE void transform(Complex<R> *out, const Complex<R> *in, const Complex<R> *t
   if (!plainIn) tile.load(in);
 #pragma unroll 1
   for (int s = 0; s < plan.stages; s++) {
-    const Complex<R> *from = s == 0 && plainIn ? in : nullptr;
-    Complex<R> *to = s == plan.stages - 1 && plainOut ? out : nullptr;
-    if (!from) __syncthreads();
+    const bool reads = s == 0 && plainIn, writes = s == plan.stages - 1 && plainOut;
+    if (!reads) __syncthreads();
     switch (plan.radix[s]) {
-#define RADIX(r) case r: tile.template stage<r>(s, to, from); break;
+#define RADIX(r) case r: tile.template stage<r>(s, writes, out, reads, in); break;
       RADIX(1) RADIX(2) RADIX(3) RADIX(4) RADIX(5) RADIX(6) RADIX(7) RADIX(8) RADIX(9) RADIX(10) RADIX(11) RADIX(12) RADIX(13) RADIX(16)
     }
   }

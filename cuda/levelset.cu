@@ -167,6 +167,7 @@ __device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *sh
     int length = c.length(n, job), before[depth] = {}, after[depth], intensity[depth] = {};
     for (int k = 0; k < depth; k++)
       if (k < length) intensity[k] = image[at + k * plane];
+#pragma unroll 2
     for (int f = 0; f < model.fields; f++)
       for (int k = 0; k < depth; k++)
         if (k < length) before[k] |= (phi[f * size + at + k * plane] > 0) << f;
@@ -198,6 +199,7 @@ __device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *sh
         atomicAdd(&moved[32], 1);
         continue;
       }
+#pragma unroll 1
       for (int f = 0; f < model.fields; f++)
         if ((after[k] ^ before[k]) >> f & 1) out[f * size + at + k * plane] = phi[f * size + at + k * plane];
     }

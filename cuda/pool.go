@@ -43,7 +43,7 @@ type loan struct {
 // is still queued.
 type pool struct {
 	sync.Mutex
-	strict          bool // for tests: sizes are exact, so overruns show, and new memory reads as NaN
+	exact, poison   bool // for tests: sizes are not rounded, so overruns show; new memory reads as NaN
 	total           int
 	inUse, reserved int
 	lent            map[uintptr]loan
@@ -71,7 +71,7 @@ func (s *Stream) Alloc(bytes int) Buffer {
 	p.Lock()
 	defer p.Unlock()
 	size := sizeClass(bytes)
-	if p.strict {
+	if p.exact {
 		size = max(bytes, 1)
 	}
 	grown := p.inUse - p.survived
@@ -95,7 +95,7 @@ func (s *Stream) Alloc(bytes int) Buffer {
 	if err != nil {
 		s.fail(err)
 	}
-	if p.strict {
+	if p.poison {
 		s.must(func() error { return s.driver.fill(address, 0xff, min(size, 1<<24)) })
 	}
 	owner := &allocation{address, s.device}

@@ -24,7 +24,11 @@ const driverVariable = "GOPHERSCOPE_CUDA_DRIVER"
 var library = sync.OnceValues(func() (string, error) { return standin.Build(filepath.Join(testenv.Root(), "cuda")) })
 
 var device = sync.OnceValues(func() (*gpu.Device, error) {
-	if err := os.Setenv("GOPHERSCOPE_CUDA_STRICT", "1"); err != nil {
+	strict := "poison"
+	if os.Getenv("GOPHERSCOPE_TEST_GPU") == "small" {
+		strict = "sizes" // poison would hide unwritten memory from the sanitizer
+	}
+	if err := os.Setenv("GOPHERSCOPE_CUDA_STRICT", strict); err != nil {
 		return nil, err
 	}
 	if d, err := gpu.Open("cuda"); err == nil || os.Getenv("GOPHERSCOPE_TEST_GPU") != "" {
