@@ -64,7 +64,7 @@ func Tidy() { storage.Tidy() }
 // Failf panics with a *gpu.Error.
 func Failf(format string, args ...any) { panic(&gpu.Error{Message: fmt.Sprintf(format, args...)}) }
 
-// Catch, when deferred, turns a panic with a *gpu.Error into the function's error.
+// Catch is deferred to turn a panic with a *gpu.Error into the function's error.
 func Catch(err *error) {
 	switch r := recover().(type) {
 	case nil:

@@ -14,7 +14,7 @@ var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 const lanes = 8
 
 // mul rounds a product, which keeps the compiler from fusing it with an addition.
-func mul[T float32 | float64](a, b T) T { return T(a * b) }
+func mul[T float32 | float64](a, b T) T { return T(a * b) } //nolint:unconvert // the conversion is the rounding
 
 // Form names the form of the loops that this processor runs.
 func Form() string {

@@ -7,5 +7,5 @@
 // value equals E(A) proves that no set does better.
 //
 // CUDA uses lock-step push-relabel with global relabelling. The CPU uses the two search trees of Boykov and Kolmogorov
-// (IEEE TPAMI 26(9), 2004) on the implicit grid.
+// (IEEE TPAMI 26(9), 2004) on the implicit grid, in blocks that are solved at once and then joined.
 package graphcut

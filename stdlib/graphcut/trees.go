@@ -2,12 +2,7 @@ package graphcut
 
 import (
 	"math"
-	"unsafe"
-
-	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"math/bits"
 )
 
 // A node belongs to the tree that grows from the excesses, to the one that grows from the deficits, or to neither.
@@ -33,85 +28,39 @@ type node struct {
 	queued   bool
 	tree     uint8
 	parent   uint8
-	_        [9]byte
+	ways     uint8 // bit d is set if the neighbour in direction d is in the same block
+	_        [8]byte
 }
 
-// A forest is the state of Boykov and Kolmogorov's method. The grid is padded with idle nodes at both ends, and arcs
-// that leave it have no capacity either way, so a neighbour is always just an offset away.
+// A forest is the state of Boykov and Kolmogorov's method in one block of the grid.
 type forest struct {
 	nodes       []node
-	offsets     []int
-	first, last int32 // of the queue; 0 is a padding node, and stands for none
+	offsets     [8]int
+	first, last int32 // of the queue; node 0 is not in the grid, and stands for none
 	orphans     []int32
-	paths       int
+	paths       int // augmented so far, counting on from the highest checked in the block
 }
 
-// finish completes the flow that excess and residuals describe, in place for residuals, and sets r.Object on the CPU.
-func finish(p *problem, r *Result, excess []int32, residualArray *gpu.Array, reversed bool, keepGoing func() bool) {
-	f, pad := &forest{}, 1
-	for d := range p.steps {
-		f.offsets, pad = append(f.offsets, p.offset(d)), max(pad, p.offset(d)+1)
+// cancel lets an excess at p fill the deficits beside it, which is most of the flow and needs no trees.
+func (f *forest) cancel(p int) {
+	n := &f.nodes[p]
+	for ways := n.ways; ways != 0 && n.excess > 0; ways &= ways - 1 {
+		d := bits.TrailingZeros8(ways) & 7
+		m := &f.nodes[p+f.offsets[d]]
+		sent := max(min(n.excess, n.residual[d], -m.excess), 0)
+		n.excess, m.excess = n.excess-sent, m.excess+sent
+		n.residual[d] -= sent
+		m.residual[d^1] += sent
 	}
-	memory := gpu.CPU().Zeros(gpu.Uint8, (p.nodes+2*pad)*nodeBytes)
-	defer memory.Free()
-	f.nodes = storage.Cast[node](raw.Bytes(memory))
-	grid, residuals := f.nodes[pad:][:p.nodes], raw.Slice[int32](residualArray)
-	parallel.For(p.nodes, taskNodes, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			grid[i].excess = excess[i]
-			for d := range f.offsets {
-				grid[i].residual[d] = residuals[d*p.nodes+i]
-			}
-		}
-	})
-
-	before := r.Iterations
-	f.plant(pad, pad+p.nodes)
-	f.run(func() bool {
-		r.Iterations = before + f.paths
-		return keepGoing()
-	})
-	r.Iterations = before + f.paths
-
-	objectTree := uint8(sourceTree)
-	if reversed {
-		objectTree = sinkTree
-	}
-	r.Object = gpu.CPU().Zeros(gpu.Uint8, p.shape...)
-	object := raw.Slice[uint8](r.Object)
-	parallel.For(p.nodes, taskNodes, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			if grid[i].tree == objectTree {
-				object[i] = 1
-			}
-			for d := range f.offsets {
-				residuals[d*p.nodes+i] = grid[i].residual[d]
-			}
-		}
-	})
 }
 
-const nodeBytes = int(unsafe.Sizeof(node{}))
-
-// plant first lets neighbours cancel each other, which is most of the flow and needs no trees, and makes roots of the rest.
-func (f *forest) plant(lo, hi int) {
-	for p := lo; p < hi; p++ {
-		n := &f.nodes[p]
-		for d := 0; d < len(f.offsets) && n.excess > 0; d++ {
-			m := &f.nodes[p+f.offsets[d]]
-			sent := max(min(n.excess, n.residual[d&7], -m.excess), 0)
-			n.excess, m.excess = n.excess-sent, m.excess+sent
-			n.residual[d&7] -= sent
-			m.residual[d&7^1] += sent
+// plant makes p a root if it has an excess or a deficit.
+func (f *forest) plant(p int) {
+	if n := &f.nodes[p]; n.excess != 0 {
+		if n.tree, n.parent, n.depth = sourceTree, isRoot, 1; n.excess < 0 {
+			n.tree = sinkTree
 		}
-	}
-	for p := lo; p < hi; p++ {
-		if n := &f.nodes[p]; n.excess != 0 {
-			if n.tree, n.parent, n.depth = sourceTree, isRoot, 1; n.excess < 0 {
-				n.tree = sinkTree
-			}
-			f.enqueue(p)
-		}
+		f.enqueue(p)
 	}
 }
 
@@ -136,9 +85,9 @@ func outward(n, m *node, d int, tree uint8) int32 {
 }
 
 func (f *forest) run(keepGoing func() bool) {
-	const visitsBetweenChecks = 1 << 14
+	const visitsBetweenChecks = 1 << 12
 	for visits := 0; f.first != 0; visits++ {
-		if visits%visitsBetweenChecks == 0 && !keepGoing() {
+		if visits%visitsBetweenChecks == visitsBetweenChecks-1 && !keepGoing() {
 			return
 		}
 		// A node stays at the head of the queue for as long as it finds paths.
@@ -154,7 +103,9 @@ func (f *forest) grow(p int) bool {
 	if n.tree == unclaimed {
 		return false
 	}
-	for d, offset := range f.offsets {
+	for ways := n.ways; ways != 0; ways &= ways - 1 {
+		d := bits.TrailingZeros8(ways) & 7
+		offset := f.offsets[d]
 		switch m := &f.nodes[p+offset]; {
 		case outward(n, m, d, n.tree) == 0:
 		case m.tree == unclaimed:
@@ -180,7 +131,7 @@ func (f *forest) augment(p, d int) {
 	for _, at := range ends {
 		n := &f.nodes[at]
 		for n.parent != isRoot {
-			at += f.offsets[n.parent]
+			at += f.offsets[n.parent&7]
 			up := &f.nodes[at]
 			sent, n = min(sent, outward(up, n, int(n.parent)^1, n.tree)), up
 		}
@@ -191,7 +142,7 @@ func (f *forest) augment(p, d int) {
 	for _, at := range ends {
 		n := &f.nodes[at]
 		for n.parent != isRoot {
-			above := at + f.offsets[n.parent]
+			above := at + f.offsets[n.parent&7]
 			up := &f.nodes[above]
 			forward, back := &up.residual[n.parent&7^1], &n.residual[n.parent&7]
 			if n.tree == sinkTree {
@@ -238,11 +189,11 @@ func (f *forest) depthOf(p int) (int32, bool) {
 			depth += n.depth
 			break
 		}
-		at += f.offsets[n.parent]
+		at += f.offsets[n.parent&7]
 	}
 	for d, n := depth, &f.nodes[p]; n.checked != f.paths; d, n = d-1, &f.nodes[p] {
 		n.checked, n.depth = f.paths, d
-		p += f.offsets[n.parent]
+		p += f.offsets[n.parent&7]
 	}
 	return depth, true
 }
@@ -250,7 +201,9 @@ func (f *forest) depthOf(p int) (int32, bool) {
 // adopt gives an orphan the neighbour nearest a root as its parent, or else takes it out of its tree.
 func (f *forest) adopt(p int) {
 	n, best, parent := &f.nodes[p], int32(math.MaxInt32), isOrphan
-	for d, offset := range f.offsets {
+	for ways := n.ways; ways != 0; ways &= ways - 1 {
+		d := bits.TrailingZeros8(ways) & 7
+		offset := f.offsets[d]
 		if m := &f.nodes[p+offset]; m.tree == n.tree && outward(m, n, d^1, n.tree) > 0 {
 			if depth, whole := f.depthOf(p + offset); whole && depth < best {
 				best, parent = depth, d
@@ -261,7 +214,9 @@ func (f *forest) adopt(p int) {
 		n.parent, n.depth, n.checked = uint8(parent), best+1, f.paths
 		return
 	}
-	for d, offset := range f.offsets {
+	for ways := n.ways; ways != 0; ways &= ways - 1 {
+		d := bits.TrailingZeros8(ways) & 7
+		offset := f.offsets[d]
 		if m := &f.nodes[p+offset]; m.tree == n.tree {
 			if outward(m, n, d^1, n.tree) > 0 {
 				f.enqueue(p + offset)

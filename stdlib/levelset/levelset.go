@@ -106,7 +106,7 @@ func (e *evolution) run(ctx context.Context, o Options) (iterations int, converg
 	limit, mayStop := cmp.Or(o.Iterations, defaultIterations), o.Iterations == 0 && o.Preset == Tuned
 	task := progress.Start(ctx, "level set", "iterations", limit)
 	defer task.Finish()
-	for quiet := 0; iterations < limit && !(converged && mayStop); {
+	for quiet := 0; iterations < limit && (!converged || !mayStop); {
 		if ctx.Err() != nil {
 			return 0, false, context.Cause(ctx)
 		}
