@@ -41,7 +41,7 @@ func (n notebook) check(t *testing.T, engine kernel.Engine) {
 	}
 }
 
-func TestCases(t *testing.T) {
+func readCases(t *testing.T) []notebook {
 	text, err := os.ReadFile("testdata/cells.json")
 	if err != nil {
 		t.Fatal(err)
@@ -50,8 +50,12 @@ func TestCases(t *testing.T) {
 	if err := json.Unmarshal(text, &cases); err != nil {
 		t.Fatal(err)
 	}
+	return cases
+}
+
+func TestCases(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine kernel.Engine) {
-		for _, n := range cases {
+		for _, n := range readCases(t) {
 			t.Run(n.Name, func(t *testing.T) { n.check(t, engine) })
 		}
 	})

@@ -3,7 +3,9 @@ package kernel_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,6 +50,11 @@ func TestNothingKillsTheKernel(t *testing.T) {
 			fail(t, s, c[0], c[1])
 			want(t, s, "7", `kept`)
 		}
+		run(t, s, `type Broken struct{}; func (Broken) String() string { panic("shown") }; broken := Broken{}`)
+		broken := slices.DeleteFunc(s.Variables(), func(v kernel.Variable) bool { return v.Name != "broken" })
+		if text := fmt.Sprint(broken); !strings.Contains(text, "PANIC=String method: shown") {
+			t.Errorf("a method that panics outside a cell gave %.300s", text)
+		}
 		want(t, s, "4000", `counts := map[int]int{}
 			var group sync.WaitGroup
 			for w := range 4 {
@@ -72,15 +79,18 @@ func TestRunawayRecursion(t *testing.T) {
 	})
 }
 
-// interrupt runs a cell until it has set the variable started, and interrupts it.
+// interrupt runs a cell until it reaches the word HERE, or else its start, and interrupts it.
 func interrupt(t *testing.T, s *kernel.Session, code string) {
 	t.Helper()
+	if !strings.Contains(code, "HERE") {
+		code = "HERE; " + code
+	}
 	started := make(chan struct{})
 	ctx, cancel := context.WithCancel(context.WithValue(t.Context(), os.ModeDir, started))
 	defer cancel()
 	done := make(chan error)
 	go func() {
-		_, err := s.Execute(ctx, kernel.Cell{Code: "close(ctx.Value(os.ModeDir).(chan struct{}))\n" + code})
+		_, err := s.Execute(ctx, kernel.Cell{Code: strings.Replace(code, "HERE", "close(ctx.Value(os.ModeDir).(chan struct{}))", 1)})
 		done <- err
 	}()
 	select {
@@ -112,10 +122,10 @@ func TestInterrupt(t *testing.T) {
 			`for { func() { defer func() { recover() }(); spin() }() }`, `defer spin(); spin()`,
 			`levelset.Segment(ctx, chest, levelset.Options{Iterations: 1e9})`,
 			`levelset.Segment(context.Background(), chest, levelset.Options{Iterations: 1e9})`,
-			`go func() { for { steps.Add(1) } }(); spin()`,
-			`mu.Lock(); defer func() { mu.Unlock(); cleaned = true }(); spin()`,
-			`wg.Add(1); wg.Wait(); resumed = true`,
-			`mu.Lock(); mu.Lock(); resumed = true`,
+			`go func() { steps.Add(1); HERE; for { steps.Add(1) } }(); spin()`,
+			`mu.Lock(); defer func() { mu.Unlock(); cleaned = true }(); HERE; spin()`,
+			`wg.Add(1); HERE; wg.Wait(); resumed = true`,
+			`mu.Lock(); HERE; mu.Lock(); resumed = true`,
 		} {
 			interrupt(t, s, code)
 		}
@@ -136,12 +146,14 @@ func TestGoroutinesOutliveTheirCell(t *testing.T) {
 		want(t, s, "5", `in <- 2; <-out`)
 
 		// Its panic is reported, and does not fail the cell that happens to be running.
-		text := capture(t, &os.Stderr, func() { run(t, s, `in <- 0; <-out; time.Sleep(200 * time.Millisecond)`) })
-		if !strings.Contains(text, "integer divide by zero\ncell 1, line 5") {
-			t.Errorf("standard error has %q", text)
-		}
+		defer func(old *os.File) { os.Stderr = old }(os.Stderr)
+		run(t, s, `r, w, _ := os.Pipe(); os.Stderr = w; defer r.Close(); defer w.Close()
+			in <- 0
+			text := make([]byte, 1000)
+			r.Read(text)`)
+		want(t, s, "true", `bytes.Contains(text, []byte("integer divide by zero\ncell 1, line 5"))`)
 
-		result, err := s.Execute(t.Context(), kernel.Cell{Code: `stopped := make(chan int); go func() { defer close(stopped); for {} }(); time.Sleep(20 * time.Millisecond); stopped`})
+		result, err := s.Execute(t.Context(), kernel.Cell{Code: `stopped := make(chan int); go func() { defer close(stopped); stopped <- 1; for {} }(); <-stopped; stopped`})
 		if err != nil {
 			t.Fatal(err)
 		}

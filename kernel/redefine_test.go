@@ -120,6 +120,17 @@ var scripts = map[string][][2]string{
 		{`type A = int`, ``},
 		{`T{}.M()`, `1`},
 	},
+	"variables in any order": {
+		{`var area = side * side; var side = half() * 2; func half() int { return unit }; var unit = 3`, ``},
+		{`var area = area + 1; var other = area`, ``},
+		{`other`, `37`},
+	},
+	"a generic type gains a method": {
+		{`type Stack[T any] struct{ items []T }; func (s *Stack[T]) Push(v T) { s.items = append(s.items, v) }`, ``},
+		{`s := &Stack[string]{}; s.Push("a"); var held any = Stack[int]{}`, ``},
+		{`func (s Stack[T]) String() string { return fmt.Sprint("stack of ", len(s.items)) }`, ``},
+		{`s.Push("b"); fmt.Sprint(s, held)`, `stack of 2 stack of 0`},
+	},
 	"main and init": {
 		{`runs := 0; func main() { runs++ }`, ``},
 		{`func main() { runs += 10 }; main()`, ``},

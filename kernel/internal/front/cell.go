@@ -97,6 +97,7 @@ func (c *cell) read() (decls []ast.Decl, spans []source.Span, err error) {
 	if len(file.Decls) > 0 {
 		c.body = file.Decls[0].(*ast.FuncDecl)
 		c.body.Name.Name = entryName
+		c.body.Body.List = slices.DeleteFunc(c.body.Body.List, func(s ast.Stmt) bool { _, empty := s.(*ast.EmptyStmt); return empty })
 	}
 	return decls, spans, c.blameBracket(firstError(err, e))
 }

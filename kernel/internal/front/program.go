@@ -115,9 +115,7 @@ func (c *cell) prepare(decls []ast.Decl, spans []source.Span) error {
 	for _, decl := range append(c.syntax(c.parts, false), c.body) {
 		c.bind(decl)
 	}
-	if c.layout.program || c.dirty["main"] {
-		c.orderVariables(own[:len(own)-1])
-	}
+	c.orderVariables(own[:len(own)-1])
 	c.callMain()
 	for _, decl := range own {
 		c.needAll(decl)
@@ -204,7 +202,7 @@ func (c *cell) callMain() {
 	c.body.Body.List = list
 }
 
-// orderVariables sorts the variables of a whole program into the order in which Go initializes them.
+// orderVariables sorts the variables of a cell that has only declarations into the order in which Go initializes them.
 func (c *cell) orderVariables(decls []ast.Decl) {
 	var specs []*ast.ValueSpec
 	decls = slices.Clone(decls)
@@ -217,6 +215,9 @@ func (c *cell) orderVariables(decls []ast.Decl) {
 		for _, spec := range declaration.Decl.(*ast.GenDecl).Specs {
 			specs = append(specs, spec.(*ast.ValueSpec))
 		}
+	}
+	if len(specs) < 2 {
+		return
 	}
 	p, _ := c.check(decls, nil) // faults are reported by the later checks
 	rank := map[*ast.ValueSpec]int{}

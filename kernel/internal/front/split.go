@@ -62,7 +62,6 @@ func Unfinished(code string) bool {
 type layout struct {
 	declarations []source.Span // imports, constants, types, functions and methods, each with its doc comment
 	statements   string        // the cell with all else blanked out
-	program      bool          // it has a package clause
 	silent       bool          // it ends in a semicolon
 }
 
@@ -93,7 +92,7 @@ func split(text *source.Text) (layout, error) {
 					rest[j] = ' '
 				}
 			}
-			if l.program = l.program || clause; !clause {
+			if !clause {
 				span.Start = commentStart(text.Code, span.Start)
 				l.declarations = append(l.declarations, span)
 			}

@@ -19,17 +19,15 @@ func (g *Guard) Callback(f *Frame, fn reflect.Value) func([]reflect.Value) []ref
 			return Call(fn, args)
 		}
 		r := g.owner(run)
-		state, stack := r.enter(func() { results = Call(fn, args) })
-		switch {
-		case state == nil:
-		case !onLibraryGoroutine():
-			panic(state.value) // the program that runs the notebook called a value's method, and can recover
-		case fn.Type().NumOut() == 0: // it may be a finalizer, whose goroutine must go on
+		r.enter(func() { results = Call(fn, args) }, func(state *unwinding, stack []*Site) {
+			if !onLibraryGoroutine() {
+				panic(state.value) // the program that runs the notebook called a value's method, and can recover
+			}
 			r.report(state, stack, true)
-		default:
-			r.report(state, stack, true)
-			runtime.Goexit()
-		}
+			if fn.Type().NumOut() > 0 { // one with no results may be a finalizer, whose goroutine must go on
+				runtime.Goexit()
+			}
+		})
 		return results
 	}
 }

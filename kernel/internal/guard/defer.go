@@ -48,8 +48,7 @@ func Protect(body func(*Defers)) {
 	base, defers := g.top, &Defers{}
 	state := g.try(func() { body(defers) })
 	if state != nil {
-		g.run.unwinding.Add(1)
-		defer g.run.unwinding.Add(-1)
+		g.setPanicking(true)
 	}
 	for i := len(defers.calls) - 1; i >= 0; i-- {
 		if state != nil && state.value == (abort{skipDefers: true}) {
@@ -68,7 +67,19 @@ func Protect(body func(*Defers)) {
 		g.top = state.from
 		panic(state.value)
 	}
-	g.top = base
+	if g.top = base; g.deferring == 0 {
+		g.setPanicking(false)
+	}
+}
+
+// setPanicking marks the time from a goroutine's first deferred call in a panic until it recovers or has reported it.
+func (g *goroutine) setPanicking(on bool) {
+	if on && !g.panicking {
+		g.run.unwinding.Add(1)
+	} else if !on && g.panicking {
+		g.run.unwinding.Add(-1)
+	}
+	g.panicking = on
 }
 
 // try calls f, and returns its panic after the stack has been unwound.

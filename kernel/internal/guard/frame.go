@@ -24,7 +24,7 @@ const (
 	maxFrame = 16 << 20
 
 	// grace is how long deferred functions may still run once their cell is stopped.
-	grace = 200 * time.Millisecond
+	grace = 400 * time.Millisecond
 )
 
 // A Site is a line of interpreted code.
@@ -50,6 +50,7 @@ type goroutine struct {
 	staged    deferred  // the call of the defer statement being executed
 	deferring int       // how many deferred calls are running
 	doomed    time.Time // when this goroutine alone was stopped
+	panicking bool      // it is counted in its run's unwinding
 	stray     bool      // it came in by a way that no guard covers
 }
 

@@ -96,9 +96,12 @@ func (g *Guard) Run(ctx context.Context, cell func()) *Failure {
 	finished := make(chan []*Site, 1)
 	go func() {
 		defer close(finished) // compiled code may call runtime.Goexit
-		state, stack := r.enter(cell)
-		r.report(state, stack, false)
-		finished <- stack
+		var where []*Site
+		r.enter(cell, func(state *unwinding, stack []*Site) {
+			r.report(state, stack, false)
+			where = stack
+		})
+		finished <- where
 	}()
 	select {
 	case _, returned := <-finished:
@@ -130,11 +133,8 @@ func (r *Run) await(finished <-chan []*Site) {
 
 // awaitPanics lets a goroutine that woke the cell from a deferred call, such as wg.Done, finish its panic.
 func (r *Run) awaitPanics() {
-	for start := time.Now(); r.unwinding.Load() > 0 && time.Since(start) < grace; {
+	for start := time.Now(); r.unwinding.Load() > 0 && time.Since(start) < patience; {
 		time.Sleep(time.Millisecond)
-		if r.unwinding.Load() == 0 {
-			time.Sleep(5 * time.Millisecond) // from its last deferred call to its root
-		}
 	}
 }
 
@@ -160,8 +160,8 @@ func (r *Run) stopLocked() {
 	}
 }
 
-// enter runs f as the outermost interpreted call of the current goroutine. It returns any panic, and where it was.
-func (r *Run) enter(f func()) (*unwinding, []*Site) {
+// enter runs f as the outermost interpreted call of the current goroutine. Any panic goes to failed, with its place.
+func (r *Run) enter(f func(), failed func(*unwinding, []*Site)) {
 	g := &goroutine{run: r}
 	goroutines.Store(gid.Get(), g)
 	defer goroutines.Delete(gid.Get())
@@ -171,15 +171,15 @@ func (r *Run) enter(f func()) (*unwinding, []*Site) {
 		r.stopLocked()
 	})()
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	state := g.try(f)
-	return state, g.stack()
+	defer g.setPanicking(false)
+	if state := g.try(f); state != nil {
+		goroutines.Delete(gid.Get()) // the value's methods may be called, and must not be stopped with this goroutine
+		failed(state, g.stack())
+	}
 }
 
-// report fails the run with the panic that ended one of its goroutines, if there was one.
+// report fails the run with the panic that ended one of its goroutines.
 func (r *Run) report(state *unwinding, stack []*Site, background bool) {
-	if state == nil {
-		return
-	}
 	switch value := state.value.(type) {
 	case abort:
 		if value.quiet && !background {
@@ -199,13 +199,10 @@ func (r *Run) report(state *unwinding, stack []*Site, background bool) {
 // Go is the go statement, executed in frame f.
 func (g *Guard) Go(f *Frame, call func()) {
 	site, r := f.site, g.owner(f.goroutine.run)
-	go func() {
-		state, stack := r.enter(func() {
-			current().push(site) // a traceback ends at the go statement
-			call()
-		})
-		r.report(state, stack, true)
-	}()
+	go r.enter(func() {
+		current().push(site) // a traceback ends at the go statement
+		call()
+	}, func(state *unwinding, stack []*Site) { r.report(state, stack, true) })
 }
 
 // owner returns the run that a new goroutine belongs to: r if there is one, else the running cell's.

@@ -46,6 +46,13 @@ type lowering struct {
 
 func (b *builder) lower(f *ssa.Function) {
 	l := &lowering{builder: b, f: f, replaced: map[ssa.Value]ssa.Value{}}
+	outermost := f
+	for outermost.Parent() != nil {
+		outermost = outermost.Parent()
+	}
+	if b.mapper.Within(nil, nil); outermost.Origin() != nil && outermost.Syntax() != nil {
+		b.mapper.Within(outermost.Syntax(), outermost.TypeArgs())
+	}
 	b.Type(b.signature(f))
 	for _, v := range f.FreeVars {
 		b.Type(v.Type())

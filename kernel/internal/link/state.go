@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"unsafe"
 
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
@@ -96,7 +98,9 @@ func (s *slot) at(typ reflect.Type) reflect.Value {
 }
 
 func (s *slot) fill(f reflect.Value) {
-	s.at(f.Type()).Elem().Set(f)
+	held := reflect.New(f.Type())
+	held.Elem().Set(f)
+	atomic.StorePointer((*unsafe.Pointer)(s.pointer.UnsafePointer()), *(*unsafe.Pointer)(held.UnsafePointer())) // goroutines may be calling it
 	s.live = true
 }
 

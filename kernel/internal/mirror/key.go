@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"go/types"
 	"strings"
-
-	"github.com/gopherscope/gopherscope/kernel/internal/library"
-	"github.com/gopherscope/gopherscope/kernel/internal/source"
 )
 
 // A Key identifies a type across cells, each of which is checked on its own.
@@ -17,7 +14,7 @@ type Key [16]byte
 func (r *Registry) Layout(t types.Type) Key { return r.key(t, false) }
 
 func (r *Registry) key(t types.Type, methods bool) Key {
-	d := describer{library: r.library, sources: r.sources, methods: methods, seen: map[string]bool{}}
+	d := describer{Registry: r, methods: methods, seen: map[string]bool{}}
 	d.describe(t)
 	sum := sha256.Sum256([]byte(d.String()))
 	return Key(sum[:16])
@@ -26,8 +23,7 @@ func (r *Registry) key(t types.Type, methods bool) Key {
 // A describer writes out a type and everything that it is made of.
 type describer struct {
 	strings.Builder
-	library *library.Library
-	sources *source.Set
+	*Registry
 	methods bool
 	seen    map[string]bool
 }
@@ -95,12 +91,13 @@ func (d *describer) named(t *types.Named) {
 		at := d.sources.Position(object.Pos())
 		name += fmt.Sprintf(" %p %d", at.Text, at.Offset)
 	}
-	d.WriteString(name + "[")
+	d.list(name, d.locals.of(object)...)
+	d.WriteString("[")
 	for arg := range t.TypeArgs().Types() {
 		d.describe(arg)
 	}
 	d.WriteString("]")
-	if id := name + " " + t.String(); !d.seen[id] {
+	if id := name + " " + d.typeName(t); !d.seen[id] {
 		d.seen[id] = true
 		d.describe(t.Underlying())
 		if d.methods && !types.IsInterface(t) {

@@ -3,6 +3,7 @@
 package mirror
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 	"maps"
@@ -22,6 +23,7 @@ type Registry struct {
 	library *library.Library
 	sources *source.Set
 	made    map[Key]reflect.Type
+	locals  locals
 
 	versions
 }
@@ -51,7 +53,13 @@ type Mapper struct {
 
 // Mapper returns a mapper whose new types get their methods from body.
 func (r *Registry) Mapper(body func(Method) func([]reflect.Value) []reflect.Value) *Mapper {
+	r.locals = locals{args: map[*types.TypeName][]types.Type{}}
 	return &Mapper{registry: r, body: body, made: map[Key]reflect.Type{}, layouts: map[reflect.Type]Key{}}
+}
+
+// Within says that the types met next are in an instance of a generic function.
+func (m *Mapper) Within(function ast.Node, args []types.Type) {
+	m.registry.locals.function, m.registry.locals.current = function, args
 }
 
 // Commit keeps the mapper's new types for later cells. It reports whether one of them supersedes an older type.
@@ -151,7 +159,7 @@ func (m *Mapper) declared(t types.Type) reflect.Type {
 	named, isNamed := t.(*types.Named)
 	if !known && isNamed {
 		// The type must exist before its parts, which may refer to it: a stand-in of the same shape holds its place.
-		r = withMethods(reflectx.NamedTypeOf(named.Obj().Pkg().Path(), typeName(named), standIn(t)), byValue, len(selections))
+		r = withMethods(reflectx.NamedTypeOf(named.Obj().Pkg().Path(), m.registry.typeName(named), standIn(t)), byValue, len(selections))
 	}
 	if r != nil {
 		m.memo.Set(t, r)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"unsafe"
 
@@ -14,9 +15,13 @@ import (
 
 // structType and structField mirror the runtime's descriptions of a struct.
 type structType struct {
-	header  [48]byte
-	pkgPath unsafe.Pointer
-	fields  []structField
+	_      [20]byte
+	flags  uint8
+	_      [19]byte
+	text   int32 // where its String is
+	_      int32
+	_      unsafe.Pointer
+	fields []structField
 }
 
 type structField struct {
@@ -46,7 +51,26 @@ func structOf(fields []reflect.StructField) reflect.Type {
 	named.Type = reflect.TypeFor[nowhere]()
 	donor := reflectx.NewContext().StructOf([]reflect.StructField{named})
 	(*structType)(descriptor(r)).fields[first].name = (*structType)(descriptor(donor)).fields[0].name
+
+	// Its String has that tag, and names for the embedded fields.
+	const textHasStar = 1 << 1
+	layout := (*structType)(descriptor(r))
+	layout.text = (*structType)(descriptor(reflectx.NamedTypeOf("", structText(fields), donor))).text
+	layout.flags |= textHasStar
 	return r
+}
+
+func structText(fields []reflect.StructField) string {
+	texts := make([]string, len(fields))
+	for i, f := range fields {
+		if texts[i] = f.Type.String(); !f.Anonymous {
+			texts[i] = f.Name + " " + texts[i]
+		}
+		if f.Tag != "" {
+			texts[i] += fmt.Sprintf(" %q", f.Tag)
+		}
+	}
+	return "struct { " + strings.Join(texts, "; ") + " }"
 }
 
 // setTable fills a type's method table. An interface holds a value of a single pointer in place of its address, but

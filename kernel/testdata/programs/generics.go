@@ -69,6 +69,11 @@ func Strings[T fmt.Stringer](list ...T) (out []string) {
 	return out
 }
 
+func Local[T any]() any {
+	type local struct{}
+	return local{}
+}
+
 func find(l *List[int]) (found int) {
 outer:
 	for a := range l.All() {
@@ -91,6 +96,8 @@ func main() {
 	})
 	fmt.Printf("%v %T %T %T\n", pairs, pairs, Pair[byte, any]{}, &List[Pair[int, []float32]]{})
 	fmt.Println(Half[int](), Half[float32](), Kind(1), Kind[error](nil), Strings(pairs...), Strings(time.Second))
+
+	fmt.Printf("%T %v\n", Local[int](), Local[int]() == Local[string]())
 
 	l := Make[List[int]]()
 	l.Push(2)

@@ -89,6 +89,8 @@ func (loud) String() string { panic("too loud") }
 
 type numbers []int
 
+type letter byte
+
 func main() {
 	one := 1
 	fmt.Println([]any{set{map[int]bool{1: true}}, &set{}, hook{func() string { return "hook" }}, wrapped{struct{ p *int }{&one}}})
@@ -99,6 +101,10 @@ func main() {
 	var units struct{ U []unit }
 	fmt.Println(json.Unmarshal([]byte(`{"U": ["abc"]}`), &units))
 	fmt.Printf("%d %s %+v %#v %#v\n", units.U, units, Mixed{}, Mixed{}, []tree{{}})
+	fmt.Printf("%T %#v %T\n", &struct{ *Base }{}, []struct {
+		Base `json:"b"`
+		n    int
+	}{{}}, []interface{ M(int) error }{})
 	text, _ = xml.Marshal(Named{Base{3}})
 	fmt.Println(string(text))
 	var buffer bytes.Buffer
@@ -148,6 +154,12 @@ func main() {
 		fmt.Println(t.Method(i).Name, t.Method(i).Type)
 	}
 	fmt.Println(t.Elem().PkgPath(), t.Elem().Field(0).Anonymous, reflect.ValueOf(Base{4}).MethodByName("Twice").Call(nil)[0], reflect.DeepEqual(tree{}, tree{}))
+
+	var receiver <-chan int = make(pipe)
+	switch []int(nil) {
+	case nil:
+		fmt.Println(receiver == make(chan int), Base{} == struct{ N int }{}, string([]letter{'a'}), []letter("b"))
+	}
 
 	steps := 0
 	var next state

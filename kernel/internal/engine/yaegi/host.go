@@ -150,6 +150,8 @@ func equality(instr *ssa.BinOp, to reflect.Type) func([]any) any {
 		switch x, y := reflect.ValueOf(args[0]), reflect.ValueOf(args[1]); {
 		case boxed:
 			equal = args[0] == args[1]
+		case !x.IsValid() || !y.IsValid(): // an untyped nil
+			equal = (!x.IsValid() || x.IsNil()) && (!y.IsValid() || y.IsNil())
 		case x.Kind() == reflect.Slice || x.Kind() == reflect.Map || x.Kind() == reflect.Func:
 			equal = x.IsNil() && y.IsNil() // one of them is nil
 		default: // one need only be assignable to the other
