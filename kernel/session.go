@@ -100,6 +100,9 @@ type Cell struct {
 	// Show, if set, is given the values of the last expression. It runs as part of the cell,
 	// so methods of theirs that it calls can be interrupted, and their panics fail the cell.
 	Show func(values []any)
+
+	// Wait, if set, is called when the code has run and counts towards Elapsed, as does work that is queued on a GPU.
+	Wait func()
 }
 
 // A Result is what a cell leaves to be shown.
@@ -136,6 +139,9 @@ func (s *Session) Execute(ctx context.Context, cell Cell) (Result, error) {
 	start := time.Now()
 	failure := s.guard.Run(ctx, func() {
 		values := compiled.Run()
+		if cell.Wait != nil {
+			cell.Wait()
+		}
 		result := Result{Elapsed: time.Since(start)}
 		if len(values) > 0 && !program.Silent {
 			result.Values, result.Text = values, pretty.Values(values)

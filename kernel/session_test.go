@@ -182,6 +182,14 @@ func TestShowRunsUnderTheGuards(t *testing.T) {
 	})
 }
 
+func TestElapsedIncludesTheWait(t *testing.T) {
+	const queued = 20 * time.Millisecond
+	result, err := newSession(t, kernel.Options{}).Execute(t.Context(), kernel.Cell{Code: `1`, Wait: func() { time.Sleep(queued) }})
+	if err != nil || result.Elapsed < queued {
+		t.Errorf("got %v, %v", result.Elapsed, err)
+	}
+}
+
 func TestParameters(t *testing.T) {
 	eachSession(t, func(t *testing.T, s *kernel.Session) {
 		run(t, s, `input, classes, quick, sigma := "", 3, false, float32(1)

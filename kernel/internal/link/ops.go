@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -40,6 +41,12 @@ func (l *lowering) replace(instr ssa.Instruction) bool {
 	case *ssa.Store:
 		if field, ok := instr.Addr.(*ssa.FieldAddr); ok && l.compiled(field.X.Type().Underlying().(*types.Pointer).Elem()) {
 			instr.Val = l.guarded(instr.Val, ssa.NewConst(nil, anyType))
+		}
+		return false
+	case *ssa.BinOp: // one side of == need only be assignable to the other, but engines compare their types too
+		x, y := l.Type(instr.X.Type()), l.Type(instr.Y.Type())
+		if x != y && x.Kind() == y.Kind() && slices.Contains([]reflect.Kind{reflect.Struct, reflect.Array, reflect.Chan, reflect.Pointer}, x.Kind()) {
+			instr.Y = l.op(&Op{Call: func(args []any) any { return mirror.Retype(reflect.ValueOf(args[0]), x).Interface() }}, instr.X.Type(), instr.Y)
 		}
 		return false
 	case *ssa.MakeSlice:

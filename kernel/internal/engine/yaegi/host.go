@@ -154,8 +154,8 @@ func equality(instr *ssa.BinOp, to reflect.Type) func([]any) any {
 			equal = (!x.IsValid() || x.IsNil()) && (!y.IsValid() || y.IsNil())
 		case x.Kind() == reflect.Slice || x.Kind() == reflect.Map || x.Kind() == reflect.Func:
 			equal = x.IsNil() && y.IsNil() // one of them is nil
-		default: // one need only be assignable to the other
-			equal = args[0] == mirror.Retype(y, x.Type()).Interface()
+		default:
+			equal = args[0] == args[1]
 		}
 		return reflect.ValueOf(equal != negate).Convert(to).Interface()
 	}
