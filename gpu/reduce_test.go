@@ -137,9 +137,8 @@ func TestCumSum(t *testing.T) {
 func TestHistogram(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		for i, dtype := range realTypes {
-			values := wholeNumbers(i, awkwardSizes[i%len(awkwardSizes)])
-			for _, bins := range []int{1, 16, 8192} {
-				want := make([]float64, bins)
+			for j, bins := range []int{1, 16, 8192} {
+				values, want := wholeNumbers(i, awkwardSizes[(i+j)%len(awkwardSizes)]), make([]float64, bins)
 				for _, v := range values {
 					if v >= 10 && v <= 74 {
 						want[min(int(v-10)*bins/64, bins-1)]++

@@ -101,3 +101,18 @@ func TestRandomNumbers(t *testing.T) {
 		}
 	})
 }
+
+func TestEveryTypeIsMovedWhole(t *testing.T) {
+	const rows, columns = 33, 65
+	values := wholeNumbers(1, rows*columns)
+	transposed := mapped(values, func(i int, _ float64) float64 { return values[i%rows*columns+i/rows] })
+	floored := mapped(values, func(_ int, v float64) float64 { return max(v, 50) })
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		plain := d.FromSlice(values, rows, columns)
+		for _, dtype := range allTypes {
+			a := plain.As(dtype)
+			devicetest.Close(t, fmt.Sprint("Transpose ", dtype), a.Transpose(), []int{columns, rows}, transposed, 0)
+			devicetest.Close(t, fmt.Sprint("Where ", dtype), gpu.Where(plain.Greater(50), a, 50), a.Shape(), floored, 0)
+		}
+	})
+}

@@ -65,6 +65,7 @@ type evolution struct {
 	k          kernels
 	image      *gpu.Array
 	phi, spare *gpu.Array // float32 (field, plane, row, column)
+	moving     float64    // the share of the voxels that changed class when that was last read
 }
 
 func (e *evolution) free() {
@@ -88,7 +89,7 @@ func start(k kernels, m model, image *gpu.Array, o Options) *evolution {
 
 func startFrom(k kernels, m model, image, codes *gpu.Array) *evolution {
 	field := func() *gpu.Array { return raw.Empty(image.Device(), gpu.Float32, m.fieldCount, m.n[0], m.n[1], m.n[2]) }
-	e := &evolution{m, k, image, field(), field()}
+	e := &evolution{model: m, k: k, image: image, phi: field(), spare: field()}
 	k.fields(e.phi, codes)
 	k.begin(k.totals(image, codes))
 	k.schedule()

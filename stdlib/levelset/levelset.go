@@ -73,7 +73,7 @@ func Segment(ctx context.Context, v *volume.Volume, o Options) (result *Result, 
 	labels := result.number(e, in)
 	defer labels.Free()
 	result.Labels = v.WithData(labels.Reshape(v.Data.Shape()...))
-	result.warn(v, m, o)
+	result.warn(v, e, o)
 	return result, nil
 }
 
@@ -116,7 +116,8 @@ func (e *evolution) run(ctx context.Context, o Options) (iterations int, converg
 		// progress true and an interrupt prompt.
 		const unwatchedVoxels = 1 << 28
 		if mayStop || iterations > limit-quietIterations || iterations%max(1, min(16, unwatchedVoxels/e.voxels())) == 0 {
-			if quiet++; float64(e.k.changed()) >= quietShare*float64(e.voxels()) {
+			e.moving = float64(e.k.changed()) / float64(e.voxels())
+			if quiet++; e.moving >= quietShare {
 				quiet = 0
 			}
 			converged = quiet >= quietIterations
@@ -149,7 +150,7 @@ func (r *Result) number(e *evolution, in *intensities) *gpu.Array {
 	return e.k.lookUp(codes, &table)
 }
 
-func (r *Result) warn(v *volume.Volume, m model, o Options) {
+func (r *Result) warn(v *volume.Volume, e *evolution, o Options) {
 	const unevenRatio = 1.1
 	finest, coarsest := math.Inf(1), 0.0
 	for axis, length := range v.Data.Shape() {
@@ -161,10 +162,11 @@ func (r *Result) warn(v *volume.Volume, m model, o Options) {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
 			"the spacing runs from %.3g to %.3g mm, but borders are smoothed as if voxels were cubes", finest, coarsest))
 	}
-	if len(r.Means) < m.classes {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("only %d of the %d classes hold any voxels", len(r.Means), m.classes))
+	if len(r.Means) < e.classes {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("only %d of the %d classes hold any voxels", len(r.Means), e.classes))
 	}
-	if !r.Converged && o.Iterations == 0 && o.Preset == Tuned {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the borders were still moving after %d iterations", r.Iterations))
+	// A real scan has so much border that a few voxels flicker for ever, which is not worth a warning.
+	if e.moving > 10*quietShare && o.Iterations == 0 && o.Preset == Tuned {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%.2g%% of the voxels still changed class in iteration %d", 100*e.moving, r.Iterations))
 	}
 }
