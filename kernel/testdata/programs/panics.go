@@ -63,6 +63,14 @@ func main() {
 		func() { _ = make([]int, minus) }, func() { _ = make([]int, 1, zero) }, func() { _ = make(chan int, minus) },
 		func() { close(c) }, func() { c := make(chan int); close(c); c <- 1 },
 		func() { _ = x.(string) }, func() { _ = x.(error) }, func() { _ = e.(runtime.Error) }, func() { _ = any(e).(int) },
+		func() {
+			var none *[2]int
+			for i := range *none {
+				fmt.Println(i)
+			}
+			for range *func() *[2]int { return none }() {
+			}
+		},
 		func() { panic(errors.New("an error")) }, func() { panic(config{3}) },
 		func() { sort.Slice([]int{1, 2}, func(i, j int) bool { panic("in a callback") }) },
 		func() { defer func() { panic("second") }(); panic("first") },

@@ -275,7 +275,7 @@ func basic(v ssa.Value) types.BasicInfo {
 
 func (w *printer) unary(instr *ssa.UnOp) {
 	switch {
-	case instr.Op == token.MUL && len(*instr.Referrers()) == 0 && isArray(instr): // only ranged over, so it may be nil
+	case instr.Op == token.MUL && onlyMeasured(instr):
 	case instr.Op == token.MUL:
 		w.assign(instr, "*%s", w.operand(instr.X))
 	case instr.Op == token.NOT && !isPlainBool(instr):
@@ -288,9 +288,12 @@ func (w *printer) unary(instr *ssa.UnOp) {
 	}
 }
 
-func isArray(v ssa.Value) bool {
-	_, ok := v.Type().Underlying().(*types.Array)
-	return ok
+// onlyMeasured reports whether a load is of an array whose constant length is all that a range clause needs.
+// Go does not evaluate that, unless it has a call.
+func onlyMeasured(load *ssa.UnOp) bool {
+	_, isArray := load.Type().Underlying().(*types.Array)
+	_, isCall := load.X.(*ssa.Call)
+	return isArray && !isCall && len(*load.Referrers()) == 0
 }
 
 func isPlainBool(v ssa.Value) bool {
