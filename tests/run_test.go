@@ -201,9 +201,11 @@ func TestRunEndsWellWhileAGoroutineKeepsPrinting(t *testing.T) {
 	d := newDesk(t)
 	d.writeNotebook("in.ipynb", `go func() { for { fmt.Print(strings.Repeat("x", 50000)) } }(); time.Sleep(10 * time.Millisecond)`, `report.Value("n", 1)`)
 	for range 5 {
-		if stdout := d.gopherscope("run", "in.ipynb", "--results", "/dev/stdout"); !strings.HasSuffix(stdout, "}\n") {
-			t.Fatalf("the output ends %q", stdout[len(stdout)-20:])
+		d.gopherscope("run", "in.ipynb", "--results", "out.json")
+		if r := d.results(); r.Values["n"] != 1.0 {
+			t.Fatalf("the results are %+v", r)
 		}
+		must(t, os.Remove(d.path("out.json")))
 	}
 }
 

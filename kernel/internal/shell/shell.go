@@ -59,7 +59,8 @@ func New(options Options) (s *Shell, err error) {
 	return s, nil
 }
 
-// Close stops the goroutines of cells, and gives the process its output back. No listener is called once it has returned.
+// Close stops the goroutines of cells, and gives the process its output back. No listener is called once it has returned,
+// but a write that a goroutine had already begun may still reach the terminal.
 func (s *Shell) Close() {
 	s.session.Reset()
 	s.restoreSink()
@@ -85,6 +86,7 @@ type cell struct {
 	*Shell
 	ctx    context.Context
 	number int
+	wait   func() // if set, ends each run of Go and counts towards its time
 }
 
 // Run runs a cell, and returns once l has had its outputs. It returns the cell's failure, or nil;
@@ -94,7 +96,7 @@ func (s *Shell) Run(ctx context.Context, code string, number int, l Listener) *k
 	s.streams.Reopen()
 	s.outbox.start(l)
 	bars := newProgressDisplay(s)
-	c := cell{s, progress.With(ctx, bars.listen), number}
+	c := cell{Shell: s, ctx: progress.With(ctx, bars.listen), number: number}
 	err := c.run(code)
 	bars.end(err != nil)
 	s.streams.Sync()
@@ -137,7 +139,7 @@ func ErrorOutput(e *kernel.Error) ipynb.Output {
 // execute runs Go. With shown, it returns the output for the last expression's value, if there is one.
 func (c cell) execute(code string, shown bool) (result kernel.Result, value *ipynb.Output, err error) {
 	rendered := make(chan output.Data, 1) // not a variable, since an abandoned cell may still send
-	source := kernel.Cell{Code: code, Number: c.number}
+	source := kernel.Cell{Code: code, Number: c.number, Wait: c.wait}
 	if shown {
 		source.Show = func(values []any) { rendered <- render(values) }
 	}
@@ -184,7 +186,7 @@ func render(values []any) output.Data {
 
 // Evaluate returns the value of an expression as an output, or its failure as an output of type Error.
 func (s *Shell) Evaluate(ctx context.Context, expression string, number int) ipynb.Output {
-	_, value, err := cell{s, ctx, number}.execute(expression, true)
+	_, value, err := cell{Shell: s, ctx: ctx, number: number}.execute(expression, true)
 	switch {
 	case err != nil:
 		return ErrorOutput(asCellError(err))

@@ -23,11 +23,10 @@ const (
 
 // timed runs Go and returns how long it ran, with the work that it queued on the device but without its compilation.
 func (c cell) timed(code string, shown bool) (time.Duration, *ipynb.Output, error) {
-	gpu.Default().Wait()
+	c.wait = gpu.Default().Wait
+	c.wait() // for earlier work, which is not this code's
 	result, value, err := c.execute(code, shown)
-	start := time.Now()
-	gpu.Default().Wait()
-	return result.Elapsed + time.Since(start), value, err
+	return result.Elapsed, value, err
 }
 
 func (c cell) timeOnce(s step, last bool) error {
