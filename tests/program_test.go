@@ -35,6 +35,9 @@ func TestMain(m *testing.M) {
 }
 
 var build = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("GOPHERSCOPE_PROGRAM"); path != "" { // on a machine without Go
+		return path, nil
+	}
 	path := filepath.Join(buildDir, "gopherscope")
 	cmd := exec.Command("go", "build", "-o", path, "./cmd/gopherscope")
 	cmd.Dir = testenv.Root()
