@@ -9,6 +9,7 @@ import (
 // Its methods are called on a thread where setCurrent has just been called.
 type binding interface {
 	setCurrent() error
+	fork() (binding, error) // the same with a new stream
 	memory() (free, total int, err error)
 	alloc(bytes int) (uintptr, error)
 	free(address uintptr) error

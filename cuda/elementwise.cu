@@ -72,6 +72,17 @@ template <class T> INLINE void load(T (&v)[batch], const void *data, const View 
   if constexpr (isComplex<T>) view.type == Complex64 ? gather<complex64>(v, data, at) : gather<complex128>(v, data, at);
 }
 
+// Where both operands lie as the result does and have its type, all their loads are in flight together.
+template <class T> INLINE void loadBoth(T (&x)[batch], const void *a, const View &va, T (&y)[batch], const void *b, const View &vb, int64 first, int64 n) {
+  constexpr int type = std::is_same_v<T, float32> ? Float32 : std::is_same_v<T, float64> ? Float64 : std::is_same_v<T, int32> ? Int32 : -1;
+  if (type >= 0 && va.rank < 0 && vb.rank < 0 && va.type == type && vb.type == type && first + (batch - 1) * threads < n) {
+    for (int k = 0; k < batch; k++) x[k] = static_cast<const T *>(a)[first + k * threads], y[k] = static_cast<const T *>(b)[first + k * threads];
+    return;
+  }
+  load(x, a, va, first, n);
+  load(y, b, vb, first, n);
+}
+
 template <class T, class F> INLINE void store(T *out, int64 first, int64 n, F value) {
 #pragma unroll
   for (int k = 0; k < batch; k++)
@@ -123,8 +134,7 @@ template <class T> INLINE T arithmeticOf(Op op, T x, T y) {
 template <class T> __device__ void arithmetic(Op op, T *out, const void *a, const View &va, const void *b, const View &vb, int64 n) {
   EACH_BATCH(first) {
     T x[batch], y[batch];
-    load(x, a, va, first, n);
-    load(y, b, vb, first, n);
+    loadBoth(x, a, va, y, b, vb, first, n);
     store(out, first, n, [&](int k) { return arithmeticOf(op, x[k], y[k]); });
   }
 }
@@ -167,8 +177,7 @@ template <class T> INLINE T binaryMathOf(Op op, T x, T y) {
 template <class T> __device__ void binaryMath(Op op, T *out, const void *a, const View &va, const void *b, const View &vb, int64 n) {
   EACH_BATCH(first) {
     T x[batch], y[batch];
-    load(x, a, va, first, n);
-    load(y, b, vb, first, n);
+    loadBoth(x, a, va, y, b, vb, first, n);
     store(out, first, n, [&](int k) { return binaryMathOf(op, x[k], y[k]); });
   }
 }
@@ -187,8 +196,7 @@ template <class T> INLINE bool compareOf(Op op, T x, T y) {
 template <class T> __device__ void compare(Op op, uint8 *out, const void *a, const View &va, const void *b, const View &vb, int64 n) {
   EACH_BATCH(first) {
     T x[batch], y[batch];
-    load(x, a, va, first, n);
-    load(y, b, vb, first, n);
+    loadBoth(x, a, va, y, b, vb, first, n);
     store(out, first, n, [&](int k) { return compareOf(op, x[k], y[k]); });
   }
 }

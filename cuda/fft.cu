@@ -15,7 +15,8 @@ struct FFTPlan {
   int realOut;   // the input is half a spectrum
   int inverse;
   float64 scale;
-  int shift;     // a block takes 1 << shift lines: columns if inner > 1, or else rows
+  int width;     // the lines that a block takes: columns if inner > 1, or else rows
+  int shift;     // for columns, width is 1 << shift
   int pitch;     // from one part of the first stage to the next in shared memory; odd, to spread the banks
   int stages;
   int radix[8];
@@ -97,7 +98,7 @@ template <class R, int columns> struct Tile {
 
   // Neighbouring threads take what lies side by side in memory.
   template <class F> INLINE void each(int count, uint32 reciprocal, F body) const {
-    for (int t = threadIdx.x; t < count << plan.shift; t += blockDim.x) {
+    for (int t = threadIdx.x; t < count * plan.width; t += blockDim.x) {
       int line = columns ? t & ((1 << plan.shift) - 1) : quotient(t, reciprocal);
       if (line < lines) body(line, columns ? t >> plan.shift : t - line * count);
     }
@@ -174,9 +175,9 @@ INLINE void transform(Complex<R> *out, const Complex<R> *in, const Complex<R> *t
     uint32 across = ((plan.inner - 1) >> plan.shift) + 1;
     tile.outerIndex = blockIdx.x / across, tile.column = int64(blockIdx.x % across) << plan.shift;
   } else {
-    tile.outerIndex = int64(blockIdx.x) << plan.shift;
+    tile.outerIndex = int64(blockIdx.x) * plan.width;
   }
-  tile.lines = min(int64(1) << plan.shift, columns ? plan.inner - tile.column : plan.outer - tile.outerIndex);
+  tile.lines = min(int64(plan.width), columns ? plan.inner - tile.column : plan.outer - tile.outerIndex);
   const bool plainIn = plan.inLength == plan.n && !plan.realIn && !plan.realOut, plainOut = plan.outLength == plan.n && !plan.realOut;
   if (!plainIn) tile.load(in);
 #pragma unroll 1

@@ -21,6 +21,7 @@ type FFTPlan struct {
 	RealOut   int32
 	Inverse   int32
 	Scale     float64
+	Width     int32
 	Shift     int32
 	Pitch     int32
 	Stages    int32

@@ -65,6 +65,11 @@ func status(call string, result C.CUresult) error {
 
 func (l *linked) setCurrent() error { return cu.SetCurrentContext(l.context) }
 
+func (l *linked) fork() (binding, error) {
+	stream, err := cu.MakeStream(streamNonBlocking)
+	return &linked{l.context, stream}, err
+}
+
 func (l *linked) memory() (free, total int, err error) {
 	f, t, err := cu.MemInfo()
 	return int(f), int(t), err

@@ -121,6 +121,11 @@ func (d *dynamic) start() (Info, error) {
 
 func (d *dynamic) setCurrent() error { return d.cu.setCurrent.call(d.context) }
 
+func (d *dynamic) fork() (binding, error) {
+	forked := *d
+	return &forked, d.cu.newStream.call(uintptr(unsafe.Pointer(&forked.stream)), streamNonBlocking)
+}
+
 func (d *dynamic) memory() (free, total int, err error) {
 	err = d.cu.memInfo.call(uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
 	return free, total, err

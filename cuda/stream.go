@@ -29,6 +29,10 @@ type device struct {
 	functions sync.Map // entry -> uintptr
 	pool      pool
 	staging   staging
+	sides     struct {
+		sync.Mutex
+		streams [2]*Stream
+	}
 }
 
 // Open loads a driver library and returns the stream of its first visible device.

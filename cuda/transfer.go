@@ -3,17 +3,19 @@ package cuda
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
-// Large copies pass through a ring of pinned slots, which several threads fill or empty while the device moves others.
+// Large copies pass in pieces through pinned slots. Each thread has two, and fills or empties one while the device
+// moves the other, so no thread waits for another.
 const (
-	slots       = 3
-	slotBytes   = 16 << 20
-	threadBytes = 512 << 10 // what one thread copies at a time
-	directBytes = 64 << 10  // up to here the driver's own staging is quicker
+	mostThreads = 8
+	slotBytes   = 2 << 20
+	leastPiece  = 256 << 10
+	directBytes = 64 << 10 // up to here the driver's own staging is quicker
 )
 
 type slot struct {
@@ -23,12 +25,11 @@ type slot struct {
 
 type staging struct {
 	sync.Mutex
-	slots [slots]slot
+	slots [mostThreads][2]slot
 }
 
-// slot returns the slot for a copy's piece i once the device has finished with it.
-func (d *device) slot(i int) *slot {
-	s := &d.staging.slots[i%slots]
+// ready returns a slot's memory once the device has finished with it.
+func (d *device) ready(s *slot) []byte {
 	d.must(func() (err error) {
 		if s.memory != nil {
 			return d.driver.waitEvent(s.idle)
@@ -42,59 +43,99 @@ func (d *device) slot(i int) *slot {
 		}
 		return err
 	})
-	return s
+	return s.memory
 }
 
-func piece(b []byte, i int) []byte { return b[i*slotBytes : min(len(b), (i+1)*slotBytes)] }
+// staged runs body on several threads, each with its slots. They share the pieces of a copy, which next deals out;
+// after the last its size is 0 or less.
+func (d *device) staged(bytes int, body func(slots *[2]slot, next func() (offset, size int))) {
+	d.staging.Lock()
+	defer d.staging.Unlock()
+	threads := min(parallel.Workers(), mostThreads)
+	piece := min(max(bytes/(4*threads)&^4095, leastPiece), slotBytes)
+	var taken atomic.Int64
+	next := func() (offset, size int) {
+		offset = int(taken.Add(1)-1) * piece
+		return offset, min(piece, bytes-offset)
+	}
+	parallel.For(min(threads, (bytes+piece-1)/piece), 1, func(i, _ int) { body(&d.staging.slots[i], next) })
+}
 
 // Upload queues a copy of src to dst. The caller may change src as soon as it returns.
 func (s *Stream) Upload(dst Buffer, src []byte) {
 	defer runtime.KeepAlive(dst)
-	if len(src) <= directBytes {
-		if len(src) > 0 {
-			s.must(func() error { return s.driver.upload(dst.address(), unsafe.Pointer(&src[0]), len(src)) })
+	if len(src) > directBytes {
+		s.Gather(dst, len(src), func(part []byte, offset int) { copy(part, src[offset:]) })
+	} else if len(src) > 0 {
+		s.must(func() error { return s.driver.upload(dst.address(), unsafe.Pointer(&src[0]), len(src)) })
+	}
+}
+
+// Gather is Upload of bytes that fill provides, a part at a time, on several goroutines.
+func (s *Stream) Gather(dst Buffer, bytes int, fill func(part []byte, offset int)) {
+	defer runtime.KeepAlive(dst)
+	s.staged(bytes, func(slots *[2]slot, next func() (int, int)) {
+		for turn := 0; ; turn ^= 1 {
+			offset, size := next()
+			if size <= 0 {
+				return
+			}
+			part := s.ready(&slots[turn])[:size]
+			fill(part, offset)
+			s.must(func() error {
+				return firstError(s.driver.upload(dst.At(offset).address(), unsafe.Pointer(&part[0]), size), s.driver.record(slots[turn].idle))
+			})
 		}
-		return
-	}
-	s.staging.Lock()
-	defer s.staging.Unlock()
-	for i := 0; i*slotBytes < len(src); i++ {
-		slot, part := s.slot(i), piece(src, i)
-		parallel.For(len(part), threadBytes, func(lo, hi int) { copy(slot.memory[lo:hi], part[lo:hi]) })
-		s.must(func() error {
-			return firstError(
-				s.driver.upload(dst.At(i*slotBytes).address(), unsafe.Pointer(&slot.memory[0]), len(part)),
-				s.driver.record(slot.idle))
-		})
-	}
+	})
 }
 
 // Download waits for queued work and fills dst from src.
 func (s *Stream) Download(dst []byte, src Buffer) {
 	defer runtime.KeepAlive(src)
-	if len(dst) <= directBytes {
-		if len(dst) > 0 {
-			s.must(func() error {
-				return firstError(s.driver.download(unsafe.Pointer(&dst[0]), src.address(), len(dst)), s.driver.wait())
-			})
-		}
-		return
+	if len(dst) > directBytes {
+		s.Scatter(src, len(dst), func(part []byte, offset int) { copy(dst[offset:], part) })
+	} else if len(dst) > 0 {
+		s.must(func() error {
+			return firstError(s.driver.download(unsafe.Pointer(&dst[0]), src.address(), len(dst)), s.driver.wait())
+		})
 	}
-	s.staging.Lock()
-	defer s.staging.Unlock()
-	pieces, requested := (len(dst)+slotBytes-1)/slotBytes, 0
-	for i := range pieces {
-		for ; requested < min(pieces, i+slots); requested++ {
-			slot := s.slot(requested)
-			s.must(func() error {
-				return firstError(
-					s.driver.download(unsafe.Pointer(&slot.memory[0]), src.At(requested*slotBytes).address(), len(piece(dst, requested))),
-					s.driver.record(slot.idle))
-			})
+}
+
+// Scatter is Download of bytes that drain takes, a part at a time, on several goroutines.
+func (s *Stream) Scatter(src Buffer, bytes int, drain func(part []byte, offset int)) {
+	defer runtime.KeepAlive(src)
+	s.staged(bytes, func(slots *[2]slot, next func() (int, int)) {
+		request := func(slot *slot) (offset, size int) {
+			if offset, size = next(); size > 0 {
+				part := s.ready(slot)
+				s.must(func() error {
+					return firstError(s.driver.download(unsafe.Pointer(&part[0]), src.At(offset).address(), size), s.driver.record(slot.idle))
+				})
+			}
+			return offset, size
 		}
-		slot, part := s.slot(i), piece(dst, i)
-		parallel.For(len(part), threadBytes, func(lo, hi int) { copy(part[lo:hi], slot.memory[lo:hi]) })
+		offset, size := request(&slots[0])
+		for turn := 0; size > 0; turn ^= 1 {
+			nextOffset, nextSize := request(&slots[turn^1])
+			drain(s.ready(&slots[turn])[:size], offset)
+			offset, size = nextOffset, nextSize
+		}
+	})
+}
+
+// Sides returns two more queues on the device, for copies in and out that overlap the stream's work and each other.
+// They are for nothing else, and are in no order with the stream: wait for one before the other touches its buffers.
+func (s *Stream) Sides() (in, out *Stream) {
+	s.sides.Lock()
+	defer s.sides.Unlock()
+	for i, side := range s.sides.streams {
+		if side == nil {
+			d := &device{fail: s.fail}
+			s.must(func() (err error) { d.driver, err = s.driver.fork(); return err })
+			s.sides.streams[i] = &Stream{device: d}
+		}
 	}
+	return s.sides.streams[0], s.sides.streams[1]
 }
 
 // Copy queues a copy within the device.

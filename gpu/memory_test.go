@@ -68,7 +68,7 @@ func TestFreeLeavesOtherArraysAlone(t *testing.T) {
 
 func TestTransfersOfEverySize(t *testing.T) {
 	d := devicetest.CUDA(t)
-	data := make([]byte, 70<<20) // more than the pinned ring holds
+	data := make([]byte, 70<<20) // more than the pinned slots hold
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	for _, n := range []int{0, 1, 64 << 10, 64<<10 + 1, 16 << 20, 16<<20 + 1, len(data)} {
 		if got := d.FromSlice(data[len(data)-n:]).To(gpu.CPU()).ToSlice().([]byte); !bytes.Equal(got, data[len(data)-n:]) {

@@ -11,7 +11,7 @@ import (
 
 const gibibyteOfFloats = 1 << 28
 
-// ceilingsWorkload copies 1 GiB. Host copies are of ordinary memory, through the pinned ring.
+// ceilingsWorkload copies 1 GiB. Host copies are of ordinary memory, through the pinned slots.
 func ceilingsWorkload(_ context.Context, d *gpu.Device, report reporter) error {
 	a := d.Uniform(gpu.Float32, 1, gibibyteOfFloats)
 	defer a.Free()

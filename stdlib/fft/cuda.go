@@ -1,6 +1,7 @@
 package fft
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/gopherscope/gopherscope/cuda"
@@ -49,6 +50,22 @@ func flag(b bool) int32 {
 	return 0
 }
 
+// busiestWidth returns the number of rows, from wanted to a quarter more, whose butterflies leave the fewest threads idle.
+func busiestWidth(wanted, n int, radices []int) (best int) {
+	const threads = 256
+	least := math.Inf(1)
+	for width := wanted; width <= wanted+wanted/4; width++ {
+		work := 0
+		for _, r := range radices {
+			work += (width*n/r + threads - 1) / threads * r
+		}
+		if each := float64(work) / float64(width); each < least {
+			best, least = width, each
+		}
+	}
+	return best
+}
+
 func (k cudaKernels) transform(out, in *gpu.Array, p pass, l lines, radices []int) {
 	plan := cuda.FFTPlan{
 		Outer: int64(l.outer), Inner: int64(l.inner), N: int32(p.n), InLength: int32(l.length), OutLength: int32(p.keep),
@@ -65,20 +82,18 @@ func (k cudaKernels) transform(out, in *gpu.Array, p pass, l lines, radices []in
 	}
 
 	t, columns := complexType(in), l.inner > 1
-	wanted, there := max(tileElements*8/t.Size()/p.n, 1), l.outer
+	wanted, most := max(tileElements*8/t.Size()/p.n, 1), k.room()/lineBytes(p.n, t)
+	width := min(busiestWidth(wanted, p.n, radices), most, l.outer)
+	grid := cuda.Grid{X: (l.outer-1)/width + 1, Y: 1}
 	if columns {
-		wanted, there = max(wanted, columnBytes/t.Size()), l.inner
+		shift := min(bits.Len(uint(min(max(wanted, columnBytes/t.Size()), most)))-1, bits.Len(uint(l.inner-1)))
+		plan.Shift, width, grid.X = int32(shift), 1<<shift, ((l.inner-1)>>shift+1)*l.outer
 	}
-	shift := min(bits.Len(uint(min(wanted, k.room()/lineBytes(p.n, t))))-1, bits.Len(uint(there-1)))
-	plan.Shift = int32(shift)
-	grid := cuda.Grid{X: (there-1)>>shift + 1, Y: 1}
-	if columns {
-		grid.X *= l.outer
-	}
+	plan.Width = int32(width)
 	launch := cuda.FftSingle
 	if t == gpu.Complex128 {
 		launch = cuda.FftDouble
 	}
-	launch(k.s, grid, radices[0]*int(plan.Pitch)*t.Size()<<shift, int(flag(columns)), raw.Buffer(out), raw.Buffer(in),
+	launch(k.s, grid, radices[0]*int(plan.Pitch)*t.Size()*width, int(flag(columns)), raw.Buffer(out), raw.Buffer(in),
 		raw.Buffer(stageTwiddles(in, p.n, radices)), raw.Buffer(places(in.Device(), p.n, int(plan.Pitch), radices)), plan)
 }

@@ -18,7 +18,7 @@ type cudaKernels struct {
 const tileNodes = 1024 // as in graphcut.cu
 
 // Between waits for the device go this many rounds of a search, or sweeps.
-var (
+const (
 	roundsTogether = 4
 	sweepsTogether = 16
 )

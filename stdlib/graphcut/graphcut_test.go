@@ -167,11 +167,10 @@ func TestExtremeGrids(t *testing.T) {
 		ends[0], ends[63*64] = 7, -9
 		snake := grid(d.FromSlice(ends, 64, 64), 5)
 		snake.Links[1] = columns.Equal(rows.Add(1).Mod(2).Mul(63)).Mul(5)
-		budget := 0
-		if devicetest.Slow(d) {
-			budget = 200
+		if !devicetest.Slow(d) {
+			expect(t, "snake", cut(t, snake, graphcut.Options{}), 5, 1)
 		}
-		r := cut(t, snake, graphcut.Options{Budget: budget})
+		r := cut(t, snake, graphcut.Options{Budget: 200})
 		if expect(t, "snake", r, 5, 1); r.FinishedOnCPU != (d != gpu.CPU()) {
 			t.Errorf("snake: %v", r)
 		}
