@@ -22,6 +22,7 @@ type Workload struct {
 var Workloads = []Workload{
 	{"ceilings", ceilingsWorkload}, {"reduce", reduceWorkload}, {"elementwise", elementwiseWorkload}, {"gaussian", gaussianWorkload},
 	{"fft", fftWorkload}, {"spmv", spmvWorkload}, {"cg", cgWorkload}, {"graphcut", cutWorkload}, {"levelset", levelsetWorkload},
+	{"framefilter", framefilterWorkload},
 }
 
 // Run checks the result of each case on the default device, and then reports its time.

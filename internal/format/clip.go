@@ -103,7 +103,7 @@ func openPictures(dir string) (*movie.Clip, error) {
 	return &movie.Clip{
 		Format: "folder of pictures", Count: len(pictures), Height: first.Height, Width: first.Width,
 		Play: func(ctx context.Context, visit func(movie.Frame) error) error {
-			return movie.PlayEach(ctx, len(pictures), frame, visit)
+			return movie.PlayAtOnce(ctx, len(pictures), frame, visit)
 		},
 	}, err
 }

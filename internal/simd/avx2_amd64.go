@@ -76,3 +76,18 @@ func softForceAVX2(force *float32, image *uint8, a *float32, b *float32, c *floa
 
 //go:noescape
 func heavisideAVX2(dst *float32, src *float32, terms *float32, n int)
+
+//go:noescape
+func greyAVX2(dst *byte, rgb *byte, n int)
+
+//go:noescape
+func sobelBitsAVX2(dst *uint32, above *byte, here *byte, below *byte, limit *int32, n int)
+
+//go:noescape
+func blendRowsAVX2(dst *byte, src *byte, offsets *int, weights *int16, taps int, n int)
+
+//go:noescape
+func resampleAVX2(dst *byte, src *byte, bases *int, tables *int16, taps int, n int)
+
+//go:noescape
+func coloursAVX2(rgb *byte, y *byte, u *byte, v *byte, factors *int32, n int)

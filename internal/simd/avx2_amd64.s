@@ -7877,3 +7877,522 @@ next:
 	JLT          next
 	VZEROUPPER
 	RET
+
+// func greyAVX2(dst *byte, rgb *byte, n int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·greyAVX2(SB), $0-24
+	MOVQ    dst+0(FP), AX
+	MOVQ    rgb+8(FP), CX
+	VMOVUPS greySpread<>+0(SB), Y0
+	VMOVUPS all06092017<>+0(SB), Y1
+	VMOVUPS all0013000d<>+0(SB), Y2
+	VMOVUPS all000001f4<>+0(SB), Y3
+	VMOVUPS all83138313<>+0(SB), Y4
+	MOVQ    n+16(FP), BX
+	SUBQ    $0x20, BX
+	MOVQ    $-32, DX
+
+loop:
+	ADDQ        $0x20, DX
+	CMPQ        DX, BX
+	CMOVQGT     BX, DX
+	LEAQ        (DX)(DX*2), SI
+	ADDQ        CX, SI
+	VMOVDQU     (SI), X5
+	VINSERTI128 $0x01, 44(SI), Y5, Y5
+	VPSHUFB     Y0, Y5, Y6
+	VPMADDUBSW  Y1, Y6, Y6
+	VPMADDWD    Y2, Y6, Y6
+	VPADDD      Y3, Y6, Y6
+	VPSRLD      $0x03, Y6, Y6
+	VMOVDQU     12(SI), X7
+	VINSERTI128 $0x01, 56(SI), Y7, Y7
+	VPSHUFB     Y0, Y7, Y10
+	VPMADDUBSW  Y1, Y10, Y10
+	VPMADDWD    Y2, Y10, Y10
+	VPADDD      Y3, Y10, Y10
+	VPSRLD      $0x03, Y10, Y10
+	VPACKSSDW   Y10, Y6, Y6
+	VPMULHUW    Y4, Y6, Y6
+	VPSRLW      $0x06, Y6, Y6
+	VMOVDQU     24(SI), X8
+	VINSERTI128 $0x01, 68(SI), Y8, Y8
+	VPSHUFB     Y0, Y8, Y10
+	VPMADDUBSW  Y1, Y10, Y10
+	VPMADDWD    Y2, Y10, Y10
+	VPADDD      Y3, Y10, Y10
+	VPSRLD      $0x03, Y10, Y10
+	VMOVDQU     36(SI), X9
+	VINSERTI128 $0x01, 80(SI), Y9, Y9
+	VPSHUFB     Y0, Y9, Y11
+	VPMADDUBSW  Y1, Y11, Y11
+	VPMADDWD    Y2, Y11, Y11
+	VPADDD      Y3, Y11, Y11
+	VPSRLD      $0x03, Y11, Y11
+	VPACKSSDW   Y11, Y10, Y10
+	VPMULHUW    Y4, Y10, Y10
+	VPSRLW      $0x06, Y10, Y10
+	VPACKUSWB   Y10, Y6, Y6
+	VMOVDQU     Y6, (AX)(DX*1)
+	CMPQ        DX, BX
+	JLT         loop
+	VZEROUPPER
+	RET
+
+DATA greySpread<>+0(SB)/4, $0x02010100
+DATA greySpread<>+4(SB)/4, $0x05040403
+DATA greySpread<>+8(SB)/4, $0x08070706
+DATA greySpread<>+12(SB)/4, $0x0b0a0a09
+DATA greySpread<>+16(SB)/4, $0x06050504
+DATA greySpread<>+20(SB)/4, $0x09080807
+DATA greySpread<>+24(SB)/4, $0x0c0b0b0a
+DATA greySpread<>+28(SB)/4, $0x0f0e0e0d
+GLOBL greySpread<>(SB), RODATA|NOPTR, $32
+
+DATA all06092017<>+0(SB)/4, $0x06092017
+DATA all06092017<>+4(SB)/4, $0x06092017
+DATA all06092017<>+8(SB)/4, $0x06092017
+DATA all06092017<>+12(SB)/4, $0x06092017
+DATA all06092017<>+16(SB)/4, $0x06092017
+DATA all06092017<>+20(SB)/4, $0x06092017
+DATA all06092017<>+24(SB)/4, $0x06092017
+DATA all06092017<>+28(SB)/4, $0x06092017
+GLOBL all06092017<>(SB), RODATA|NOPTR, $32
+
+DATA all0013000d<>+0(SB)/4, $0x0013000d
+DATA all0013000d<>+4(SB)/4, $0x0013000d
+DATA all0013000d<>+8(SB)/4, $0x0013000d
+DATA all0013000d<>+12(SB)/4, $0x0013000d
+DATA all0013000d<>+16(SB)/4, $0x0013000d
+DATA all0013000d<>+20(SB)/4, $0x0013000d
+DATA all0013000d<>+24(SB)/4, $0x0013000d
+DATA all0013000d<>+28(SB)/4, $0x0013000d
+GLOBL all0013000d<>(SB), RODATA|NOPTR, $32
+
+DATA all000001f4<>+0(SB)/4, $0x000001f4
+DATA all000001f4<>+4(SB)/4, $0x000001f4
+DATA all000001f4<>+8(SB)/4, $0x000001f4
+DATA all000001f4<>+12(SB)/4, $0x000001f4
+DATA all000001f4<>+16(SB)/4, $0x000001f4
+DATA all000001f4<>+20(SB)/4, $0x000001f4
+DATA all000001f4<>+24(SB)/4, $0x000001f4
+DATA all000001f4<>+28(SB)/4, $0x000001f4
+GLOBL all000001f4<>(SB), RODATA|NOPTR, $32
+
+DATA all83138313<>+0(SB)/4, $0x83138313
+DATA all83138313<>+4(SB)/4, $0x83138313
+DATA all83138313<>+8(SB)/4, $0x83138313
+DATA all83138313<>+12(SB)/4, $0x83138313
+DATA all83138313<>+16(SB)/4, $0x83138313
+DATA all83138313<>+20(SB)/4, $0x83138313
+DATA all83138313<>+24(SB)/4, $0x83138313
+DATA all83138313<>+28(SB)/4, $0x83138313
+GLOBL all83138313<>(SB), RODATA|NOPTR, $32
+
+// func sobelBitsAVX2(dst *uint32, above *byte, here *byte, below *byte, limit *int32, n int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·sobelBitsAVX2(SB), $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         above+8(FP), CX
+	MOVQ         here+16(FP), DX
+	MOVQ         below+24(FP), BX
+	MOVQ         limit+32(FP), SI
+	VPBROADCASTD (SI), Y0
+	MOVQ         n+40(FP), DI
+	SUBQ         $0x20, DI
+	MOVQ         $-32, SI
+
+loop:
+	ADDQ       $0x20, SI
+	CMPQ       SI, DI
+	CMOVQGT    DI, SI
+	VPMOVZXBW  2(BX)(SI*1), Y1
+	VPMOVZXBW  (CX)(SI*1), Y2
+	VPSUBW     Y2, Y1, Y1
+	VPMOVZXBW  2(CX)(SI*1), Y2
+	VPMOVZXBW  (BX)(SI*1), Y3
+	VPSUBW     Y3, Y2, Y2
+	VPMOVZXBW  2(DX)(SI*1), Y3
+	VPMOVZXBW  (DX)(SI*1), Y4
+	VPSUBW     Y4, Y3, Y3
+	VPMOVZXBW  1(BX)(SI*1), Y4
+	VPMOVZXBW  1(CX)(SI*1), Y5
+	VPSUBW     Y5, Y4, Y4
+	VPADDW     Y2, Y1, Y5
+	VPADDW     Y3, Y5, Y5
+	VPADDW     Y3, Y5, Y3
+	VPSUBW     Y2, Y1, Y1
+	VPADDW     Y4, Y1, Y1
+	VPADDW     Y4, Y1, Y1
+	VPUNPCKLWD Y1, Y3, Y2
+	VPMADDWD   Y2, Y2, Y2
+	VPCMPGTD   Y0, Y2, Y2
+	VPUNPCKHWD Y1, Y3, Y1
+	VPMADDWD   Y1, Y1, Y1
+	VPCMPGTD   Y0, Y1, Y1
+	VPACKSSDW  Y1, Y2, Y1
+	VPMOVZXBW  18(BX)(SI*1), Y2
+	VPMOVZXBW  16(CX)(SI*1), Y3
+	VPSUBW     Y3, Y2, Y2
+	VPMOVZXBW  18(CX)(SI*1), Y3
+	VPMOVZXBW  16(BX)(SI*1), Y4
+	VPSUBW     Y4, Y3, Y3
+	VPMOVZXBW  18(DX)(SI*1), Y4
+	VPMOVZXBW  16(DX)(SI*1), Y5
+	VPSUBW     Y5, Y4, Y4
+	VPMOVZXBW  17(BX)(SI*1), Y5
+	VPMOVZXBW  17(CX)(SI*1), Y6
+	VPSUBW     Y6, Y5, Y5
+	VPADDW     Y3, Y2, Y6
+	VPADDW     Y4, Y6, Y6
+	VPADDW     Y4, Y6, Y4
+	VPSUBW     Y3, Y2, Y2
+	VPADDW     Y5, Y2, Y2
+	VPADDW     Y5, Y2, Y2
+	VPUNPCKLWD Y2, Y4, Y3
+	VPMADDWD   Y3, Y3, Y3
+	VPCMPGTD   Y0, Y3, Y3
+	VPUNPCKHWD Y2, Y4, Y2
+	VPMADDWD   Y2, Y2, Y2
+	VPCMPGTD   Y0, Y2, Y2
+	VPACKSSDW  Y2, Y3, Y2
+	VPACKSSWB  Y2, Y1, Y1
+	VPERMQ     $0xd8, Y1, Y1
+	VPMOVMSKB  Y1, R8
+	MOVL       R8, (AX)
+	ADDQ       $0x04, AX
+	CMPQ       SI, DI
+	JLT        loop
+	VZEROUPPER
+	RET
+
+// func blendRowsAVX2(dst *byte, src *byte, offsets *int, weights *int16, taps int, n int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·blendRowsAVX2(SB), $0-48
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	MOVQ   offsets+16(FP), DX
+	MOVQ   weights+24(FP), BX
+	MOVQ   taps+32(FP), SI
+	VXORPS Y0, Y0, Y0
+	MOVQ   n+40(FP), R8
+	SUBQ   $0x20, R8
+	MOVQ   $-32, DI
+
+loop:
+	ADDQ    $0x20, DI
+	CMPQ    DI, R8
+	CMOVQGT R8, DI
+	VMOVUPS all00002000<>+0(SB), Y1
+	VMOVUPS all00002000<>+0(SB), Y2
+	VMOVUPS all00002000<>+0(SB), Y3
+	VMOVUPS all00002000<>+0(SB), Y4
+	XORQ    R9, R9
+
+pair:
+	MOVQ         (DX)(R9*8), R10
+	ADDQ         DI, R10
+	VMOVUPS      (CX)(R10*1), Y5
+	MOVQ         8(DX)(R9*8), R10
+	ADDQ         DI, R10
+	VMOVUPS      (CX)(R10*1), Y6
+	VPBROADCASTD (BX)(R9*2), Y7
+	VPUNPCKLBW   Y6, Y5, Y8
+	VPUNPCKLBW   Y0, Y8, Y9
+	VPMADDWD     Y7, Y9, Y9
+	VPADDD       Y9, Y1, Y1
+	VPUNPCKHBW   Y0, Y8, Y8
+	VPMADDWD     Y7, Y8, Y8
+	VPADDD       Y8, Y2, Y2
+	VPUNPCKHBW   Y6, Y5, Y5
+	VPUNPCKLBW   Y0, Y5, Y6
+	VPMADDWD     Y7, Y6, Y6
+	VPADDD       Y6, Y3, Y3
+	VPUNPCKHBW   Y0, Y5, Y5
+	VPMADDWD     Y7, Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	ADDQ         $0x02, R9
+	CMPQ         R9, SI
+	JLT          pair
+	VPSRAD       $0x0e, Y1, Y1
+	VPSRAD       $0x0e, Y2, Y2
+	VPACKSSDW    Y2, Y1, Y1
+	VPSRAD       $0x0e, Y3, Y2
+	VPSRAD       $0x0e, Y4, Y3
+	VPACKSSDW    Y3, Y2, Y2
+	VPACKUSWB    Y2, Y1, Y1
+	VMOVDQU      Y1, (AX)(DI*1)
+	CMPQ         DI, R8
+	JLT          loop
+	VZEROUPPER
+	RET
+
+DATA all00002000<>+0(SB)/4, $0x00002000
+DATA all00002000<>+4(SB)/4, $0x00002000
+DATA all00002000<>+8(SB)/4, $0x00002000
+DATA all00002000<>+12(SB)/4, $0x00002000
+DATA all00002000<>+16(SB)/4, $0x00002000
+DATA all00002000<>+20(SB)/4, $0x00002000
+DATA all00002000<>+24(SB)/4, $0x00002000
+DATA all00002000<>+28(SB)/4, $0x00002000
+GLOBL all00002000<>(SB), RODATA|NOPTR, $32
+
+// func resampleAVX2(dst *byte, src *byte, bases *int, tables *int16, taps int, n int)
+// Requires: AVX, AVX2
+TEXT ·resampleAVX2(SB), $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ bases+16(FP), DX
+	MOVQ tables+24(FP), BX
+	MOVQ taps+32(FP), SI
+	MOVQ n+40(FP), DI
+
+loop:
+	MOVQ    (DX), R8
+	ADDQ    CX, R8
+	MOVQ    8(DX), R9
+	ADDQ    CX, R9
+	MOVQ    16(DX), R10
+	ADDQ    CX, R10
+	MOVQ    24(DX), R11
+	ADDQ    CX, R11
+	VMOVUPS all00002000<>+0(SB), Y0
+	VMOVUPS all00002000<>+0(SB), Y1
+	VMOVUPS (BX), Y2
+	VMOVUPS 32(BX), Y3
+	XORQ    R12, R12
+
+pair:
+	ADDQ         $0x40, BX
+	VMOVDQU      (R8)(R12*1), X4
+	VINSERTI128  $0x01, (R9)(R12*1), Y4, Y4
+	VPSHUFB      Y2, Y4, Y5
+	VPMADDWD     (BX), Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VMOVDQU      (R10)(R12*1), X6
+	VINSERTI128  $0x01, (R11)(R12*1), Y6, Y6
+	VPSHUFB      Y3, Y6, Y5
+	VPMADDWD     32(BX), Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	ADDQ         $0x02, R12
+	CMPQ         R12, SI
+	JLT          pair
+	VPSRAD       $0x0e, Y0, Y0
+	VPSRAD       $0x0e, Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSWB    X1, X0, X1
+	VMOVDQU      X1, (AX)
+	ADDQ         $0x40, BX
+	ADDQ         $0x20, DX
+	ADDQ         $0x10, AX
+	SUBQ         $0x10, DI
+	JGT          loop
+	VZEROUPPER
+	RET
+
+// func coloursAVX2(rgb *byte, y *byte, u *byte, v *byte, factors *int32, n int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·coloursAVX2(SB), $0-48
+	MOVQ rgb+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ u+16(FP), DX
+	MOVQ v+24(FP), BX
+	MOVQ factors+32(FP), SI
+	MOVQ n+40(FP), R8
+	SUBQ $0x20, R8
+	MOVQ $-32, DI
+
+loop:
+	ADDQ         $0x20, DI
+	CMPQ         DI, R8
+	CMOVQGT      R8, DI
+	MOVQ         DI, R9
+	SHRQ         $0x01, R9
+	LEAQ         (DI)(DI*2), R10
+	ADDQ         AX, R10
+	VPMOVZXBW    (DX)(R9*1), Y0
+	VPMOVZXBW    (BX)(R9*1), Y1
+	VPUNPCKLWD   Y1, Y0, Y2
+	VPUNPCKHWD   Y1, Y0, Y0
+	VMOVUPS      (CX)(DI*1), Y1
+	VANDPS       all00ff00ff<>+0(SB), Y1, Y3
+	VPSRLW       $0x08, Y1, Y1
+	VPUNPCKLWD   Y3, Y3, Y4
+	VPMADDWD     (SI), Y4, Y4
+	VPUNPCKHWD   Y3, Y3, Y3
+	VPMADDWD     (SI), Y3, Y3
+	VPUNPCKLWD   Y1, Y1, Y5
+	VPMADDWD     (SI), Y5, Y5
+	VPUNPCKHWD   Y1, Y1, Y1
+	VPMADDWD     (SI), Y1, Y1
+	VPMADDWD     32(SI), Y2, Y6
+	VPADDD       64(SI), Y6, Y6
+	VPMADDWD     32(SI), Y0, Y7
+	VPADDD       64(SI), Y7, Y7
+	VPADDD       Y6, Y4, Y8
+	VPADDD       Y7, Y3, Y9
+	VPSRAD       $0x0d, Y8, Y8
+	VPSRAD       $0x0d, Y9, Y9
+	VPACKSSDW    Y9, Y8, Y8
+	VPADDD       Y6, Y5, Y6
+	VPADDD       Y7, Y1, Y7
+	VPSRAD       $0x0d, Y6, Y6
+	VPSRAD       $0x0d, Y7, Y7
+	VPACKSSDW    Y7, Y6, Y6
+	VPACKUSWB    Y6, Y8, Y6
+	VPMADDWD     128(SI), Y2, Y7
+	VPADDD       160(SI), Y7, Y7
+	VPMADDWD     128(SI), Y0, Y8
+	VPADDD       160(SI), Y8, Y8
+	VPADDD       Y7, Y4, Y9
+	VPADDD       Y8, Y3, Y10
+	VPSRAD       $0x0d, Y9, Y9
+	VPSRAD       $0x0d, Y10, Y10
+	VPACKSSDW    Y10, Y9, Y9
+	VPADDD       Y7, Y5, Y7
+	VPADDD       Y8, Y1, Y8
+	VPSRAD       $0x0d, Y7, Y7
+	VPSRAD       $0x0d, Y8, Y8
+	VPACKSSDW    Y8, Y7, Y7
+	VPACKUSWB    Y7, Y9, Y7
+	VPMADDWD     224(SI), Y2, Y2
+	VPADDD       256(SI), Y2, Y2
+	VPMADDWD     224(SI), Y0, Y0
+	VPADDD       256(SI), Y0, Y0
+	VPADDD       Y2, Y4, Y4
+	VPADDD       Y0, Y3, Y3
+	VPSRAD       $0x0d, Y4, Y4
+	VPSRAD       $0x0d, Y3, Y3
+	VPACKSSDW    Y3, Y4, Y3
+	VPADDD       Y2, Y5, Y2
+	VPADDD       Y0, Y1, Y0
+	VPSRAD       $0x0d, Y2, Y1
+	VPSRAD       $0x0d, Y0, Y0
+	VPACKSSDW    Y0, Y1, Y0
+	VPACKUSWB    Y0, Y3, Y0
+	VPSHUFB      colourPlaces0R<>+0(SB), Y6, Y1
+	VPSHUFB      colourPlaces0G<>+0(SB), Y7, Y2
+	VPSHUFB      colourPlaces0B<>+0(SB), Y0, Y3
+	VORPS        Y2, Y1, Y1
+	VORPS        Y3, Y1, Y1
+	VMOVDQU      X1, (R10)
+	VEXTRACTI128 $0x01, Y1, 48(R10)
+	VPSHUFB      colourPlaces1R<>+0(SB), Y6, Y1
+	VPSHUFB      colourPlaces1G<>+0(SB), Y7, Y2
+	VPSHUFB      colourPlaces1B<>+0(SB), Y0, Y3
+	VORPS        Y2, Y1, Y1
+	VORPS        Y3, Y1, Y1
+	VMOVDQU      X1, 16(R10)
+	VEXTRACTI128 $0x01, Y1, 64(R10)
+	VPSHUFB      colourPlaces2R<>+0(SB), Y6, Y1
+	VPSHUFB      colourPlaces2G<>+0(SB), Y7, Y2
+	VPSHUFB      colourPlaces2B<>+0(SB), Y0, Y0
+	VORPS        Y2, Y1, Y1
+	VORPS        Y0, Y1, Y0
+	VMOVDQU      X0, 32(R10)
+	VEXTRACTI128 $0x01, Y0, 80(R10)
+	CMPQ         DI, R8
+	JLT          loop
+	VZEROUPPER
+	RET
+
+DATA colourPlaces0R<>+0(SB)/4, $0x08808000
+DATA colourPlaces0R<>+4(SB)/4, $0x80018080
+DATA colourPlaces0R<>+8(SB)/4, $0x80800980
+DATA colourPlaces0R<>+12(SB)/4, $0x0a808002
+DATA colourPlaces0R<>+16(SB)/4, $0x08808000
+DATA colourPlaces0R<>+20(SB)/4, $0x80018080
+DATA colourPlaces0R<>+24(SB)/4, $0x80800980
+DATA colourPlaces0R<>+28(SB)/4, $0x0a808002
+GLOBL colourPlaces0R<>(SB), RODATA|NOPTR, $32
+
+DATA colourPlaces0G<>+0(SB)/4, $0x80800080
+DATA colourPlaces0G<>+4(SB)/4, $0x01808008
+DATA colourPlaces0G<>+8(SB)/4, $0x80098080
+DATA colourPlaces0G<>+12(SB)/4, $0x80800280
+DATA colourPlaces0G<>+16(SB)/4, $0x80800080
+DATA colourPlaces0G<>+20(SB)/4, $0x01808008
+DATA colourPlaces0G<>+24(SB)/4, $0x80098080
+DATA colourPlaces0G<>+28(SB)/4, $0x80800280
+GLOBL colourPlaces0G<>(SB), RODATA|NOPTR, $32
+
+DATA colourPlaces0B<>+0(SB)/4, $0x80008080
+DATA colourPlaces0B<>+4(SB)/4, $0x80800880
+DATA colourPlaces0B<>+8(SB)/4, $0x09808001
+DATA colourPlaces0B<>+12(SB)/4, $0x80028080
+DATA colourPlaces0B<>+16(SB)/4, $0x80008080
+DATA colourPlaces0B<>+20(SB)/4, $0x80800880
+DATA colourPlaces0B<>+24(SB)/4, $0x09808001
+DATA colourPlaces0B<>+28(SB)/4, $0x80028080
+GLOBL colourPlaces0B<>(SB), RODATA|NOPTR, $32
+
+DATA colourPlaces1R<>+0(SB)/4, $0x80038080
+DATA colourPlaces1R<>+4(SB)/4, $0x80800b80
+DATA colourPlaces1R<>+8(SB)/4, $0x0c808004
+DATA colourPlaces1R<>+12(SB)/4, $0x80058080
+DATA colourPlaces1R<>+16(SB)/4, $0x80038080
+DATA colourPlaces1R<>+20(SB)/4, $0x80800b80
+DATA colourPlaces1R<>+24(SB)/4, $0x0c808004
+DATA colourPlaces1R<>+28(SB)/4, $0x80058080
+GLOBL colourPlaces1R<>(SB), RODATA|NOPTR, $32
+
+DATA colourPlaces1G<>+0(SB)/4, $0x0380800a
+DATA colourPlaces1G<>+4(SB)/4, $0x800b8080
+DATA colourPlaces1G<>+8(SB)/4, $0x80800480
+DATA colourPlaces1G<>+12(SB)/4, $0x0580800c
+DATA colourPlaces1G<>+16(SB)/4, $0x0380800a
+DATA colourPlaces1G<>+20(SB)/4, $0x800b8080
+DATA colourPlaces1G<>+24(SB)/4, $0x80800480
+DATA colourPlaces1G<>+28(SB)/4, $0x0580800c
+GLOBL colourPlaces1G<>(SB), RODATA|NOPTR, $32
+
+DATA colourPlaces1B<>+0(SB)/4, $0x80800a80
+DATA colourPlaces1B<>+4(SB)/4, $0x0b808003
+DATA colourPlaces1B<>+8(SB)/4, $0x80048080
+DATA colourPlaces1B<>+12(SB)/4, $0x80800c80
+DATA colourPlaces1B<>+16(SB)/4, $0x80800a80
+DATA colourPlaces1B<>+20(SB)/4, $0x0b808003
+DATA colourPlaces1B<>+24(SB)/4, $0x80048080
+DATA colourPlaces1B<>+28(SB)/4, $0x80800c80
+GLOBL colourPlaces1B<>(SB), RODATA|NOPTR, $32
+
+DATA colourPlaces2R<>+0(SB)/4, $0x80800d80
+DATA colourPlaces2R<>+4(SB)/4, $0x0e808006
+DATA colourPlaces2R<>+8(SB)/4, $0x80078080
+DATA colourPlaces2R<>+12(SB)/4, $0x80800f80
+DATA colourPlaces2R<>+16(SB)/4, $0x80800d80
+DATA colourPlaces2R<>+20(SB)/4, $0x0e808006
+DATA colourPlaces2R<>+24(SB)/4, $0x80078080
+DATA colourPlaces2R<>+28(SB)/4, $0x80800f80
+GLOBL colourPlaces2R<>(SB), RODATA|NOPTR, $32
+
+DATA colourPlaces2G<>+0(SB)/4, $0x800d8080
+DATA colourPlaces2G<>+4(SB)/4, $0x80800680
+DATA colourPlaces2G<>+8(SB)/4, $0x0780800e
+DATA colourPlaces2G<>+12(SB)/4, $0x800f8080
+DATA colourPlaces2G<>+16(SB)/4, $0x800d8080
+DATA colourPlaces2G<>+20(SB)/4, $0x80800680
+DATA colourPlaces2G<>+24(SB)/4, $0x0780800e
+DATA colourPlaces2G<>+28(SB)/4, $0x800f8080
+GLOBL colourPlaces2G<>(SB), RODATA|NOPTR, $32
+
+DATA colourPlaces2B<>+0(SB)/4, $0x0d808005
+DATA colourPlaces2B<>+4(SB)/4, $0x80068080
+DATA colourPlaces2B<>+8(SB)/4, $0x80800e80
+DATA colourPlaces2B<>+12(SB)/4, $0x0f808007
+DATA colourPlaces2B<>+16(SB)/4, $0x0d808005
+DATA colourPlaces2B<>+20(SB)/4, $0x80068080
+DATA colourPlaces2B<>+24(SB)/4, $0x80800e80
+DATA colourPlaces2B<>+28(SB)/4, $0x0f808007
+GLOBL colourPlaces2B<>(SB), RODATA|NOPTR, $32
+
+DATA all00ff00ff<>+0(SB)/4, $0x00ff00ff
+DATA all00ff00ff<>+4(SB)/4, $0x00ff00ff
+DATA all00ff00ff<>+8(SB)/4, $0x00ff00ff
+DATA all00ff00ff<>+12(SB)/4, $0x00ff00ff
+DATA all00ff00ff<>+16(SB)/4, $0x00ff00ff
+DATA all00ff00ff<>+20(SB)/4, $0x00ff00ff
+DATA all00ff00ff<>+24(SB)/4, $0x00ff00ff
+DATA all00ff00ff<>+28(SB)/4, $0x00ff00ff
+GLOBL all00ff00ff<>(SB), RODATA|NOPTR, $32

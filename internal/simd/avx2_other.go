@@ -65,3 +65,15 @@ func softForceAVX2(force *float32, image *uint8, a, b, c, means *float32, terms,
 }
 
 func heavisideAVX2(dst, src, terms *float32, n int) { panic("simd: no AVX2") }
+
+func greyAVX2(dst, rgb *byte, n int) { panic("simd: no AVX2") }
+
+func sobelBitsAVX2(dst *uint32, above, here, below *byte, limit *int32, n int) {
+	panic("simd: no AVX2")
+}
+
+func blendRowsAVX2(dst, src *byte, offsets *int, weights *int16, taps, n int) { panic("simd: no AVX2") }
+
+func resampleAVX2(dst, src *byte, bases *int, tables *int16, taps, n int) { panic("simd: no AVX2") }
+
+func coloursAVX2(rgb, y, u, v *byte, factors *int32, n int) { panic("simd: no AVX2") }

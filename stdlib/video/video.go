@@ -1,4 +1,5 @@
-// Package video reads and writes videos and folders of pictures one frame at a time, so that their length does not matter.
+// Package video reads videos, pipes and folders of pictures, and writes videos, one frame at a time, so that their length
+// does not matter.
 //
 // Y4M files and pictures need nothing else. Other videos need the programs ffmpeg and ffprobe on the PATH.
 package video
@@ -7,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/format"
@@ -21,7 +23,21 @@ type Clip struct {
 	Len           int     // the number of frames as the file states it, or 0 if it states none
 	Rate          float64 // frames a second, or 0 if it is not known
 
+	// Live is set for a pipe. It plays only once, and its size, length and rate are 0, since opening it reads nothing.
+	Live bool
+
+	path string
 	play func(context.Context, func(movie.Frame) error) error
+}
+
+func init() {
+	movie.ClipOf = func(clip any) (*movie.Clip, error) {
+		c := clip.(*Clip)
+		if c == nil || c.play == nil {
+			return nil, errNoClip
+		}
+		return &movie.Clip{Path: c.path, Play: c.play}, nil
+	}
 }
 
 // A Frame is one picture of a clip.
@@ -36,13 +52,20 @@ type Frame struct {
 
 // Open returns the clip in a video, in a folder of PNG, JPEG, TIFF or BMP pictures, which go by name in natural order,
 // or in any file of volume.Read that holds one picture or a stack of them. It decodes at most the first frame.
+//
+// path may also be a named pipe, or "-" for standard input. Y4M from a pipe gives each frame as soon as its last byte
+// has come. Other streams go through ffmpeg, which may hold a frame back until the next begins.
 func Open(path string) (*Clip, error) {
+	if movie.IsPipe(path) {
+		format.Announce(path, nil, nil)
+		return &Clip{Live: true, play: movie.OpenPipe(path).Play}, nil
+	}
 	c, err := format.OpenClip(path, format.Options{})
 	if err != nil {
 		return nil, err
 	}
 	format.Announce(path, nil, nil)
-	return &Clip{c.Height, c.Width, c.Count, c.Rate, c.Play}, nil
+	return &Clip{Height: c.Height, Width: c.Width, Len: c.Count, Rate: c.Rate, path: path, play: c.Play}, nil
 }
 
 // New returns a clip of the given frames: uint8 or uint16, frames by height by width, perhaps by 2 to 4 channels.
@@ -62,18 +85,19 @@ func New(frames *gpu.Array, rate float64) *Clip {
 		if list[i], err = movie.FromArray(one); err != nil {
 			raw.Failf("video: %v", err)
 		}
+		list[i].Shared = true
 	}
-	return &Clip{shape[1], shape[2], shape[0], rate, func(ctx context.Context, visit func(movie.Frame) error) error {
-		return movie.PlayEach(ctx, len(list), func(i int) (movie.Frame, error) {
-			f := list[i]
-			f.RGB = append([]byte{}, f.RGB...) // its receiver may free it
-			return f, nil
-		}, visit)
-	}}
+	play := func(ctx context.Context, visit func(movie.Frame) error) error {
+		return movie.PlayEach(ctx, len(list), func(i int) (movie.Frame, error) { return list[i], nil }, visit)
+	}
+	return &Clip{Height: shape[1], Width: shape[2], Len: shape[0], Rate: rate, play: play}
 }
 
 // String describes the clip in one line.
 func (c *Clip) String() string {
+	if c.Live {
+		return "live clip from a pipe"
+	}
 	text := fmt.Sprintf("clip of %dx%d", c.Width, c.Height)
 	if c.Len > 0 {
 		text += fmt.Sprintf(", %d frames", c.Len)
@@ -99,7 +123,9 @@ func Each(ctx context.Context, clip *Clip, visit func(Frame) error) (err error) 
 	}
 	index := -1
 	err = clip.play(ctx, func(f movie.Frame) error {
-		index++
+		if index++; f.Shared {
+			f.RGB = slices.Clone(f.RGB) // its receiver may free it
+		}
 		return visit(Frame{index, f.Name, f.Array().ToDevice(gpu.Default())})
 	})
 	if errors.Is(err, ErrStop) {

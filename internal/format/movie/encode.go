@@ -2,6 +2,7 @@ package movie
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,9 +31,7 @@ type Encoder struct {
 
 // Create starts an MP4 file of H.264, or of MPEG-4 if ffmpeg was built without x264. The caller defers [Encoder.Close].
 func Create(ctx context.Context, path string, rate float64) (*Encoder, error) {
-	if rate == 0 {
-		rate = DefaultRate
-	} else if !(rate >= 1e-3 && rate <= 1e4) {
+	if rate != 0 && !(rate >= 1e-3 && rate <= 1e4) {
 		return nil, dense.WriteFailure(path, fmt.Errorf("want a rate from 0.001 to 10000 frames a second, have %v", rate))
 	}
 	e := &Encoder{path: path, rate: rate, codec: []string{"-c:v", "mpeg4", "-q:v", "2"}}
@@ -77,7 +76,7 @@ func (e *Encoder) begin(f Frame) error {
 	}
 	args := []string{
 		"-f", "rawvideo", "-pix_fmt", "rgb24", "-s", fmt.Sprintf("%dx%d", f.Width, f.Height),
-		"-framerate", strconv.FormatFloat(e.rate, 'f', -1, 64), "-i", "pipe:0",
+		"-framerate", strconv.FormatFloat(cmp.Or(e.rate, f.Rate, DefaultRate), 'f', -1, 64), "-i", "pipe:0",
 	}
 	args = append(append(args, e.codec...), "-pix_fmt", pixels, "-colorspace", "smpte170m", "-movflags", "+faststart", "-f", "mp4", "-y", "file:"+target)
 	p, err := e.start(args...)

@@ -65,6 +65,8 @@ type probe struct {
 	Streams []struct {
 		Width, Height int
 		Codec         string                       `json:"codec_name"`
+		Pixels        string                       `json:"pix_fmt"`
+		Colours       string                       `json:"color_space"`
 		Count         string                       `json:"nb_frames"`
 		Rate          string                       `json:"avg_frame_rate"`
 		BaseRate      string                       `json:"r_frame_rate"`
@@ -108,14 +110,35 @@ func Open(path string) (*Clip, error) {
 			clip.Height, clip.Width = clip.Width, clip.Height
 		}
 	}
-	timing := "-fps_mode"
-	for _, library := range found.Libraries {
+	d := decoder{path: path, input: source, timing: found.timing()}
+	// Colours at half width cross the pipe in fewer bytes, and are converted here sooner than ffmpeg would.
+	if luma, known := lumas[s.Colours]; known && slices.Contains(halfWidth, s.Pixels) {
+		d.filter, d.luma = ",format="+s.Pixels, luma
+	}
+	clip.Play = func(ctx context.Context, visit func(Frame) error) error {
+		f, err := input.Open(path)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		return d.play(ctx, f.File, nil, visit)
+	}
+	return clip, checkSize(clip.Height, clip.Width)
+}
+
+var (
+	halfWidth = []string{"yuv420p", "yuvj420p", "yuv422p", "yuvj422p"}
+	lumas     = map[string]luma{"": bt601, "unknown": bt601, "bt470bg": bt601, "smpte170m": bt601, "bt709": bt709}
+)
+
+// timing returns the name of the option that keeps ffmpeg from repeating and dropping frames.
+func (p probe) timing() string {
+	for _, library := range p.Libraries {
 		if library.Name == "libavformat" && library.Major < 60 {
-			timing = "-vsync" // its name before ffmpeg 6
+			return "-vsync" // its name before ffmpeg 6
 		}
 	}
-	clip.Play = func(ctx context.Context, visit func(Frame) error) error { return play(ctx, path, timing, visit) }
-	return clip, checkSize(clip.Height, clip.Width)
+	return "-fps_mode"
 }
 
 // isPlaylist recognises the files that only name other files, which ffmpeg would open.
@@ -125,26 +148,38 @@ func isPlaylist(head []byte) bool {
 		bytes.Contains(head, []byte("#EXTM3U")) || bytes.Contains(head, []byte("ffconcat version")) || bytes.HasPrefix(text, []byte("<"))
 }
 
-func play(ctx context.Context, path, timing string, visit func(Frame) error) error {
-	f, err := input.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
+const fastestRate = 500 // frames a second
+
+// A decoder is a way to run ffmpeg on a video.
+type decoder struct {
+	path   string
+	input  []string
+	timing string
+	filter string // that gives planes of luma and chroma; if it is empty, ffmpeg makes the RGB
+	luma   luma
+}
+
+// play decodes a file, or else a stream.
+func (d decoder) play(ctx context.Context, file *os.File, stream io.Reader, visit func(Frame) error) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	// The times are replaced by the frames' numbers, since ffmpeg complains of times that repeat or go back.
-	p, err := command(running, "ffmpeg", f.File, slices.Concat([]string{"-nostdin", "-xerror"}, source,
-		[]string{"-map", "0:V:0", timing, "passthrough", "-vf", "setpts=N/TB", "-pix_fmt", "rgb24", "-c:v", "ppm", "-f", "image2pipe", "pipe:1"})...)
-	if err != nil {
-		return input.Failure(path, err)
+	output := []string{"-pix_fmt", "rgb24", "-c:v", "ppm", "-f", "image2pipe"}
+	if d.filter != "" {
+		output = []string{"-f", "yuv4mpegpipe"}
 	}
+	// The times are replaced by the frames' numbers, since ffmpeg complains of times that repeat or go back.
+	p, err := command(running, "ffmpeg", file, slices.Concat([]string{"-nostdin", "-xerror"}, d.input,
+		[]string{"-map", "0:V:0", d.timing, "passthrough", "-vf", "setpts=N/TB" + d.filter}, output, []string{"pipe:1"})...)
+	if err != nil {
+		return input.Failure(d.path, err)
+	}
+	p.Stdin = stream
 	pipe, err := p.StdoutPipe()
 	if err == nil {
 		err = p.Start()
 	}
 	if err != nil {
-		return input.Failure(path, err)
+		return input.Failure(d.path, err)
 	}
 	defer func() { // also when visit panics
 		stop()
@@ -152,21 +187,28 @@ func play(ctx context.Context, path, timing string, visit func(Frame) error) err
 	}()
 	widenPipe(pipe)
 	r := bufio.NewReader(pipe)
+	next := func() (Frame, error) { return readPPM(r) }
+	if d.filter != "" {
+		next = (&y4mReader{r: r, luma: d.luma}).next
+	}
 	for i := 0; ; i++ {
-		frame, err := readPPM(r)
+		frame, err := next()
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err == nil:
+			if frame.Rate > fastestRate {
+				frame.Rate = 0 // where ffmpeg knows none, it gives the ticks of its clock
+			}
 			if err := visit(frame); err != nil {
 				return err
 			}
 			continue
 		case !errors.Is(err, io.EOF) && !errors.Is(err, input.ErrCutOff):
-			return atFrame(path, i, err)
+			return atFrame(d.path, i, err)
 		}
 		if err := p.failure(p.Wait()); err != nil {
-			return atFrame(path, i, fmt.Errorf("the video is cut off or damaged (%w)", err))
+			return atFrame(d.path, i, fmt.Errorf("the video is cut off or damaged (%w)", err))
 		}
 		return nil
 	}
@@ -182,7 +224,7 @@ func readPPM(r *bufio.Reader) (f Frame, err error) {
 	} else if err := checkSize(f.Height, f.Width); err != nil {
 		return f, err
 	}
-	f.RGB = make([]byte, 3*f.Height*f.Width)
+	f = newFrame(f.Height, f.Width)
 	_, err = io.ReadFull(r, f.RGB)
 	return f, input.Cause(err)
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/format/dense"
@@ -16,11 +17,36 @@ type Frame struct {
 	Name          string // of its file, if it has one of its own
 	Height, Width int
 	RGB           []byte
+	Rate          float64 // frames a second, where only playing the clip tells
+	Shared        bool    // the clip keeps RGB, and will play it again
+
+	recyclable bool
+}
+
+var recycled sync.Pool // of *[]byte
+
+// newFrame returns a frame of arbitrary colours.
+func newFrame(height, width int) Frame {
+	f := Frame{Height: height, Width: width, recyclable: true}
+	if old, ok := recycled.Get().(*[]byte); ok && len(*old) == 3*height*width {
+		f.RGB = *old
+	} else {
+		f.RGB = make([]byte, 3*height*width)
+	}
+	return f
+}
+
+// Recycle lets a later frame use the memory of f, which its receiver has finished with.
+func (f Frame) Recycle() {
+	if f.recyclable {
+		recycled.Put(&f.RGB)
+	}
 }
 
 // A Clip is frames that can be played any number of times.
 type Clip struct {
 	Format        string
+	Path          string  // that it was opened from, if any
 	Height, Width int     // of the first frame
 	Count         int     // 0 if it is not known
 	Rate          float64 // frames a second; 0 if it is not known
@@ -28,6 +54,9 @@ type Clip struct {
 	// Play calls visit with each frame in turn, and stops at its first error, which it returns as it is.
 	Play func(ctx context.Context, visit func(Frame) error) error
 }
+
+// ClipOf returns what a *video.Clip plays. Package video sets it.
+var ClipOf func(clip any) (*Clip, error)
 
 // PlayEach plays frames that can be had by their index.
 func PlayEach(ctx context.Context, count int, frame func(int) (Frame, error), visit func(Frame) error) error {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/internal/format/input"
 	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/internal/simd"
 )
 
 // MatchesY4M reports whether a file that starts with head is YUV4MPEG2.
@@ -105,45 +106,74 @@ func OpenY4M(path string) (*Clip, error) {
 	} else if rest%each == 0 {
 		clip.Count = rest / each
 	}
-	clip.Play = func(ctx context.Context, visit func(Frame) error) error { return playY4M(ctx, path, visit) }
+	clip.Play = func(ctx context.Context, visit func(Frame) error) error {
+		f, err := input.Open(path)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		return playY4M(ctx, path, bufio.NewReader(f), visit)
+	}
 	return clip, nil
 }
 
-func playY4M(ctx context.Context, path string, visit func(Frame) error) error {
-	f, err := input.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	r := bufio.NewReader(f)
-	h, _, err := readY4MHeader(r)
-	if err != nil {
-		return input.Failure(path, err)
-	}
-	planes := make([]byte, h.frameSize())
-	for i := 0; ctx.Err() == nil; i++ {
-		line, err := r.ReadSlice('\n')
+func playY4M(ctx context.Context, path string, r *bufio.Reader, visit func(Frame) error) error {
+	frames := &y4mReader{r: r, luma: bt601}
+	for i := 0; ; i++ {
+		f, err := frames.next()
 		switch {
-		case len(line) == 0 && errors.Is(err, io.EOF):
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case errors.Is(err, io.EOF):
 			return nil
-		case errors.Is(err, bufio.ErrBufferFull) || err == nil && !bytes.HasPrefix(line, []byte("FRAME")):
-			err = errors.New("the file is damaged")
-		case err == nil:
-			_, err = io.ReadFull(r, planes)
-		}
-		if err != nil {
+		case err != nil:
 			return atFrame(path, i, err)
 		}
-		if err := visit(h.convert(planes)); err != nil {
+		if err := visit(f); err != nil {
 			return err
 		}
 	}
-	return ctx.Err()
+}
+
+// luma gives the shares of red and blue in a video's Y.
+type luma struct{ red, blue float64 }
+
+var bt601, bt709 = luma{0.299, 0.114}, luma{0.2126, 0.0722}
+
+type y4mReader struct {
+	r      *bufio.Reader
+	luma   luma
+	header y4m
+	planes []byte // nil until the header is read
+}
+
+// next returns a frame as soon as its last byte has come, or io.EOF.
+func (y *y4mReader) next() (_ Frame, err error) {
+	if _, err := y.r.Peek(1); err != nil {
+		return Frame{}, err
+	}
+	if y.planes == nil {
+		if y.header, _, err = readY4MHeader(y.r); err != nil {
+			return Frame{}, err
+		}
+		y.planes = make([]byte, y.header.frameSize())
+	}
+	line, err := y.r.ReadSlice('\n')
+	if errors.Is(err, bufio.ErrBufferFull) || err == nil && !bytes.HasPrefix(line, []byte("FRAME")) {
+		err = errors.New("the file is damaged")
+	} else if err == nil {
+		_, err = io.ReadFull(y.r, y.planes)
+	}
+	if err != nil {
+		return Frame{}, input.Cause(err)
+	}
+	return y.header.convert(y.planes, y.luma), nil
 }
 
 // convert turns planes into RGB, in fixed point so that every machine gives the same bytes.
-func (h y4m) convert(planes []byte) Frame {
-	const fraction, red, blue = 24, 0.299, 0.114
+func (h y4m) convert(planes []byte, shares luma) Frame {
+	const fraction = 24
+	red, blue := shares.red, shares.blue
 	unit := math.Ldexp(1, fraction-(h.bits-8))
 	black, luma, chroma := 16<<(h.bits-8), unit*255/219, unit*255/224
 	if h.fullRange {
@@ -160,11 +190,25 @@ func (h y4m) convert(planes []byte) Frame {
 		return int(planes[i])
 	}
 	clamp := func(x int) byte { return byte(min(max(x>>fraction, 0), 255)) }
-	f := Frame{Height: h.height, Width: h.width, RGB: make([]byte, 3*h.height*h.width)}
+	f := newFrame(h.height, h.width)
+	f.Rate = h.rate
 	middle, size := 1<<(h.bits-1), h.colourSize()
+	var matrix simd.ColourMatrix
+	for c, factors := range [3][3]int{{scale, 0, redV}, {scale, -greenU, -greenV}, {scale, blueU, 0}} {
+		const dropped = fraction - simd.ColourBits
+		matrix[c][3] = 1 << (simd.ColourBits - 1)
+		for i, zero := range []int{black, middle, middle} {
+			matrix[c][i] = int32((factors[i] + 1<<(dropped-1)) >> dropped)
+			matrix[c][3] -= matrix[c][i] * int32(zero)
+		}
+	}
 	parallel.For(h.height, 32, func(lo, hi int) {
 		for y := lo; y < hi; y++ {
 			row, colours := f.RGB[3*y*h.width:][:3*h.width], h.height*h.width+y>>h.shiftY*h.colourWidth()
+			if h.bits == 8 && h.shiftX == 1 {
+				simd.Colours(row, planes[y*h.width:][:h.width], planes[colours:], planes[colours+size:], &matrix)
+				continue
+			}
 			for x := range h.width {
 				grey, u, v := (sample(y*h.width+x)-black)*scale+1<<(fraction-1), 0, 0
 				if h.planes > 1 {

@@ -12,6 +12,8 @@ func init() { table.Add(&pkg_stdlib_phantom) }
 var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope/stdlib/phantom", Name: "phantom", Symbols: []table.Symbol{
 	{Name: "Chest", Kind: table.Func, Value: phantom.Chest},
 	{Name: "ChestOptions", Kind: table.Type, Value: (*phantom.ChestOptions)(nil)},
+	{Name: "Colon", Kind: table.Func, Value: phantom.Colon},
+	{Name: "ColonOptions", Kind: table.Type, Value: (*phantom.ColonOptions)(nil)},
 }, Docs: []table.Doc{
 	{Name: "", Declaration: "package phantom", Text: "Package phantom makes synthetic data whose right answer is known."},
 	{Name: "Chest", Declaration: "func Chest(o ChestOptions) (image, truth *volume.Volume)", Text: "Chest returns a uint8 cube of four tissues on the default device, and their true labels. Voxels are 1 mm.\n\nLabel 0 is the background, at grey level 30; 1 is an ellipsoidal body, at 90; 2 is two lungs, at 150; and 3, at 220,\nis a spine and a ball in each lung. Noise is added, then the levels are rounded and clipped to 0..255."},
@@ -19,4 +21,10 @@ var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope
 	{Name: "ChestOptions.Noise", Declaration: "", Text: "the standard deviation of the Gaussian noise, in grey levels"},
 	{Name: "ChestOptions.Seed", Declaration: "", Text: "of the noise"},
 	{Name: "ChestOptions.Size", Declaration: "", Text: "voxels along each axis; 64 by default"},
+	{Name: "Colon", Declaration: "func Colon(o ColonOptions) *gpu.Array", Text: "Colon returns a sharp view along a tube with folds, vessels and highlights, in an eight-sided field on black, as an\nendoscope gives it. It is uint8, height by width by 3, on the default device. It is a drawing, with no claim to anatomy."},
+	{Name: "ColonOptions", Declaration: "type ColonOptions struct {\n\tHeight, Width int     // in pixels; 576 and 720 by default\n\tTime          float64 // in seconds, as the scope moves along the tube\n\tSeed          int     // of the tube's shape, colour and light\n}", Text: "ColonOptions are the settings of [Colon]."},
+	{Name: "ColonOptions.Height", Declaration: "", Text: "in pixels; 576 and 720 by default"},
+	{Name: "ColonOptions.Seed", Declaration: "", Text: "of the tube's shape, colour and light"},
+	{Name: "ColonOptions.Time", Declaration: "", Text: "in seconds, as the scope moves along the tube"},
+	{Name: "ColonOptions.Width", Declaration: "", Text: "in pixels; 576 and 720 by default"},
 }}
