@@ -18,6 +18,9 @@ struct LevelsetModel {
   float32 mu;
   float32 rate;  // dt / pi
   float32 reach; // a voxel farther than this from an interface cannot change sign in one step
+  Extent coreLo; // the tally follows the voxels from here
+  Extent coreHi; // up to here
+  float32 scales[9]; // for uneven spacing, of the derivatives x, y, z, xx, yy, zz, xy, xz and yz
 };
 
 //cuda:export
@@ -106,16 +109,20 @@ template <int spline> INLINE float32 filter(int order, float32 before, float32 h
   return spline ? ((before + after) + 4 * here) * (1.f / 6) : here;
 }
 
-template <int spline> INLINE float32 curvature(const Box<1> &box, int z, int y, int x) {
+// With uneven spacing, gain is how much of a move along the normal, in the finest voxels, shows in the field.
+template <int spline, int uneven> INLINE float32 curvature(const Box<1> &box, int z, int y, int x, const float32 *scales, float32 &gain) {
   auto d = [&](int inX, int inY, int inZ) {
     auto row = [&](int k, int j) { return filter<spline>(inX, box.v[k][j][x], box.v[k][j][x + 1], box.v[k][j][x + 2]); };
     auto plane = [&](int k) { return filter<spline>(inY, row(k, y), row(k, y + 1), row(k, y + 2)); };
     return filter<spline>(inZ, plane(z), plane(z + 1), plane(z + 2));
   };
-  float32 gx = d(1, 0, 0), gy = d(0, 1, 0), gz = d(0, 0, 1), x2 = gx * gx, y2 = gy * gy, z2 = gz * gz;
-  float32 straight = d(2, 0, 0) * (y2 + z2) + d(0, 2, 0) * (x2 + z2) + d(0, 0, 2) * (x2 + y2);
-  float32 mixed = gx * gy * d(1, 1, 0) + gx * gz * d(1, 0, 1) + gy * gz * d(0, 1, 1);
+  auto s = [&](int i, float32 derivative) { return uneven ? derivative * scales[i] : derivative; };
+  float32 px = d(1, 0, 0), py = d(0, 1, 0), pz = d(0, 0, 1);
+  float32 gx = s(0, px), gy = s(1, py), gz = s(2, pz), x2 = gx * gx, y2 = gy * gy, z2 = gz * gz;
+  float32 straight = s(3, d(2, 0, 0)) * (y2 + z2) + s(4, d(0, 2, 0)) * (x2 + z2) + s(5, d(0, 0, 2)) * (x2 + y2);
+  float32 mixed = gx * gy * s(6, d(1, 1, 0)) + gx * gz * s(7, d(1, 0, 1)) + gy * gz * s(8, d(0, 1, 1));
   float32 norm = x2 + y2 + z2 + 1e-8f, top = straight - (mixed + mixed);
+  gain = uneven ? sqrtf(norm / (px * px + py * py + pz * pz + 1e-8f)) : 1;
   // Dividing zero takes the slow path of an exact division, and flat places are common.
   return top == 0 ? 0 : fminf(fmaxf(top / (norm * sqrtf(norm)), -2), 2);
 }
@@ -148,11 +155,17 @@ INLINE float32 softForce(float32 intensity, const float32 *means, const float32 
   return force;
 }
 
+INLINE bool inCore(const LevelsetModel &model, int z, int y, int x) {
+  const Extent &lo = model.coreLo, &hi = model.coreHi;
+  return z >= lo.z && z < hi.z && y >= lo.y && y < hi.y && x >= lo.x && x < hi.x;
+}
+
 // out = phi + rate / (1 + phi^2) * (mu * curvature of shape - force), and the tally follows the voxels that change class.
-//cuda:kernel threads=256 blocks=4 Spline=0,1 Soft=0,1
-template <int spline, int soft>
-__device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *shape, const uint8 *image, LevelsetTally *tally,
-                             const uint32 *jobs, const int *count, const LevelsetModel &model) {
+// Where a mask is 0 there is no force, and nothing is tallied; it may be null.
+//cuda:kernel threads=256 blocks=4 Spline=0,1 Soft=0,1 Uneven=0,1
+template <int spline, int soft, int uneven>
+__device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *shape, const uint8 *image, const uint8 *mask,
+                             LevelsetTally *tally, const uint32 *jobs, const int *count, const LevelsetModel &model) {
   __shared__ Box<1> box;
   __shared__ float32 means[16];
   __shared__ int moved[33]; // the changes to the tally's counts, sums and changed
@@ -166,7 +179,7 @@ __device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *sh
     int64 at = c.offset(n, job);
     int length = c.length(n, job), before[depth] = {}, after[depth], intensity[depth] = {};
     for (int k = 0; k < depth; k++)
-      if (k < length) intensity[k] = image[at + k * plane];
+      if (k < length) intensity[k] = mask && !mask[at + k * plane] ? -1 : image[at + k * plane];
 #pragma unroll 2
     for (int f = 0; f < model.fields; f++)
       for (int k = 0; k < depth; k++)
@@ -180,12 +193,12 @@ __device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *sh
       __syncthreads();
 #pragma unroll
       for (int k = 0; k < depth; k++) {
-        float32 kappa = curvature<spline>(box, c.z + k, c.y, c.x);
+        float32 gain, kappa = curvature<spline, uneven>(box, c.z + k, c.y, c.x, model.scales, gain);
         if (k >= length) continue;
         int64 i = at + k * plane;
         float32 v = spline ? phi[f * size + i] : box.v[c.z + k + 1][c.y + 1][c.x + 1];
         float32 force = soft ? softForce(intensity[k], means, phi + i, f, model) : misfit(intensity[k], means, model.allowed, before[k], f);
-        v += model.rate / (1 + v * v) * (model.mu * kappa - force);
+        v += model.rate / (1 + v * v) * ((model.mu * kappa - (intensity[k] < 0 ? 0 : force)) * gain);
         out[f * size + i] = v;
         after[k] = (after[k] & ~(1 << f)) | (v > 0) << f;
       }
@@ -194,6 +207,7 @@ __device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *sh
     for (int k = 0; k < depth; k++) {
       if (after[k] == before[k]) continue;
       if (model.allowed >> after[k] & 1) {
+        if (intensity[k] < 0 || !inCore(model, job.z + c.z + k, job.y + c.y, job.x + c.x)) continue;
         atomicAdd(&moved[before[k]], -1), atomicAdd(&moved[16 + before[k]], -intensity[k]);
         atomicAdd(&moved[after[k]], 1), atomicAdd(&moved[16 + after[k]], intensity[k]);
         atomicAdd(&moved[32], 1);

@@ -18,6 +18,9 @@ type LevelsetModel struct {
 	Mu      float32
 	Rate    float32
 	Reach   float32
+	CoreLo  Extent
+	CoreHi  Extent
+	Scales  [9]float32
 }
 
 // LevelsetTally is the struct of that name in levelset.cu.
@@ -43,21 +46,22 @@ func LevelsetSchedule(stream *Stream, grid Grid, jobs Buffer, count Buffer, next
 	stream.launch(entry{&levelsetScheduleKernel, [3]int{}}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.next), unsafe.Pointer(&args.wakes), unsafe.Pointer(&args.tally), unsafe.Pointer(&args.model)}, jobs, count, next, wakes, tally)
 }
 
-var levelsetStepKernel = kernel{&levelsetPTX, "levelsetStep", 256, "ii", false}
+var levelsetStepKernel = kernel{&levelsetPTX, "levelsetStep", 256, "iii", false}
 
 // LevelsetStep launches levelsetStep of levelset.cu in blocks of 256 threads.
-func LevelsetStep(stream *Stream, grid Grid, ofSpline int, ofSoft int, out Buffer, phi Buffer, shape Buffer, image Buffer, tally Buffer, jobs Buffer, count Buffer, model LevelsetModel) {
+func LevelsetStep(stream *Stream, grid Grid, ofSpline int, ofSoft int, ofUneven int, out Buffer, phi Buffer, shape Buffer, image Buffer, mask Buffer, tally Buffer, jobs Buffer, count Buffer, model LevelsetModel) {
 	args := &struct {
 		out   uintptr
 		phi   uintptr
 		shape uintptr
 		image uintptr
+		mask  uintptr
 		tally uintptr
 		jobs  uintptr
 		count uintptr
 		model LevelsetModel
-	}{out.address(), phi.address(), shape.address(), image.address(), tally.address(), jobs.address(), count.address(), model}
-	stream.launch(entry{&levelsetStepKernel, [3]int{ofSpline, ofSoft}}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.phi), unsafe.Pointer(&args.shape), unsafe.Pointer(&args.image), unsafe.Pointer(&args.tally), unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.model)}, out, phi, shape, image, tally, jobs, count)
+	}{out.address(), phi.address(), shape.address(), image.address(), mask.address(), tally.address(), jobs.address(), count.address(), model}
+	stream.launch(entry{&levelsetStepKernel, [3]int{ofSpline, ofSoft, ofUneven}}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.phi), unsafe.Pointer(&args.shape), unsafe.Pointer(&args.image), unsafe.Pointer(&args.mask), unsafe.Pointer(&args.tally), unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.model)}, out, phi, shape, image, mask, tally, jobs, count)
 }
 
 var levelsetDistancesKernel = kernel{&levelsetPTX, "levelsetDistances", 256, "i", false}

@@ -35,11 +35,13 @@ __device__ void levelsetBoxMean(uint8 *out, const uint8 *image, Extent n) {
 }
 
 // Each field is positive in a ball of radius 3.2 in each cell of 8^3 voxels, centred at random in the cell's middle half.
+// The codes are those of a brick of size n, at an origin in the whole volume.
 //cuda:kernel threads=256
-__device__ void levelsetSeeds(uint8 *codes, Extent n, int fields, uint64 seed) {
+__device__ void levelsetSeeds(uint8 *codes, Extent n, Extent origin, Extent whole, int fields, uint64 seed) {
   for (int64 i = firstItem(); i < voxels(n); i += itemStride()) {
     Extent p = positionOf(n, i);
-    int64 cell = offsetOf({0, (n.y + 7) / 8, (n.x + 7) / 8}, p.z / 8, p.y / 8, p.x / 8);
+    p = {p.z + origin.z, p.y + origin.y, p.x + origin.x};
+    int64 cell = offsetOf({0, (whole.y + 7) / 8, (whole.x + 7) / 8}, p.z / 8, p.y / 8, p.x / 8);
     int code = 0;
     for (int f = 0; f < fields; f++) {
       uint64 bits = mix(seed, 4 * cell + f);
@@ -48,7 +50,7 @@ __device__ void levelsetSeeds(uint8 *codes, Extent n, int fields, uint64 seed) {
         int d = length == 1 ? 0 : at % 8 * 256 + 128 - 512 - int(bits >> shift & 1023);
         return d * d;
       };
-      code |= (square(p.x, n.x, 0) + square(p.y, n.y, 10) + square(p.z, n.z, 20) < 819 * 819) << f;
+      code |= (square(p.x, whole.x, 0) + square(p.y, whole.y, 10) + square(p.z, whole.z, 20) < 819 * 819) << f;
     }
     codes[i] = code;
   }
@@ -71,15 +73,19 @@ __device__ void levelsetCodes(uint8 *codes, const float32 *phi, int fields, int6
   }
 }
 
-// totals[block][0][q] and [1][q] = the count of code q, and the sum of its values, among the block's voxels
+// totals[block][0][q] and [1][q] = the count of code q, and the sum of its values, among the block's voxels.
+// Codes above 15 are left out. Each value is rounded by adding coarse and taking it away.
 //cuda:kernel threads=128 T=uint8,float32
-template <class T> __device__ void levelsetTotals(float64 *totals, const T *values, const uint8 *codes, int64 n) {
+template <class T> __device__ void levelsetTotals(float64 *totals, const T *values, const uint8 *codes, float64 coarse, int64 n) {
   __shared__ float64 sums[16][128];
   __shared__ int counts[16][128];
   int t = threadIdx.x;
   for (int q = 0; q < 16; q++) sums[q][t] = counts[q][t] = 0;
 #pragma unroll 4
-  for (int64 i = firstItem(); i < n; i += itemStride()) sums[codes[i]][t] += values[i], counts[codes[i]][t]++;
+  for (int64 i = firstItem(); i < n; i += itemStride()) {
+    float64 value = (values[i] + coarse) - coarse;
+    if (codes[i] < 16) sums[codes[i]][t] += value, counts[codes[i]][t]++;
+  }
   __syncthreads();
   if (t >= 32) return;
   float64 total = 0;

@@ -44,14 +44,16 @@ func LevelsetBoxMean(stream *Stream, grid Grid, out Buffer, image Buffer, n Exte
 var levelsetSeedsKernel = kernel{&levelset_startPTX, "levelsetSeeds", 256, "", false}
 
 // LevelsetSeeds launches levelsetSeeds of levelset_start.cu in blocks of 256 threads.
-func LevelsetSeeds(stream *Stream, grid Grid, codes Buffer, n Extent, fields int, seed uint64) {
+func LevelsetSeeds(stream *Stream, grid Grid, codes Buffer, n Extent, origin Extent, whole Extent, fields int, seed uint64) {
 	args := &struct {
 		codes  uintptr
 		n      Extent
+		origin Extent
+		whole  Extent
 		fields int32
 		seed   uint64
-	}{codes.address(), n, int32(fields), seed}
-	stream.launch(entry{&levelsetSeedsKernel, [3]int{}}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.codes), unsafe.Pointer(&args.n), unsafe.Pointer(&args.fields), unsafe.Pointer(&args.seed)}, codes)
+	}{codes.address(), n, origin, whole, int32(fields), seed}
+	stream.launch(entry{&levelsetSeedsKernel, [3]int{}}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.codes), unsafe.Pointer(&args.n), unsafe.Pointer(&args.origin), unsafe.Pointer(&args.whole), unsafe.Pointer(&args.fields), unsafe.Pointer(&args.seed)}, codes)
 }
 
 var levelsetFieldsKernel = kernel{&levelset_startPTX, "levelsetFields", 256, "", false}
@@ -83,14 +85,15 @@ func LevelsetCodes(stream *Stream, grid Grid, codes Buffer, phi Buffer, fields i
 var levelsetTotalsKernel = kernel{&levelset_startPTX, "levelsetTotals", 128, "t", false}
 
 // LevelsetTotals launches levelsetTotals of levelset_start.cu in blocks of 128 threads.
-func LevelsetTotals(stream *Stream, grid Grid, ofT Type, totals Buffer, values Buffer, codes Buffer, n int) {
+func LevelsetTotals(stream *Stream, grid Grid, ofT Type, totals Buffer, values Buffer, codes Buffer, coarse float64, n int) {
 	args := &struct {
 		totals uintptr
 		values uintptr
 		codes  uintptr
+		coarse float64
 		n      int64
-	}{totals.address(), values.address(), codes.address(), int64(n)}
-	stream.launch(entry{&levelsetTotalsKernel, [3]int{int(ofT)}}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.totals), unsafe.Pointer(&args.values), unsafe.Pointer(&args.codes), unsafe.Pointer(&args.n)}, totals, values, codes)
+	}{totals.address(), values.address(), codes.address(), coarse, int64(n)}
+	stream.launch(entry{&levelsetTotalsKernel, [3]int{int(ofT)}}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.totals), unsafe.Pointer(&args.values), unsafe.Pointer(&args.codes), unsafe.Pointer(&args.coarse), unsafe.Pointer(&args.n)}, totals, values, codes)
 }
 
 var levelsetLookUpKernel = kernel{&levelset_startPTX, "levelsetLookUp", 256, "", false}

@@ -48,6 +48,7 @@ type pool struct {
 	inUse, reserved int
 	lent            map[uintptr]loan
 	spare           map[int][]uintptr // by size
+	ceiling         int               // if not 0, memory is taken back before reserved grows past it
 	survived        int               // inUse after the last collection
 	nextCollection  time.Time         // before this, collecting would take over a tenth of the time
 }
@@ -78,19 +79,17 @@ func (s *Stream) Alloc(bytes int) Buffer {
 	if len(p.spare[size]) == 0 && (grown > p.total/forcedShare || grown > growth && time.Now().After(p.nextCollection)) {
 		p.collect()
 	}
+	if len(p.spare[size]) == 0 && p.ceiling > 0 && p.reserved+size > p.ceiling {
+		s.makeRoom(size)
+	}
 	address, err := s.take(size)
 	if errors.Is(err, errOutOfMemory) {
-		p.collect()
-		if len(p.spare[size]) == 0 {
-			s.trim()
-		}
+		s.makeRoom(size)
 		address, err = s.take(size)
 	}
 	if errors.Is(err, errOutOfMemory) {
-		var free int
-		s.must(func() (err error) { free, _, err = s.driver.memory(); return err })
 		err = fmt.Errorf("out of device memory: %s wanted, %s held by arrays, %s free of %s",
-			bytesize.Format(bytes), bytesize.Format(p.inUse), bytesize.Format(free), bytesize.Format(p.total))
+			bytesize.Format(bytes), bytesize.Format(p.inUse), bytesize.Format(s.unreserved()), bytesize.Format(p.total))
 	}
 	if err != nil {
 		s.fail(err)
@@ -105,6 +104,17 @@ func (s *Stream) Alloc(bytes int) Buffer {
 	p.lent[address] = loan{size, weak.Make(owner)}
 	p.inUse += size
 	return Buffer{owner: owner}
+}
+
+func (d *device) makeRoom(size int) {
+	if d.pool.collect(); len(d.pool.spare[size]) == 0 {
+		d.trim()
+	}
+}
+
+func (d *device) unreserved() (free int) {
+	d.must(func() (err error) { free, _, err = d.driver.memory(); return err })
+	return free
 }
 
 func (d *device) take(size int) (address uintptr, err error) {
@@ -175,6 +185,35 @@ func (s *Stream) Tidy() {
 		s.pool.collect()
 	}
 }
+
+// Confine makes the pool take memory back rather than hold more than so many bytes beyond those now in use, until end
+// is called. It refuses nothing.
+func (s *Stream) Confine(bytes int) (end func()) {
+	p := &s.pool
+	p.Lock()
+	defer p.Unlock()
+	before := p.ceiling
+	if p.ceiling = p.inUse + bytes; before > 0 {
+		p.ceiling = min(p.ceiling, before)
+	}
+	return func() {
+		p.Lock()
+		defer p.Unlock()
+		if p.ceiling != 0 {
+			p.ceiling = before
+		}
+	}
+}
+
+// Room returns the bytes that can still be lent, without collecting.
+func (s *Stream) Room() int {
+	s.pool.Lock()
+	defer s.pool.Unlock()
+	return s.unreserved() + s.pool.reserved - s.pool.inUse
+}
+
+// Total returns the size of the device's memory.
+func (s *Stream) Total() int { return s.pool.total }
 
 // Memory returns the bytes in reachable buffers, those taken from the driver, and the size of the device.
 func (s *Stream) Memory() (inUse, reserved, total int) {

@@ -141,6 +141,7 @@ func init() {
 		}
 		return wrap(DType(t), shape, block)
 	}
+	storage.Percentiles = percentiles
 	storage.Tidy = func() {
 		opened.Lock()
 		defer opened.Unlock()

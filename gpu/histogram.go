@@ -22,30 +22,42 @@ func (a *Array) Histogram(bins int, low, high float64) *Array {
 func (a *Array) Percentiles(p ...float64) []float64 {
 	needReal("Percentiles", a.DType())
 	a.memory()
-	undefined := a.n == 0
-	if !undefined && !a.dtype.isInteger() {
+	n := a.n
+	if n > 0 && !a.dtype.isInteger() {
 		top := a.Max()
-		undefined = math.IsNaN(top.Item())
-		top.Free()
+		defer top.Free()
+		if math.IsNaN(top.Item()) {
+			n = 0
+		}
 	}
-	s := selection{a, map[digits][]int{}}
+	out, _ := percentiles(int(a.dtype), n, p, func(visit func(any)) error { visit(a); return nil })
+	return out
+}
+
+// percentiles is storage.Percentiles. If n is 0 they are NaN.
+func percentiles(dtype, n int, p []float64, each func(visit func(any)) error) ([]float64, error) {
+	needReal("Percentiles", DType(dtype))
+	s := selection{dtype: DType(dtype), each: each, counts: map[digits][]int{}}
 	out := make([]float64, len(p))
 	for i, percent := range p {
 		if !(percent >= 0 && percent <= 100) {
 			failf("a percentile lies from 0 to 100, have %g", percent)
 		}
-		if undefined {
+		if n == 0 {
 			out[i] = math.NaN()
 			continue
 		}
-		rank, fraction := math.Modf(percent / 100 * float64(a.n-1))
+		rank, fraction := math.Modf(percent / 100 * float64(n-1))
 		if out[i] = s.at(int(rank)); fraction > 0 {
 			if next := s.at(int(rank) + 1); next != out[i] {
 				out[i] = (1-fraction)*out[i] + fraction*next
 			}
 		}
+		if s.err != nil {
+			return nil, s.err
+		}
 	}
-	return out
+	return out, nil
 }
 
 // digitBits is how much of a key one pass of countDigits finds.
@@ -59,18 +71,34 @@ type digits struct {
 
 // A selection finds elements by rank, a digit of their keys at a time, and remembers the passes it has made.
 type selection struct {
-	a      *Array
+	dtype  DType
+	each   func(visit func(any)) error
 	counts map[digits][]int
+	err    error
 }
 
-func (s selection) at(rank int) float64 {
+func (s *selection) count(key digits) []int {
+	sums := make([]int, 1<<digitBits)
+	s.err = s.each(func(part any) {
+		a := part.(*Array)
+		counts := a.device.Zeros(Int64, len(sums))
+		defer counts.Free()
+		a.device.kernels.countDigits(counts, a, key.prefix, key.known)
+		for digit, count := range counts.Ints() {
+			sums[digit] += count
+		}
+	})
+	return sums
+}
+
+func (s *selection) at(rank int) float64 {
 	var key digits
-	for ; key.known < 8*s.a.dtype.Size(); key.known += digitBits {
-		if s.counts[key] == nil {
-			counts := s.a.device.Zeros(Int64, 1<<digitBits)
-			s.a.device.kernels.countDigits(counts, s.a, key.prefix, key.known)
-			s.counts[key] = counts.Ints()
-			counts.Free()
+	for ; key.known < 8*s.dtype.Size(); key.known += digitBits {
+		if s.counts[key] == nil && s.err == nil {
+			s.counts[key] = s.count(key)
+		}
+		if s.err != nil {
+			return 0
 		}
 		digit := 0
 		for counts := s.counts[key]; rank >= counts[digit]; digit++ {
@@ -78,7 +106,7 @@ func (s selection) at(rank int) float64 {
 		}
 		key.prefix |= uint64(digit) << (64 - digitBits) >> key.known
 	}
-	return valueOfKey(key.prefix, s.a.dtype)
+	return valueOfKey(key.prefix, s.dtype)
 }
 
 const topBit = 1 << 63

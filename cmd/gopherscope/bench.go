@@ -41,7 +41,8 @@ func chooseWorkloads(names []string) (chosen []bench.Workload, err error) {
 		return bench.Workloads, nil
 	}
 	var known []string
-	for _, w := range bench.Workloads {
+	all := slices.Concat(bench.Workloads, bench.Large)
+	for _, w := range all {
 		known = append(known, w.Name)
 	}
 	for _, name := range names {
@@ -49,7 +50,7 @@ func chooseWorkloads(names []string) (chosen []bench.Workload, err error) {
 		if i < 0 {
 			return nil, usagef("unknown workload %q; want %s", name, strings.Join(known, ", "))
 		}
-		chosen = append(chosen, bench.Workloads[i])
+		chosen = append(chosen, all[i])
 	}
 	return chosen, nil
 }

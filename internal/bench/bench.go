@@ -25,6 +25,9 @@ var Workloads = []Workload{
 	{"framefilter", framefilterWorkload},
 }
 
+// Large lists the workloads that need gigabytes or minutes, and run only when they are named.
+var Large = []Workload{{"stream", streamWorkload}, {"stream-2048", hugeWorkload}}
+
 // Run checks the result of each case on the default device, and then reports its time.
 func (w Workload) Run(ctx context.Context, report func(name string, ms float64)) (err error) {
 	defer raw.Catch(&err)

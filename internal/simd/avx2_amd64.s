@@ -7007,9 +7007,9 @@ DATA all3fddb3d7<>+24(SB)/4, $0x3fddb3d7
 DATA all3fddb3d7<>+28(SB)/4, $0x3fddb3d7
 GLOBL all3fddb3d7<>(SB), RODATA|NOPTR, $32
 
-// func stepLinearAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, mu float32, rate float32, n int) int32
+// func stepLinearAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
 // Requires: AVX, AVX2, CMOV, MMX+, SSE
-TEXT ·stepLinearAVX2(SB), $64-60
+TEXT ·stepLinearAVX2(SB), $64-68
 	MOVQ         shape+16(FP), AX
 	MOVQ         starts+24(FP), CX
 	MOVQ         (CX), DX
@@ -7030,14 +7030,14 @@ TEXT ·stepLinearAVX2(SB), $64-60
 	LEAQ         (AX)(R11*4), R11
 	MOVQ         64(CX), CX
 	LEAQ         (AX)(CX*4), CX
-	MOVSS        mu+40(FP), X0
+	MOVSS        mu+48(FP), X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, (SP)
-	MOVSS        rate+44(FP), X0
+	MOVSS        rate+52(FP), X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, 32(SP)
 	VXORPS       Y0, Y0, Y0
-	MOVQ         n+48(FP), R12
+	MOVQ         n+56(FP), R12
 	SUBQ         $0x08, R12
 	MOVQ         $-8, AX
 
@@ -7147,7 +7147,7 @@ next:
 	CMPQ       AX, R12
 	JLT        next
 	VMOVMSKPS  Y0, AX
-	MOVL       AX, ret+56(FP)
+	MOVL       AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -7181,9 +7181,9 @@ DATA all40000000<>+24(SB)/4, $0x40000000
 DATA all40000000<>+28(SB)/4, $0x40000000
 GLOBL all40000000<>(SB), RODATA|NOPTR, $32
 
-// func stepSplineAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, mu float32, rate float32, n int) int32
+// func stepSplineAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
 // Requires: AVX, AVX2, CMOV, MMX+, SSE
-TEXT ·stepSplineAVX2(SB), $1504-60
+TEXT ·stepSplineAVX2(SB), $1504-68
 	MOVQ         shape+16(FP), AX
 	MOVQ         starts+24(FP), CX
 	MOVQ         (CX), DX
@@ -7204,14 +7204,14 @@ TEXT ·stepSplineAVX2(SB), $1504-60
 	LEAQ         (AX)(R11*4), R11
 	MOVQ         64(CX), CX
 	LEAQ         (AX)(CX*4), CX
-	MOVSS        mu+40(FP), X0
+	MOVSS        mu+48(FP), X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, (SP)
-	MOVSS        rate+44(FP), X0
+	MOVSS        rate+52(FP), X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS      Y0, 32(SP)
 	VXORPS       Y0, Y0, Y0
-	MOVQ         n+48(FP), R12
+	MOVQ         n+56(FP), R12
 	SUBQ         $0x08, R12
 	MOVQ         $-8, AX
 
@@ -7575,7 +7575,7 @@ next:
 	CMPQ       AX, R12
 	JLT        next
 	VMOVMSKPS  Y0, AX
-	MOVL       AX, ret+56(FP)
+	MOVL       AX, ret+64(FP)
 	VZEROUPPER
 	RET
 
@@ -7588,6 +7588,640 @@ DATA all3e2aaaab<>+20(SB)/4, $0x3e2aaaab
 DATA all3e2aaaab<>+24(SB)/4, $0x3e2aaaab
 DATA all3e2aaaab<>+28(SB)/4, $0x3e2aaaab
 GLOBL all3e2aaaab<>(SB), RODATA|NOPTR, $32
+
+// func stepLinearUnevenAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
+// Requires: AVX, AVX2, CMOV, MMX+, SSE
+TEXT ·stepLinearUnevenAVX2(SB), $384-68
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS (AX), Y0
+	VMOVUPS      Y0, (SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 4(AX), Y0
+	VMOVUPS      Y0, 32(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 8(AX), Y0
+	VMOVUPS      Y0, 64(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 12(AX), Y0
+	VMOVUPS      Y0, 96(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 16(AX), Y0
+	VMOVUPS      Y0, 128(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 20(AX), Y0
+	VMOVUPS      Y0, 160(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 24(AX), Y0
+	VMOVUPS      Y0, 192(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 28(AX), Y0
+	VMOVUPS      Y0, 224(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 32(AX), Y0
+	VMOVUPS      Y0, 256(SP)
+	MOVQ         shape+16(FP), AX
+	MOVQ         starts+24(FP), CX
+	MOVQ         (CX), DX
+	LEAQ         (AX)(DX*4), DX
+	MOVQ         8(CX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         16(CX), SI
+	LEAQ         (AX)(SI*4), SI
+	MOVQ         24(CX), DI
+	LEAQ         (AX)(DI*4), DI
+	MOVQ         32(CX), R8
+	LEAQ         (AX)(R8*4), R8
+	MOVQ         40(CX), R9
+	LEAQ         (AX)(R9*4), R9
+	MOVQ         48(CX), R10
+	LEAQ         (AX)(R10*4), R10
+	MOVQ         56(CX), R11
+	LEAQ         (AX)(R11*4), R11
+	MOVQ         64(CX), CX
+	LEAQ         (AX)(CX*4), CX
+	MOVSS        mu+48(FP), X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 288(SP)
+	MOVSS        rate+52(FP), X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 320(SP)
+	VXORPS       Y0, Y0, Y0
+	MOVQ         n+56(FP), R12
+	SUBQ         $0x08, R12
+	MOVQ         $-8, AX
+
+next:
+	ADDQ       $0x08, AX
+	CMPQ       AX, R12
+	CMOVQGT    R12, AX
+	MOVQ       dst+0(FP), R13
+	LEAQ       (R11)(AX*4), R14
+	SUBQ       R8, R14
+	PREFETCHT1 32(CX)(R14*1)
+	PREFETCHT1 (R13)(R14*1)
+	VMOVUPS    4(R8)(AX*4), Y1
+	VSUBPS     -4(R8)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    (R9)(AX*4), Y2
+	VSUBPS     (DI)(AX*4), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    (R11)(AX*4), Y3
+	VSUBPS     (BX)(AX*4), Y3, Y3
+	VMULPS     all3f000000<>+0(SB), Y3, Y3
+	VMULPS     Y1, Y1, Y4
+	VMULPS     Y2, Y2, Y5
+	VMULPS     Y3, Y3, Y6
+	VADDPS     Y5, Y4, Y4
+	VADDPS     Y6, Y4, Y4
+	VADDPS     all322bcc77<>+0(SB), Y4, Y4
+	VMOVUPS    Y4, 352(SP)
+	VMULPS     (SP), Y1, Y1
+	VMULPS     32(SP), Y2, Y2
+	VMULPS     64(SP), Y3, Y3
+	VMOVUPS    4(R9)(AX*4), Y4
+	VSUBPS     -4(R9)(AX*4), Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMOVUPS    4(DI)(AX*4), Y5
+	VSUBPS     -4(DI)(AX*4), Y5, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VSUBPS     Y5, Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMULPS     192(SP), Y4, Y4
+	VMULPS     Y2, Y1, Y5
+	VMULPS     Y4, Y5, Y4
+	VMOVUPS    4(R11)(AX*4), Y5
+	VSUBPS     -4(R11)(AX*4), Y5, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VMOVUPS    4(BX)(AX*4), Y6
+	VSUBPS     -4(BX)(AX*4), Y6, Y6
+	VMULPS     all3f000000<>+0(SB), Y6, Y6
+	VSUBPS     Y6, Y5, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VMULPS     224(SP), Y5, Y5
+	VMULPS     Y3, Y1, Y6
+	VMULPS     Y5, Y6, Y5
+	VMOVUPS    (CX)(AX*4), Y6
+	VSUBPS     (R10)(AX*4), Y6, Y6
+	VMULPS     all3f000000<>+0(SB), Y6, Y6
+	VMOVUPS    (SI)(AX*4), Y7
+	VSUBPS     (DX)(AX*4), Y7, Y7
+	VMULPS     all3f000000<>+0(SB), Y7, Y7
+	VSUBPS     Y7, Y6, Y6
+	VMULPS     all3f000000<>+0(SB), Y6, Y6
+	VMULPS     256(SP), Y6, Y6
+	VMULPS     Y3, Y2, Y7
+	VMULPS     Y6, Y7, Y6
+	VADDPS     Y5, Y4, Y4
+	VADDPS     Y6, Y4, Y4
+	VMULPS     Y1, Y1, Y1
+	VMULPS     Y2, Y2, Y2
+	VMULPS     Y3, Y3, Y3
+	VMOVUPS    (R8)(AX*4), Y5
+	VMOVUPS    -4(R8)(AX*4), Y6
+	VADDPS     4(R8)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMULPS     96(SP), Y5, Y5
+	VADDPS     Y3, Y2, Y6
+	VMULPS     Y6, Y5, Y5
+	VMOVUPS    (R8)(AX*4), Y6
+	VMOVUPS    (DI)(AX*4), Y7
+	VADDPS     (R9)(AX*4), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMULPS     128(SP), Y6, Y6
+	VADDPS     Y3, Y1, Y7
+	VMULPS     Y7, Y6, Y6
+	VMOVUPS    (R8)(AX*4), Y7
+	VMOVUPS    (BX)(AX*4), Y8
+	VADDPS     (R11)(AX*4), Y8, Y8
+	VADDPS     Y7, Y7, Y7
+	VSUBPS     Y7, Y8, Y7
+	VMULPS     160(SP), Y7, Y7
+	VADDPS     Y2, Y1, Y8
+	VMULPS     Y8, Y7, Y7
+	VADDPS     Y6, Y5, Y5
+	VADDPS     Y7, Y5, Y5
+	VADDPS     Y2, Y1, Y1
+	VADDPS     Y3, Y1, Y1
+	VADDPS     all322bcc77<>+0(SB), Y1, Y1
+	VDIVPS     352(SP), Y1, Y2
+	VSQRTPS    Y2, Y2
+	VADDPS     Y4, Y4, Y3
+	VSUBPS     Y3, Y5, Y3
+	VSQRTPS    Y1, Y4
+	VMULPS     Y4, Y1, Y1
+	VDIVPS     Y1, Y3, Y1
+	VMAXPS     allc0000000<>+0(SB), Y1, Y1
+	VMINPS     all40000000<>+0(SB), Y1, Y1
+	VMULPS     288(SP), Y1, Y1
+	MOVQ       force+32(FP), R13
+	VSUBPS     (R13)(AX*4), Y1, Y1
+	VMULPS     Y2, Y1, Y1
+	MOVQ       phi+8(FP), R13
+	VMOVUPS    (R13)(AX*4), Y2
+	VMULPS     Y2, Y2, Y3
+	VADDPS     all3f800000<>+0(SB), Y3, Y3
+	VMOVUPS    320(SP), Y4
+	VDIVPS     Y3, Y4, Y3
+	VMULPS     Y1, Y3, Y1
+	VADDPS     Y1, Y2, Y1
+	MOVQ       dst+0(FP), R13
+	VMOVUPS    Y1, (R13)(AX*4)
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y2, Y2
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y1, Y1
+	VXORPS     Y1, Y2, Y1
+	VORPS      Y1, Y0, Y0
+	CMPQ       AX, R12
+	JLT        next
+	VMOVMSKPS  Y0, AX
+	MOVL       AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+// func stepSplineUnevenAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
+// Requires: AVX, AVX2, CMOV, MMX+, SSE
+TEXT ·stepSplineUnevenAVX2(SB), $1824-68
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS (AX), Y0
+	VMOVUPS      Y0, (SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 4(AX), Y0
+	VMOVUPS      Y0, 32(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 8(AX), Y0
+	VMOVUPS      Y0, 64(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 12(AX), Y0
+	VMOVUPS      Y0, 96(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 16(AX), Y0
+	VMOVUPS      Y0, 128(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 20(AX), Y0
+	VMOVUPS      Y0, 160(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 24(AX), Y0
+	VMOVUPS      Y0, 192(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 28(AX), Y0
+	VMOVUPS      Y0, 224(SP)
+	MOVQ         scales+40(FP), AX
+	VBROADCASTSS 32(AX), Y0
+	VMOVUPS      Y0, 256(SP)
+	MOVQ         shape+16(FP), AX
+	MOVQ         starts+24(FP), CX
+	MOVQ         (CX), DX
+	LEAQ         (AX)(DX*4), DX
+	MOVQ         8(CX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         16(CX), SI
+	LEAQ         (AX)(SI*4), SI
+	MOVQ         24(CX), DI
+	LEAQ         (AX)(DI*4), DI
+	MOVQ         32(CX), R8
+	LEAQ         (AX)(R8*4), R8
+	MOVQ         40(CX), R9
+	LEAQ         (AX)(R9*4), R9
+	MOVQ         48(CX), R10
+	LEAQ         (AX)(R10*4), R10
+	MOVQ         56(CX), R11
+	LEAQ         (AX)(R11*4), R11
+	MOVQ         64(CX), CX
+	LEAQ         (AX)(CX*4), CX
+	MOVSS        mu+48(FP), X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 288(SP)
+	MOVSS        rate+52(FP), X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 320(SP)
+	VXORPS       Y0, Y0, Y0
+	MOVQ         n+56(FP), R12
+	SUBQ         $0x08, R12
+	MOVQ         $-8, AX
+
+next:
+	ADDQ       $0x08, AX
+	CMPQ       AX, R12
+	CMOVQGT    R12, AX
+	MOVQ       dst+0(FP), R13
+	LEAQ       (R11)(AX*4), R14
+	SUBQ       R8, R14
+	PREFETCHT1 32(CX)(R14*1)
+	PREFETCHT1 (R13)(R14*1)
+	VMOVUPS    4(DX)(AX*4), Y1
+	VSUBPS     -4(DX)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 352(SP)
+	VMOVUPS    4(SI)(AX*4), Y1
+	VSUBPS     -4(SI)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 384(SP)
+	VMOVUPS    4(BX)(AX*4), Y1
+	VSUBPS     -4(BX)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 416(SP)
+	VMOVUPS    416(SP), Y1
+	VMULPS     all40800000<>+0(SB), Y1, Y1
+	VMOVUPS    352(SP), Y2
+	VADDPS     384(SP), Y2, Y2
+	VADDPS     Y1, Y2, Y1
+	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 448(SP)
+	VMOVUPS    4(R10)(AX*4), Y1
+	VSUBPS     -4(R10)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 480(SP)
+	VMOVUPS    4(CX)(AX*4), Y1
+	VSUBPS     -4(CX)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 512(SP)
+	VMOVUPS    4(R11)(AX*4), Y1
+	VSUBPS     -4(R11)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 544(SP)
+	VMOVUPS    544(SP), Y1
+	VMULPS     all40800000<>+0(SB), Y1, Y1
+	VMOVUPS    480(SP), Y2
+	VADDPS     512(SP), Y2, Y2
+	VADDPS     Y1, Y2, Y1
+	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 576(SP)
+	VMOVUPS    4(DI)(AX*4), Y1
+	VSUBPS     -4(DI)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 608(SP)
+	VMOVUPS    4(R9)(AX*4), Y1
+	VSUBPS     -4(R9)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 640(SP)
+	VMOVUPS    4(R8)(AX*4), Y1
+	VSUBPS     -4(R8)(AX*4), Y1, Y1
+	VMULPS     all3f000000<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 672(SP)
+	VMOVUPS    672(SP), Y1
+	VMULPS     all40800000<>+0(SB), Y1, Y1
+	VMOVUPS    608(SP), Y2
+	VADDPS     640(SP), Y2, Y2
+	VADDPS     Y1, Y2, Y1
+	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 704(SP)
+	VMOVUPS    704(SP), Y1
+	VMULPS     all40800000<>+0(SB), Y1, Y1
+	VMOVUPS    448(SP), Y2
+	VADDPS     576(SP), Y2, Y2
+	VADDPS     Y1, Y2, Y1
+	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
+	VMOVUPS    (SI)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(SI)(AX*4), Y3
+	VADDPS     4(SI)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 736(SP)
+	VMOVUPS    (DX)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(DX)(AX*4), Y3
+	VADDPS     4(DX)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 768(SP)
+	VMOVUPS    736(SP), Y2
+	VSUBPS     768(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 800(SP)
+	VMOVUPS    (CX)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(CX)(AX*4), Y3
+	VADDPS     4(CX)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 832(SP)
+	VMOVUPS    (R10)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(R10)(AX*4), Y3
+	VADDPS     4(R10)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 864(SP)
+	VMOVUPS    832(SP), Y2
+	VSUBPS     864(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 896(SP)
+	VMOVUPS    (R9)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(R9)(AX*4), Y3
+	VADDPS     4(R9)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 928(SP)
+	VMOVUPS    (DI)(AX*4), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    -4(DI)(AX*4), Y3
+	VADDPS     4(DI)(AX*4), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 960(SP)
+	VMOVUPS    928(SP), Y2
+	VSUBPS     960(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 992(SP)
+	VMOVUPS    992(SP), Y2
+	VMULPS     all40800000<>+0(SB), Y2, Y2
+	VMOVUPS    800(SP), Y3
+	VADDPS     896(SP), Y3, Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
+	VMOVUPS    (R11)(AX*4), Y3
+	VMULPS     all40800000<>+0(SB), Y3, Y3
+	VMOVUPS    -4(R11)(AX*4), Y4
+	VADDPS     4(R11)(AX*4), Y4, Y4
+	VADDPS     Y3, Y4, Y3
+	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
+	VMOVUPS    Y3, 1024(SP)
+	VMOVUPS    1024(SP), Y3
+	VMULPS     all40800000<>+0(SB), Y3, Y3
+	VMOVUPS    864(SP), Y4
+	VADDPS     832(SP), Y4, Y4
+	VADDPS     Y3, Y4, Y3
+	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
+	VMOVUPS    Y3, 1056(SP)
+	VMOVUPS    (BX)(AX*4), Y3
+	VMULPS     all40800000<>+0(SB), Y3, Y3
+	VMOVUPS    -4(BX)(AX*4), Y4
+	VADDPS     4(BX)(AX*4), Y4, Y4
+	VADDPS     Y3, Y4, Y3
+	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
+	VMOVUPS    Y3, 1088(SP)
+	VMOVUPS    1088(SP), Y3
+	VMULPS     all40800000<>+0(SB), Y3, Y3
+	VMOVUPS    768(SP), Y4
+	VADDPS     736(SP), Y4, Y4
+	VADDPS     Y3, Y4, Y3
+	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
+	VMOVUPS    Y3, 1120(SP)
+	VMOVUPS    1056(SP), Y3
+	VSUBPS     1120(SP), Y3, Y3
+	VMULPS     all3f000000<>+0(SB), Y3, Y3
+	VMULPS     Y1, Y1, Y4
+	VMULPS     Y2, Y2, Y5
+	VMULPS     Y3, Y3, Y6
+	VADDPS     Y5, Y4, Y4
+	VADDPS     Y6, Y4, Y4
+	VADDPS     all322bcc77<>+0(SB), Y4, Y4
+	VMOVUPS    Y4, 1152(SP)
+	VMULPS     (SP), Y1, Y1
+	VMULPS     32(SP), Y2, Y2
+	VMULPS     64(SP), Y3, Y3
+	VMOVUPS    384(SP), Y4
+	VSUBPS     352(SP), Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMOVUPS    Y4, 1184(SP)
+	VMOVUPS    512(SP), Y4
+	VSUBPS     480(SP), Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMOVUPS    Y4, 1216(SP)
+	VMOVUPS    640(SP), Y4
+	VSUBPS     608(SP), Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMOVUPS    Y4, 1248(SP)
+	VMOVUPS    1248(SP), Y4
+	VMULPS     all40800000<>+0(SB), Y4, Y4
+	VMOVUPS    1184(SP), Y5
+	VADDPS     1216(SP), Y5, Y5
+	VADDPS     Y4, Y5, Y4
+	VMULPS     all3e2aaaab<>+0(SB), Y4, Y4
+	VMULPS     192(SP), Y4, Y4
+	VMULPS     Y2, Y1, Y5
+	VMULPS     Y4, Y5, Y4
+	VMOVUPS    576(SP), Y5
+	VSUBPS     448(SP), Y5, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VMULPS     224(SP), Y5, Y5
+	VMULPS     Y3, Y1, Y6
+	VMULPS     Y5, Y6, Y5
+	VMOVUPS    896(SP), Y6
+	VSUBPS     800(SP), Y6, Y6
+	VMULPS     all3f000000<>+0(SB), Y6, Y6
+	VMULPS     256(SP), Y6, Y6
+	VMULPS     Y3, Y2, Y7
+	VMULPS     Y6, Y7, Y6
+	VADDPS     Y5, Y4, Y4
+	VADDPS     Y6, Y4, Y4
+	VMULPS     Y1, Y1, Y1
+	VMULPS     Y2, Y2, Y2
+	VMULPS     Y3, Y3, Y3
+	VMOVUPS    (DX)(AX*4), Y5
+	VMOVUPS    -4(DX)(AX*4), Y6
+	VADDPS     4(DX)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1280(SP)
+	VMOVUPS    (SI)(AX*4), Y5
+	VMOVUPS    -4(SI)(AX*4), Y6
+	VADDPS     4(SI)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1312(SP)
+	VMOVUPS    (BX)(AX*4), Y5
+	VMOVUPS    -4(BX)(AX*4), Y6
+	VADDPS     4(BX)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1344(SP)
+	VMOVUPS    1344(SP), Y5
+	VMULPS     all40800000<>+0(SB), Y5, Y5
+	VMOVUPS    1280(SP), Y6
+	VADDPS     1312(SP), Y6, Y6
+	VADDPS     Y5, Y6, Y5
+	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
+	VMOVUPS    Y5, 1376(SP)
+	VMOVUPS    (R10)(AX*4), Y5
+	VMOVUPS    -4(R10)(AX*4), Y6
+	VADDPS     4(R10)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1408(SP)
+	VMOVUPS    (CX)(AX*4), Y5
+	VMOVUPS    -4(CX)(AX*4), Y6
+	VADDPS     4(CX)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1440(SP)
+	VMOVUPS    (R11)(AX*4), Y5
+	VMOVUPS    -4(R11)(AX*4), Y6
+	VADDPS     4(R11)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1472(SP)
+	VMOVUPS    1472(SP), Y5
+	VMULPS     all40800000<>+0(SB), Y5, Y5
+	VMOVUPS    1408(SP), Y6
+	VADDPS     1440(SP), Y6, Y6
+	VADDPS     Y5, Y6, Y5
+	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
+	VMOVUPS    Y5, 1504(SP)
+	VMOVUPS    (DI)(AX*4), Y5
+	VMOVUPS    -4(DI)(AX*4), Y6
+	VADDPS     4(DI)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1536(SP)
+	VMOVUPS    (R9)(AX*4), Y5
+	VMOVUPS    -4(R9)(AX*4), Y6
+	VADDPS     4(R9)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1568(SP)
+	VMOVUPS    (R8)(AX*4), Y5
+	VMOVUPS    -4(R8)(AX*4), Y6
+	VADDPS     4(R8)(AX*4), Y6, Y6
+	VADDPS     Y5, Y5, Y5
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    Y5, 1600(SP)
+	VMOVUPS    1600(SP), Y5
+	VMULPS     all40800000<>+0(SB), Y5, Y5
+	VMOVUPS    1536(SP), Y6
+	VADDPS     1568(SP), Y6, Y6
+	VADDPS     Y5, Y6, Y5
+	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
+	VMOVUPS    Y5, 1632(SP)
+	VMOVUPS    1632(SP), Y5
+	VMULPS     all40800000<>+0(SB), Y5, Y5
+	VMOVUPS    1376(SP), Y6
+	VADDPS     1504(SP), Y6, Y6
+	VADDPS     Y5, Y6, Y5
+	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
+	VMULPS     96(SP), Y5, Y5
+	VADDPS     Y3, Y2, Y6
+	VMULPS     Y6, Y5, Y5
+	VMOVUPS    1088(SP), Y6
+	VMOVUPS    768(SP), Y7
+	VADDPS     736(SP), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMOVUPS    Y6, 1664(SP)
+	VMOVUPS    1024(SP), Y6
+	VMOVUPS    864(SP), Y7
+	VADDPS     832(SP), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMOVUPS    Y6, 1696(SP)
+	VMOVUPS    (R8)(AX*4), Y6
+	VMULPS     all40800000<>+0(SB), Y6, Y6
+	VMOVUPS    -4(R8)(AX*4), Y7
+	VADDPS     4(R8)(AX*4), Y7, Y7
+	VADDPS     Y6, Y7, Y6
+	VMULPS     all3e2aaaab<>+0(SB), Y6, Y6
+	VMOVUPS    Y6, 1728(SP)
+	VMOVUPS    1728(SP), Y6
+	VMOVUPS    960(SP), Y7
+	VADDPS     928(SP), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMOVUPS    Y6, 1760(SP)
+	VMOVUPS    1760(SP), Y6
+	VMULPS     all40800000<>+0(SB), Y6, Y6
+	VMOVUPS    1664(SP), Y7
+	VADDPS     1696(SP), Y7, Y7
+	VADDPS     Y6, Y7, Y6
+	VMULPS     all3e2aaaab<>+0(SB), Y6, Y6
+	VMULPS     128(SP), Y6, Y6
+	VADDPS     Y3, Y1, Y7
+	VMULPS     Y7, Y6, Y6
+	VMOVUPS    1728(SP), Y7
+	VMULPS     all40800000<>+0(SB), Y7, Y7
+	VMOVUPS    960(SP), Y8
+	VADDPS     928(SP), Y8, Y8
+	VADDPS     Y7, Y8, Y7
+	VMULPS     all3e2aaaab<>+0(SB), Y7, Y7
+	VMOVUPS    Y7, 1792(SP)
+	VMOVUPS    1792(SP), Y7
+	VMOVUPS    1120(SP), Y8
+	VADDPS     1056(SP), Y8, Y8
+	VADDPS     Y7, Y7, Y7
+	VSUBPS     Y7, Y8, Y7
+	VMULPS     160(SP), Y7, Y7
+	VADDPS     Y2, Y1, Y8
+	VMULPS     Y8, Y7, Y7
+	VADDPS     Y6, Y5, Y5
+	VADDPS     Y7, Y5, Y5
+	VADDPS     Y2, Y1, Y1
+	VADDPS     Y3, Y1, Y1
+	VADDPS     all322bcc77<>+0(SB), Y1, Y1
+	VDIVPS     1152(SP), Y1, Y2
+	VSQRTPS    Y2, Y2
+	VADDPS     Y4, Y4, Y3
+	VSUBPS     Y3, Y5, Y3
+	VSQRTPS    Y1, Y4
+	VMULPS     Y4, Y1, Y1
+	VDIVPS     Y1, Y3, Y1
+	VMAXPS     allc0000000<>+0(SB), Y1, Y1
+	VMINPS     all40000000<>+0(SB), Y1, Y1
+	VMULPS     288(SP), Y1, Y1
+	MOVQ       force+32(FP), R13
+	VSUBPS     (R13)(AX*4), Y1, Y1
+	VMULPS     Y2, Y1, Y1
+	MOVQ       phi+8(FP), R13
+	VMOVUPS    (R13)(AX*4), Y2
+	VMULPS     Y2, Y2, Y3
+	VADDPS     all3f800000<>+0(SB), Y3, Y3
+	VMOVUPS    320(SP), Y4
+	VDIVPS     Y3, Y4, Y3
+	VMULPS     Y1, Y3, Y1
+	VADDPS     Y1, Y2, Y1
+	MOVQ       dst+0(FP), R13
+	VMOVUPS    Y1, (R13)(AX*4)
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y2, Y2
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y1, Y1
+	VXORPS     Y1, Y2, Y1
+	VORPS      Y1, Y0, Y0
+	CMPQ       AX, R12
+	JLT        next
+	VMOVMSKPS  Y0, AX
+	MOVL       AX, ret+64(FP)
+	VZEROUPPER
+	RET
 
 // func hardForceAVX2(force *float32, image *uint8, a *float32, b *float32, c *float32, means *float32, n int)
 // Requires: AVX, AVX2, CMOV

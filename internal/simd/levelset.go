@@ -121,7 +121,17 @@ func filter(spline bool, order int, before, here, after float32) float32 {
 	return here
 }
 
-func curvature(shape []float32, r *Row, x [3]int, spline bool) float32 {
+// A Motion is how a step moves a field.
+type Motion struct {
+	Spline   bool // derivatives are those of a cubic B-spline, not plain differences
+	Mu, Rate float32
+	Uneven   bool       // voxels are not cubes
+	Scales   [9]float32 // if so, of the derivatives x, y, z, xx, yy, zz, xy, xz and yz; else 1
+}
+
+// curvature also returns how much of a move along the normal, in the finest voxels, shows in the field.
+func curvature(shape []float32, r *Row, x [3]int, m *Motion) (kappa, gain float32) {
+	spline, s := m.Spline, &m.Scales
 	// The derivatives in each plane: none, x, y, xx, yy, xy.
 	var planes [6][3]float32
 	for k := range 3 {
@@ -135,30 +145,43 @@ func curvature(shape []float32, r *Row, x [3]int, spline bool) float32 {
 		planes[3][k], planes[4][k], planes[5][k] = inY(2, 0), inY(0, 2), inY(1, 1)
 	}
 	inZ := func(i, order int) float32 { return filter(spline, order, planes[i][0], planes[i][1], planes[i][2]) }
-	gx, gy, gz := inZ(1, 0), inZ(2, 0), inZ(0, 1)
+	px, py, pz := inZ(1, 0), inZ(2, 0), inZ(0, 1)
+	gx, gy, gz := px*s[0], py*s[1], pz*s[2]
 	x2, y2, z2 := mul(gx, gx), mul(gy, gy), mul(gz, gz)
-	straight := mul(inZ(3, 0), y2+z2) + mul(inZ(4, 0), x2+z2) + mul(inZ(0, 2), x2+y2)
-	mixed := mul(gx*gy, inZ(5, 0)) + mul(gx*gz, inZ(1, 1)) + mul(gy*gz, inZ(2, 1))
+	straight := mul(inZ(3, 0)*s[3], y2+z2) + mul(inZ(4, 0)*s[4], x2+z2) + mul(inZ(0, 2)*s[5], x2+y2)
+	mixed := mul(gx*gy, inZ(5, 0)*s[6]) + mul(gx*gz, inZ(1, 1)*s[7]) + mul(gy*gz, inZ(2, 1)*s[8])
 	norm := x2 + y2 + z2 + 1e-8
-	return min(max((straight-(mixed+mixed))/(norm*sqrt(norm)), -2), 2)
+	if gain = 1; m.Uneven {
+		gain = sqrt(norm / (mul(px, px) + mul(py, py) + mul(pz, pz) + 1e-8))
+	}
+	return min(max((straight-(mixed+mixed))/(norm*sqrt(norm)), -2), 2), gain
 }
 
-// Step sets dst to phi + rate/(1 + phi²)·(mu·κ - force[x]), where κ is the curvature of shape by plain differences or
-// as a cubic B-spline. It reports whether any voxel changed sign.
-func Step(dst, phi, shape, force []float32, r *Row, lo, hi int, spline bool, mu, rate float32) (flipped bool) {
+// Step sets dst to phi + rate/(1 + phi²)·(mu·κ - force[x]), where κ is the curvature of shape.
+// It reports whether any voxel changed sign.
+func Step(dst, phi, shape, force []float32, r *Row, lo, hi int, m *Motion) (flipped bool) {
 	first, n := r.vectors(lo, hi, func(x [3]int) {
 		v := phi[r.Start()+x[1]]
-		next := v + mul(rate/(1+mul(v, v)), mul(mu, curvature(shape, r, x, spline))-force[x[1]])
+		kappa, gain := curvature(shape, r, x, m)
+		next := v + mul(m.Rate/(1+mul(v, v)), (mul(m.Mu, kappa)-force[x[1]])*gain)
 		dst[r.Start()+x[1]], flipped = next, flipped || (next > 0) != (v > 0)
 	})
 	if n == 0 {
 		return flipped
 	}
 	out, in, pull := &dst[r.Start()+first:][:n][0], &phi[r.Start()+first:][:n][0], &force[first:][:n][0]
-	if spline {
-		return stepSplineAVX2(out, in, &shape[first], &r.Starts, pull, mu, rate, n) != 0 || flipped
+	var flips int32
+	switch {
+	case m.Spline && m.Uneven:
+		flips = stepSplineUnevenAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, n)
+	case m.Spline:
+		flips = stepSplineAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, n)
+	case m.Uneven:
+		flips = stepLinearUnevenAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, n)
+	default:
+		flips = stepLinearAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, n)
 	}
-	return stepLinearAVX2(out, in, &shape[first], &r.Starts, pull, mu, rate, n) != 0 || flipped
+	return flips != 0 || flipped
 }
 
 // Means holds the class means that one field chooses between: [0] where it is negative and [1] where it is positive,

@@ -50,8 +50,12 @@ func TestAVX2GivesTheSameBits(t *testing.T) {
 				WeightedSum(dst[:n], src, []int{3, 0, 8 * n}, []float32{0.3, -2, 1.7})
 			},
 			"Step": func(dst []float32) {
-				for i, spline := range []bool{false, true} {
-					if Step(dst[i*n:], src, src, force, r, 0, n, spline, 3, 0.1) {
+				for i := range 4 {
+					m := &Motion{Spline: i&1 != 0, Mu: 3, Rate: 0.1, Uneven: i&2 != 0, Scales: [9]float32{1, 1, 1, 1, 1, 1, 1, 1, 1}}
+					if m.Uneven {
+						m.Scales = [9]float32{0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1}
+					}
+					if Step(dst[i*n:], src, src, force, r, 0, n, m) {
 						dst[i] = 1
 					}
 				}

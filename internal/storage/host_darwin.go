@@ -9,3 +9,5 @@ func physicalMemory() int {
 	}
 	return int(bytes)
 }
+
+func wantHugePages([]byte) {}

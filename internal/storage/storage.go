@@ -27,6 +27,9 @@ var (
 	StreamOf func(device any) *cuda.Stream
 	NewArray func(device any, dtype int, shape []int, block *Block) any // with a new block if block is nil
 	Tidy     func()
+
+	// Percentiles returns those of the n elements in the arrays that each passes to visit.
+	Percentiles func(dtype, n int, p []float64, each func(visit func(array any)) error) ([]float64, error)
 )
 
 // Number is the set of element types.
@@ -74,7 +77,11 @@ func NewHost(bytes int) (*Block, error) {
 			return nil, fmt.Errorf("out of host memory: %s wanted, %s free", bytesize.Format(bytes), bytesize.Format(free))
 		}
 	}
-	return &Block{Host: Cast[byte](make([]uint64, (bytes+7)/8))[:bytes], own: true}, nil
+	host := Cast[byte](make([]uint64, (bytes+7)/8))[:bytes]
+	if bytes >= checkedBytes {
+		wantHugePages(host)
+	}
+	return &Block{Host: host, own: true}, nil
 }
 
 func reuse(bytes int) *byte {

@@ -13,9 +13,7 @@ import (
 // that are awake join into runs, which package simd takes a row at a time.
 type cpuKernels struct {
 	model
-	tally   totals
-	means   [maxClasses]float32
-	moved   int
+	tally   tally
 	wakes   [][4]uint32 // by tile and field, as in levelsetSchedule
 	bars    []bar
 	workers []worker
@@ -42,8 +40,8 @@ type worker struct {
 // margin is how far a voxel that changes sign is felt.
 const margin = 4
 
-func (k *cpuKernels) free()        {}
-func (k *cpuKernels) changed() int { return k.moved }
+func (k *cpuKernels) free()       {}
+func (k *cpuKernels) read() tally { return k.tally }
 
 func (k *cpuKernels) split(phi *gpu.Array) [][]float32 {
 	return slices.Collect(slices.Chunk(raw.Slice[float32](phi), k.voxels()))
@@ -89,11 +87,8 @@ func (k *cpuKernels) rowsOf(b *bar, body func(r *simd.Row, dz, dy int)) {
 	}
 }
 
-func (k *cpuKernels) begin(t totals) {
+func (k *cpuKernels) begin(t tally) {
 	k.tally = t
-	for q := range k.means {
-		k.means[q] = float32(t.mean(q))
-	}
 	tiles, count := k.tiles()
 	const all = 1<<27 - 1
 	k.wakes = slices.Repeat([][4]uint32{{all, all, all, all}}, count)
@@ -109,11 +104,7 @@ func (k *cpuKernels) begin(t totals) {
 }
 
 func (k *cpuKernels) schedule() {
-	for q, count := range k.tally.counts {
-		if count > 0 {
-			k.means[q] = float32(k.tally.mean(q))
-		}
-	}
+	k.tally.updateMeans()
 	tiles, _ := k.tiles()
 	k.eachBar(func(_ *worker, index int, b *bar) {
 		awake := make([]uint32, 1+tiles[2]+1)
@@ -152,7 +143,7 @@ func (k *cpuKernels) meansOf(f int) (m simd.Means) {
 		index := others % (1 << (k.fieldCount - 1))
 		q0 := 2*index - index%(1<<f)
 		if q1 := q0 | 1<<f; k.allowed>>q0&(k.allowed>>q1)&1 != 0 {
-			m[0][others], m[1][others] = k.means[q0], k.means[q1]
+			m[0][others], m[1][others] = k.tally.means[q0], k.tally.means[q1]
 		}
 	}
 	return m
@@ -175,40 +166,49 @@ func (k *cpuKernels) force(w *worker, phi [][]float32, image []uint8, f int, mea
 	}
 }
 
-func (k *cpuKernels) step(out, phi, shape, image *gpu.Array) {
+func (k *cpuKernels) step(out, phi, shape, image, mask *gpu.Array) {
 	dst, src, shapes, intensity := k.split(out), k.split(phi), k.split(shape), raw.Slice[uint8](image)
+	var inside []uint8
+	if mask != nil {
+		inside = raw.Slice[uint8](mask)
+	}
 	means := make([]simd.Means, len(src))
 	for f := range means {
 		means[f] = k.meansOf(f)
 	}
 	k.eachBar(func(w *worker, _ int, b *bar) {
-		k.rowsOf(b, func(r *simd.Row, _, _ int) {
+		k.rowsOf(b, func(r *simd.Row, dz, dy int) {
 			w.flips = w.flips[:0]
 			for f := range src {
 				for _, span := range b.runs[f] {
 					k.force(w, src, intensity, f, &means[f], r.Start(), span)
-					if simd.Step(dst[f], src[f], shapes[f], w.force, r, span.lo, span.hi, k.scheme != Linear, k.mu, k.rate) {
+					for x := span.lo; inside != nil && x < span.hi; x++ {
+						if inside[r.Start()+x] == 0 {
+							w.force[x] = 0
+						}
+					}
+					if simd.Step(dst[f], src[f], shapes[f], w.force, r, span.lo, span.hi, &k.Motion) {
 						w.flips = append(w.flips, span)
 					}
 				}
 			}
-			k.follow(w, dst, src, intensity, r.Start())
+			k.follow(w, dst, src, intensity, inside, b.z+dz, b.y+dy)
 		})
 	})
-	k.moved = 0
+	k.tally.changed = 0
 	for i := range k.workers {
 		w := &k.workers[i]
 		k.tally.add(&w.tally)
-		k.moved += w.moved
+		k.tally.changed += w.moved
 		w.tally, w.moved = totals{}, 0
 	}
 }
 
 // follow tallies the voxels of w.flips that changed class, and undoes a change to a code that is no class.
 // In a tile that sleeps, dst equals src.
-func (k *cpuKernels) follow(w *worker, dst, src [][]float32, intensity []uint8, start int) {
+func (k *cpuKernels) follow(w *worker, dst, src [][]float32, intensity, inside []uint8, z, y int) {
 	slices.SortFunc(w.flips, func(a, b run) int { return a.lo - b.lo })
-	done := 0
+	start, done := (z*k.n[1]+y)*k.n[2], 0
 	for _, span := range w.flips {
 		for i := start + max(span.lo, done); i < start+span.hi; i++ {
 			var before, after uint8
@@ -218,6 +218,9 @@ func (k *cpuKernels) follow(w *worker, dst, src [][]float32, intensity []uint8, 
 			switch {
 			case after == before:
 			case k.allowed>>after&1 != 0:
+				if inside != nil && inside[i] == 0 || !k.core.Holds(z, y, i-start) {
+					continue
+				}
 				w.tally.counts[before]--
 				w.tally.counts[after]++
 				w.tally.sums[before] -= float64(intensity[i])

@@ -54,19 +54,21 @@ func (k *cpuKernels) seeds(codes *gpu.Array, seed uint64) {
 	const cell, radius = 8, 819 // in voxels, and in 1/256 of one
 	dst := raw.Slice[uint8](codes)
 	k.eachRow(func(z, y int) {
-		first := (z/cell*((k.n[1]+cell-1)/cell) + y/cell) * ((k.n[2] + cell - 1) / cell)
-		for x := range k.n[2] {
-			var code uint8
+		row := dst[(z*k.n[1]+y)*k.n[2]:][:k.n[2]]
+		z, y = z+k.origin[0], y+k.origin[1]
+		first := (z/cell*((k.whole[1]+cell-1)/cell) + y/cell) * ((k.whole[2] + cell - 1) / cell)
+		for column := range row {
+			x, code := column+k.origin[2], uint8(0)
 			for f := range k.fieldCount {
 				bits, distance := splitmix.At(seed, uint64(4*(first+x/cell)+f)), 0
 				for i, at := range [3]int{x, y, z} {
-					if d := at%cell*256 + 128 - 512 - int(bits>>(10*i)&1023); k.n[2-i] > 1 {
+					if d := at%cell*256 + 128 - 512 - int(bits>>(10*i)&1023); k.whole[2-i] > 1 {
 						distance += d * d
 					}
 				}
 				code |= bit(distance < radius*radius) << f
 			}
-			dst[(z*k.n[1]+y)*k.n[2]+x] = code
+			row[column] = code
 		}
 	})
 }
@@ -79,7 +81,7 @@ func bit(b bool) uint8 {
 }
 
 func (k *cpuKernels) lookUp(in *gpu.Array, table *[256]uint8) *gpu.Array {
-	out := raw.Empty(gpu.CPU(), gpu.Uint8, k.voxels())
+	out := like(in)
 	dst, src := raw.Slice[uint8](out), raw.Slice[uint8](in)
 	parallel.For(len(dst), taskVoxels, func(lo, hi int) {
 		for i, v := range src[lo:hi] {
@@ -113,35 +115,30 @@ func (k *cpuKernels) codes(codes, phi *gpu.Array) {
 	})
 }
 
-func (k *cpuKernels) totals(values, codes *gpu.Array) totals {
+func (k *cpuKernels) totals(values, codes *gpu.Array, coarse float64) totals {
 	if values.DType() == gpu.Uint8 {
-		return total(raw.Slice[uint8](values), raw.Slice[uint8](codes))
+		return total(raw.Slice[uint8](values), raw.Slice[uint8](codes), coarse)
 	}
-	return total(raw.Slice[float32](values), raw.Slice[uint8](codes))
+	return total(raw.Slice[float32](values), raw.Slice[uint8](codes), coarse)
 }
 
-func total[T uint8 | float32](values []T, codes []uint8) (t totals) {
+func total[T uint8 | float32](values []T, codes []uint8, coarse float64) (t totals) {
 	parts := make([]totals, (len(codes)+taskVoxels-1)/taskVoxels)
 	parallel.For(len(codes), taskVoxels, func(lo, hi int) {
 		// Codes come in runs, whose sums can stay in a register.
 		for part := &parts[lo/taskVoxels]; lo < hi; {
 			code, first, sum := codes[lo], lo, 0.0
 			for ; lo < hi && codes[lo] == code; lo++ {
-				sum += float64(values[lo])
+				sum += (float64(values[lo]) + coarse) - coarse
 			}
-			part.counts[code] += lo - first
-			part.sums[code] += sum
+			if code < maxClasses {
+				part.counts[code] += lo - first
+				part.sums[code] += sum
+			}
 		}
 	})
 	for _, part := range parts {
 		t.add(&part)
 	}
 	return t
-}
-
-func (t *totals) add(other *totals) {
-	for q := range t.counts {
-		t.counts[q] += other.counts[q]
-		t.sums[q] += other.sums[q]
-	}
 }

@@ -1,8 +1,6 @@
 package levelset
 
 import (
-	"unsafe"
-
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/raw"
@@ -38,11 +36,12 @@ func (k *cudaKernels) boxMean(out, image *gpu.Array) {
 }
 
 func (k *cudaKernels) seeds(codes *gpu.Array, seed uint64) {
-	cuda.LevelsetSeeds(k.s, k.eachVoxel(), raw.Buffer(codes), cuda.ExtentOf(k.n), k.fieldCount, seed)
+	cuda.LevelsetSeeds(k.s, k.eachVoxel(), raw.Buffer(codes), cuda.ExtentOf(k.n), cuda.ExtentOf(k.origin), cuda.ExtentOf(k.whole),
+		k.fieldCount, seed)
 }
 
 func (k *cudaKernels) lookUp(in *gpu.Array, table *[256]uint8) *gpu.Array {
-	out := raw.Empty(k.device, gpu.Uint8, k.voxels())
+	out := like(in)
 	cuda.LevelsetLookUp(k.s, k.eachVoxel(), raw.Buffer(out), raw.Buffer(in), cuda.LevelsetTable{To: *table}, k.voxels())
 	return out
 }
@@ -55,12 +54,13 @@ func (k *cudaKernels) codes(codes, phi *gpu.Array) {
 	cuda.LevelsetCodes(k.s, k.eachVoxel(), raw.Buffer(codes), raw.Buffer(phi), k.fieldCount, k.voxels())
 }
 
-func (k *cudaKernels) totals(values, codes *gpu.Array) (t totals) {
+func (k *cudaKernels) totals(values, codes *gpu.Array, coarse float64) (t totals) {
 	const mostBlocks = 2048
 	blocks := min(k.eachVoxel().X, mostBlocks)
 	parts := raw.Empty(k.device, gpu.Float64, blocks, 2*maxClasses)
 	defer parts.Free()
-	cuda.LevelsetTotals(k.s, cuda.Blocks(blocks, 1), cuda.Type(values.DType()), raw.Buffer(parts), raw.Buffer(values), raw.Buffer(codes), k.voxels())
+	cuda.LevelsetTotals(k.s, cuda.Blocks(blocks, 1), cuda.Type(values.DType()), raw.Buffer(parts), raw.Buffer(values), raw.Buffer(codes),
+		coarse, k.voxels())
 	sums := parts.Sum(0)
 	defer sums.Free()
 	all := sums.Float64s()
@@ -70,10 +70,10 @@ func (k *cudaKernels) totals(values, codes *gpu.Array) (t totals) {
 	return t
 }
 
-func (k *cudaKernels) begin(t totals) {
+func (k *cudaKernels) begin(t tally) {
 	var tally cuda.LevelsetTally
 	for q := range maxClasses {
-		tally.Counts[q], tally.Sums[q], tally.Means[q] = int64(t.counts[q]), int64(t.sums[q]), float32(t.mean(q))
+		tally.Counts[q], tally.Sums[q], tally.Means[q] = int64(t.counts[q]), int64(t.sums[q]), t.means[q]
 	}
 	_, tiles := k.tiles()
 	k.tally = k.device.FromSlice(storage.Cast[int64]([]cuda.LevelsetTally{tally}))
@@ -83,7 +83,8 @@ func (k *cudaKernels) begin(t totals) {
 
 func (k *cudaKernels) onDevice() cuda.LevelsetModel {
 	return cuda.LevelsetModel{
-		N: cuda.ExtentOf(k.n), Fields: int32(k.fieldCount), Allowed: int32(k.allowed), Mu: k.mu, Rate: k.rate, Reach: k.reach,
+		N: cuda.ExtentOf(k.n), Fields: int32(k.fieldCount), Allowed: int32(k.allowed), Mu: k.Mu, Rate: k.Rate, Reach: k.reach,
+		CoreLo: cuda.ExtentOf(k.core.Lo), CoreHi: cuda.ExtentOf(k.core.Hi), Scales: k.Scales,
 	}
 }
 
@@ -103,16 +104,9 @@ func (k *cudaKernels) schedule() {
 		raw.Buffer(k.wakes), raw.Buffer(k.tally), k.onDevice())
 }
 
-func (k *cudaKernels) step(out, phi, shape, image *gpu.Array) {
-	spline, soft := 0, 0
-	if k.scheme != Linear {
-		spline = 1
-	}
-	if k.soft {
-		soft = 1
-	}
-	cuda.LevelsetStep(k.s, k.eachJob(16), spline, soft, raw.Buffer(out), raw.Buffer(phi), raw.Buffer(shape), raw.Buffer(image),
-		raw.Buffer(k.tally), raw.Buffer(k.jobs), k.count(k.turn), k.onDevice())
+func (k *cudaKernels) step(out, phi, shape, image, mask *gpu.Array) {
+	cuda.LevelsetStep(k.s, k.eachJob(16), int(bit(k.Spline)), int(bit(k.soft)), int(bit(k.Uneven)), raw.Buffer(out), raw.Buffer(phi),
+		raw.Buffer(shape), raw.Buffer(image), raw.Buffer(mask), raw.Buffer(k.tally), raw.Buffer(k.jobs), k.count(k.turn), k.onDevice())
 }
 
 func (k *cudaKernels) distances(phi, spare *gpu.Array) {
@@ -122,8 +116,12 @@ func (k *cudaKernels) distances(phi, spare *gpu.Array) {
 	}
 }
 
-func (k *cudaKernels) changed() int {
-	changed := make([]int, 1)
-	k.s.Download(storage.Cast[byte](changed), raw.Buffer(k.tally).At(int(unsafe.Offsetof(cuda.LevelsetTally{}.Changed))))
-	return changed[0]
+func (k *cudaKernels) read() (t tally) {
+	onDevice := make([]cuda.LevelsetTally, 1)
+	k.s.Download(storage.Cast[byte](onDevice), raw.Buffer(k.tally))
+	for q := range maxClasses {
+		t.counts[q], t.sums[q] = int(onDevice[0].Counts[q]), float64(onDevice[0].Sums[q])
+	}
+	t.means, t.changed = onDevice[0].Means, int(onDevice[0].Changed)
+	return t
 }

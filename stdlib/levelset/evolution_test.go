@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/brick"
 	"github.com/gopherscope/gopherscope/internal/devicetest"
 )
 
@@ -26,11 +27,12 @@ func blobs(d *gpu.Device, n [3]int, noise float64) *gpu.Array {
 }
 
 func begin(t *testing.T, d *gpu.Device, m model, image *gpu.Array, o Options) *evolution {
-	k := kernelsFor(d, m)
-	e := start(k, m, image, o)
-	t.Cleanup(k.free)
-	t.Cleanup(e.free)
-	return e
+	j := &job{model: m, ctx: t.Context(), o: &o, place: brick.Place{Device: d, Whole: true}}
+	t.Cleanup(j.close)
+	levels := j.own(brick.OfArray(image.Reshape(m.n[:]...)))
+	c, _ := j.begin(levels, j.firstCodes(levels))
+	t.Cleanup(func() { c.finish() })
+	return c.(*wholeCourse).evolution
 }
 
 func grids(phi *gpu.Array) (fields []grid) {
@@ -44,6 +46,9 @@ func grids(phi *gpu.Array) (fields []grid) {
 // Each is a size that no tile divides, or has axes shorter than a stencil.
 var awkwardShapes = [][3]int{{11, 9, 35}, {1, 17, 19}, {2, 3, 17}, {9, 2, 1}}
 
+// uneven is a spacing whose finest is 1.
+var uneven = [3]float64{2.5, 1, 1.3}
+
 func TestEachStageMatchesTheFloat64Reference(t *testing.T) {
 	// float32 has 6e-8; a step multiplies that by squared intensities, or divides it by a small gradient.
 	const distanceTolerance, stepTolerance = 1e-6, 2e-4
@@ -52,8 +57,12 @@ func TestEachStageMatchesTheFloat64Reference(t *testing.T) {
 			{Classes: 4}, {Classes: 2, Scheme: Cubic}, {Classes: 4, Scheme: Smooth},
 			{Preset: Paper, Scheme: Cubic}, {Preset: Paper, Classes: 2}, {Preset: Paper, Classes: 16}, {Classes: 8},
 		} {
-			for _, n := range awkwardShapes {
-				m, image := newModel(n, o), blobs(d, n, 30)
+			for k, n := range append(awkwardShapes, awkwardShapes[0]) {
+				spacing := cubes
+				if k == len(awkwardShapes) {
+					spacing = uneven
+				}
+				m, image := newModel(n, spacing, &o), blobs(d, n, 30)
 				m.reach = band
 				e := begin(t, d, m, image, o)
 				e.iterate()
@@ -69,7 +78,7 @@ func TestEachStageMatchesTheFloat64Reference(t *testing.T) {
 					shape = e.coefficients()
 				}
 				e.k.schedule()
-				e.k.step(e.spare, e.phi, shape, image)
+				e.k.step(e.spare, e.phi, shape, image, nil)
 				stepped := grids(e.spare)
 				e.k.distances(e.spare, e.phi)
 				mu, dt := 1000.0, 0.00025
@@ -77,7 +86,7 @@ func TestEachStageMatchesTheFloat64Reference(t *testing.T) {
 					mu, dt = 0.325125, 0.01
 				}
 				for f, got := range grids(e.spare) {
-					want := referenceStep(before, intensity, f, o.Scheme, o.Preset == Paper, mu, dt)
+					want := referenceStep(before, intensity, f, o.Scheme, o.Preset == Paper, mu, dt, spacing)
 					for j, v := range want.v {
 						if math.IsNaN(v) {
 							want.v[j] = stepped[f].v[j]
@@ -93,20 +102,20 @@ func TestEachStageMatchesTheFloat64Reference(t *testing.T) {
 }
 
 func TestDevicesAgreeAndSkippingChangesNoBit(t *testing.T) {
-	for _, o := range []Options{
+	for i, o := range []Options{
 		{Classes: 4}, {Classes: 3, Scheme: Cubic}, {Classes: 5, Scheme: Smooth, Smoothness: 300}, {Classes: 16},
 		{Preset: Paper, Classes: 2}, {Preset: Paper, Classes: 6, Seed: 3},
 	} {
 		for _, n := range append([][3]int{{27, 33, 65}}, awkwardShapes...) {
 			run := func(d *gpu.Device, skip bool) (phi []float32, changed int) {
-				m := newModel(n, o)
+				m := newModel(n, [][3]float64{cubes, uneven}[i/2%2], &o)
 				if !skip {
 					m.reach = band
 				}
 				e := begin(t, d, m, blobs(d, n, 8), o)
 				for range 6 {
 					e.iterate()
-					changed += e.k.changed()
+					changed += e.k.read().changed
 				}
 				return e.phi.Float32s(), changed
 			}
@@ -122,7 +131,7 @@ func TestDevicesAgreeAndSkippingChangesNoBit(t *testing.T) {
 
 func TestFarTilesSleep(t *testing.T) {
 	n, o := [3]int{27, 33, 65}, Options{}
-	e := begin(t, gpu.CPU(), newModel(n, o), blobs(gpu.CPU(), n, 8), o)
+	e := begin(t, gpu.CPU(), newModel(n, cubes, &o), blobs(gpu.CPU(), n, 8), o)
 	e.iterate()
 	awake := 0
 	for _, b := range e.k.(*cpuKernels).bars {
@@ -135,33 +144,48 @@ func TestFarTilesSleep(t *testing.T) {
 	}
 }
 
-func TestABallShrinksByItsCurvature(t *testing.T) {
-	// With no image force, R² = 144 - 4μt/π gives 8.96; the distances' ripple makes that 8.6 or 9.9.
-	const low, high = 8.3, 10.3
-	n := [3]int{40, 40, 40}
-	ball := newGrid(n, func(z, y, x int) float64 {
-		return 12 - math.Sqrt(math.Pow(float64(z)-19.3, 2)+math.Pow(float64(y)-19.6, 2)+math.Pow(float64(x)-19.9, 2))
+func TestABallOnAnUnevenGridMovesAsABall(t *testing.T) {
+	n, o := [3]int{24, 44, 44}, Options{Smoothness: 1}
+	offset := func(i int) (z, y, x float64) {
+		return 2*float64(i/n[2]/n[1]) - 23.3, float64(i/n[2]%n[1]) - 21.6, float64(i%n[2]) - 21.9
+	}
+	ball := newGrid(n, func(k, j, i int) float64 {
+		z, y, x := offset((k*n[1]+j)*n[2] + i)
+		return 18 - math.Sqrt(z*z+y*y+x*x)
 	})
-	for _, scheme := range []Scheme{Linear, Cubic} {
-		o := Options{Scheme: scheme, Smoothness: 1}
-		m, d := newModel(n, o), gpu.CPU()
-		phi := d.FromSlice(ball.v, 1, n[0], n[1], n[2]).As(gpu.Float32)
-		e := startFrom(kernelsFor(d, m), m, d.Zeros(gpu.Uint8, m.voxels()), phi.Greater(0))
-		e.phi = phi
-		for range 200 {
-			e.k.distances(e.phi, e.spare)
+	start := func(spacing [3]float64) *evolution {
+		phi := gpu.CPU().FromSlice(ball.v, 1, n[0], n[1], n[2]).As(gpu.Float32)
+		return evolve(newModel(n, spacing, &o), phi, gpu.CPU().Zeros(gpu.Uint8, phi.Len()), nil, tally{}, nil)
+	}
+
+	// One step moves the exact field by dt·δ(φ)·κ along the normal, which is fewer voxels where they are longer.
+	const secondOrder = 0.01
+	e := start([3]float64{2, 1, 1})
+	e.k.schedule()
+	e.k.step(e.spare, e.phi, e.phi, e.image, nil)
+	for i, got := range e.spare.Sub(e.phi).Float64s() {
+		z, y, x := offset(i)
+		phi := ball.v[i]
+		if want := stableStep / (math.Pi * (1 + phi*phi)) * -2 / math.Sqrt(4*z*z+y*y+x*x); math.Abs(phi) < 1 && math.Abs(got/want-1) > secondOrder {
+			t.Fatalf("at %.1f, %.1f, %.1f the field moves by %g, want %g", z, y, x, got, want)
 		}
-		if !slices.Equal(e.phi.Greater(0).Ints(), d.FromSlice(ball.v).Greater(0).Ints()) {
-			t.Error("rebuilding the distances changed a sign")
-		}
-		e.phi = d.FromSlice(ball.v, 1, n[0], n[1], n[2]).As(gpu.Float32)
-		e.k.distances(e.phi, e.spare)
-		for range 200 {
+	}
+
+	// The distances' ripple biases a long flow, but far less than taking voxels for cubes.
+	flatness := func(spacing [3]float64) float64 {
+		e := start(spacing)
+		for e.settle(); e.phi.Greater(0).Mean().Item() > 0.12; {
 			e.iterate()
 		}
-		radius := math.Cbrt(e.phi.Greater(0).Sum().Item() * 3 / 4 / math.Pi)
-		if t.Logf("scheme %d: radius %.2f", scheme, radius); radius < low || radius > high {
-			t.Errorf("want a radius from %g to %g", low, high)
+		var zz, xx float64
+		for i, inside := range e.phi.Greater(0).Float64s() {
+			z, _, x := offset(i)
+			zz, xx = zz+inside*z*z, xx+inside*x*x
 		}
+		return math.Sqrt(zz/xx) - 1
+	}
+	with, without := flatness([3]float64{2, 1, 1}), flatness(cubes)
+	if t.Logf("the axes differ by %.0f%%, and by %.0f%% if the spacing is ignored", 100*with, 100*without); math.Abs(with) >= math.Abs(without) {
+		t.Error("want the ball to stay rounder")
 	}
 }

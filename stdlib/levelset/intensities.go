@@ -1,84 +1,143 @@
 package levelset
 
 import (
-	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/brick"
 	"github.com/gopherscope/gopherscope/internal/raw"
 )
 
-// intensities are the input as the method sees it.
-type intensities struct {
-	image        *gpu.Array // uint8: the window, from 0 to 255
-	values       *gpu.Array // float32: the input is offset + unit*values
+// A window is the intensities that map to 0 and 255.
+type window struct {
+	low, high float64
+	// Where float32 cannot hold the input, it holds its place in the window. The input is offset + unit*values.
+	shifted      bool
 	offset, unit float64
 }
 
-func (in *intensities) free() {
-	in.image.Free()
-	in.values.Free()
-}
-
-func item(a *gpu.Array) float64 {
-	defer a.Free()
-	return a.Item()
-}
-
-// chain applies steps in turn and frees what they make on the way.
-func chain(a *gpu.Array, steps ...func(*gpu.Array) *gpu.Array) *gpu.Array {
-	for i, step := range steps {
-		next := step(a)
-		if i > 0 {
-			a.Free()
-		}
-		a = next
+func newWindow(t gpu.DType, low, high float64) window {
+	if width := high - low; t.Size() > 2 && (t != gpu.Float32 || width <= 1e-30 || width >= 1e30) {
+		return window{0, 255, true, low, width / 255}
 	}
-	return a
+	return window{low, high, false, 0, 1}
 }
 
-func as(t gpu.DType) func(*gpu.Array) *gpu.Array {
-	return func(a *gpu.Array) *gpu.Array { return a.As(t) }
+// values returns the input as float32.
+func (w window) values(data *gpu.Array) *gpu.Array {
+	if !w.shifted {
+		return data.As(gpu.Float32)
+	}
+	return chain(data, as(gpu.Float64), func(a *gpu.Array) *gpu.Array { return a.Sub(w.offset) },
+		func(a *gpu.Array) *gpu.Array { return a.Div(w.unit) }, as(gpu.Float32))
 }
 
-// window returns the intensities that map to 0 and 255.
-func window(data *gpu.Array, o Options) (low, high float64, err error) {
-	least, most := item(data.Min()), item(data.Max())
+// level returns the place of an intensity on the scale from 0 to 255.
+func (w window) level(intensity float64) float64 {
+	return ((intensity-w.offset)/w.unit - w.low) / (w.high - w.low) * 255
+}
+
+// coarse returns a number to add to each of n values and take away again. That rounds them just enough for their sum
+// to be exact, and so the same in any order, unless they lie far outside the window.
+func (w window) coarse(n int) float64 {
+	const headroom = 2
+	_, exponent := math.Frexp(max(math.Abs(w.low), math.Abs(w.high)))
+	return math.Ldexp(1.5, exponent+bits.Len(uint(n))+headroom)
+}
+
+// readMask makes the mask 0 or 1, and returns the intensity of some voxel in it.
+func (j *job) readMask() (sample float64) {
+	if j.mask == nil {
+		j.inside = j.voxels()
+		return 0
+	}
+	j.mask = j.mapped(0, func(p part) *gpu.Array {
+		mask := p.in[0].NotEqual(0)
+		if count := int(brick.Item(mask.Sum())); count > 0 {
+			flat := p.in[1].Reshape(mask.Len())
+			defer flat.Free()
+			j.inside, sample = j.inside+count, flat.At(int(brick.Item(mask.ArgMax())))
+		}
+		return mask
+	}, j.mask, j.data)
+	if j.inside == 0 {
+		failf("the mask is 0 everywhere")
+	}
+	return sample
+}
+
+// filled returns the input, with fill outside the mask.
+func (j *job) filled(fill float64) brick.Parts {
+	return j.parts(func(p part) *gpu.Array { return masked(p.in[0], p.in[1], fill) }, j.data, j.mask)
+}
+
+// bounds returns the intensities that map to 0 and 255.
+func (j *job) bounds() (low, high float64) {
+	values, where := j.filled(j.readMask()), "the volume"
+	if j.mask != nil {
+		where = "within the mask the volume"
+	}
+	least, most, err := values.Range()
 	switch {
-	case math.IsNaN(least) || math.IsInf(least, 0) || math.IsInf(most, 0):
-		finite := data.IsFinite()
-		defer finite.Free()
-		return 0, 0, fmt.Errorf("levelset: the volume holds NaN or infinity in %.0f of its %d voxels; replace them with gpu.Where",
-			float64(data.Len())-item(finite.Sum()), data.Len())
+	case must(math.IsNaN(least) || math.IsInf(least, 0) || math.IsInf(most, 0), err):
+		finite := 0.0
+		must(0, j.filled(0)(func(a *gpu.Array) {
+			finite += brick.Item(chain(a, (*gpu.Array).IsFinite, func(a *gpu.Array) *gpu.Array { return a.Sum() }))
+		}))
+		failf("%s holds NaN or infinity in %.0f of its %d voxels; replace them with gpu.Where, or leave them out with Mask",
+			where, float64(j.voxels())-finite, j.inside)
 	case least == most:
-		return 0, 0, fmt.Errorf("levelset: the volume is constant: every voxel is %g", least)
-	case o.Low == o.High:
-		// In a nearly empty volume the percentiles meet.
-		if p := data.Percentiles(0.1, 99.9); p[0] < p[1] {
-			return p[0], p[1], nil
-		}
-		return least, most, nil
-	case o.High <= least || o.Low >= most:
-		return 0, 0, fmt.Errorf("levelset: the window %g to %g misses the volume's values, %g to %g", o.Low, o.High, least, most)
+		failf("%s is constant: every voxel is %g", where, least)
+	case j.o.Low == j.o.High:
+		return j.usualBounds(least, most)
+	case j.o.High <= least || j.o.Low >= most:
+		failf("the window %g to %g misses the volume's values, %g to %g", j.o.Low, j.o.High, least, most)
 	}
-	return o.Low, o.High, nil
+	return j.o.Low, j.o.High
 }
 
-func quantise(k kernels, data *gpu.Array, o Options) (*intensities, error) {
-	low, high, err := window(data, o)
-	if err != nil {
-		return nil, err
+// usualBounds leaves out a thousandth of the voxels at each end, where that leaves a window which holds the user's start.
+func (j *job) usualBounds(least, most float64) (low, high float64) {
+	percents := []float64{0.1, 99.9}
+	for i := 0; j.mask != nil && i < len(percents); i++ {
+		// The voxels outside the mask come first.
+		percents[i] = (100*float64(j.voxels()-j.inside) + percents[i]*float64(j.inside-1)) / float64(j.voxels()-1)
 	}
-	in := &intensities{unit: 1}
-	if width := high - low; data.DType().Size() <= 2 || data.DType() == gpu.Float32 && width > 1e-30 && width < 1e30 {
-		in.values = data.As(gpu.Float32)
-	} else {
-		// float32 may not hold the values themselves, but it holds their place in the window.
-		in.offset, in.unit, low, high = low, width/255, 0, 255
-		in.values = chain(data, as(gpu.Float64), func(a *gpu.Array) *gpu.Array { return a.Sub(in.offset) },
-			func(a *gpu.Array) *gpu.Array { return a.Div(in.unit) }, as(gpu.Float32))
+	p := must(j.filled(least).Percentiles(j.data.Type, j.voxels(), percents...))
+	if low, high = p[0], p[1]; low >= high {
+		return least, most
 	}
-	in.image = raw.Empty(data.Device(), gpu.Uint8, data.Len())
-	k.quantise(in.image, in.values, float32(low), float32(255/(high-low)))
-	return in, nil
+	for _, cut := range j.o.cuts() {
+		if cut <= low {
+			low = least
+		} else if cut >= high {
+			high = most
+		}
+	}
+	return low, high
+}
+
+// quantise returns the input as whole numbers from 0 to 255.
+func (j *job) quantise() *brick.Store {
+	low, high := j.bounds()
+	for _, cut := range j.o.cuts() {
+		if cut <= low || cut > high {
+			failf("the start divides two classes at %g, outside the intensities from %g to %g", cut, low, high)
+		}
+	}
+	w := newWindow(j.data.Type, low, high)
+	j.window = w
+	return j.mapped(0, func(p part) *gpu.Array {
+		values := w.values(p.in[0])
+		defer values.Free()
+		image := p.newCodes(values)
+		p.k.quantise(image, values, float32(w.low), float32(255/(w.high-w.low)))
+		return image
+	}, j.data)
+}
+
+// newCodes returns a byte for each voxel, on the device of another array.
+func (p part) newCodes(beside *gpu.Array) *gpu.Array {
+	return raw.Empty(beside.Device(), gpu.Uint8, p.n[:]...)
 }

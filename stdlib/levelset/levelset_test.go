@@ -114,7 +114,7 @@ func TestLungCT(t *testing.T) {
 	for axis, n := range ct.Data.Shape() {
 		mask = mask.SliceStep(axis, 1, 2*n, 2)
 	}
-	onBoth(t, ct, levelset.Options{Classes: 2, Iterations: 30}, true, func(name string, r *levelset.Result) {
+	onBoth(t, ct, levelset.Options{Classes: 2, Iterations: 30, IgnoreSpacing: true}, true, func(name string, r *levelset.Result) {
 		dice, found := overlap(r.Labels.Data.Ints(), mask.Ints(), 0, 1)
 		if t.Logf("%s: Dice %.3f, holding %.1f%% of the lung", name, dice, 100*found); dice < 0.84 {
 			t.Error("want a Dice of 0.84")
@@ -126,7 +126,7 @@ func TestThoraxCT(t *testing.T) {
 	// From an independent NumPy implementation, rounded to these digits.
 	means, shares := []float64{-921, -651, -102, 70}, []float64{0.335, 0.058, 0.386, 0.221}
 	ct := read(t, "thorax_ct_256.nii.gz")
-	onBoth(t, ct, levelset.Options{Classes: 4, Iterations: 30}, false, func(name string, r *levelset.Result) {
+	onBoth(t, ct, levelset.Options{Classes: 4, Iterations: 30, IgnoreSpacing: true}, false, func(name string, r *levelset.Result) {
 		for class, count := range r.Counts {
 			share := float64(count) / float64(ct.Data.Len())
 			t.Logf("%s, class %d: mean %.1f HU, share %.4f", name, class, r.Means[class], share)
@@ -134,7 +134,7 @@ func TestThoraxCT(t *testing.T) {
 				t.Errorf("want %v HU and %v", means[class], shares[class])
 			}
 		}
-		if !slices.Equal(r.Labels.Spacing, ct.Spacing) || !strings.Contains(strings.Join(r.Warnings, ""), "spacing") {
+		if !slices.Equal(r.Labels.Spacing, ct.Spacing) || len(r.Warnings) > 0 {
 			t.Errorf("spacing %v, warnings %q", r.Labels.Spacing, r.Warnings)
 		}
 	})
@@ -203,6 +203,20 @@ func TestBadInputNamesTheCause(t *testing.T) {
 			{ramp, levelset.Options{Smoothness: -1}, "smoothness"},
 			{ramp, levelset.Options{Iterations: -1}, "iterations"},
 			{ramp, levelset.Options{Scheme: 7}, "scheme"},
+			{ramp, levelset.Options{Start: 9}, "start"},
+			{ramp, levelset.Options{Tolerance: math.NaN()}, "tolerance"},
+			{ramp, levelset.Options{Budget: -1}, "budget"},
+			{ramp, levelset.Options{Budget: 512}, "leave"},
+			{ramp, levelset.Options{Start: levelset.Box, Means: []float64{1, 2}}, "only one of"},
+			{ramp, levelset.Options{Thresholds: []float64{5, 4}}, "rising thresholds"},
+			{ramp, levelset.Options{Thresholds: []float64{5}, Classes: 3}, "give 2 classes, but Classes is 3"},
+			{ramp, levelset.Options{Thresholds: []float64{300}}, "at 300, outside"},
+			{ramp, levelset.Options{Means: []float64{5}}, "1 means give 1"},
+			{ramp, levelset.Options{Labels: volume.New(ramp)}, "labels from 0 to 15 to start from, have some from 0 to 26"},
+			{ramp, levelset.Options{Labels: volume.New(ramp.Div(10))}, "fractions"},
+			{ramp, levelset.Options{Mask: volume.New(ramp.Index(0, 0))}, "shape [3 3 3], have float32 [3 3]"},
+			{ramp, levelset.Options{Mask: volume.New(ramp.Less(0))}, "mask is 0 everywhere"},
+			{ramp, levelset.Options{Mask: volume.New(ramp.Equal(4))}, "within the mask the volume is constant"},
 		} {
 			if _, err := levelset.Segment(t.Context(), &volume.Volume{Data: c.data}, c.o); err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("error %v, want one with %q", err, c.want)

@@ -1,10 +1,12 @@
 package levelset
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"math"
-	"math/bits"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 
 // A Preset is a choice of start, weights and step size.
@@ -31,10 +33,25 @@ const (
 	Smooth
 )
 
+// A Start is a way to choose the first classes. The zero value is the preset's.
+type Start int
+
+const (
+	// Otsu splits the intensities, averaged over 3×3×3 voxels, by multi-Otsu.
+	Otsu Start = iota + 1
+	// Seeds puts a small ball of each field at random in every cell of 8×8×8 voxels.
+	Seeds
+	// Ellipsoid is the paper's super-ellipsoid, which comes within 5 voxels of the faces. Outside it is one class,
+	// and the others share its inside as by Otsu. Under Tuned a border moves less than a voxel in an iteration.
+	Ellipsoid
+	// Box is like Ellipsoid, with a box.
+	Box
+)
+
 // Options are the settings of [Segment]. The zero value separates dark from bright.
 type Options struct {
-	// Classes is the number of classes to look for, from 2 to 16. The default is 2, or 8 for Paper.
-	// Spare classes split a tissue along its noise, so ask for as few as will do.
+	// Classes is the number of classes to look for, from 2 to 16. The default is what Thresholds, Means or Labels imply,
+	// and else 2, or 8 for Paper. Spare classes split a tissue along its noise, so ask for as few as will do.
 	Classes int
 
 	Preset Preset
@@ -48,86 +65,111 @@ type Options struct {
 	// More gives rounder borders and fewer specks. The default is the preset's.
 	Smoothness float64
 
-	// Iterations is the exact number to run. By default there are 60, or for Tuned fewer if it converges.
-	Iterations int
+	// IgnoreSpacing treats voxels as cubes, as the paper does. By default lengths are in units of the finest spacing.
+	IgnoreSpacing bool
 
-	// Seed places the seeds of Paper.
-	Seed int
+	// Mask, of the volume's shape, limits the work to where it is not 0. Elsewhere the volume may hold anything, even NaN,
+	// and gets the label 0; the classes are then numbered from 1.
+	Mask volume.Source
+
+	// At most one of Start, Thresholds, Means and Labels chooses the first classes.
+	Start      Start
+	Thresholds []float64     // rising intensities between the classes, in the volume's units
+	Means      []float64     // a rising intensity for each class
+	Labels     volume.Source // whole numbers from 0 to 15, of the volume's shape
+	Exponent   float64       // of Ellipsoid: 2 by default, and larger for squarer corners
+	Seed       int           // of Seeds
+
+	// Iterations is the exact number to run. By default there are at most MaxIterations, or 60.
+	Iterations, MaxIterations int
+
+	// Tolerance ends the run when a smaller share of the voxels has changed class in each of 5 iterations running.
+	// The default is 1e-4, and for Paper not to end early.
+	Tolerance float64
+
+	// Budget is the most memory to use on the device, in bytes. If the work needs more than that, or than the device has,
+	// it is streamed. Scratch and Device are as in [volume.StreamOptions]. All three default to those of a stream.
+	// For a volume the device is the one that holds it, or the default GPU if the volume is too large to be held there.
+	Budget  int
+	Scratch string
+	Device  *gpu.Device
+
+	// TimeStages fills in the result's Stages. It waits for the device after each, which costs a little.
+	TimeStages bool
 }
 
 const (
 	maxClasses        = 16
 	defaultIterations = 60
+	defaultTolerance  = 1e-4
 )
 
-func (o Options) check() error {
+func (o *Options) check() error {
 	switch {
 	case o.Classes != 0 && (o.Classes < 2 || o.Classes > maxClasses):
-		return fmt.Errorf("levelset: want 2 to %d classes, have %d", maxClasses, o.Classes)
+		return fmt.Errorf("want 2 to %d classes, have %d", maxClasses, o.Classes)
 	case o.Preset != Tuned && o.Preset != Paper:
-		return fmt.Errorf("levelset: %d is not a preset; want Tuned or Paper", o.Preset)
-	case o.Scheme < Linear || o.Scheme > Smooth:
-		return fmt.Errorf("levelset: %d is not a scheme; want Linear, Cubic or Smooth", o.Scheme)
+		return fmt.Errorf("%d is not a preset; want Tuned or Paper", o.Preset)
 	case (o.Low != 0 || o.High != 0) && (!(o.Low < o.High) || math.IsInf(o.High-o.Low, 0)):
-		return fmt.Errorf("levelset: want an intensity window with low below high, have %g to %g", o.Low, o.High)
+		return fmt.Errorf("want an intensity window with low below high, have %g to %g", o.Low, o.High)
 	case o.Smoothness != 0 && !(o.Smoothness >= 1e-6 && o.Smoothness <= 1e9):
-		return fmt.Errorf("levelset: want a smoothness from 1e-6 to 1e9, have %g", o.Smoothness)
-	case o.Iterations < 0:
-		return fmt.Errorf("levelset: want a positive number of iterations, have %d", o.Iterations)
+		return fmt.Errorf("want a smoothness from 1e-6 to 1e9, have %g", o.Smoothness)
+	case o.Iterations < 0 || o.MaxIterations < 0:
+		return fmt.Errorf("want a positive number of iterations, have %d", min(o.Iterations, o.MaxIterations))
+	case o.Iterations > 0 && o.MaxIterations > 0:
+		return errors.New("set Iterations or MaxIterations, not both")
+	case !(o.Tolerance >= 0 && o.Tolerance < 1):
+		return fmt.Errorf("want a tolerance from 0 to 1, have %g", o.Tolerance)
+	}
+	if err := o.Scheme.check(); err != nil {
+		return err
+	}
+	return o.checkStart()
+}
+
+func (s Scheme) check() error {
+	if s < Linear || s > Smooth {
+		return fmt.Errorf("%d is not a scheme; want Linear, Cubic or Smooth", s)
 	}
 	return nil
 }
 
-// A model is what the kernels need to know of the options and the volume.
-type model struct {
-	n          [3]int // planes, rows, columns
-	classes    int
-	fieldCount int
-	allowed    int // bit q is set if code q is a class
-	soft       bool
-	scheme     Scheme
-	mu         float32
-	rate       float32 // dt/π
-	reach      float32 // a voxel farther than this from an interface cannot change sign in one step
+func (o *Options) checkStart() error {
+	switch {
+	case o.Start < 0 || o.Start > Box:
+		return fmt.Errorf("%d is not a start; want Otsu, Seeds, Ellipsoid or Box", o.Start)
+	case bit(o.Start != 0)+bit(len(o.Thresholds) > 0)+bit(len(o.Means) > 0)+bit(o.Labels != nil) > 1:
+		return errors.New("set only one of Start, Thresholds, Means and Labels")
+	case o.Exponent != 0 && !(o.Exponent >= 0.1 && o.Exponent <= 100):
+		return fmt.Errorf("want an exponent from 0.1 to 100, have %g", o.Exponent)
+	}
+	name, given, classes := "thresholds", o.Thresholds, len(o.Thresholds)+1
+	if len(o.Means) > 0 {
+		name, given, classes = "means", o.Means, len(o.Means)
+	}
+	for i, v := range given {
+		if math.IsNaN(v) || math.IsInf(v, 0) || i > 0 && v <= given[i-1] {
+			return fmt.Errorf("want finite, rising %s, have %v", name, given)
+		}
+	}
+	switch {
+	case len(given) == 0:
+	case classes < 2 || classes > maxClasses:
+		return fmt.Errorf("want 2 to %d classes, but %d %s give %d", maxClasses, len(given), name, classes)
+	case o.Classes != 0 && o.Classes != classes:
+		return fmt.Errorf("%d %s give %d classes, but Classes is %d", len(given), name, classes, o.Classes)
+	}
+	return nil
 }
 
-// stableStep is the largest dt·μ at which curvature does not make voxels flicker.
-const stableStep = 0.25
-
-func newModel(n [3]int, o Options) model {
-	m := model{n: n, classes: cmp.Or(o.Classes, 2), scheme: o.Scheme}
-	mu := cmp.Or(o.Smoothness, 1000)
-	dt := stableStep / mu
-	if o.Preset == Paper {
-		m.classes, m.soft, mu = cmp.Or(o.Classes, 8), true, cmp.Or(o.Smoothness, 5e-6*255*255)
-		dt = min(0.01, stableStep/mu)
+// cuts returns the intensities between the first classes, if the user chose them.
+func (o *Options) cuts() []float64 {
+	if len(o.Means) == 0 {
+		return o.Thresholds
 	}
-	m.fieldCount = bits.Len(uint(m.classes - 1))
-	for class := range m.classes {
-		m.allowed |= 1 << gray(class)
+	cuts := make([]float64, len(o.Means)-1)
+	for i := range cuts {
+		cuts[i] = o.Means[i]/2 + o.Means[i+1]/2
 	}
-	m.mu, m.rate = float32(mu), float32(dt/math.Pi)
-
-	// A step moves a field by rate/(1 + φ²) times at most 2μ for curvature and 255² for misfit.
-	// The reach is also beyond 1, to take in the interface itself.
-	const spare = 1.01
-	for m.reach = spare; m.reach < band && m.reach*(1+m.reach*m.reach) < spare*m.rate*(2*m.mu+255*255); {
-		m.reach += 0.05
-	}
-	return m
-}
-
-// gray returns the code of the class with the given rank. Neighbours in intensity then differ in one field.
-func gray(class int) int { return class ^ class>>1 }
-
-func (m model) voxels() int { return m.n[0] * m.n[1] * m.n[2] }
-
-// tile is the size of the blocks that are worked on or skipped whole, as in levelset.cu.
-var tile = [3]int{8, 8, 16}
-
-func (m model) tiles() (n [3]int, count int) {
-	for axis := range n {
-		n[axis] = (m.n[axis] + tile[axis] - 1) / tile[axis]
-	}
-	return n, n[0] * n[1] * n[2]
+	return cuts
 }

@@ -86,7 +86,7 @@ func (g grid) coefficients() grid {
 }
 
 // curvature also returns the squared gradient: where that is tiny, float32 cannot follow.
-func (g grid) curvature(z, y, x int, scheme Scheme) (kappa, norm float64) {
+func (g grid) curvature(z, y, x int, scheme Scheme, h [3]float64) (kappa, norm float64) {
 	taps := [3][3]float64{{1. / 6, 4. / 6, 1. / 6}, {-0.5, 0, 0.5}, {1, -2, 1}}
 	if scheme == Linear {
 		taps[0] = [3]float64{0, 1, 0}
@@ -95,7 +95,7 @@ func (g grid) curvature(z, y, x int, scheme Scheme) (kappa, norm float64) {
 		for k := range 27 {
 			sum += taps[inZ][k/9] * taps[inY][k/3%3] * taps[inX][k%3] * g.at(z+k/9-1, y+k/3%3-1, x+k%3-1)
 		}
-		return sum
+		return sum / math.Pow(h[0], float64(inZ)) / math.Pow(h[1], float64(inY)) / math.Pow(h[2], float64(inX))
 	}
 	gx, gy, gz := d(1, 0, 0), d(0, 1, 0), d(0, 0, 1)
 	top := d(2, 0, 0)*(gy*gy+gz*gz) + d(0, 2, 0)*(gx*gx+gz*gz) + d(0, 0, 2)*(gx*gx+gy*gy) -
@@ -121,7 +121,7 @@ func referenceMeans(phi []grid, image grid) []float64 {
 }
 
 // referenceStep gives NaN where the curvature is ill-conditioned.
-func referenceStep(phi []grid, image grid, f int, scheme Scheme, soft bool, mu, dt float64) grid {
+func referenceStep(phi []grid, image grid, f int, scheme Scheme, soft bool, mu, dt float64, spacing [3]float64) grid {
 	shape, means := phi[f], referenceMeans(phi, image)
 	if scheme == Cubic {
 		shape = shape.coefficients()
@@ -147,10 +147,11 @@ func referenceStep(phi []grid, image grid, f int, scheme Scheme, soft bool, mu, 
 			force += term
 		}
 		v := phi[f].at(z, y, x)
-		kappa, norm := shape.curvature(z, y, x, scheme)
+		kappa, norm := shape.curvature(z, y, x, scheme, spacing)
+		_, perVoxel := shape.curvature(z, y, x, scheme, cubes)
 		if norm < 1e-4 {
 			return math.NaN()
 		}
-		return v + dt/(math.Pi*(1+v*v))*(mu*kappa-force)
+		return v + dt/(math.Pi*(1+v*v))*(mu*kappa-force)*math.Sqrt((norm+1e-8)/(perVoxel+1e-8))
 	})
 }

@@ -41,7 +41,8 @@ func (m *Mesh) checked() *grid.Mesh {
 	return (*grid.Mesh)(m)
 }
 
-// Volume returns the total volume of the tetrahedra, whichever way out each is. It panics if an index is out of range.
+// Volume returns the total volume of the tetrahedra, whichever way out each is, or what closed triangles enclose.
+// It panics if an index is out of range.
 func (m *Mesh) Volume() float64 { return m.checked().Volume() }
 
 // Surface returns the skin of a body: the faces that belong to one tetrahedron only, with just the nodes that they use.

@@ -11,7 +11,9 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/graphcut"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/video"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
@@ -44,6 +46,14 @@ func Auto(value any) *Figure {
 		}
 	case *mesh.Mesh:
 		return captioned(Mesh(v, nil, titled(v)), v)
+	case *graphcut.Result:
+		if isPicture(v.Object.Shape(), 1) {
+			return captioned(Image(v.Object, titled(v)), v)
+		}
+	case *ndimage.Components:
+		if isPicture(v.Labels.Shape(), 1) {
+			return captioned(Overlay(v.Labels.Greater(0), v.Labels, titled(v)), v)
+		}
 	case *video.Clip:
 		return clipPreview(v)
 	case mat.Matrix:

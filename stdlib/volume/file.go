@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/brick"
 	"github.com/gopherscope/gopherscope/internal/format"
 	"github.com/gopherscope/gopherscope/internal/format/dense"
 	"github.com/gopherscope/gopherscope/internal/format/input"
@@ -30,7 +31,7 @@ type Options struct {
 	Device *gpu.Device
 }
 
-// Read returns the volume in a file or a folder, on the default device.
+// Read returns the volume in a file or a folder, on the default device, or on the CPU if it would fill over half a GPU.
 //
 // It finds the format from the content: NIfTI, Analyze, NRRD, MetaImage, DICOM, TIFF, PNG, JPEG, BMP, .npy, .npz or
 // MATLAB's v5 to v7; or a folder of DICOM files, which go by position, or of slices, which go by name in natural order.
@@ -75,5 +76,10 @@ func (r *Reader) finish(a *dense.Array, err error) (*Volume, error) {
 	if err != nil {
 		return nil, input.Failure(r.path, err)
 	}
-	return &Volume{a.ToDevice(r.device), Geometry(a.Geometry)}, nil
+	device := r.device
+	if brick.TooLarge(device, len(a.Data)) {
+		device = gpu.CPU()
+		format.Warn(r.path, []string{"it would fill over half of the GPU, so it stays in host memory; volume.NewStream works on it there"})
+	}
+	return &Volume{a.ToDevice(device), Geometry(a.Geometry)}, nil
 }

@@ -12,8 +12,10 @@ import (
 func levelset() {
 	interfaceDistance()
 	chamfer()
-	step("stepLinearAVX2", false)
-	step("stepSplineAVX2", true)
+	step("stepLinearAVX2", false, false)
+	step("stepSplineAVX2", true, false)
+	step("stepLinearUnevenAVX2", false, true)
+	step("stepSplineUnevenAVX2", true, true)
 	hardForce()
 	softForce()
 	heaviside()
@@ -87,7 +89,8 @@ func chamfer() {
 	finish()
 }
 
-func curvature(s stencil, i reg.Register, spline bool) vec {
+// curvature takes no scales for even spacing, and then gives no gain.
+func curvature(s stencil, i reg.Register, spline bool, scales []vec) (kappa, gain vec) {
 	// Samples are asked for only when needed, so the linear scheme reads 19 of the 27.
 	filter := func(order int, sample func(int) vec) vec {
 		switch {
@@ -122,23 +125,45 @@ func curvature(s stencil, i reg.Register, spline bool) vec {
 			})
 		})
 	}
+	scaled := func(i int, derivative vec) vec {
+		if scales == nil {
+			return derivative
+		}
+		return mul(derivative, scales[i])
+	}
 	gx, gy, gz := d(1, 0, 0), d(0, 1, 0), d(0, 0, 1)
-	mixed := add(mul(gx, gy, d(1, 1, 0)), mul(gx, gz, d(1, 0, 1)), mul(gy, gz, d(0, 1, 1)))
+	var plain vec
+	if scales != nil {
+		plain = spill(add(mul(gx, gx), mul(gy, gy), mul(gz, gz), constant(1e-8)))
+	}
+	gx, gy, gz = scaled(0, gx), scaled(1, gy), scaled(2, gz)
+	mixed := add(mul(gx, gy, scaled(6, d(1, 1, 0))), mul(gx, gz, scaled(7, d(1, 0, 1))), mul(gy, gz, scaled(8, d(0, 1, 1))))
 	x2, y2, z2 := mul(gx, gx), mul(gy, gy), mul(gz, gz)
-	straight := add(mul(d(2, 0, 0), add(y2, z2)), mul(d(0, 2, 0), add(x2, z2)), mul(d(0, 0, 2), add(x2, y2)))
+	straight := add(mul(scaled(3, d(2, 0, 0)), add(y2, z2)), mul(scaled(4, d(0, 2, 0)), add(x2, z2)), mul(scaled(5, d(0, 0, 2)), add(x2, y2)))
 	norm := add(x2, y2, z2, constant(1e-8))
-	return least(largest(div(sub(straight, add(mixed, mixed)), mul(norm, sqrt(norm))), constant(-2)), constant(2))
+	if scales != nil {
+		gain = sqrt(div(norm, plain))
+	}
+	return least(largest(div(sub(straight, add(mixed, mixed)), mul(norm, sqrt(norm))), constant(-2)), constant(2)), gain
 }
 
-func step(name string, spline bool) {
-	function(name, "(dst, phi, shape *float32, starts *[9]int, force *float32, mu, rate float32, n int) int32")
+func step(name string, spline, uneven bool) {
+	function(name, "(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate float32, n int) int32")
+	var scales []vec
+	for k := 0; uneven && k < 9; k++ {
+		scales = append(scales, spill(unary(build.VBROADCASTSS, operand.Mem{Base: argument("scales"), Disp: 4 * k})))
+	}
 	s := loadStencil("shape")
 	mu, rate, flipped := spill(broadcastArgument("mu")), spill(broadcastArgument("rate")), zero()
 	cover("next", 8, func(i reg.Register) {
 		// The stencil leaves too few registers to keep these addresses in.
 		in := func(name string) operand.Mem { return at(argument(name), i, 4) }
 		s.prefetch(i, argument("dst"))
-		pull := sub(mul(curvature(s, i, spline), mu), in("force"))
+		kappa, gain := curvature(s, i, spline, scales)
+		pull := sub(mul(kappa, mu), in("force"))
+		if uneven {
+			pull = mul(pull, gain)
+		}
 		v := inRegister(in("phi"))
 		next := add(v, mul(div(rate, add(mul(v, v), constant(1))), pull))
 		build.VMOVUPS(next, in("dst"))

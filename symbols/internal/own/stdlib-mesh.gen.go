@@ -10,12 +10,17 @@ import (
 func init() { table.Add(&pkg_stdlib_mesh) }
 
 var pkg_stdlib_mesh = table.Package{Path: "github.com/gopherscope/gopherscope/stdlib/mesh", Name: "mesh", Symbols: []table.Symbol{
+	{Name: "Boundary", Kind: table.Func, Value: mesh.Boundary},
+	{Name: "Isosurface", Kind: table.Func, Value: mesh.Isosurface},
 	{Name: "Mesh", Kind: table.Type, Value: (*mesh.Mesh)(nil)},
 	{Name: "Read", Kind: table.Func, Value: mesh.Read},
 	{Name: "Write", Kind: table.Func, Value: mesh.Write},
 }, Docs: []table.Doc{
 	{Name: "", Declaration: "package mesh", Text: "Package mesh holds meshes of tetrahedra or triangles, with tissue labels and fields, and reads and writes their files."},
+	{Name: "Boundary", Declaration: "func Boundary(mask *volume.Volume) *Mesh", Text: "Boundary returns the smooth, closed surface round the voxels of a mask that are not 0, as triangles in world coordinates.\n\nIt takes out the staircase of the voxels, which overstates an area by 8%, and keeps the volume. No node moves by half a\nvoxel, so thin parts stay. The node field \"normal\" is as in [Isosurface], from the spline of the blurred mask."},
+	{Name: "Isosurface", Declaration: "func Isosurface(v *volume.Volume, value float64) *Mesh", Text: "Isosurface returns the closed surface round the voxels above a value, as triangles in the volume's world coordinates.\nWhere they touch a face of the volume, it is closed half a voxel beyond.\n\nThe node field \"normal\" holds unit vectors that point out, from the cubic B-spline through the voxels.\nIt panics unless the volume is 3D and finite. The work on triangles is done on the CPU."},
 	{Name: "Mesh", Declaration: "type Mesh struct {\n\t// Nodes holds x, y and z of each node. Files give no unit, and the methods that need one take it to be mm.\n\t// Some nodes may belong to no cell.\n\tNodes [][3]float64\n\t// Tets holds the four nodes of each tetrahedron, counting from 0.\n\tTets [][4]int\n\t// Triangles holds the three nodes of each triangle, anticlockwise as seen from outside.\n\tTriangles [][3]int\n\t// Labels holds the tissue of each cell, or is nil if there are no labels.\n\tLabels []int\n\t// NodeFields and CellFields hold, by name, the same number of values for each node, or for each cell, in their order.\n\tNodeFields, CellFields map[string][]float64\n}", Text: "A Mesh is nodes and the cells between them: tetrahedra for a body, or triangles for a surface, but not both.\nIt lives in host memory. Its methods never change it, and what they return may share its slices."},
+	{Name: "Mesh.Area", Declaration: "func (m *Mesh) Area() (sum float64)", Text: "Area returns the area of the mesh's surface. It panics if an index is out of range."},
 	{Name: "Mesh.CellFields", Declaration: "", Text: "NodeFields and CellFields hold, by name, the same number of values for each node, or for each cell, in their order."},
 	{Name: "Mesh.Labels", Declaration: "", Text: "Labels holds the tissue of each cell, or is nil if there are no labels."},
 	{Name: "Mesh.NodeFields", Declaration: "", Text: "NodeFields and CellFields hold, by name, the same number of values for each node, or for each cell, in their order."},
@@ -24,7 +29,7 @@ var pkg_stdlib_mesh = table.Package{Path: "github.com/gopherscope/gopherscope/st
 	{Name: "Mesh.Surface", Declaration: "func (m *Mesh) Surface() *Mesh", Text: "Surface returns the skin of a body: the faces that belong to one tetrahedron only, with just the nodes that they use.\nEach triangle has the label and the fields of its tetrahedron. A mesh of triangles is returned as it is."},
 	{Name: "Mesh.Tets", Declaration: "", Text: "Tets holds the four nodes of each tetrahedron, counting from 0."},
 	{Name: "Mesh.Triangles", Declaration: "", Text: "Triangles holds the three nodes of each triangle, anticlockwise as seen from outside."},
-	{Name: "Mesh.Volume", Declaration: "func (m *Mesh) Volume() float64", Text: "Volume returns the total volume of the tetrahedra, whichever way out each is. It panics if an index is out of range."},
+	{Name: "Mesh.Volume", Declaration: "func (m *Mesh) Volume() float64", Text: "Volume returns the total volume of the tetrahedra, whichever way out each is, or what closed triangles enclose.\nIt panics if an index is out of range."},
 	{Name: "Mesh.WithCellField", Declaration: "func (m *Mesh) WithCellField(name string, values []float64) *Mesh", Text: "WithCellField returns the mesh with one more field on its cells. It panics unless there is the same number of values\nfor each cell."},
 	{Name: "Mesh.WithNodeField", Declaration: "func (m *Mesh) WithNodeField(name string, values []float64) *Mesh", Text: "WithNodeField returns the mesh with one more field on its nodes, such as a fluence. It panics unless there is the\nsame number of values for each node."},
 	{Name: "Read", Declaration: "func Read(path string) (*Mesh, error)", Text: "Read returns the mesh in a file: its tetrahedra, or if it has none its triangles.\n\nIt reads Gmsh 2.2 and 4.1, legacy VTK and VTU; the pairs of TetGen (NAME.node, NAME.ele) and of MMC (node_NAME.dat,\nelem_NAME.dat), by either name; and iso2mesh's arrays node and elem in a MAT-file or a .npz archive.\nNodes keep their order. Every tetrahedron is turned to have a positive volume, and a curved one keeps only its corners."},

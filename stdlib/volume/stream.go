@@ -1,0 +1,266 @@
+package volume
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/brick"
+	"github.com/gopherscope/gopherscope/internal/bytesize"
+	"github.com/gopherscope/gopherscope/internal/raw"
+)
+
+// A Source is a [*Volume] or a [*Stream].
+type Source interface {
+	String() string
+	source()
+}
+
+func (*Volume) source() {}
+func (*Stream) source() {}
+
+// A Stream is a volume in host memory or in a file, which passes through a device in bricks. While the device works on
+// one brick, the next is copied in and the last is copied out. Like an array, it never changes.
+type Stream struct {
+	Geometry
+	store *brick.Store
+	place brick.Place
+}
+
+// StreamOptions say where a stream works. The streams that are made from it work there too.
+type StreamOptions struct {
+	// Budget is the most memory to use on the device, in bytes. By default bricks take up to 2 GiB of what is free.
+	Budget int
+
+	// Scratch is a folder for the results of passes. By default they stay in host memory while there is room, and else, or
+	// under a budget on the CPU, go to the system's temporary folder. The files have no names, so none is ever left behind.
+	Scratch string
+
+	// Device does the work. By default it is gpu.Default().
+	Device *gpu.Device
+
+	// File is for [OpenStream]: what the file cannot say itself.
+	File Options
+}
+
+func init() {
+	brick.OfStream = func(s any) (*brick.Store, brick.Place) { return s.(*Stream).contents(), s.(*Stream).place }
+	brick.NewStream = func(s *brick.Store, p brick.Place) any { return &Stream{store: s, place: p} }
+}
+
+func newStream(store *brick.Store, g Geometry, o StreamOptions) (*Stream, error) {
+	place := brick.Place{Device: cmp.Or(o.Device, o.File.Device), Budget: o.Budget, Scratch: o.Scratch}
+	if place.Device == nil {
+		place.Device = gpu.Default()
+	}
+	err := place.Check()
+	if len(store.Shape) == 0 || store.Len() == 0 {
+		err = fmt.Errorf("the shape %v has no voxels to stream", store.Shape)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("volume: %w", err), store.Close())
+	}
+	return &Stream{Geometry(g.filled(len(store.Shape))), store, place}, nil
+}
+
+// NewStream returns a stream of v. It shares the data if they are on the CPU, and else copies them there.
+func NewStream(v *Volume, options StreamOptions) (_ *Stream, err error) {
+	defer raw.Catch(&err)
+	if v == nil || v.Data == nil {
+		return nil, errors.New("volume: the volume has no data")
+	}
+	return newStream(brick.OfArray(v.Data.To(gpu.CPU())), v.Geometry, options)
+}
+
+// OpenStream returns a stream of a file or a folder, which is read as by [Open] and never written to.
+// A pass with a halo first copies it to memory or to scratch.
+func OpenStream(path string, options StreamOptions) (_ *Stream, err error) {
+	defer raw.Catch(&err)
+	file := options.File
+	file.Device = gpu.CPU()
+	r, err := Open(path, file)
+	if err != nil {
+		return nil, err
+	}
+	return newStream(brick.OfSource(r.DType(), planeSource{r}), r.Geometry, options)
+}
+
+type planeSource struct{ *Reader }
+
+func (s planeSource) Planes(lo, hi int) (*gpu.Array, error) {
+	v, err := s.Slab(lo, hi)
+	if err != nil {
+		return nil, err
+	}
+	return v.Data, nil
+}
+
+func (s *Stream) contents() *brick.Store {
+	if s == nil || s.store == nil {
+		raw.Failf("volume: the stream is nil; use NewStream or OpenStream")
+	}
+	return s.store
+}
+
+// Shape returns the shape of the whole volume, slowest axis first.
+func (s *Stream) Shape() []int { return slices.Clone(s.contents().Shape) }
+
+// DType returns the element type.
+func (s *Stream) DType() gpu.DType { return s.contents().Type }
+
+// String describes the stream in one line.
+func (s *Stream) String() string {
+	if s == nil || s.store == nil {
+		return "stream with no data"
+	}
+	text := fmt.Sprintf("stream of %v %v, spacing %.6g mm, through %s", s.DType(), s.Shape(), s.Spacing, s.place.Device.Kind())
+	if s.place.Budget > 0 {
+		text += " within " + bytesize.Format(s.place.Budget)
+	}
+	return text
+}
+
+// Close gives back the stream's memory or file at once. Otherwise that happens when it is collected.
+func (s *Stream) Close() error {
+	if s == nil {
+		return nil
+	}
+	return failure(s.store.Close())
+}
+
+func failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("volume: %w", err)
+}
+
+// A Brick is a part of one or more streams, on their device. Its arrays are freed when the function that got it returns.
+type Brick struct {
+	Data   *gpu.Array
+	With   []*gpu.Array // the same part of each other stream
+	Origin []int        // the index in the volume of the first element
+}
+
+// workBytes is what a user's function may hold for each element, and 8 more for a result on its way out.
+const workBytes = 32 + 8
+
+// run passes the streams through work.
+func (s *Stream) run(ctx context.Context, halo int, with []*Stream, work func(Brick) *gpu.Array) (_ *brick.Store, err error) {
+	defer raw.Catch(&err)
+	pass := brick.Pass{Label: "stream", In: []*brick.Store{s.contents()}, Halo: halo, Bytes: workBytes}
+	for _, other := range with {
+		if !slices.Equal(other.Shape(), s.Shape()) {
+			return nil, fmt.Errorf("volume: want streams of one shape, have %v and %v", s.Shape(), other.Shape())
+		}
+		pass.In = append(pass.In, other.store)
+	}
+	if halo < 0 {
+		return nil, fmt.Errorf("volume: want a halo of 0 or more, have %d", halo)
+	}
+	pass.Work = func(b brick.Brick, in []*gpu.Array) *gpu.Array {
+		return work(Brick{in[0], slices.Clone(in[1:]), brick.OnAxes(make([]int, len(s.store.Shape)), b.Outer.Lo)})
+	}
+	out, err := s.place.Run(ctx, pass)
+	return out, failure(err)
+}
+
+// Map returns the stream of what f makes of each brick: an array of the brick's shape, and of any one type.
+//
+// halo is how many voxels away f looks, such as 4σ for ndimage.Gaussian. Bricks then overlap by that much, and the result
+// equals f of the whole volume, unless f wraps round the faces. They are cut along the first three axes only.
+// Within the budget f may hold 32 bytes for each element, which is eight float32 arrays.
+func (s *Stream) Map(ctx context.Context, halo int, f func(*gpu.Array) *gpu.Array) (*Stream, error) {
+	if f == nil {
+		return s.MapBricks(ctx, halo, nil)
+	}
+	return s.MapBricks(ctx, halo, func(b Brick) *gpu.Array { return f(b.Data) })
+}
+
+// MapBricks is [Stream.Map] for a function that needs the brick's position, or other streams of the same shape.
+func (s *Stream) MapBricks(ctx context.Context, halo int, f func(Brick) *gpu.Array, with ...*Stream) (*Stream, error) {
+	if f == nil {
+		return nil, errors.New("volume: the function to map is nil")
+	}
+	out, err := s.run(ctx, halo, with, func(b Brick) *gpu.Array {
+		result := f(b)
+		if result == nil {
+			raw.Failf("volume: the function returned nil for a brick; use Each if it has no result")
+		}
+		// f may have kept what it returned, so the pass frees an array of its own.
+		return result.As(result.DType())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Stream{Geometry(s.filled(len(out.Shape))), out, s.place}, nil
+}
+
+// Each calls f with bricks that cover the volume once, in order.
+func (s *Stream) Each(ctx context.Context, f func(Brick), with ...*Stream) error {
+	if f == nil {
+		return errors.New("volume: the function for each brick is nil")
+	}
+	_, err := s.run(ctx, 0, with, func(b Brick) *gpu.Array { f(b); return nil })
+	return err
+}
+
+// Load returns the whole volume on the stream's device, whatever the budget.
+func (s *Stream) Load(ctx context.Context) (_ *Volume, err error) {
+	defer raw.Catch(&err)
+	store := s.contents()
+	data, err := s.place.Load(ctx, store)
+	if err != nil {
+		return nil, failure(err)
+	}
+	return &Volume{data, Geometry(s.filled(len(store.Shape)))}, nil
+}
+
+// Preview returns every nth voxel along each axis, on the stream's device, so that none is longer than longest.
+// The voxels keep their places in the world.
+func (s *Stream) Preview(ctx context.Context, longest int) (_ *Volume, err error) {
+	defer raw.Catch(&err)
+	if longest < 1 {
+		return nil, fmt.Errorf("volume: want a positive length for a preview, have %d", longest)
+	}
+	steps := s.Shape()
+	g := Geometry(s.filled(len(steps)))
+	for axis, n := range steps {
+		steps[axis] = (n-1)/longest + 1
+		g.Spacing[axis] *= float64(steps[axis])
+	}
+	var parts []*gpu.Array
+	err = s.place.EachSlab(ctx, s.store, func(slab *gpu.Array, first int) error {
+		skip := (steps[0] - first%steps[0]) % steps[0]
+		if shape := slab.Shape(); skip < shape[0] {
+			part := slab.SliceStep(0, skip, shape[0], steps[0])
+			for axis := 1; axis < len(shape); axis++ {
+				defer part.Free()
+				part = part.SliceStep(axis, 0, shape[axis], steps[axis])
+			}
+			parts = append(parts, part)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, failure(err)
+	}
+	return &Volume{gpu.Concat(0, parts...).To(s.place.Device), g}, nil
+}
+
+// Write replaces the file at path with the stream, in one step, in any format of [Create].
+func (s *Stream) Write(ctx context.Context, path string) (err error) {
+	defer raw.Catch(&err)
+	w, err := Create(path, s.DType(), s.Shape(), s.Geometry)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	if err := s.place.EachSlab(ctx, s.store, func(slab *gpu.Array, _ int) error { return w.Append(slab) }); err != nil {
+		return err
+	}
+	return w.Commit()
+}
