@@ -23,6 +23,7 @@ var Workloads = []Workload{
 	{"ceilings", ceilingsWorkload}, {"reduce", reduceWorkload}, {"elementwise", elementwiseWorkload}, {"gaussian", gaussianWorkload},
 	{"fft", fftWorkload}, {"spmv", spmvWorkload}, {"cg", cgWorkload}, {"graphcut", cutWorkload}, {"levelset", levelsetWorkload},
 	{"framefilter", framefilterWorkload},
+	{"arfi", arfiWorkload},
 }
 
 // Large lists the workloads that need gigabytes or minutes, and run only when they are named.

@@ -97,3 +97,33 @@ func resampleAVX2(dst *byte, src *byte, bases *int, tables *int16, taps int, n i
 
 //go:noescape
 func coloursAVX2(rgb *byte, y *byte, u *byte, v *byte, factors *int32, n int)
+
+//go:noescape
+func lagSums32AVX2(dst *byte, ar *byte, ai *byte, br *byte, bi *byte, block int, lags int, rows int)
+
+//go:noescape
+func scaledSum32AVX2(dst *byte, src *byte, scale *byte, pitch int, terms int, n int)
+
+//go:noescape
+func inverseRoots32AVX2(dst *byte, src *byte, n int)
+
+//go:noescape
+func peak32AVX2(values *byte, floor *byte, n int) int
+
+//go:noescape
+func lagProducts32AVX2(out *byte, ar *byte, ai *byte, br *byte, bi *byte, n int)
+
+//go:noescape
+func lagSums64AVX2(dst *byte, ar *byte, ai *byte, br *byte, bi *byte, block int, lags int, rows int)
+
+//go:noescape
+func scaledSum64AVX2(dst *byte, src *byte, scale *byte, pitch int, terms int, n int)
+
+//go:noescape
+func inverseRoots64AVX2(dst *byte, src *byte, n int)
+
+//go:noescape
+func peak64AVX2(values *byte, floor *byte, n int) int
+
+//go:noescape
+func lagProducts64AVX2(out *byte, ar *byte, ai *byte, br *byte, bi *byte, n int)

@@ -9030,3 +9030,506 @@ DATA all00ff00ff<>+20(SB)/4, $0x00ff00ff
 DATA all00ff00ff<>+24(SB)/4, $0x00ff00ff
 DATA all00ff00ff<>+28(SB)/4, $0x00ff00ff
 GLOBL all00ff00ff<>(SB), RODATA|NOPTR, $32
+
+// func lagSums32AVX2(dst *byte, ar *byte, ai *byte, br *byte, bi *byte, block int, lags int, rows int)
+// Requires: AVX, FMA3
+TEXT ·lagSums32AVX2(SB), $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ ar+8(FP), CX
+	MOVQ ai+16(FP), DX
+	MOVQ br+24(FP), BX
+	MOVQ bi+32(FP), SI
+	MOVQ block+40(FP), DI
+	MOVQ lags+48(FP), R8
+	MOVQ rows+56(FP), R9
+
+row:
+	XORQ R10, R10
+
+group:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	LEAQ   (BX)(R10*4), R11
+	LEAQ   (SI)(R10*4), R12
+	XORQ   R13, R13
+
+sample:
+	VBROADCASTSS (CX)(R13*4), Y10
+	VBROADCASTSS (DX)(R13*4), Y11
+	VFMADD231PS  (R11)(R13*4), Y10, Y0
+	VFMADD231PS  (R12)(R13*4), Y11, Y5
+	VFMADD231PS  32(R11)(R13*4), Y10, Y1
+	VFMADD231PS  32(R12)(R13*4), Y11, Y6
+	VFMADD231PS  64(R11)(R13*4), Y10, Y2
+	VFMADD231PS  64(R12)(R13*4), Y11, Y7
+	VFMADD231PS  96(R11)(R13*4), Y10, Y3
+	VFMADD231PS  96(R12)(R13*4), Y11, Y8
+	VFMADD231PS  128(R11)(R13*4), Y10, Y4
+	VFMADD231PS  128(R12)(R13*4), Y11, Y9
+	ADDQ         $0x01, R13
+	CMPQ         R13, DI
+	JLT          sample
+	VADDPS       Y5, Y0, Y0
+	VMOVUPS      Y0, (AX)(R10*4)
+	VADDPS       Y6, Y1, Y0
+	VMOVUPS      Y0, 32(AX)(R10*4)
+	VADDPS       Y7, Y2, Y0
+	VMOVUPS      Y0, 64(AX)(R10*4)
+	VADDPS       Y8, Y3, Y0
+	VMOVUPS      Y0, 96(AX)(R10*4)
+	VADDPS       Y9, Y4, Y0
+	VMOVUPS      Y0, 128(AX)(R10*4)
+	ADDQ         $0x28, R10
+	CMPQ         R10, R8
+	JLT          group
+	LEAQ         (CX)(DI*4), CX
+	LEAQ         (DX)(DI*4), DX
+	LEAQ         (BX)(DI*4), BX
+	LEAQ         (SI)(DI*4), SI
+	LEAQ         (AX)(R8*4), AX
+	DECQ         R9
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func scaledSum32AVX2(dst *byte, src *byte, scale *byte, pitch int, terms int, n int)
+// Requires: AVX
+TEXT ·scaledSum32AVX2(SB), $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ scale+16(FP), DX
+	MOVQ pitch+24(FP), BX
+	MOVQ terms+32(FP), SI
+	MOVQ n+40(FP), DI
+	XORQ R8, R8
+
+group:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	LEAQ   (CX)(R8*4), R9
+	XORQ   R10, R10
+
+term:
+	VADDPS  (R9), Y0, Y0
+	VADDPS  32(R9), Y1, Y1
+	VADDPS  64(R9), Y2, Y2
+	VADDPS  96(R9), Y3, Y3
+	VADDPS  128(R9), Y4, Y4
+	LEAQ    (R9)(BX*4), R9
+	ADDQ    $0x01, R10
+	CMPQ    R10, SI
+	JLT     term
+	VMULPS  (DX)(R8*4), Y0, Y0
+	VMOVUPS Y0, (AX)(R8*4)
+	VMULPS  32(DX)(R8*4), Y1, Y0
+	VMOVUPS Y0, 32(AX)(R8*4)
+	VMULPS  64(DX)(R8*4), Y2, Y0
+	VMOVUPS Y0, 64(AX)(R8*4)
+	VMULPS  96(DX)(R8*4), Y3, Y0
+	VMOVUPS Y0, 96(AX)(R8*4)
+	VMULPS  128(DX)(R8*4), Y4, Y0
+	VMOVUPS Y0, 128(AX)(R8*4)
+	ADDQ    $0x28, R8
+	CMPQ    R8, DI
+	JLT     group
+	VZEROUPPER
+	RET
+
+// func inverseRoots32AVX2(dst *byte, src *byte, n int)
+// Requires: AVX, CMOV
+TEXT ·inverseRoots32AVX2(SB), $0-24
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	VMOVUPS all3f800000<>+0(SB), Y0
+	MOVQ    n+16(FP), BX
+	SUBQ    $0x08, BX
+	MOVQ    $-8, DX
+
+roots:
+	ADDQ    $0x08, DX
+	CMPQ    DX, BX
+	CMOVQGT BX, DX
+	VSQRTPS (CX)(DX*4), Y1
+	VDIVPS  Y1, Y0, Y1
+	VMOVUPS Y1, (AX)(DX*4)
+	CMPQ    DX, BX
+	JLT     roots
+	VZEROUPPER
+	RET
+
+// func peak32AVX2(values *byte, floor *byte, n int) int
+// Requires: AVX, CMOV
+TEXT ·peak32AVX2(SB), $0-32
+	MOVQ    values+0(FP), AX
+	MOVQ    floor+8(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    n+16(FP), BX
+	SUBQ    $0x08, BX
+	MOVQ    $-8, DX
+
+largest:
+	ADDQ       $0x08, DX
+	CMPQ       DX, BX
+	CMOVQGT    BX, DX
+	VMOVUPS    (AX)(DX*4), Y1
+	VMAXPS     Y0, Y1, Y0
+	CMPQ       DX, BX
+	JLT        largest
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	XORQ       DX, DX
+	VCMPPS     $0x1e, (CX), Y0, Y1
+	VMOVMSKPS  Y1, CX
+	TESTL      CX, CX
+	JZ         done
+	MOVQ       n+16(FP), SI
+	SUBQ       $0x08, SI
+	MOVQ       $-8, BX
+
+find:
+	ADDQ      $0x08, BX
+	CMPQ      BX, SI
+	CMOVQGT   SI, BX
+	MOVQ      BX, DX
+	VCMPPS    $0x00, (AX)(BX*4), Y0, Y1
+	VMOVMSKPS Y1, CX
+	TESTL     CX, CX
+	JNZ       found
+	CMPQ      BX, SI
+	JLT       find
+
+found:
+	BSFL CX, CX
+	ADDQ CX, DX
+
+done:
+	MOVQ DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func lagProducts32AVX2(out *byte, ar *byte, ai *byte, br *byte, bi *byte, n int)
+// Requires: AVX, FMA3
+TEXT ·lagProducts32AVX2(SB), $0-48
+	MOVQ   out+0(FP), AX
+	MOVQ   ar+8(FP), CX
+	MOVQ   ai+16(FP), DX
+	MOVQ   br+24(FP), BX
+	MOVQ   bi+32(FP), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   n+40(FP), DI
+	XORQ   R8, R8
+
+samples:
+	VMOVUPS      (CX)(R8*4), Y8
+	VMOVUPS      (DX)(R8*4), Y9
+	VMOVUPS      (BX)(R8*4), Y10
+	VMOVUPS      (SI)(R8*4), Y11
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y11, Y0
+	VFMADD231PS  Y8, Y11, Y1
+	VFNMADD231PS Y9, Y10, Y1
+	VMOVUPS      4(BX)(R8*4), Y10
+	VMOVUPS      4(SI)(R8*4), Y11
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y11, Y2
+	VFMADD231PS  Y8, Y11, Y3
+	VFNMADD231PS Y9, Y10, Y3
+	VFMADD231PS  Y10, Y10, Y7
+	VFMADD231PS  Y11, Y11, Y7
+	VMOVUPS      8(BX)(R8*4), Y10
+	VMOVUPS      8(SI)(R8*4), Y11
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y11, Y4
+	VFMADD231PS  Y8, Y11, Y5
+	VFNMADD231PS Y9, Y10, Y5
+	VFMADD231PS  Y8, Y8, Y6
+	VFMADD231PS  Y9, Y9, Y6
+	ADDQ         $0x08, R8
+	CMPQ         R8, DI
+	JLT          samples
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y1
+	VHADDPS      Y5, Y4, Y2
+	VHADDPS      Y7, Y6, Y3
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	VMOVUPS      Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func lagSums64AVX2(dst *byte, ar *byte, ai *byte, br *byte, bi *byte, block int, lags int, rows int)
+// Requires: AVX, FMA3
+TEXT ·lagSums64AVX2(SB), $0-64
+	MOVQ dst+0(FP), AX
+	MOVQ ar+8(FP), CX
+	MOVQ ai+16(FP), DX
+	MOVQ br+24(FP), BX
+	MOVQ bi+32(FP), SI
+	MOVQ block+40(FP), DI
+	MOVQ lags+48(FP), R8
+	MOVQ rows+56(FP), R9
+
+row:
+	XORQ R10, R10
+
+group:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	LEAQ   (BX)(R10*8), R11
+	LEAQ   (SI)(R10*8), R12
+	XORQ   R13, R13
+
+sample:
+	VBROADCASTSD (CX)(R13*8), Y10
+	VBROADCASTSD (DX)(R13*8), Y11
+	VFMADD231PD  (R11)(R13*8), Y10, Y0
+	VFMADD231PD  (R12)(R13*8), Y11, Y5
+	VFMADD231PD  32(R11)(R13*8), Y10, Y1
+	VFMADD231PD  32(R12)(R13*8), Y11, Y6
+	VFMADD231PD  64(R11)(R13*8), Y10, Y2
+	VFMADD231PD  64(R12)(R13*8), Y11, Y7
+	VFMADD231PD  96(R11)(R13*8), Y10, Y3
+	VFMADD231PD  96(R12)(R13*8), Y11, Y8
+	VFMADD231PD  128(R11)(R13*8), Y10, Y4
+	VFMADD231PD  128(R12)(R13*8), Y11, Y9
+	ADDQ         $0x01, R13
+	CMPQ         R13, DI
+	JLT          sample
+	VADDPD       Y5, Y0, Y0
+	VMOVUPS      Y0, (AX)(R10*8)
+	VADDPD       Y6, Y1, Y0
+	VMOVUPS      Y0, 32(AX)(R10*8)
+	VADDPD       Y7, Y2, Y0
+	VMOVUPS      Y0, 64(AX)(R10*8)
+	VADDPD       Y8, Y3, Y0
+	VMOVUPS      Y0, 96(AX)(R10*8)
+	VADDPD       Y9, Y4, Y0
+	VMOVUPS      Y0, 128(AX)(R10*8)
+	ADDQ         $0x14, R10
+	CMPQ         R10, R8
+	JLT          group
+	LEAQ         (CX)(DI*8), CX
+	LEAQ         (DX)(DI*8), DX
+	LEAQ         (BX)(DI*8), BX
+	LEAQ         (SI)(DI*8), SI
+	LEAQ         (AX)(R8*8), AX
+	DECQ         R9
+	JNZ          row
+	VZEROUPPER
+	RET
+
+// func scaledSum64AVX2(dst *byte, src *byte, scale *byte, pitch int, terms int, n int)
+// Requires: AVX
+TEXT ·scaledSum64AVX2(SB), $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ scale+16(FP), DX
+	MOVQ pitch+24(FP), BX
+	MOVQ terms+32(FP), SI
+	MOVQ n+40(FP), DI
+	XORQ R8, R8
+
+group:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	LEAQ   (CX)(R8*8), R9
+	XORQ   R10, R10
+
+term:
+	VADDPD  (R9), Y0, Y0
+	VADDPD  32(R9), Y1, Y1
+	VADDPD  64(R9), Y2, Y2
+	VADDPD  96(R9), Y3, Y3
+	VADDPD  128(R9), Y4, Y4
+	LEAQ    (R9)(BX*8), R9
+	ADDQ    $0x01, R10
+	CMPQ    R10, SI
+	JLT     term
+	VMULPD  (DX)(R8*8), Y0, Y0
+	VMOVUPS Y0, (AX)(R8*8)
+	VMULPD  32(DX)(R8*8), Y1, Y0
+	VMOVUPS Y0, 32(AX)(R8*8)
+	VMULPD  64(DX)(R8*8), Y2, Y0
+	VMOVUPS Y0, 64(AX)(R8*8)
+	VMULPD  96(DX)(R8*8), Y3, Y0
+	VMOVUPS Y0, 96(AX)(R8*8)
+	VMULPD  128(DX)(R8*8), Y4, Y0
+	VMOVUPS Y0, 128(AX)(R8*8)
+	ADDQ    $0x14, R8
+	CMPQ    R8, DI
+	JLT     group
+	VZEROUPPER
+	RET
+
+// func inverseRoots64AVX2(dst *byte, src *byte, n int)
+// Requires: AVX, CMOV
+TEXT ·inverseRoots64AVX2(SB), $0-24
+	MOVQ      dst+0(FP), AX
+	MOVQ      src+8(FP), CX
+	VMOVUPS   all3f800000<>+0(SB), Y0
+	VCVTPS2PD all3f800000<>+0(SB), Y0
+	MOVQ      n+16(FP), BX
+	SUBQ      $0x04, BX
+	MOVQ      $-4, DX
+
+roots:
+	ADDQ    $0x04, DX
+	CMPQ    DX, BX
+	CMOVQGT BX, DX
+	VSQRTPD (CX)(DX*8), Y1
+	VDIVPD  Y1, Y0, Y1
+	VMOVUPS Y1, (AX)(DX*8)
+	CMPQ    DX, BX
+	JLT     roots
+	VZEROUPPER
+	RET
+
+// func peak64AVX2(values *byte, floor *byte, n int) int
+// Requires: AVX, CMOV
+TEXT ·peak64AVX2(SB), $0-32
+	MOVQ    values+0(FP), AX
+	MOVQ    floor+8(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    n+16(FP), BX
+	SUBQ    $0x04, BX
+	MOVQ    $-4, DX
+
+largest:
+	ADDQ       $0x04, DX
+	CMPQ       DX, BX
+	CMOVQGT    BX, DX
+	VMOVUPS    (AX)(DX*8), Y1
+	VMAXPD     Y0, Y1, Y0
+	CMPQ       DX, BX
+	JLT        largest
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPD     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPD     Y1, Y0, Y0
+	XORQ       DX, DX
+	VCMPPD     $0x1e, (CX), Y0, Y1
+	VMOVMSKPD  Y1, CX
+	TESTL      CX, CX
+	JZ         done
+	MOVQ       n+16(FP), SI
+	SUBQ       $0x04, SI
+	MOVQ       $-4, BX
+
+find:
+	ADDQ      $0x04, BX
+	CMPQ      BX, SI
+	CMOVQGT   SI, BX
+	MOVQ      BX, DX
+	VCMPPD    $0x00, (AX)(BX*8), Y0, Y1
+	VMOVMSKPD Y1, CX
+	TESTL     CX, CX
+	JNZ       found
+	CMPQ      BX, SI
+	JLT       find
+
+found:
+	BSFL CX, CX
+	ADDQ CX, DX
+
+done:
+	MOVQ DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func lagProducts64AVX2(out *byte, ar *byte, ai *byte, br *byte, bi *byte, n int)
+// Requires: AVX, FMA3
+TEXT ·lagProducts64AVX2(SB), $0-48
+	MOVQ   out+0(FP), AX
+	MOVQ   ar+8(FP), CX
+	MOVQ   ai+16(FP), DX
+	MOVQ   br+24(FP), BX
+	MOVQ   bi+32(FP), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   n+40(FP), DI
+	XORQ   R8, R8
+
+samples:
+	VMOVUPS      (CX)(R8*8), Y8
+	VMOVUPS      (DX)(R8*8), Y9
+	VMOVUPS      (BX)(R8*8), Y10
+	VMOVUPS      (SI)(R8*8), Y11
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y11, Y0
+	VFMADD231PD  Y8, Y11, Y1
+	VFNMADD231PD Y9, Y10, Y1
+	VMOVUPS      8(BX)(R8*8), Y10
+	VMOVUPS      8(SI)(R8*8), Y11
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y11, Y2
+	VFMADD231PD  Y8, Y11, Y3
+	VFNMADD231PD Y9, Y10, Y3
+	VFMADD231PD  Y10, Y10, Y7
+	VFMADD231PD  Y11, Y11, Y7
+	VMOVUPS      16(BX)(R8*8), Y10
+	VMOVUPS      16(SI)(R8*8), Y11
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y11, Y4
+	VFMADD231PD  Y8, Y11, Y5
+	VFNMADD231PD Y9, Y10, Y5
+	VFMADD231PD  Y8, Y8, Y6
+	VFMADD231PD  Y9, Y9, Y6
+	ADDQ         $0x04, R8
+	CMPQ         R8, DI
+	JLT          samples
+	VHADDPD      Y1, Y0, Y0
+	VHADDPD      Y3, Y2, Y1
+	VHADDPD      Y5, Y4, Y2
+	VHADDPD      Y7, Y6, Y3
+	VPERM2F128   $0x20, Y1, Y0, Y4
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VMOVUPS      Y0, (AX)
+	VPERM2F128   $0x20, Y3, Y2, Y0
+	VPERM2F128   $0x31, Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(AX)
+	VZEROUPPER
+	RET

@@ -85,3 +85,23 @@ func blendRowsAVX2(dst, src *byte, offsets *int, weights *int16, taps, n int) { 
 func resampleAVX2(dst, src *byte, bases *int, tables *int16, taps, n int) { panic("simd: no AVX2") }
 
 func coloursAVX2(rgb, y, u, v *byte, factors *int32, n int) { panic("simd: no AVX2") }
+
+func lagSums32AVX2(dst, ar, ai, br, bi *byte, block, lags, rows int) { panic("simd: no AVX2") }
+
+func scaledSum32AVX2(dst, src, scale *byte, pitch, terms, n int) { panic("simd: no AVX2") }
+
+func inverseRoots32AVX2(dst, src *byte, n int) { panic("simd: no AVX2") }
+
+func peak32AVX2(values, floor *byte, n int) int { panic("simd: no AVX2") }
+
+func lagProducts32AVX2(out, ar, ai, br, bi *byte, n int) { panic("simd: no AVX2") }
+
+func lagSums64AVX2(dst, ar, ai, br, bi *byte, block, lags, rows int) { panic("simd: no AVX2") }
+
+func scaledSum64AVX2(dst, src, scale *byte, pitch, terms, n int) { panic("simd: no AVX2") }
+
+func inverseRoots64AVX2(dst, src *byte, n int) { panic("simd: no AVX2") }
+
+func peak64AVX2(values, floor *byte, n int) int { panic("simd: no AVX2") }
+
+func lagProducts64AVX2(out, ar, ai, br, bi *byte, n int) { panic("simd: no AVX2") }

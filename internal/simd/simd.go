@@ -1,5 +1,6 @@
 // Package simd holds the CPU path's innermost loops. Each has a plain Go form, and on amd64 an AVX2 form. Except for
-// [Butterflies] the two give the same bits: neither fuses a multiplication with an addition, and both work in the same order.
+// [Butterflies] and the loops of speckle tracking, the two give the same bits:
+// neither fuses a multiplication with an addition, and both work in the same order.
 package simd
 
 import "golang.org/x/sys/cpu"

@@ -15,5 +15,5 @@ print(f"{ours['device']:34}{'ours, ms':>12}{'peer, ms':>12}{'peer/ours':>11}")
 for name, ms in ours["ms"].items():
     workload, _, case = name.partition(" ")
     times = peers.get(workload, {})
-    peer = times.get(case) if case else min(times.values(), default=None)
+    peer = times.get(case) if case or case in times else min(times.values(), default=None)
     print(f"{name:34}{ms:12.3f}" + (f"{peer:12.3f}{peer / ms:11.2f}" if peer else ""))

@@ -3,8 +3,8 @@
 
 usage: cpu_peers.py [WORKLOAD ...] > peers.json      (needs SciPy)
 
-Each figure is the median wall time in ms, after warm-up. The workload levelset needs Numba, and the NumPy prototype
-of the method, levelset_proto.py, on PYTHONPATH.
+Each figure is the median wall time in ms, after warm-up. The workloads levelset and arfi need Numba, and the NumPy
+prototype of the method, levelset_proto.py or arfi_proto.py, on PYTHONPATH.
 """
 import json
 import os
@@ -83,7 +83,21 @@ def levelset():
     return {"prototype": median_ms(iterate, 3)}
 
 
+def arfi():
+    """Tracking in all 47 windows, and the whole chain, for 100 boxes: ten times the time of 10, since the prototype takes one at a time."""
+    import arfi_proto as proto
+
+    wave = proto.wave(1e4)
+    boxes = [proto.noisy(proto.simulate(wave, seed), 30, seed) for seed in range(10)]
+
+    def shifts(starts):
+        return [proto.xcorr(proto.analytic(box.astype(np.float32)), starts) for box in boxes]
+
+    return {"": 10 * median_ms(lambda: shifts(proto.STARTS), 3),
+            "image": 10 * median_ms(lambda: [proto.young(d, "vel") for d in shifts(proto.BOX)], 3)}
+
+
 if __name__ == "__main__":
-    workloads = {f.__name__: f for f in (gaussian, fft, cg, levelset)}
+    workloads = {f.__name__: f for f in (gaussian, fft, cg, levelset, arfi)}
     results = {"scipy": scipy.__version__} | {name: workloads[name]() for name in sys.argv[1:] or ("gaussian", "fft", "cg")}
     print(json.dumps(results, indent=1))

@@ -1,0 +1,143 @@
+package arfi
+
+import (
+	"math"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/internal/simd"
+	"github.com/gopherscope/gopherscope/internal/storage"
+)
+
+// A hilbert is the plan of the Hilbert transform of an even length. That has only odd taps, so it is one real filter on
+// the even samples and on the odd ones: a complex convolution of half the length.
+type hilbert[T float32 | float64] struct {
+	radices         []int
+	twiddles, gains [][2]T
+	places          []int // where the butterflies leave each frequency, in pairs from the start of a tile
+}
+
+// newHilbert returns nil unless half of n is a product of radices.
+func newHilbert[T float32 | float64](n int) *hilbert[T] {
+	const longest = 1 << 15
+	if n%2 != 0 || n > longest {
+		return nil
+	}
+	h, half := &hilbert[T]{}, n/2
+	rest := half
+	for _, r := range simd.Radices() {
+		for ; rest%r == 0; rest /= r {
+			h.radices = append(h.radices, r)
+			for k := range rest / r * (r - 1) {
+				sin, cos := math.Sincos(-2 * math.Pi * float64(k/(r-1)*(1+k%(r-1))) / float64(rest))
+				h.twiddles = append(h.twiddles, [2]T{T(cos), T(sin)})
+			}
+		}
+	}
+	if rest > 1 {
+		return nil
+	}
+	for k := range half {
+		g, place, stride := hilbertGain(k, half), 0, half
+		for _, r := range h.radices {
+			stride /= r
+			place, k = place+k%r*stride, k/r
+		}
+		h.gains, h.places = append(h.gains, [2]T{T(real(g)), T(imag(g))}), append(h.places, place*tileWidth[T]())
+	}
+	return h
+}
+
+func (h *hilbert[T]) transform(tile [][2]T) {
+	stride, factors := len(h.gains), h.twiddles
+	for _, r := range h.radices {
+		stride /= r
+		simd.Butterflies(storage.Cast[T](tile), factors, r, stride)
+		factors = factors[stride*(r-1):]
+	}
+}
+
+// A reader gives one worker a span of the analytic signal of frame after frame, so that it never leaves the cache.
+type reader[T float32 | float64] struct {
+	signal            *gpu.Array
+	plan              *hilbert[T] // nil for a complex signal
+	samples, at, span int
+	tile, spare       [][2]T
+	frames            [2]simd.Split[T] // used in turn; zeros follow the span, for lags that are rounded up
+}
+
+func newReader[T float32 | float64](signal *gpu.Array, plan *hilbert[T], at, span int) *reader[T] {
+	r := &reader[T]{signal: signal, plan: plan, samples: length(signal, -1), at: at, span: span}
+	for i := range r.frames {
+		r.frames[i] = simd.Split[T]{Re: make([]T, span+simd.LagGroup), Im: make([]T, span+simd.LagGroup)}
+	}
+	if plan != nil {
+		r.tile, r.spare = make([][2]T, r.samples/2*tileWidth[T]()), make([][2]T, r.samples/2*tileWidth[T]())
+	}
+	return r
+}
+
+// each visits frames lo to hi, each with the one visited before it.
+func (r *reader[T]) each(lo, hi int, visit func(frame int, before, now simd.Split[T])) {
+	switch {
+	case r.plan == nil:
+		for frame := lo; frame < hi; frame++ {
+			now := r.frames[frame%2]
+			for i, z := range pairs[T](r.signal)[frame*r.samples+r.at:][:r.span] {
+				now.Re[i], now.Im[i] = z[0], z[1]
+			}
+			visit(frame, r.frames[1-frame%2], now)
+		}
+	case r.signal.DType() == gpu.Int16:
+		analyse(r, raw.Slice[int16](r.signal), lo, hi, visit)
+	default:
+		analyse(r, raw.Slice[T](r.signal), lo, hi, visit)
+	}
+}
+
+func analyse[T float32 | float64, S int16 | float32 | float64](r *reader[T], rf []S, lo, hi int, visit func(int, simd.Split[T], simd.Split[T])) {
+	h, n, width := r.plan, r.samples, tileWidth[T]()
+	tile, spare, half := r.tile, r.spare, n/2
+	for ; lo < hi; lo += width {
+		count := min(width, hi-lo)
+		if count < width {
+			clear(tile)
+		}
+		for j := range count {
+			x, column := storage.Cast[[2]S](rf[(lo+j)*n:][:n]), tile[j:]
+			offset := T(x[0][0]) // so that a constant frame gives exact zeros
+			for m, v := range x {
+				column[m*width] = [2]T{T(v[0]) - offset, T(v[1]) - offset}
+			}
+		}
+		h.transform(tile)
+		// With the frequencies reversed, a second forward transform is the inverse.
+		for k, g := range h.gains {
+			to := spare[min(k, 1)*(half-k)*width:][:width]
+			for j, z := range tile[h.places[k]:][:width] {
+				to[j] = [2]T{z[0]*g[0] - z[1]*g[1], z[0]*g[1] + z[1]*g[0]}
+			}
+		}
+		h.transform(spare)
+		for j := range count {
+			x, now := rf[(lo+j)*n:][:n], r.frames[(lo+j)%2]
+			offset, mean, re := T(x[0]), (tile[j][0]+tile[j][1])/T(n), now.Re[:r.span]
+			for i, v := range x[r.at:][:len(re)] {
+				re[i] = T(v) - offset - mean
+			}
+			// Element m of the convolution is samples 2m + 1 and 2m + 2.
+			column, im, m := spare[j:], now.Im[:r.span], r.at/2
+			if r.at%2 == 0 {
+				im[0], im = column[h.places[(m+half-1)%half]][1], im[1:]
+			}
+			whole := storage.Cast[[2]T](im)
+			for i, place := range h.places[m:][:len(whole)] {
+				whole[i] = column[place]
+			}
+			if len(im)%2 == 1 {
+				im[len(im)-1] = column[h.places[m+len(whole)]][0]
+			}
+			visit(lo+j, r.frames[1-(lo+j)%2], now)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package arfi
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/raw"
+)
+
+// paths are the straight tracks of a wave through traces. A delay is from the first line to the last, in points.
+type paths struct {
+	boxes, lines, points int
+	shortest, delays     int
+	pace                 float64 // speed times delay
+}
+
+// pathsIn returns the paths within the range of speeds.
+func (o Options) pathsIn(traces *gpu.Array) paths {
+	const slack = 1e-9 // keeps a delay that is whole but for rounding
+	p := paths{lines: length(traces, -2), points: length(traces, -1)}
+	p.boxes = traces.Len() / p.lines / p.points
+	p.pace = 1e-3 * o.Pitch * float64(p.lines-1) * o.FrameRate * float64(o.Upsampling)
+	p.shortest = int(max(1, math.Ceil(p.pace/o.MaxSpeed-slack)))
+	p.delays = int(min(p.pace/o.MinSpeed+slack, float64(p.points-1))) - p.shortest + 1
+	return p
+}
+
+func (s *scope) traces(function string, traces *gpu.Array) *gpu.Array {
+	return s.floats(function, traces, axis{"lines", 2}, axis{"times", 4})
+}
+
+// Radon returns the shear speed in each box, in m/s: that of the straight path through its traces with the largest sum.
+//
+// traces has the axes (..., lines, times), as [Spline] returns them, with Options.Upsampling points to a frame. The wave
+// runs from the first line to the last. The speed is NaN if the best path is at either end of the range of speeds, or
+// if a trace is not finite.
+func Radon(traces *gpu.Array, o Options) *gpu.Array {
+	var s scope
+	defer s.free()
+	o, traces = o.settled(), s.traces("Radon", traces)
+	p := o.pathsIn(traces)
+	if p.delays < 3 {
+		raw.Failf("arfi: %d lines %g mm apart, with %d points in time at %g Hz, cannot tell speeds from %g to %g m/s apart; check the units and the order of the axes",
+			p.lines, o.Pitch, p.points, o.FrameRate*float64(o.Upsampling), o.MinSpeed, o.MaxSpeed)
+	}
+	return radon(traces, p)
+}
+
+func radon(traces *gpu.Array, p paths) *gpu.Array {
+	speeds := raw.Empty(traces.Device(), traces.DType(), ending(traces, 2)...)
+	kernelsOf(traces).radon(speeds, traces, p)
+	return speeds
+}
+
+// TimeToPeak returns the shear speed in each box, in m/s, from a least-squares line through the times of its traces' peaks.
+// It takes what [Radon] takes, and one bad line disturbs it more. The speed is NaN if it is outside the range of speeds,
+// if a peak lies at an end of its trace, or if a trace is not finite.
+func TimeToPeak(traces *gpu.Array, o Options) *gpu.Array {
+	var s scope
+	defer s.free()
+	o, traces = o.settled(), s.traces("TimeToPeak", traces)
+	speeds := s.keep(timeToPeak(traces, o.pathsIn(traces)))
+	return gpu.Where(s.keep(speeds.Equal(s.keep(speeds.Clamp(o.MinSpeed, o.MaxSpeed)))), speeds, math.NaN())
+}
+
+func timeToPeak(traces *gpu.Array, p paths) *gpu.Array {
+	var s scope
+	defer s.free()
+	d, t, n := traces.Device(), traces.DType(), float64(p.lines)
+	times := s.keep(s.keep(traces.ArgMax(-1)).As(t))
+	sound := s.keep(s.keep(times.Equal(s.keep(times.Clamp(1, p.points-2)))).And(s.keep(s.keep(traces.Sum(-1)).IsFinite())))
+	times = s.keep(gpu.Where(sound, times, math.NaN()))
+	// Whole weights keep the sum exact, so peaks that all coincide give no speed.
+	weights := s.table(d, t, tabulate(p.lines, func(line int) float64 { return 2*float64(line) - (n - 1) }))
+	delays := s.keep(s.keep(s.keep(times.Mul(weights)).Sum(-1)).Mul(6 / (n * (n + 1))))
+	return gpu.Where(s.keep(delays.Greater(0)), s.keep(s.keep(d.Full(t, p.pace)).Div(delays)), math.NaN())
+}
+
+// fewestCycles of the filter's cutoff must be compared: over less, noise too often looks like a wave.
+const fewestCycles = 4
+
+// Quality returns how well a wave of the given speed explains each box, from -1 to 1. It is the least of Pearson's
+// correlations between the first line's trace and each other line's, moved back by the wave's delay.
+//
+// It takes the traces that gave the speeds. It is 0 where the speed is NaN, where a line is still, and where the delay
+// leaves under 4 cycles of Options.Cutoff to compare.
+func Quality(traces, speeds *gpu.Array, o Options) *gpu.Array {
+	var s scope
+	defer s.free()
+	o, traces, speeds = o.settled(), s.traces("Quality", traces), s.floats("Quality", speeds)
+	if !slices.Equal(speeds.Shape(), ending(traces, 2)) || speeds.Device() != traces.Device() {
+		raw.Failf("arfi: Quality wants a speed for each box, of shape %v on %v; have %v on %v",
+			ending(traces, 2), traces.Device(), speeds.Shape(), speeds.Device())
+	}
+	p := o.pathsIn(traces)
+	least := s.keep(s.keep(likeness(traces, s.keep(speeds.As(traces.DType())), p)).Min(-1))
+	longestDelay := max(0, float64(p.points-1)-fewestCycles*o.framesPerCycle()*float64(o.Upsampling))
+	return gpu.Where(s.keep(speeds.GreaterEqual(p.pace/longestDelay)), least, 0)
+}
+
+// likeness returns the correlation of each line after the first.
+func likeness(traces, speeds *gpu.Array, p paths) *gpu.Array {
+	out := raw.Empty(traces.Device(), traces.DType(), ending(traces, 2, p.lines-1)...)
+	kernelsOf(traces).likeness(out, traces, speeds, p)
+	return out
+}
+
+// Modulus returns Young's modulus in kPa for shear speeds in m/s: E = 3ρc². That holds for tissue that is
+// incompressible, isotropic and elastic. The shear modulus is a third of it.
+func Modulus(speeds *gpu.Array, o Options) *gpu.Array {
+	var s scope
+	defer s.free()
+	speeds = s.floats("Modulus", speeds)
+	return s.keep(speeds.Mul(speeds)).Mul(3e-3 * o.settled().Density)
+}
+
+// Gate returns values with NaN wherever their [Quality] is below Options.MinQuality.
+func Gate(values, quality *gpu.Array, o Options) *gpu.Array {
+	var s scope
+	defer s.free()
+	return gpu.Where(s.keep(s.floats("Gate", quality).GreaterEqual(o.settled().MinQuality)), s.floats("Gate", values), math.NaN())
+}
