@@ -4,11 +4,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/testenv"
+	"github.com/gopherscope/gopherscope/stdlib/phantom"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 
@@ -84,6 +86,62 @@ np.testing.assert_allclose(results["values"]["means"], [hu[classes == k].mean() 
 np.testing.assert_allclose(results["values"]["volumes_ml"], [ml * (classes == k).sum() for k in range(4)], rtol=1e-5)
 assert results["provenance"]["inputs"] == {sys.argv[1]: hashlib.sha256(open(sys.argv[1], "rb").read()).hexdigest()}
 `, input)
+}
+
+func TestSegmentVolumePicksOutLungsAndBone(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	input := testenv.Data(t, "volumes/thorax_ct_256.nii.gz")
+	d.gopherscope("run", "segment-volume", "-p", "input="+input, "-p", "chest=true", "-p", "iterations=10", "--results", "out.json")
+	// SciPy finds them by k-means in the same window. Smoothing may account for a tenth.
+	d.python("-c", `
+import json, sys, nibabel, numpy as np
+from scipy import ndimage
+from scipy.cluster.vq import kmeans2
+scan, values = nibabel.load(sys.argv[1]), json.load(open("out.json"))["values"]
+hu, ml = scan.get_fdata(), abs(np.linalg.det(scan.affine)) / 1000
+means = np.sort(kmeans2(hu.ravel()[::97].clip(-200, 400), np.array([-200.0, -100, 50, 300]), 30)[0])
+cuts = (means[1:] + means[:-1]) / 2
+air, tissue = ndimage.label(hu < cuts[0])[0], ndimage.label(hu > cuts[0])[0]
+air[np.isin(air, np.concatenate([air[[0, -1]].ravel(), air[:, [0, -1]].ravel()]))] = 0
+body = tissue == 1 + np.bincount(tissue.ravel())[1:].argmax()
+np.testing.assert_allclose(values["lungs_ml"], ml * np.bincount(air.ravel())[1:].max(), rtol=0.1)
+np.testing.assert_allclose(values["bone_ml"], ml * (body & (hu > cuts[2])).sum(), rtol=0.1)
+`, input)
+}
+
+func TestSegmentVolumeStreamsMasksAndSavesSurfaces(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	image, truth := phantom.Chest(phantom.ChestOptions{Size: 40, Noise: 10})
+	must(t, volume.Write(filepath.Join(d.dir, "scan.nii"), image))
+	must(t, volume.Write(filepath.Join(d.dir, "body.nii"), truth))
+	common := []string{"run", "segment-volume", "-p", "input=scan.nii", "-p", "mask=body.nii", "-p", "thresholds=120,185", "--results", "out.json"}
+	d.gopherscope(append(common, "-p", "output=whole.nii", "-p", "surfaces=shapes")...)
+	contains(t, d.gopherscope(append(common, "-p", "output=streamed.nii", "-p", "budget=1")...), "streamed in")
+	near(t, "the means", d.results().Values["means"].([]any)[1:], 2, 90, 150, 220)
+	if d.read("whole.nii") != d.read("streamed.nii") {
+		t.Error("streaming changed the labels' file")
+	}
+	contains(t, d.read("shapes/class-3.ply"), "property double nx")
+}
+
+func TestTheLevelSetNotebookJudgesThePaper(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.gopherscope("run", "levelset", "-p", "quick=true", "--device", "cpu", "--results", "out.json")
+	verdicts := map[any]any{}
+	for _, claim := range d.results().Claims {
+		verdicts[claim["name"]] = claim["verdict"]
+	}
+	for name, want := range map[string]string{
+		"tissues found from the paper's ellipsoid": "differs", "tri-cubic gives better normals": "reproduced",
+		"tri-cubic gives better curvature": "differs", "speed-up of start": "not testable",
+	} {
+		if verdicts[name] != want {
+			t.Errorf("%s: %v, want %s", name, verdicts[name], want)
+		}
+	}
 }
 
 func TestSegmentVolumeGivesOneLineForBadInput(t *testing.T) {
