@@ -193,6 +193,22 @@ __device__ void krylovUpdate(T *x, T *r, T *z, const T *d, const T *q, const T *
       x[i] = position, r[i] = residual;
       account(i, residual, scale * residual);
     }
+  } else if (size == 2 || size == 4) {
+    // A thread for each row, and a block's threads pass their residuals round.
+    for (int64 first = int64(blockIdx.x) * blockDim.x; first < n; first += itemStride()) {
+      int64 i = first + threadIdx.x;
+      T residual = 0, factors[4] = {};
+      if (i < n) {
+        for (int j = 0; j < 4; j++) factors[j] = j < size ? inverse[i * size + ((i ^ j) & (size - 1))] : 0;
+        T position = x[i] + step * d[i];
+        residual = r[i] - step * q[i];
+        x[i] = position, r[i] = residual;
+      }
+      T preconditioned = factors[0] * residual;
+      for (int j = 1; j < 4; j++)
+        if (j < size) preconditioned += factors[j] * __shfl_xor_sync(allLanes, residual, j);
+      if (i < n) account(i, residual, preconditioned);
+    }
   } else {
     for (int64 first = firstItem() * size; first < n; first += itemStride() * size) {
       int64 end = first + size;

@@ -24,6 +24,7 @@ var Workloads = []Workload{
 	{"fft", fftWorkload}, {"spmv", spmvWorkload}, {"cg", cgWorkload}, {"graphcut", cutWorkload}, {"levelset", levelsetWorkload},
 	{"framefilter", framefilterWorkload},
 	{"arfi", arfiWorkload},
+	{"spn", spnWorkload}, {"photons", photonsWorkload},
 }
 
 // Large lists the workloads that need gigabytes or minutes, and run only when they are named.

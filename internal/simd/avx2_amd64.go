@@ -127,3 +127,18 @@ func peak64AVX2(values *byte, floor *byte, n int) int
 
 //go:noescape
 func lagProducts64AVX2(out *byte, ar *byte, ai *byte, br *byte, bi *byte, n int)
+
+//go:noescape
+func kronecker2AVX2(y *float64, own *float64, x *float64, rows *int32, runs *int32, kinds *int32, columns *int32, weights *float64, blocks *float64, n int) float64
+
+//go:noescape
+func descend2AVX2(x *float64, r *float64, z *float64, d *float64, q *float64, inverse *float64, step float64, n int) (rz float64, rr float64)
+
+//go:noescape
+func kronecker4AVX2(y *float64, own *float64, x *float64, rows *int32, runs *int32, kinds *int32, columns *int32, weights *float64, blocks *float64, n int) float64
+
+//go:noescape
+func descend4AVX2(x *float64, r *float64, z *float64, d *float64, q *float64, inverse *float64, step float64, n int) (rz float64, rr float64)
+
+//go:noescape
+func turnAVX2(p *float64, z *float64, beta float64, n int)

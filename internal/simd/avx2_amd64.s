@@ -9533,3 +9533,280 @@ samples:
 	VMOVUPS      Y0, 32(AX)
 	VZEROUPPER
 	RET
+
+// func kronecker2AVX2(y *float64, own *float64, x *float64, rows *int32, runs *int32, kinds *int32, columns *int32, weights *float64, blocks *float64, n int) float64
+// Requires: AVX, SSE2
+TEXT ·kronecker2AVX2(SB), $0-88
+	MOVQ    y+0(FP), AX
+	MOVQ    own+8(FP), CX
+	MOVQ    x+16(FP), DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    columns+48(FP), SI
+	MOVQ    weights+56(FP), DI
+	MOVQ    n+72(FP), R8
+	MOVLQSX (BX), R9
+	MOVQ    runs+32(FP), R10
+	MOVLQSX (R10)(R9*4), R10
+	LEAQ    (DI)(R10*8), DI
+	LEAQ    (DI)(R10*8), DI
+	VXORPD  X0, X0, X0
+
+row:
+	VXORPD X1, X1, X1
+
+run:
+	VXORPD  X2, X2, X2
+	VXORPD  X3, X3, X3
+	MOVQ    runs+32(FP), R11
+	MOVLQSX 4(R11)(R9*4), R11
+
+entry:
+	MOVLQSX   (SI)(R10*4), R12
+	SHLQ      $0x01, R12
+	VMOVUPD   (DX)(R12*8), X4
+	VMOVDDUP  (DI), X5
+	VMULPD    X5, X4, X5
+	VADDPD    X5, X2, X2
+	VMOVDDUP  8(DI), X5
+	VMULPD    X5, X4, X4
+	VADDPD    X4, X3, X3
+	ADDQ      $0x10, DI
+	INCQ      R10
+	CMPQ      R10, R11
+	JLT       entry
+	MOVQ      kinds+40(FP), R11
+	MOVLQSX   (R11)(R9*4), R11
+	IMUL3Q    $0x00000030, R11, R11
+	MOVQ      blocks+64(FP), R12
+	ADDQ      R12, R11
+	VMULPD    (R11), X2, X2
+	VADDPD    X2, X1, X1
+	VPERMILPD $0x00, X3, X2
+	VMULPD    16(R11), X2, X2
+	VADDPD    X2, X1, X1
+	VPERMILPD $0x03, X3, X2
+	VMULPD    32(R11), X2, X2
+	VADDPD    X2, X1, X1
+	INCQ      R9
+	MOVLQSX   4(BX), R11
+	CMPQ      R9, R11
+	JLT       run
+	VMOVUPD   X1, (AX)
+	VMULPD    (CX), X1, X1
+	VADDPD    X1, X0, X0
+	ADDQ      $0x10, AX
+	ADDQ      $0x10, CX
+	ADDQ      $0x04, BX
+	DECQ      R8
+	JNZ       row
+	VMOVAPD   X0, X0
+	VHADDPD   X0, X0, X0
+	MOVSD     X0, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func descend2AVX2(x *float64, r *float64, z *float64, d *float64, q *float64, inverse *float64, step float64, n int) (rz float64, rr float64)
+// Requires: AVX, SSE2
+TEXT ·descend2AVX2(SB), $0-80
+	MOVQ     x+0(FP), AX
+	MOVQ     r+8(FP), CX
+	MOVQ     z+16(FP), DX
+	MOVQ     d+24(FP), BX
+	MOVQ     q+32(FP), SI
+	MOVQ     inverse+40(FP), DI
+	MOVSD    step+48(FP), X0
+	VMOVDDUP X0, X0
+	VXORPD   X1, X1, X1
+	VXORPD   X2, X2, X2
+	MOVQ     n+56(FP), R9
+	XORQ     R8, R8
+
+block:
+	VMOVUPD   (AX)(R8*8), X3
+	VXORPD    X4, X4, X4
+	VMULPD    (BX)(R8*8), X0, X5
+	VADDPD    X5, X3, X3
+	VMULPD    (SI)(R8*8), X0, X5
+	VMOVUPD   (CX)(R8*8), X6
+	VSUBPD    X5, X6, X5
+	VPERMILPD $0x00, X5, X6
+	VMULPD    (DI), X6, X6
+	VADDPD    X6, X4, X4
+	VPERMILPD $0x03, X5, X6
+	VMULPD    16(DI), X6, X6
+	VADDPD    X6, X4, X4
+	VMOVUPD   X3, (AX)(R8*8)
+	VMOVUPD   X5, (CX)(R8*8)
+	VMOVUPD   X4, (DX)(R8*8)
+	VMULPD    X5, X4, X3
+	VADDPD    X3, X1, X1
+	VMULPD    X5, X5, X3
+	VADDPD    X3, X2, X2
+	ADDQ      $0x00000020, DI
+	ADDQ      $0x02, R8
+	CMPQ      R8, R9
+	JLT       block
+	VMOVAPD   X1, X0
+	VHADDPD   X0, X0, X0
+	MOVSD     X0, rz+64(FP)
+	VMOVAPD   X2, X0
+	VHADDPD   X0, X0, X0
+	MOVSD     X0, rr+72(FP)
+	VZEROUPPER
+	RET
+
+// func kronecker4AVX2(y *float64, own *float64, x *float64, rows *int32, runs *int32, kinds *int32, columns *int32, weights *float64, blocks *float64, n int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·kronecker4AVX2(SB), $0-88
+	MOVQ    y+0(FP), AX
+	MOVQ    own+8(FP), CX
+	MOVQ    x+16(FP), DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    columns+48(FP), SI
+	MOVQ    weights+56(FP), DI
+	MOVQ    n+72(FP), R8
+	MOVLQSX (BX), R9
+	MOVQ    runs+32(FP), R10
+	MOVLQSX (R10)(R9*4), R10
+	LEAQ    (DI)(R10*8), DI
+	LEAQ    (DI)(R10*8), DI
+	VXORPD  Y0, Y0, Y0
+
+row:
+	VXORPD Y1, Y1, Y1
+
+run:
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	MOVQ    runs+32(FP), R11
+	MOVLQSX 4(R11)(R9*4), R11
+
+entry:
+	MOVLQSX      (SI)(R10*4), R12
+	SHLQ         $0x02, R12
+	VMOVUPD      (DX)(R12*8), Y4
+	VBROADCASTSD (DI), Y5
+	VMULPD       Y5, Y4, Y5
+	VADDPD       Y5, Y2, Y2
+	VBROADCASTSD 8(DI), Y5
+	VMULPD       Y5, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         $0x10, DI
+	INCQ         R10
+	CMPQ         R10, R11
+	JLT          entry
+	MOVQ         kinds+40(FP), R11
+	MOVLQSX      (R11)(R9*4), R11
+	IMUL3Q       $0x000000a0, R11, R11
+	MOVQ         blocks+64(FP), R12
+	ADDQ         R12, R11
+	VMULPD       (R11), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERMPD      $0x00, Y3, Y2
+	VMULPD       32(R11), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERMPD      $0x55, Y3, Y2
+	VMULPD       64(R11), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERMPD      $0xaa, Y3, Y2
+	VMULPD       96(R11), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERMPD      $0xff, Y3, Y2
+	VMULPD       128(R11), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	INCQ         R9
+	MOVLQSX      4(BX), R11
+	CMPQ         R9, R11
+	JLT          run
+	VMOVUPD      Y1, (AX)
+	VMULPD       (CX), Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	MOVSD        X1, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func descend4AVX2(x *float64, r *float64, z *float64, d *float64, q *float64, inverse *float64, step float64, n int) (rz float64, rr float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·descend4AVX2(SB), $0-80
+	MOVQ         x+0(FP), AX
+	MOVQ         r+8(FP), CX
+	MOVQ         z+16(FP), DX
+	MOVQ         d+24(FP), BX
+	MOVQ         q+32(FP), SI
+	MOVQ         inverse+40(FP), DI
+	MOVSD        step+48(FP), X0
+	VBROADCASTSD X0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         n+56(FP), R9
+	XORQ         R8, R8
+
+block:
+	VMOVUPD      (AX)(R8*8), Y3
+	VXORPD       Y4, Y4, Y4
+	VMULPD       (BX)(R8*8), Y0, Y5
+	VADDPD       Y5, Y3, Y3
+	VMULPD       (SI)(R8*8), Y0, Y5
+	VMOVUPD      (CX)(R8*8), Y6
+	VSUBPD       Y5, Y6, Y5
+	VPERMPD      $0x00, Y5, Y6
+	VMULPD       (DI), Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VPERMPD      $0x55, Y5, Y6
+	VMULPD       32(DI), Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VPERMPD      $0xaa, Y5, Y6
+	VMULPD       64(DI), Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VPERMPD      $0xff, Y5, Y6
+	VMULPD       96(DI), Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VMOVUPD      Y3, (AX)(R8*8)
+	VMOVUPD      Y5, (CX)(R8*8)
+	VMOVUPD      Y4, (DX)(R8*8)
+	VMULPD       Y5, Y4, Y3
+	VADDPD       Y3, Y1, Y1
+	VMULPD       Y5, Y5, Y3
+	VADDPD       Y3, Y2, Y2
+	ADDQ         $0x00000080, DI
+	ADDQ         $0x04, R8
+	CMPQ         R8, R9
+	JLT          block
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X1, X0, X0
+	VHADDPD      X0, X0, X0
+	MOVSD        X0, rz+64(FP)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X2, X0, X0
+	VHADDPD      X0, X0, X0
+	MOVSD        X0, rr+72(FP)
+	VZEROUPPER
+	RET
+
+// func turnAVX2(p *float64, z *float64, beta float64, n int)
+// Requires: AVX, AVX2, SSE2
+TEXT ·turnAVX2(SB), $0-32
+	MOVQ         p+0(FP), AX
+	MOVQ         z+8(FP), CX
+	MOVSD        beta+16(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         n+24(FP), BX
+	XORQ         DX, DX
+
+block:
+	VMULPD  (AX)(DX*8), Y0, Y1
+	VADDPD  (CX)(DX*8), Y1, Y1
+	VMOVUPD Y1, (AX)(DX*8)
+	ADDQ    $0x04, DX
+	CMPQ    DX, BX
+	JLT     block
+	VZEROUPPER
+	RET

@@ -105,3 +105,21 @@ func inverseRoots64AVX2(dst, src *byte, n int) { panic("simd: no AVX2") }
 func peak64AVX2(values, floor *byte, n int) int { panic("simd: no AVX2") }
 
 func lagProducts64AVX2(out, ar, ai, br, bi *byte, n int) { panic("simd: no AVX2") }
+
+func kronecker2AVX2(y, own, x *float64, rows, runs, kinds, columns *int32, weights, blocks *float64, n int) float64 {
+	panic("simd: no AVX2")
+}
+
+func descend2AVX2(x, r, z, d, q, inverse *float64, step float64, n int) (rz, rr float64) {
+	panic("simd: no AVX2")
+}
+
+func kronecker4AVX2(y, own, x *float64, rows, runs, kinds, columns *int32, weights, blocks *float64, n int) float64 {
+	panic("simd: no AVX2")
+}
+
+func descend4AVX2(x, r, z, d, q, inverse *float64, step float64, n int) (rz, rr float64) {
+	panic("simd: no AVX2")
+}
+
+func turnAVX2(p, z *float64, beta float64, n int) { panic("simd: no AVX2") }

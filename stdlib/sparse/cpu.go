@@ -39,7 +39,14 @@ func (cpuKernels) terms(out triplets, ends *gpu.Array, a triplets, b *CSR) {
 	typedFor(b.DType()).terms(out, ends, a, b)
 }
 
-func (cpuKernels) multiply(y *gpu.Array, m *CSR, x *gpu.Array) { typedFor(m.DType()).multiply(y, m, x) }
+func (cpuKernels) multiply(y *gpu.Array, m *CSR, x *gpu.Array) {
+	if !m.isFactored() {
+		typedFor(m.DType()).multiply(y, m, x)
+		return
+	}
+	f := factorsOf(m.factors)
+	parallel.For(m.rows, taskRows, func(lo, hi int) { f.Multiply(raw.Slice[float64](y), raw.Slice[float64](x), lo/m.size, hi/m.size) })
+}
 
 func (cpuKernels) invertDiagonal(inverse *gpu.Array, m *CSR, size int) (singular, notPositive int) {
 	return typedFor(m.DType()).invertDiagonal(inverse, m, size)

@@ -19,6 +19,9 @@ type scalars struct {
 func (cpuKernels) krylov(p *problem, begin, iteration func(steps), watch func([]float64) bool) {
 	s := &scalars{problem: p, sums: make([][2]float64, (p.a.rows+taskRows-1)/taskRows)}
 	c := typedFor(p.a.DType()).steps(s)
+	if p.a.isFactored() {
+		c = factoredSteps{cpuSteps[float64]{s}}
+	}
 	begin(c)
 	for going := true; going; {
 		s.squares = s.squares[:0]

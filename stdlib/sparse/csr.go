@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/kronecker"
 	"github.com/gopherscope/gopherscope/internal/raw"
 )
 
@@ -15,6 +16,8 @@ type CSR struct {
 	starts     *gpu.Array // int32: where each block row begins in columns, and where the last ends
 	columns    *gpu.Array // int32: the block column of each block, rising along a row
 	values     *gpu.Array // each block, row-major
+
+	factors *kronecker.Sum // if set, the matrix is for the solver only: see factored
 }
 
 const (
@@ -40,6 +43,8 @@ type kernels interface {
 	positions(rows, columns *gpu.Array, m *CSR)
 	terms(out triplets, ends *gpu.Array, a triplets, b *CSR)
 	multiply(y *gpu.Array, m *CSR, x *gpu.Array)
+	// expand adds to values the blocks of s, or only those on its diagonal.
+	expand(values *gpu.Array, s *kronecker.Sum, diagonal bool)
 	// invertDiagonal returns the first row with a singular block and the first whose diagonal is not positive, or m.rows.
 	invertDiagonal(inverse *gpu.Array, m *CSR, size int) (singular, notPositive int)
 	// krylov runs begin once, then iteration until the state says to stop or watch returns false.
@@ -142,7 +147,7 @@ func (m *CSR) Free() {
 
 // To returns the matrix on device d.
 func (m *CSR) To(d *gpu.Device) *CSR {
-	return &CSR{m.check().rows, m.cols, m.size, m.starts.To(d), m.columns.To(d), m.values.To(d)}
+	return &CSR{m.check().rows, m.cols, m.size, m.starts.To(d), m.columns.To(d), m.values.To(d), nil}
 }
 
 // As returns the matrix with values of type Float32 or Float64.
@@ -151,7 +156,7 @@ func (m *CSR) As(t gpu.DType) *CSR {
 		raw.Failf("sparse: a matrix is float32 or float64, not %v", t)
 	}
 	d := m.Device()
-	return &CSR{m.rows, m.cols, m.size, m.starts.To(d), m.columns.To(d), m.values.As(t)}
+	return &CSR{m.rows, m.cols, m.size, m.starts.To(d), m.columns.To(d), m.values.As(t), nil}
 }
 
 // Blocked returns the same matrix stored in dense blocks of the given size, from 1 to 8, which must divide both its sides.

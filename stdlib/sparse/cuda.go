@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"cmp"
 	"math/bits"
 	"unsafe"
 
@@ -56,6 +57,10 @@ func (k cudaKernels) terms(out triplets, ends *gpu.Array, a triplets, b *CSR) {
 }
 
 func (k cudaKernels) multiply(y *gpu.Array, m *CSR, x *gpu.Array) {
+	if m.isFactored() {
+		multiplyFactors(k.s, y, m.factors, x, cuda.Buffer{}, cuda.Buffer{}, cuda.Buffer{})
+		return
+	}
 	const tallestGrid = 65535
 	shape, blocked := m.shape()
 	batch := y.Len() / m.rows
@@ -91,7 +96,7 @@ const summingBlocks = 792
 
 func (k cudaKernels) krylov(p *problem, begin, iteration func(steps), watch func([]float64) bool) {
 	host := []progressRecord{{state: p.state}}
-	record, sums := k.device.FromSlice(storage.Cast[uint64](host)), raw.Empty(k.device, gpu.Complex128, summingBlocks)
+	record, sums := k.device.FromSlice(storage.Cast[uint64](host)), raw.Empty(k.device, gpu.Complex128, summingBlocks*threads/p.threads)
 	defer free(record, sums)
 	begin(cudaSteps{p, k.s, record, sums})
 	// Enough iterations to hide the wait for the state, and few enough that little is launched in vain after the last.
@@ -114,8 +119,8 @@ func (k cudaKernels) krylov(p *problem, begin, iteration func(steps), watch func
 	}
 }
 
-func summingGrid(items int) cuda.Grid {
-	return cuda.Grid{X: min(cuda.Blocks(items, threads).X, summingBlocks), Y: 1}
+func summingGrid(items, perBlock int) cuda.Grid {
+	return cuda.Grid{X: min(cuda.Blocks(items, perBlock).X, summingBlocks*threads/perBlock), Y: 1}
 }
 
 func (c cudaSteps) history() cuda.Buffer {
@@ -123,17 +128,28 @@ func (c cudaSteps) history() cuda.Buffer {
 }
 
 func (c cudaSteps) multiply(y, x, u *gpu.Array, phase cuda.KrylovPhase) {
+	if c.a.isFactored() {
+		multiplyFactors(c.s, y, c.a.factors, x, buffer(c.record), c.history(), buffer(c.sums))
+		return
+	}
 	shape, blocked := c.a.shape()
-	cuda.KrylovMultiply(c.s, summingGrid(c.a.rows*int(shape.Lanes)), c.a.kernelType(), blocked, buffer(y), buffer(c.a.starts), buffer(c.a.columns),
-		buffer(c.a.values), buffer(x), buffer(u), shape, buffer(c.record), c.history(), buffer(c.sums), phase)
+	shape.Lanes = cmp.Or(int32(c.lanes), shape.Lanes)
+	c.s.Narrow(c.threads, func(s *cuda.Stream) {
+		cuda.KrylovMultiply(s, summingGrid(c.a.rows*int(shape.Lanes), c.threads), c.a.kernelType(), blocked, buffer(y), buffer(c.a.starts),
+			buffer(c.a.columns), buffer(c.a.values), buffer(x), buffer(u), shape, buffer(c.record), c.history(), buffer(c.sums), phase)
+	})
 }
 
 func (c cudaSteps) update(z, d, q, w *gpu.Array, phase cuda.KrylovPhase) {
-	cuda.KrylovUpdate(c.s, summingGrid(c.a.rows/c.size), c.a.kernelType(), buffer(c.x), buffer(c.r), buffer(z), buffer(d), buffer(q), buffer(w),
+	items := c.a.rows / c.size
+	if c.size == 2 || c.size == 4 {
+		items = c.a.rows
+	}
+	cuda.KrylovUpdate(c.s, summingGrid(items, threads), c.a.kernelType(), buffer(c.x), buffer(c.r), buffer(z), buffer(d), buffer(q), buffer(w),
 		buffer(c.inverse), c.size, c.a.rows, buffer(c.record), c.history(), buffer(c.sums), phase)
 }
 
 func (c cudaSteps) turn(p, y, base, v *gpu.Array) {
-	cuda.KrylovTurn(c.s, cuda.Blocks(c.a.rows/c.size, 2*threads), c.a.kernelType(), buffer(p), buffer(y), buffer(base), buffer(v),
+	cuda.KrylovTurn(c.s, cuda.Blocks(c.a.rows, 2*threads), c.a.kernelType(), buffer(p), buffer(y), buffer(base), buffer(v),
 		buffer(c.inverse), c.size, c.a.rows, buffer(c.record))
 }

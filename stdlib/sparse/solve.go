@@ -35,6 +35,10 @@ type Options struct {
 	Preconditioner Preconditioner
 	// Guess is where the iteration starts; zeros by default.
 	Guess *gpu.Array
+
+	// ThreadsPerRow and ThreadsPerBlock shape the product on CUDA, for those who study its speed. The first is a power
+	// of two up to 32, by default one that suits the rows' length. The second is a multiple of 32 up to the default, 256.
+	ThreadsPerRow, ThreadsPerBlock int
 }
 
 // A Result is a solution, or the last iterate where the error wraps [ErrNotConverged].
@@ -80,6 +84,8 @@ type problem struct {
 	size    int        // of those
 	x, r    *gpu.Array
 	state   cuda.KrylovState
+
+	lanes, threads int // of the product on CUDA; no lanes means the default
 }
 
 // steps are the kernels krylovMultiply, krylovUpdate and krylovTurn. They do nothing once the state says to stop.
@@ -135,6 +141,10 @@ func (o Options) check(a *CSR, b *gpu.Array) error {
 		return fmt.Errorf("sparse: %d is not a preconditioner", o.Preconditioner)
 	case o.Preconditioner == BlockJacobi && a.size == 1:
 		return errors.New("sparse: BlockJacobi wants a matrix in blocks; use Blocked")
+	case !slices.Contains([]int{0, 1, 2, 4, 8, 16, 32}, o.ThreadsPerRow):
+		return fmt.Errorf("sparse: ThreadsPerRow is %d; want a power of two up to 32", o.ThreadsPerRow)
+	case o.ThreadsPerBlock < 0 || o.ThreadsPerBlock > threads || o.ThreadsPerBlock%32 != 0:
+		return fmt.Errorf("sparse: ThreadsPerBlock is %d; want a multiple of 32 up to %d", o.ThreadsPerBlock, threads)
 	}
 	return nil
 }
@@ -143,6 +153,10 @@ func (p *problem) precondition(o Options, m method) error {
 	a, d := p.a, p.a.Device()
 	if p.size = 1; o.Preconditioner == BlockJacobi {
 		p.size = a.size
+	}
+	if a.factors != nil {
+		a = diagonalOf(a.factors)
+		defer a.Free()
 	}
 	p.inverse = raw.Empty(d, a.DType(), a.rows*p.size)
 	singular, notPositive := kernelsFor(d).invertDiagonal(p.inverse, a, p.size)
@@ -171,7 +185,7 @@ func solve(ctx context.Context, a *CSR, b *gpu.Array, o Options, m method) (resu
 	if math.IsNaN(norm) || math.IsInf(norm, 0) {
 		return nil, errors.New("sparse: the right-hand side holds NaN or infinity")
 	}
-	p := &problem{a: a, x: a.Device().Zeros(a.DType(), a.rows)}
+	p := &problem{a: a, x: a.Device().Zeros(a.DType(), a.rows), lanes: o.ThreadsPerRow, threads: cmp.Or(o.ThreadsPerBlock, threads)}
 	defer func() { free(p.x, p.inverse) }()
 	if norm == 0 {
 		return &Result{X: p.x.To(a.Device()), Converged: true, History: []float64{0}}, nil
@@ -194,7 +208,7 @@ func solve(ctx context.Context, a *CSR, b *gpu.Array, o Options, m method) (resu
 		return nil, err
 	case result.Converged:
 		return result, nil
-	case m.definite && !a.looksSymmetric():
+	case m.definite && a.factors == nil && !a.looksSymmetric():
 		return result, fmt.Errorf("%w: the matrix is not symmetric; use BiCGStab", ErrNotConverged)
 	}
 	return result, fmt.Errorf("%w: %s reached a relative residual of %.3g in %d iterations, and %.3g was wanted",
