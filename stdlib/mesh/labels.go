@@ -37,7 +37,7 @@ func FromLabels(ctx context.Context, v *volume.Volume, o Options) (m *Mesh, err 
 	if err != nil {
 		return nil, fmt.Errorf("mesh: %w", err)
 	}
-	l, err := newLattice(f, o.Size)
+	l, err := newStuffing(f, o.Size)
 	if err != nil {
 		return nil, err
 	}
@@ -60,8 +60,8 @@ func FromLabels(ctx context.Context, v *volume.Volume, o Options) (m *Mesh, err 
 	return &l.mesh, nil
 }
 
-// A lattice has two nodes for each cube: its lowest corner, and then its centre.
-type lattice struct {
+// A stuffing is a lattice on its way to becoming a mesh. It has two nodes for each cube: its lowest corner, and then its centre.
+type stuffing struct {
 	*figure
 	size    float64
 	first   tetra.Point
@@ -84,14 +84,14 @@ const (
 // A vertex is where the skin cuts the edge from a node inside to one outside, or if the two are the same, that node.
 type vertex struct{ in, out int }
 
-func newLattice(f *figure, size float64) (*lattice, error) {
+func newStuffing(f *figure, size float64) (*stuffing, error) {
 	const defaultCubes, mostCubes = 25_000, 1 << 28
 	body := float64(f.filled) * f.voxelVolume()
 	if size == 0 {
 		size = math.Cbrt(max(body/defaultCubes, f.voxelVolume()))
 	}
 	box := f.bounds()
-	l := &lattice{figure: f, size: size, moved: map[int]tetra.Point{}, numbers: map[vertex]int{}}
+	l := &stuffing{figure: f, size: size, moved: map[int]tetra.Point{}, numbers: map[vertex]int{}}
 	cubes := 1.0
 	for axis, length := range tetra.Sub(box.High, box.Low) {
 		// With two more cubes at each end, a node near the body has all its neighbours.
@@ -107,7 +107,7 @@ func newLattice(f *figure, size float64) (*lattice, error) {
 	return l, nil
 }
 
-func (l *lattice) position(node int) tetra.Point {
+func (l *stuffing) position(node int) tetra.Point {
 	if l.sides[node] == onSkin {
 		return l.moved[node]
 	}
@@ -118,14 +118,14 @@ func (l *lattice) position(node int) tetra.Point {
 	return p
 }
 
-func (l *lattice) classify(node int) {
+func (l *stuffing) classify(node int) {
 	if l.inside(l.position(node)) {
 		l.sides[node] = inside
 	}
 }
 
 // inRim reports whether a node is in the outermost cubes.
-func (l *lattice) inRim(node int) bool {
+func (l *stuffing) inRim(node int) bool {
 	for axis, stride := range l.strides {
 		if i := node / stride % l.n[axis]; i == 0 || i == l.n[axis]-1 {
 			return true
@@ -135,7 +135,7 @@ func (l *lattice) inRim(node int) bool {
 }
 
 // cut returns where the skin crosses the edge between two nodes on opposite sides, and how far along the edge that is.
-func (l *lattice) cut(from, to int) (p tetra.Point, share float64) {
+func (l *stuffing) cut(from, to int) (p tetra.Point, share float64) {
 	start, edge := l.position(from), tetra.Sub(l.position(to), l.position(from))
 	share = 0.5
 	for step := 0.25; step > 1e-5; step /= 2 {
@@ -149,7 +149,7 @@ func (l *lattice) cut(from, to int) (p tetra.Point, share float64) {
 }
 
 // warp pulls a node onto the skin if that cuts one of its edges so near to it that a sliver would be left.
-func (l *lattice) warp(node int) {
+func (l *stuffing) warp(node int) {
 	// The shares of an edge that Labelle and Shewchuk found to give the largest least angle.
 	const longShare, shortShare = 0.24999, 0.41189
 	if l.inRim(node) {
@@ -182,7 +182,7 @@ func (l *lattice) warp(node int) {
 }
 
 // fill adds what is inside of the twelve tetrahedra that join a cube's centre to those of the next three cubes.
-func (l *lattice) fill(node int) {
+func (l *stuffing) fill(node int) {
 	if node%2 == 0 || l.inRim(node) {
 		return
 	}
@@ -195,7 +195,7 @@ func (l *lattice) fill(node int) {
 	}
 }
 
-func (l *lattice) place(v vertex) tetra.Point {
+func (l *stuffing) place(v vertex) tetra.Point {
 	if v.in == v.out {
 		return l.position(v.in)
 	}
@@ -203,7 +203,7 @@ func (l *lattice) place(v vertex) tetra.Point {
 	return p
 }
 
-func (l *lattice) add(corners ...vertex) {
+func (l *stuffing) add(corners ...vertex) {
 	var tet [4]int
 	for k, v := range corners {
 		number, known := l.numbers[v]
@@ -218,7 +218,7 @@ func (l *lattice) add(corners ...vertex) {
 }
 
 // clip adds the part of a tetrahedron that is inside.
-func (l *lattice) clip(nodes [4]int) {
+func (l *stuffing) clip(nodes [4]int) {
 	var counts [3]int
 	for _, node := range nodes {
 		counts[l.sides[node]]++
@@ -263,14 +263,14 @@ func firstOf(vertices []vertex) (first int) {
 	return first
 }
 
-func (l *lattice) pyramid(apex vertex, base [4]vertex) {
+func (l *stuffing) pyramid(apex vertex, base [4]vertex) {
 	k := firstOf(base[:])
 	l.add(apex, base[k], base[(k+1)%4], base[(k+2)%4])
 	l.add(apex, base[k], base[(k+2)%4], base[(k+3)%4])
 }
 
 // prism takes the three vertices of one end, and then those that they are joined to.
-func (l *lattice) prism(v [6]vertex) {
+func (l *stuffing) prism(v [6]vertex) {
 	k := firstOf(v[:])
 	near, far := v[k/3*3:][:3], v[3-k/3*3:][:3]
 	l.add(v[k], far[0], far[1], far[2])

@@ -14,6 +14,8 @@ var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope
 	{Name: "ChestOptions", Kind: table.Type, Value: (*phantom.ChestOptions)(nil)},
 	{Name: "Colon", Kind: table.Func, Value: phantom.Colon},
 	{Name: "ColonOptions", Kind: table.Type, Value: (*phantom.ColonOptions)(nil)},
+	{Name: "Mouse", Kind: table.Func, Value: phantom.Mouse},
+	{Name: "MouseOptions", Kind: table.Type, Value: (*phantom.MouseOptions)(nil)},
 }, Docs: []table.Doc{
 	{Name: "", Declaration: "package phantom", Text: "Package phantom makes synthetic data whose right answer is known."},
 	{Name: "Chest", Declaration: "func Chest(o ChestOptions) (image, truth *volume.Volume)", Text: "Chest returns a uint8 cube of four tissues on the default device, and their true labels. Voxels are 1 mm.\n\nLabel 0 is the background, at grey level 30; 1 is an ellipsoidal body, at 90; 2 is two lungs, at 150; and 3, at 220,\nis a spine and a ball in each lung. Noise is added, then the levels are rounded and clipped to 0..255."},
@@ -27,4 +29,7 @@ var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope
 	{Name: "ColonOptions.Seed", Declaration: "", Text: "of the tube's shape, colour and light"},
 	{Name: "ColonOptions.Time", Declaration: "", Text: "in seconds, as the scope moves along the tube"},
 	{Name: "ColonOptions.Width", Declaration: "", Text: "in pixels; 576 and 720 by default"},
+	{Name: "Mouse", Declaration: "func Mouse(o MouseOptions) *volume.Volume", Text: "Mouse returns the uint8 labels of a mouse-like trunk, made of ellipsoids, on the default device.\n\nLabel 0 is outside; 1 is muscle, 2 liver, 3 lung, 4 heart, 5 kidney and 6 stomach. The trunk is about 24 mm wide and\n19 mm deep, and runs along z from the hips at 0 to the neck at 44 mm. The middle of the liver is at (-2.5, -1.5, 22)."},
+	{Name: "MouseOptions", Declaration: "type MouseOptions struct {\n\tVoxel float64 // the side of a voxel in mm, from 0.05 to 2; 0.25 by default\n}", Text: "MouseOptions are the settings of [Mouse]."},
+	{Name: "MouseOptions.Voxel", Declaration: "", Text: "the side of a voxel in mm, from 0.05 to 2; 0.25 by default"},
 }}
