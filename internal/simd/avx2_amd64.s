@@ -8513,7 +8513,7 @@ next:
 	RET
 
 // func greyAVX2(dst *byte, rgb *byte, n int)
-// Requires: AVX, AVX2, CMOV
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·greyAVX2(SB), $0-24
 	MOVQ    dst+0(FP), AX
 	MOVQ    rgb+8(FP), CX
@@ -8532,6 +8532,8 @@ loop:
 	CMOVQGT     BX, DX
 	LEAQ        (DX)(DX*2), SI
 	ADDQ        CX, SI
+	PREFETCHT0  4096(SI)
+	PREFETCHT0  4160(SI)
 	VMOVDQU     (SI), X5
 	VINSERTI128 $0x01, 44(SI), Y5, Y5
 	VPSHUFB     Y0, Y5, Y6

@@ -7,7 +7,7 @@ const PixelLanes = 32
 
 // Grey sets dst[i] to (299 R + 587 G + 114 B + 500) / 1000 of pixel i of rgb.
 func Grey(dst, rgb []byte) {
-	rgb = rgb[:3*len(dst):len(rgb)]
+	rgb = rgb[: 3*len(dst) : len(rgb)]
 	if useAVX2 && len(dst) >= PixelLanes {
 		greyAVX2(&dst[0], &rgb[0], len(dst))
 		return

@@ -152,28 +152,31 @@ func (b bitmap) count() (n int) {
 	return n
 }
 
-// window returns 32 pixels from x on, and the same moved by one pixel each way.
-func (b bitmap) window(x, y int) (left, middle, right uint32) {
-	if y < 0 || y >= b.size.Y {
-		return 0, 0, 0
+// A window is 64 pixels of a row, and the same moved by one pixel each way.
+type window struct{ left, middle, right uint64 }
+
+// windowAt starts at the pixel x, which lies in the word i. Outside the picture's rows it is empty.
+func (b bitmap) windowAt(i int, x uint) window {
+	if i < 0 || i >= len(b.words) {
+		return window{}
 	}
-	words, by := b.row(y)[(x+31)/32:][:3], uint(x+31)%32
-	all := (uint64(words[1])<<32|uint64(words[0]))>>by | uint64(words[2])<<32<<(32-by)
-	return uint32(all), uint32(all >> 1), uint32(all >> 2)
+	w, by := b.words[i-1:i+3], x%32
+	low, high := uint64(w[2])<<32|uint64(w[1]), uint64(w[3])
+	middle := low>>by | high<<32<<(32-by)
+	return window{middle<<1 | (low<<1|uint64(w[0]>>31))>>by&1, middle, middle>>1 | high>>by<<63}
 }
 
 // links returns the sum of the connectivity in a rectangle of the picture.
 func (b bitmap) links(r image.Rectangle) (sum int) {
 	pitch := wordsOf(b.size.X)
-	for x := r.Min.X; x < r.Max.X; x += 32 {
-		own, i, by := uint64(^uint32(0)>>max(32-(r.Max.X-x), 0)), r.Min.Y*pitch+1+x/32, uint(x)%32
-		for y := r.Min.Y; y < r.Max.Y; y, i = y+1, i+pitch {
-			here := (uint64(b.words[i+1])<<32 | uint64(b.words[i])) >> by
-			if e := here & own; e != 0 { // most of a frame has no edges
-				left, below, right := b.window(x, y+1)
-				e |= e << 32
-				sum += bits.OnesCount64(e&(here>>1<<32|uint64(below))) + 2*bits.OnesCount64(e&(uint64(left)<<32|uint64(right)))
-			}
+	for x := r.Min.X; x < r.Max.X; x += 64 {
+		own, i := ^uint64(0)>>max(64-(r.Max.X-x), 0), r.Min.Y*pitch+1+x/32
+		here := b.windowAt(i, uint(x))
+		for range r.Dy() {
+			i += pitch
+			e, below := here.middle&own, b.windowAt(i, uint(x))
+			sum += bits.OnesCount64(e&here.right) + bits.OnesCount64(e&below.middle) + 2*(bits.OnesCount64(e&below.left)+bits.OnesCount64(e&below.right))
+			here = below
 		}
 	}
 	return sum
@@ -181,15 +184,17 @@ func (b bitmap) links(r image.Rectangle) (sum int) {
 
 // pixels returns how many pixels of a rectangle of the picture are set, or how many of those have no neighbour that is.
 func (b bitmap) pixels(r image.Rectangle, isolated bool) (sum int) {
-	for x := r.Min.X; x < r.Max.X; x += 32 {
+	pitch := wordsOf(b.size.X)
+	for x := r.Min.X; x < r.Max.X; x += 64 {
 		for y := r.Min.Y; y < r.Max.Y; y++ {
-			left, e, right := b.window(x, y)
-			if e &= ^uint32(0) >> max(32-(r.Max.X-x), 0); isolated && e != 0 {
-				nw, n, ne := b.window(x, y-1)
-				sw, s, se := b.window(x, y+1)
-				e &^= nw | n | ne | left | right | sw | s | se
+			i := y*pitch + 1 + x/32
+			here := b.windowAt(i, uint(x))
+			e := here.middle & (^uint64(0) >> max(64-(r.Max.X-x), 0))
+			if isolated && e != 0 {
+				above, below := b.windowAt(i-pitch, uint(x)), b.windowAt(i+pitch, uint(x))
+				e &^= above.left | above.middle | above.right | here.left | here.right | below.left | below.middle | below.right
 			}
-			sum += bits.OnesCount32(e)
+			sum += bits.OnesCount64(e)
 		}
 	}
 	return sum

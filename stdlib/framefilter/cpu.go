@@ -107,13 +107,12 @@ func (cpuKernels) rays(b batch, p *plan) []hit {
 	hits := make([]hit, b.count*rayCount)
 	parallel.For(len(hits), rayCount, func(lo, hi int) {
 		frame := b.picture(lo / rayCount)
-		offset := func(at image.Point) int { return (at.Y*b.size.X + at.X) * b.channels }
 		for i := lo; i < hi; i++ {
 			r, steps := p.ray(i-lo), 0
-			for at, step := offset(r.start), offset(r.step); steps < r.steps && frame.light(at) <= dark; at += step {
+			for at, step := frame.offset(r.start), frame.offset(r.step); steps < r.steps && frame.light(at) <= dark; at += step {
 				steps++
 			}
-			if hits[i] = (hit{int32(steps), frame.light(offset(r.at(steps - 1))), frame.light(offset(r.at(steps + 1)))}); steps == r.steps {
+			if hits[i] = (hit{int32(steps), frame.lightAt(r.at(steps - 1)), frame.lightAt(r.at(steps + 1))}); steps == r.steps {
 				hits[i].steps = -1
 			}
 		}

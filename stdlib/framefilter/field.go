@@ -8,10 +8,10 @@ import (
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
-const (
-	dark   = 20 // no channel of the border round the field of view is brighter
-	margin = 8  // edges so near the field's rim are not counted, in pixels after scaling
-)
+const dark = 20 // no channel of the border round the field of view is brighter
+
+// Edges within a margin of the field's rim are not counted. It is in pixels after scaling, and wider if the rim is soft.
+const leastMargin, mostMargin = 8, 24
 
 // A field is the part of a frame that is judged, at the working size.
 type field struct {
@@ -26,7 +26,7 @@ func wholeFrame(p *plan) *field {
 	return &field{pixels: p.work.X * p.work.Y, counted: slices.Repeat([]bool{true}, p.blocks.count()), blocks: p.blocks.count()}
 }
 
-func newField(d *gpu.Device, p *plan, view bitmap, ignore []Box) *field {
+func newField(d *gpu.Device, p *plan, view bitmap, margin int, ignore []Box) *field {
 	f := &field{tissue: view.without(ignore, p), counted: make([]bool, p.blocks.count())}
 	for i := range f.counted {
 		if f.counted[i] = 2*f.tissue.pixels(p.blocks.block(i), false) >= p.blocks.size*p.blocks.size; f.counted[i] {
@@ -71,6 +71,10 @@ func (p picture) light(i int) int32 {
 	rgb := p.bytes[i : i+3]
 	return max(int32(rgb[0]), int32(rgb[1]), int32(rgb[2]))
 }
+
+func (p picture) offset(at image.Point) int { return (at.Y*p.size.X + at.X) * p.channels }
+
+func (p picture) lightAt(at image.Point) int32 { return p.light(p.offset(at)) }
 
 // nearest returns the place, among so many, that holds the centre of place i of n.
 func nearest(i, n, among int) int { return (2*i + 1) * among / (2 * n) }
@@ -134,7 +138,8 @@ func (p *plan) ray(i int) ray {
 
 // A tracker follows the field of view through a video.
 type tracker struct {
-	view   bitmap          // empty before the first frame
+	view   bitmap // empty before the first frame
+	margin int
 	enters [rayCount]int32 // the steps of each ray to the view, or all its steps
 	lit    [rayCount]int32 // its fewest steps to light, in the frames that made the view
 }
@@ -162,9 +167,10 @@ func (t *tracker) compare(hits []hit) (wider, moved bool) {
 // add widens the view by a frame's, or starts afresh from it.
 func (t *tracker) add(p *plan, frame picture, hits []hit, afresh bool) {
 	if afresh {
-		t.view = newBitmap(p.work)
+		t.view, t.margin = newBitmap(p.work), leastMargin
 	}
 	t.view = frame.markAbove(t.view, dark).solid()
+	var rims []int
 	for i, h := range hits {
 		r, steps := p.ray(i), 0
 		for ; steps < r.steps; steps++ {
@@ -178,5 +184,22 @@ func (t *tracker) add(p *plan, frame picture, hits []hit, afresh bool) {
 		if h.steps >= 0 {
 			t.lit[i] = min(t.lit[i], h.steps)
 		}
+		if steps > 0 && steps < r.steps {
+			rims = append(rims, rimWidth(p, frame, r, steps))
+		}
 	}
+	if slices.Sort(rims); rims != nil {
+		t.margin = min(max(t.margin, rims[len(rims)/2]), mostMargin)
+	}
+}
+
+// rimWidth returns how far the light keeps rising along a ray, from the step at which it enters the view.
+func rimWidth(p *plan, frame picture, r ray, enters int) int {
+	const rising = 3 // levels a pixel, which is under a third of an edge's slope
+	pixels := float64(p.rayStep()*p.work.Y) / float64(p.source.Y)
+	steps := enters
+	for float64(frame.lightAt(r.at(steps+1))-frame.lightAt(r.at(steps))) > rising*pixels {
+		steps++
+	}
+	return int(float64(steps-enters) * pixels)
 }

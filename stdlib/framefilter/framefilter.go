@@ -125,6 +125,9 @@ func Filter(ctx context.Context, clip *video.Clip, o Options) (_ *Result, err er
 	if err := out.open(ctx, source.Path, clip.Rate); err != nil {
 		return nil, err
 	}
+	if clip.Live && s.device != gpu.CPU() {
+		s.warmUp()
+	}
 	task := progress.Start(ctx, "frame filter", "frames", clip.Len)
 	defer task.Finish()
 

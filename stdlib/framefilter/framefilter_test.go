@@ -99,6 +99,19 @@ func TestABlankRoundFieldPassesOnlyThePapersFilter(t *testing.T) {
 	})
 }
 
+func TestBlankFieldsWithSoftRimsAreRejected(t *testing.T) {
+	for _, c := range [][2]int{{90, 120}, {300, 300}, {576, 720}} {
+		for _, softness := range []float64{0.002, 0.006, 0.01, 0.014, 0.02} {
+			for _, level := range []float64{90, 180, 255} {
+				blank := ndimage.Gaussian(disc(c[0], c[1], c[0]*45/100, level).on(gpu.CPU()), softness*float64(c[0])).As(gpu.Uint8)
+				if r := score(t, blank, framefilter.Options{}); r.Scores[0] != 0 {
+					t.Errorf("%v at level %v, blurred by %v of its height, scores %v", c, level, softness, r.Scores)
+				}
+			}
+		}
+	}
+}
+
 func TestThreeBlocksOfTenAreEnough(t *testing.T) {
 	frame := draw(64, 640, func(y, x int) float64 { return 100 + 100*one(x < 192 && x%64/8 == 3 && y/8 == 3) })
 	if r := score(t, frame.on(gpu.CPU()), paper); r.Scores[0] != 0.3 || r.Kept != 1 {
@@ -314,9 +327,9 @@ func TestTheFieldFollowsAVideo(t *testing.T) {
 func TestGreyDeepAndAlphaFramesScoreAlike(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		grey := greyOf(speckled(d, 4, 1, 40, 90).Index(0, 0)).on(d)
-		clear, o := d.Zeros(gpu.Uint8, 40, 90), framefilter.Options{Size: 48, BlockSize: 8}
+		alpha, o := d.Zeros(gpu.Uint8, 40, 90), framefilter.Options{Size: 48, BlockSize: 8}
 		want := score(t, grey, o).Scores
-		for _, frame := range []*gpu.Array{gpu.Stack(2, grey), gpu.Stack(2, grey, clear), gpu.Stack(2, grey, grey, grey), gpu.Stack(2, grey, grey, grey, clear)} {
+		for _, frame := range []*gpu.Array{gpu.Stack(2, grey), gpu.Stack(2, grey, alpha), gpu.Stack(2, grey, grey, grey), gpu.Stack(2, grey, grey, grey, alpha)} {
 			same(t, "scores", score(t, frame, o).Scores, want)
 			same(t, "16-bit scores", score(t, frame.Mul(256).Add(255).As(gpu.Uint16), o).Scores, want)
 		}

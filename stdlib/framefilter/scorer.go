@@ -50,9 +50,9 @@ func (s *scorer) free() {
 	s.field.free()
 }
 
-func (s *scorer) setView(view bitmap) {
+func (s *scorer) setView(view bitmap, margin int) {
 	s.field.free()
-	s.field = newField(s.device, s.plan, view, s.Ignore)
+	s.field = newField(s.device, s.plan, view, margin, s.Ignore)
 }
 
 // tracks reports whether the field is found from the frames.
@@ -67,11 +67,11 @@ func (s *scorer) prepare(size image.Point) {
 	s.plan, s.field, s.tracker = newPlan(size, s.Size, s.BlockSize), nil, tracker{}
 	switch {
 	case s.Field != nil:
-		s.setView(s.given.markAbove(newBitmap(s.plan.work), 0))
+		s.setView(s.given.markAbove(newBitmap(s.plan.work), 0), leastMargin)
 	case s.Mode == WholeFrame && len(s.Ignore) == 0:
 		s.field = wholeFrame(s.plan)
 	case s.Mode == WholeFrame:
-		s.setView(picture{image.Pt(1, 1), 1, []byte{1}}.markAbove(newBitmap(s.plan.work), 0))
+		s.setView(picture{image.Pt(1, 1), 1, []byte{1}}.markAbove(newBitmap(s.plan.work), 0), leastMargin)
 	}
 }
 
@@ -94,7 +94,7 @@ func (s *scorer) score(b batch, unrelated bool) (found []judgement) {
 		if wider, moved := s.tracker.compare(own); wider || moved || unrelated {
 			found = append(found, s.judge(b.part(len(found), i))...)
 			s.tracker.add(s.plan, b.picture(i), own, moved || unrelated)
-			s.setView(s.tracker.view)
+			s.setView(s.tracker.view, s.tracker.margin)
 		}
 	}
 	return append(found, s.judge(b.part(len(found), b.count))...)
@@ -202,6 +202,17 @@ func (s *scorer) laplacianVariance(found []judgement, b batch) {
 		mean := float64(sum) / n
 		found[i].score = max(0, float64(squares)/n-mean*mean)
 	}
+}
+
+// warmUp has the driver compile the kernels, for which a live clip's first frame would wait. Which ones run depends on
+// whether the width is a multiple of 16.
+func (s *scorer) warmUp() {
+	side := pitchOf(s.BlockSize)
+	for _, width := range []int{side, side + 1} {
+		s.score(batch{count: 1, channels: 3, size: image.Pt(width, side), host: [][]byte{make([]byte, 3*width*side)}}, true)
+	}
+	s.free()
+	s.plan, s.field = nil, nil
 }
 
 // try is score for a clip, whose error must say where it stopped.

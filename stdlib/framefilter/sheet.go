@@ -14,8 +14,8 @@ import (
 
 var (
 	thumbnailSize = image.Pt(280, 210)
-	passColour    = color.RGBA{40, 255, 120, 255}
-	failColour    = color.RGBA{200, 20, 20, 255}
+	passColour    = color.NRGBA{30, 255, 120, 160}
+	failColour    = color.NRGBA{200, 0, 0, 180}
 )
 
 // fit returns the largest size of a picture's shape within room.
@@ -73,10 +73,10 @@ func overlay(frame picture, p *plan, j judgement, size image.Point) *image.RGBA 
 		outer := image.Rectangle{scale(block.Min), scale(block.Max)}.Inset(1)
 		in := outer.Inset(thickness)
 		for _, side := range []image.Rectangle{
-			{outer.Min, image.Pt(outer.Max.X, in.Min.Y)}, {outer.Min, image.Pt(in.Min.X, outer.Max.Y)},
-			{image.Pt(outer.Min.X, in.Max.Y), outer.Max}, {image.Pt(in.Max.X, outer.Min.Y), outer.Max},
+			image.Rect(outer.Min.X, outer.Min.Y, in.Max.X, in.Min.Y), image.Rect(in.Max.X, outer.Min.Y, outer.Max.X, in.Max.Y),
+			image.Rect(in.Min.X, in.Max.Y, outer.Max.X, outer.Max.Y), image.Rect(outer.Min.X, in.Min.Y, in.Min.X, outer.Max.Y),
 		} {
-			draw.Draw(out, side, image.NewUniform(colour), image.Point{}, draw.Src)
+			draw.Draw(out, side, image.NewUniform(colour), image.Point{}, draw.Over)
 		}
 	}
 	return out

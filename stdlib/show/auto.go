@@ -55,7 +55,9 @@ func Auto(value any) *Figure {
 			return captioned(Overlay(v.Labels.Greater(0), v.Labels, titled(v)), v)
 		}
 	case *video.Clip:
-		return clipPreview(v)
+		if !v.Live { // a look would use it up
+			return clipPreview(v)
+		}
 	case mat.Matrix:
 		return matrixFigure(v)
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"path/filepath"
 	"strconv"
+	"syscall"
 
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
 	"github.com/gopherscope/gopherscope/internal/format/dense"
@@ -81,6 +82,7 @@ func (e *Encoder) begin(f Frame) error {
 	args = append(append(args, e.codec...), "-pix_fmt", pixels, "-colorspace", "smpte170m", "-movflags", "+faststart", "-f", "mp4", "-y", "file:"+target)
 	p, err := e.start(args...)
 	if err == nil {
+		p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // the context, and not the terminal's Ctrl-C, says when it stops
 		e.pipe, err = p.StdinPipe()
 	}
 	if err == nil {

@@ -60,6 +60,9 @@ func grey() {
 		from := build.GP64()
 		build.LEAQ(at(i, i, 2), from)
 		build.ADDQ(rgb, from)
+		const ahead = 4096 // the processor's own prefetching stops at each page
+		build.PREFETCHT0(offset(from, ahead))
+		build.PREFETCHT0(offset(from, ahead+64))
 		eighths := func(k int) vec {
 			bytes := pick(halves(offset(from, 12*k), offset(from, 48+12*k-early)), spread)
 			return shift(build.VPSRLD, addSums(pairProducts(instruction(build.VPMADDUBSW).of(bytes, inner), outer), half), 3)
@@ -213,7 +216,9 @@ func colours() {
 		}
 		var planes [3]vec
 		for c := range planes {
-			tint := func(k int) vec { return addSums(pairProducts(chroma[k], offset(factors, 96*c+32)), offset(factors, 96*c+64)) }
+			tint := func(k int) vec {
+				return addSums(pairProducts(chroma[k], offset(factors, 96*c+32)), offset(factors, 96*c+64))
+			}
 			low, high := tint(0), tint(1)
 			words := func(l [2]vec) vec { return wholeWords(addSums(l[0], low), addSums(l[1], high), colourBits) }
 			planes[c] = toBytes(words(luma[0]), words(luma[1]))
