@@ -9537,7 +9537,7 @@ samples:
 	RET
 
 // func kronecker2AVX2(y *float64, own *float64, x *float64, rows *int32, runs *int32, kinds *int32, columns *int32, weights *float64, blocks *float64, n int) float64
-// Requires: AVX, SSE2
+// Requires: AVX, MMX+, SSE2
 TEXT ·kronecker2AVX2(SB), $0-88
 	MOVQ    y+0(FP), AX
 	MOVQ    own+8(FP), CX
@@ -9554,7 +9554,9 @@ TEXT ·kronecker2AVX2(SB), $0-88
 	VXORPD  X0, X0, X0
 
 row:
-	VXORPD X1, X1, X1
+	PREFETCHT0 1024(SI)(R10*4)
+	PREFETCHT0 1024(AX)
+	VXORPD     X1, X1, X1
 
 run:
 	VXORPD  X2, X2, X2
@@ -9563,47 +9565,48 @@ run:
 	MOVLQSX 4(R11)(R9*4), R11
 
 entry:
-	MOVLQSX   (SI)(R10*4), R12
-	SHLQ      $0x01, R12
-	VMOVUPD   (DX)(R12*8), X4
-	VMOVDDUP  (DI), X5
-	VMULPD    X5, X4, X5
-	VADDPD    X5, X2, X2
-	VMOVDDUP  8(DI), X5
-	VMULPD    X5, X4, X4
-	VADDPD    X4, X3, X3
-	ADDQ      $0x10, DI
-	INCQ      R10
-	CMPQ      R10, R11
-	JLT       entry
-	MOVQ      kinds+40(FP), R11
-	MOVLQSX   (R11)(R9*4), R11
-	IMUL3Q    $0x00000030, R11, R11
-	MOVQ      blocks+64(FP), R12
-	ADDQ      R12, R11
-	VMULPD    (R11), X2, X2
-	VADDPD    X2, X1, X1
-	VPERMILPD $0x00, X3, X2
-	VMULPD    16(R11), X2, X2
-	VADDPD    X2, X1, X1
-	VPERMILPD $0x03, X3, X2
-	VMULPD    32(R11), X2, X2
-	VADDPD    X2, X1, X1
-	INCQ      R9
-	MOVLQSX   4(BX), R11
-	CMPQ      R9, R11
-	JLT       run
-	VMOVUPD   X1, (AX)
-	VMULPD    (CX), X1, X1
-	VADDPD    X1, X0, X0
-	ADDQ      $0x10, AX
-	ADDQ      $0x10, CX
-	ADDQ      $0x04, BX
-	DECQ      R8
-	JNZ       row
-	VMOVAPD   X0, X0
-	VHADDPD   X0, X0, X0
-	MOVSD     X0, ret+80(FP)
+	PREFETCHT0 4096(DI)
+	MOVLQSX    (SI)(R10*4), R12
+	SHLQ       $0x01, R12
+	VMOVUPD    (DX)(R12*8), X4
+	VMOVDDUP   (DI), X5
+	VMULPD     X5, X4, X5
+	VADDPD     X5, X2, X2
+	VMOVDDUP   8(DI), X5
+	VMULPD     X5, X4, X4
+	VADDPD     X4, X3, X3
+	ADDQ       $0x10, DI
+	INCQ       R10
+	CMPQ       R10, R11
+	JLT        entry
+	MOVQ       kinds+40(FP), R11
+	MOVLQSX    (R11)(R9*4), R11
+	IMUL3Q     $0x00000030, R11, R11
+	MOVQ       blocks+64(FP), R12
+	ADDQ       R12, R11
+	VMULPD     (R11), X2, X2
+	VADDPD     X2, X1, X1
+	VPERMILPD  $0x00, X3, X2
+	VMULPD     16(R11), X2, X2
+	VADDPD     X2, X1, X1
+	VPERMILPD  $0x03, X3, X2
+	VMULPD     32(R11), X2, X2
+	VADDPD     X2, X1, X1
+	INCQ       R9
+	MOVLQSX    4(BX), R11
+	CMPQ       R9, R11
+	JLT        run
+	VMOVUPD    X1, (AX)
+	VMULPD     (CX), X1, X1
+	VADDPD     X1, X0, X0
+	ADDQ       $0x10, AX
+	ADDQ       $0x10, CX
+	ADDQ       $0x04, BX
+	DECQ       R8
+	JNZ        row
+	VMOVAPD    X0, X0
+	VHADDPD    X0, X0, X0
+	MOVSD      X0, ret+80(FP)
 	VZEROUPPER
 	RET
 
@@ -9658,7 +9661,7 @@ block:
 	RET
 
 // func kronecker4AVX2(y *float64, own *float64, x *float64, rows *int32, runs *int32, kinds *int32, columns *int32, weights *float64, blocks *float64, n int) float64
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·kronecker4AVX2(SB), $0-88
 	MOVQ    y+0(FP), AX
 	MOVQ    own+8(FP), CX
@@ -9675,7 +9678,9 @@ TEXT ·kronecker4AVX2(SB), $0-88
 	VXORPD  Y0, Y0, Y0
 
 row:
-	VXORPD Y1, Y1, Y1
+	PREFETCHT0 1024(SI)(R10*4)
+	PREFETCHT0 1024(AX)
+	VXORPD     Y1, Y1, Y1
 
 run:
 	VXORPD  Y2, Y2, Y2
@@ -9684,6 +9689,7 @@ run:
 	MOVLQSX 4(R11)(R9*4), R11
 
 entry:
+	PREFETCHT0   4096(DI)
 	MOVLQSX      (SI)(R10*4), R12
 	SHLQ         $0x02, R12
 	VMOVUPD      (DX)(R12*8), Y4

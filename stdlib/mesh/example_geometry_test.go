@@ -44,8 +44,13 @@ func ExampleMesh_Centres() {
 	for _, centre := range slab.Centres() {
 		slab.Labels = append(slab.Labels, 1+int(centre[2]))
 	}
-	fmt.Println(slab)
-	// Output: mesh of 75 nodes and 192 tetrahedra, labels [1 2]
+	fmt.Printf("%v; label 2 is round %.1f\n", slab, slab.Centroid(2))
+	// Output: mesh of 75 nodes and 192 tetrahedra, labels [1 2]; label 2 is round [2.0 2.0 1.5]
+}
+
+func ExampleMesh_Centroid() {
+	fmt.Printf("%.1f\n", mesh.Box(4, 3, 2, 1).Centroid())
+	// Output: [2.0 1.5 1.0]
 }
 
 func ExampleMesh_SkinFaces() {

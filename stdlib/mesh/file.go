@@ -8,6 +8,9 @@ import (
 	"github.com/gopherscope/gopherscope/internal/format/grid"
 )
 
+// ErrNoMesh is wrapped by the error of [Read] for a file of another kind, such as a volume.
+var ErrNoMesh = format.ErrNoMesh
+
 // Read returns the mesh in a file: its tetrahedra, or if it has none its triangles.
 //
 // It reads Gmsh 2.2 and 4.1, legacy VTK and VTU; the pairs of TetGen (NAME.node, NAME.ele) and of MMC (node_NAME.dat,

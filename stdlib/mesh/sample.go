@@ -2,6 +2,7 @@ package mesh
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gopherscope/gopherscope/internal/format/dense"
 	"github.com/gopherscope/gopherscope/internal/raw"
@@ -27,6 +28,23 @@ func (m *Mesh) Centres() [][3]float64 {
 		}
 	}
 	return centres
+}
+
+// Centroid returns the centre of mass of the tetrahedra that have one of the labels, or with no labels given, of all.
+// It panics if there are none.
+func (m *Mesh) Centroid(labels ...int) [3]float64 {
+	var moment [3]float64
+	volume := 0.0
+	for i, nodes := range m.checked().Tets {
+		if len(labels) == 0 || m.Labels != nil && slices.Contains(labels, m.Labels[i]) {
+			t := tetra.TetOf(m.Nodes, nodes)
+			moment, volume = dense.Add(moment, math.Abs(t.Volume()), t.Centre()), volume+math.Abs(t.Volume())
+		}
+	}
+	if volume == 0 {
+		raw.Failf("mesh: the labels %v have no volume in the %v", labels, m)
+	}
+	return dense.Scale(moment, 1/volume)
 }
 
 func (m *Mesh) neighbours() [][4]int32 {

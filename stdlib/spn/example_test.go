@@ -112,6 +112,11 @@ func ExampleNodal() {
 	// Output: density at 343 nodes
 }
 
+func ExampleMouseTissues() {
+	fmt.Println(spn.MouseTissues()[1])
+	// Output: {2 liver 0.47078 6.999 0.9 1.37}
+}
+
 func ExampleReadTissues() {
 	dir, err := os.MkdirTemp("", "tissues")
 	if err != nil {

@@ -22,6 +22,18 @@ type Tissue struct {
 	Index      float64 // n, the refractive index over that of the surroundings: from 1 to 3
 }
 
+// MouseTissues returns the paper's Table 1, for light of 650 nm, with the labels of phantom.Mouse.
+func MouseTissues() []Tissue {
+	return []Tissue{
+		{1, "muscle", 0.11636, 4.6735, 0.9, 1.37},
+		{2, "liver", 0.47078, 6.999, 0.9, 1.37},
+		{3, "lung", 0.26296, 36.818, 0.94, 1.37},
+		{4, "heart", 0.07859, 6.7104, 0.85, 1.37},
+		{5, "kidney", 0.08811, 16.846, 0.86, 1.37},
+		{6, "stomach", 0.01504, 18.497, 0.92, 1.37},
+	}
+}
+
 // title names the tissue in a message.
 func (t Tissue) title() string {
 	if t.Name == "" {

@@ -109,10 +109,13 @@ func (s blockSize) multiply() {
 	dot := s.zero()
 
 	build.Label("row")
+	build.PREFETCHT0(at(columns, entry, 4).Offset(1024))
+	build.PREFETCHT0(operand.Mem{Base: y, Disp: 1024})
 	total := s.zero()
 	build.Label("run")
 	u, v, end := s.zero(), s.zero(), index32(at(argument("runs"), run, 4).Offset(4))
 	build.Label("entry")
+	build.PREFETCHT0(operand.Mem{Base: weights, Disp: 4096}) // the processor's own prefetcher falls behind
 	column := index32(at(columns, entry, 4))
 	build.SHLQ(operand.U8(s/2), column)
 	part := s.of(build.VMOVUPD, at(x, column, 8))
