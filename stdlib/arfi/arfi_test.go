@@ -241,7 +241,9 @@ func TestMistakesGetAClearError(t *testing.T) {
 			t.Errorf("%+v gave %v, want an error with %q", c.o, err, c.cause)
 		}
 	}
-	for cause, p := range map[string]arfi.Phantom{"kPa": {Modulus: 1e4}, "µs": {PushLength: 200e-6}, "Lines": {Lines: 14}, "Rows": {Rows: -1}} {
+	for cause, p := range map[string]arfi.Phantom{
+		"kPa": {Modulus: 1e4}, "µs": {PushLength: 200e-6}, "Lines": {Lines: 14}, "Rows": {Rows: -1}, "samples": {Rows: 100, Columns: 100},
+	} {
 		if _, err := arfi.Simulate(t.Context(), p); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%+v gave %v, want an error with %q", p, err, cause)
 		}

@@ -46,6 +46,7 @@ func (p Phantom) settled() Phantom {
 	setting("Columns", &p.Columns, 10, 1, 100, "")
 	setting("Lines", &p.Lines, 4, 1, 13, "")
 	setting("Frames", &p.Frames, 100, 1, 1000, "")
+	within("the number of samples in all", float64(p.Rows*p.Columns*p.Lines*p.Frames*samples), 0, 1e9, "")
 	p.Viscosity, p.Intensity = max(0, p.Viscosity), max(0, p.Intensity)
 	if p.Device == nil {
 		p.Device = gpu.Default()
@@ -77,7 +78,7 @@ func (s *Scan) String() string {
 //
 // The wave is solved on a grid across the beam at the box's depth, in viscoelastic tissue. The model leaves out
 // refraction in depth, attenuation of the ultrasound, heating, and any other motion. Devices and precisions agree to
-// rounding, so a few samples of the RF differ by 1.
+// rounding, so a few samples of the RF differ by 1. A scan has at most 1e9 samples.
 func Simulate(ctx context.Context, p Phantom) (_ *Scan, err error) {
 	defer raw.Catch(&err)
 	p = p.settled()

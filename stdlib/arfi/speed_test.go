@@ -99,6 +99,23 @@ func TestPulsesGiveTheirSpeed(t *testing.T) {
 	})
 }
 
+func TestTheGatePassesNoNoise(t *testing.T) {
+	eachFast(t, func(t *testing.T, d *gpu.Device) {
+		var o arfi.Options
+		for _, lines := range []int{2, 3, 4} {
+			for _, frames := range []int{50, 100} {
+				traces := arfi.Spline(arfi.LowPass(d.Normal(gpu.Float32, 1, 1000, lines, frames), o), o)
+				speeds := arfi.Radon(traces, o)
+				passed := arfi.Gate(speeds, arfi.Quality(traces, speeds, o), o).IsFinite().Sum().Item()
+				t.Logf("%d lines, %d frames: of 1000 boxes, %v have a speed and %v pass", lines, frames, speeds.IsFinite().Sum(), passed)
+				if lines > 2 && passed > 0 {
+					t.Error("noise passed the gate")
+				}
+			}
+		}
+	})
+}
+
 func TestModulusAndGate(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		moduli := arfi.Modulus(d.FromSlice([]int{1, 2, 3}), arfi.Options{Density: 1100})

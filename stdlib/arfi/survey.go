@@ -20,7 +20,7 @@ type view struct {
 }
 
 func survey(field *gpu.Array, period float64) (*view, error) {
-	// Near the focus the wave runs straight across; elsewhere it slants, and so seems faster.
+	// Near the focus the wave runs straight across; elsewhere it slants, which biases its speed.
 	const strong, mostSampled = 0.7, 31
 	var s scope
 	defer s.free()

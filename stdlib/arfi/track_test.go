@@ -80,7 +80,7 @@ func TestKnownShiftsComeBack(t *testing.T) {
 			rf := d.FromSlice(speckle(1, 512, 8, 0, shift)).Real().As(dtype)
 			got, _ := arfi.Track(rf, arfi.Options{})
 			t.Logf("shift %v: mean off by %.5f, worst window by %.5f", shift, got.Mean().Item()-shift, worst(got, shift))
-			near(t, "the shift", got.Mean().Item(), shift, 0.001)
+			near(t, "the worst window's error", worst(got, shift), 0, 0.001)
 			for _, estimator := range []arfi.Estimator{arfi.Kasai, arfi.Loupas} {
 				got, _ = arfi.Track(rf, arfi.Options{Estimator: estimator, Carrier: 5e6})
 				if shift > 0 && shift < 1 { // speckle's mean frequency strays from the carrier, which Kasai does not see

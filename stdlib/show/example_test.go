@@ -114,3 +114,9 @@ func ExampleAuto() {
 	fmt.Println(show.Auto(gpu.Zeros(gpu.Uint8, 64, 64)) != nil, show.Auto(42) != nil)
 	// Output: true false
 }
+
+func ExampleTint() {
+	stiffness := [][]float64{{10, 10}, {10, 40}}
+	fmt.Println(show.Tint(gpu.Normal(gpu.Float32, 1, 64, 64), stiffness, show.Options{Unit: "kPa"}))
+	// Output: tinted picture of float32 [64 64], from 10 to 40
+}
