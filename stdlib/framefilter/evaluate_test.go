@@ -74,8 +74,8 @@ func TestLabelsAsPeopleSaveThem(t *testing.T) {
 		"informative,picture\nyes,a\nno,'=c\n": named,
 		"a.png,1\n'=c.jpg,0\n":                 named,
 		"file,note,label\nC:\\x\\a.png,,informative\nx/=c.jpg,blurry,Non-Informative\n": named,
-		"frame,label\n0,1.0\n2,0.0\n": named,
-		"frame,label\n1,1\n3,0\n":     numbered,
+		"frame,label\n0.0,1.0\n2e+00,0.000e+00\n":                                       named,
+		"frame,label\n1,1\n3,0\n":                                                       numbered,
 	} {
 		labels, err := read(names, text)
 		must(t, err)

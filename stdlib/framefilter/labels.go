@@ -12,8 +12,8 @@ import (
 )
 
 var labelWords = map[string]int{
-	"1": 1, "1.0": 1, "true": 1, "yes": 1, "informative": 1,
-	"0": 0, "0.0": 0, "false": 0, "no": 0, "non-informative": 0, "noninformative": 0, "uninformative": 0, "not informative": 0,
+	"1": 1, "true": 1, "yes": 1, "informative": 1,
+	"0": 0, "false": 0, "no": 0, "non-informative": 0, "noninformative": 0, "uninformative": 0, "not informative": 0,
 	"": -1, "na": -1, "nan": -1,
 }
 
@@ -49,7 +49,14 @@ func Labels(r *Result, t *table.Table) ([]int, error) {
 	return labels, nil
 }
 
-func normal(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
+// normal returns a word in lower case, and a number such as 1.0 or 1e+00 in its plainest form.
+func normal(word string) string {
+	word = strings.ToLower(strings.TrimSpace(word))
+	if x, err := strconv.ParseFloat(word, 64); err == nil && word != "nan" {
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	return word
+}
 
 func labelColumns(t *table.Table) (frames, words []string, err error) {
 	names := t.Names()
@@ -104,7 +111,7 @@ func (r *Result) finder() func(frame string) int {
 		if i, ok := byName[frame[strings.LastIndexAny(frame, `/\`)+1:]]; ok {
 			return i
 		}
-		number, err := strconv.Atoi(strings.TrimSuffix(frame, ".0"))
+		number, err := strconv.Atoi(normal(frame))
 		if i, ok := byNumber[number]; ok && err == nil {
 			return i
 		} else if err != nil || len(byNumber) > 0 || number < 0 || number >= len(r.Scores) {
