@@ -18,7 +18,7 @@ template <class T> struct Vector {
 __device__ void spnAssemble(complex128 *weights, const int32 *runs, const int32 *columns, const int32 *firstCells, const uint16 *cells,
                             const Vector<float64> *nodes, int lumped, int64 n) {
   for (int64 run = firstItem(); run < n; run += itemStride()) {
-    complex128 *w = weights + runs[run], own = {0, firstCells[run] == firstCells[run + 1] ? 1. : 0.};
+    complex128 *w = weights + runs[run], own = {firstCells[run] == firstCells[run + 1] ? 1. : 0., 0};
     const int32 *column = columns + runs[run];
     for (int e = 1; e < runs[run + 1] - runs[run]; e++) w[e] = {};
     Vector<float64> origin = nodes[column[0]];
@@ -43,7 +43,8 @@ __device__ void spnAssemble(complex128 *weights, const int32 *runs, const int32 
   }
 }
 
-// planes gives each corner's barycentric coordinate, and a little more: see cellOf in package spn.
+// planes gives each corner's barycentric coordinate, and a little more (see cellOf in package spn): the four factors
+// of x, those of y and of z, and the four offsets.
 // next is, for the face opposite each corner, -1 on the skin, or twice the neighbour, plus 1 if its tissue differs.
 //cuda:export
 struct PhotonCell {
@@ -82,15 +83,13 @@ struct PhotonRun {
 
 using Point = Vector<float32>;
 
-struct alignas(16) Plane {
-  Point normal;
-  float32 offset;
+// A Quad is read by one instruction, and stays in registers whatever its index.
+template <class T> struct alignas(16) Quad {
+  T v[4];
+  INLINE T operator[](int i) const { return i < 2 ? (i == 0 ? v[0] : v[1]) : (i == 2 ? v[2] : v[3]); }
 };
 
-struct alignas(16) Quad {
-  int v[4];
-  INLINE int operator[](int i) const { return i < 2 ? (i == 0 ? v[0] : v[1]) : (i == 2 ? v[2] : v[3]); }
-};
+template <class T> INLINE Quad<T> quadAt(const T *p) { return *reinterpret_cast<const Quad<T> *>(p); }
 
 constexpr float32 perWeight = 4294967296.f; // the tallies' units in a photon
 constexpr float32 lightest = 0.02f;         // below this weight a photon plays roulette
@@ -183,13 +182,14 @@ __device__ void spnPhotons(uint64 *tallies, const PhotonCell *cells, const Photo
       weight = 1, depth = -logf(uniform(bits >> 42)), tissue = tissues[kinds[cells[cell].runs[0]] / 2];
     }
     if (weight > 0) {
-      const Plane *planes = reinterpret_cast<const Plane *>(cells[cell].planes);
-      Quad next = *reinterpret_cast<const Quad *>(cells[cell].next), runs = *reinterpret_cast<const Quad *>(cells[cell].runs);
+      const PhotonCell &c = cells[cell];
+      Quad<float32> x = quadAt(c.planes), y = quadAt(c.planes + 4), z = quadAt(c.planes + 8), offset = quadAt(c.planes + 12);
+      Quad<int> next = quadAt(c.next), runs = quadAt(c.runs);
       float32 height[4], slope[4], length = tissue.scattering > 0 ? depth / tissue.scattering : INFINITY;
       int face = -1;
       for (int k = 0; k < 4; k++) {
-        Plane p = planes[k];
-        height[k] = p.normal.dot(at) + p.offset, slope[k] = p.normal.dot(d);
+        Point normal = {x[k], y[k], z[k]};
+        height[k] = normal.dot(at) + offset[k], slope[k] = normal.dot(d);
         float32 reach = fmaxf(height[k], 0) / -slope[k];
         if (slope[k] < 0 && reach < length) length = reach, face = k;
       }
@@ -215,7 +215,7 @@ __device__ void spnPhotons(uint64 *tallies, const PhotonCell *cells, const Photo
           cell = beyond / 2;
         } else {
           PhotonTissue other = beyond < 0 ? PhotonTissue{0, 0, 0, 1} : tissues[kinds[cells[beyond / 2].runs[0]] / 2];
-          bool through = transmit(d, planes[face].normal, tissue.index == other.index ? 1 : tissue.index / other.index, uniform(bits >> 21));
+          bool through = transmit(d, {x[face], y[face], z[face]}, tissue.index == other.index ? 1 : tissue.index / other.index, uniform(bits >> 21));
           if (through && beyond >= 0) cell = beyond / 2, tissue = other;
           if (through && beyond < 0) {
             int k = corner(length, uniform(bits >> 42));

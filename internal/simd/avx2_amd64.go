@@ -142,3 +142,6 @@ func descend4AVX2(x *float64, r *float64, z *float64, d *float64, q *float64, in
 
 //go:noescape
 func turnAVX2(p *float64, z *float64, beta float64, n int)
+
+//go:noescape
+func clipAVX2(rays *float32, cells *float32, n int)

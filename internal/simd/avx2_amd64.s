@@ -9611,7 +9611,7 @@ entry:
 	RET
 
 // func descend2AVX2(x *float64, r *float64, z *float64, d *float64, q *float64, inverse *float64, step float64, n int) (rz float64, rr float64)
-// Requires: AVX, SSE2
+// Requires: AVX, MMX+, SSE2
 TEXT ·descend2AVX2(SB), $0-80
 	MOVQ     x+0(FP), AX
 	MOVQ     r+8(FP), CX
@@ -9627,36 +9627,42 @@ TEXT ·descend2AVX2(SB), $0-80
 	XORQ     R8, R8
 
 block:
-	VMOVUPD   (AX)(R8*8), X3
-	VXORPD    X4, X4, X4
-	VMULPD    (BX)(R8*8), X0, X5
-	VADDPD    X5, X3, X3
-	VMULPD    (SI)(R8*8), X0, X5
-	VMOVUPD   (CX)(R8*8), X6
-	VSUBPD    X5, X6, X5
-	VPERMILPD $0x00, X5, X6
-	VMULPD    (DI), X6, X6
-	VADDPD    X6, X4, X4
-	VPERMILPD $0x03, X5, X6
-	VMULPD    16(DI), X6, X6
-	VADDPD    X6, X4, X4
-	VMOVUPD   X3, (AX)(R8*8)
-	VMOVUPD   X5, (CX)(R8*8)
-	VMOVUPD   X4, (DX)(R8*8)
-	VMULPD    X5, X4, X3
-	VADDPD    X3, X1, X1
-	VMULPD    X5, X5, X3
-	VADDPD    X3, X2, X2
-	ADDQ      $0x00000020, DI
-	ADDQ      $0x02, R8
-	CMPQ      R8, R9
-	JLT       block
-	VMOVAPD   X1, X0
-	VHADDPD   X0, X0, X0
-	MOVSD     X0, rz+64(FP)
-	VMOVAPD   X2, X0
-	VHADDPD   X0, X0, X0
-	MOVSD     X0, rr+72(FP)
+	PREFETCHT0 1024(AX)(R8*8)
+	PREFETCHT0 1024(CX)(R8*8)
+	PREFETCHT0 1024(DX)(R8*8)
+	PREFETCHT0 1024(BX)(R8*8)
+	PREFETCHT0 1024(SI)(R8*8)
+	PREFETCHT0 4096(DI)
+	VMOVUPD    (AX)(R8*8), X3
+	VXORPD     X4, X4, X4
+	VMULPD     (BX)(R8*8), X0, X5
+	VADDPD     X5, X3, X3
+	VMULPD     (SI)(R8*8), X0, X5
+	VMOVUPD    (CX)(R8*8), X6
+	VSUBPD     X5, X6, X5
+	VPERMILPD  $0x00, X5, X6
+	VMULPD     (DI), X6, X6
+	VADDPD     X6, X4, X4
+	VPERMILPD  $0x03, X5, X6
+	VMULPD     16(DI), X6, X6
+	VADDPD     X6, X4, X4
+	VMOVUPD    X3, (AX)(R8*8)
+	VMOVUPD    X5, (CX)(R8*8)
+	VMOVUPD    X4, (DX)(R8*8)
+	VMULPD     X5, X4, X3
+	VADDPD     X3, X1, X1
+	VMULPD     X5, X5, X3
+	VADDPD     X3, X2, X2
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x02, R8
+	CMPQ       R8, R9
+	JLT        block
+	VMOVAPD    X1, X0
+	VHADDPD    X0, X0, X0
+	MOVSD      X0, rz+64(FP)
+	VMOVAPD    X2, X0
+	VHADDPD    X0, X0, X0
+	MOVSD      X0, rr+72(FP)
 	VZEROUPPER
 	RET
 
@@ -9742,7 +9748,7 @@ entry:
 	RET
 
 // func descend4AVX2(x *float64, r *float64, z *float64, d *float64, q *float64, inverse *float64, step float64, n int) (rz float64, rr float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·descend4AVX2(SB), $0-80
 	MOVQ         x+0(FP), AX
 	MOVQ         r+8(FP), CX
@@ -9758,6 +9764,13 @@ TEXT ·descend4AVX2(SB), $0-80
 	XORQ         R8, R8
 
 block:
+	PREFETCHT0   1024(AX)(R8*8)
+	PREFETCHT0   1024(CX)(R8*8)
+	PREFETCHT0   1024(DX)(R8*8)
+	PREFETCHT0   1024(BX)(R8*8)
+	PREFETCHT0   1024(SI)(R8*8)
+	PREFETCHT0   4096(DI)
+	PREFETCHT0   4160(DI)
 	VMOVUPD      (AX)(R8*8), Y3
 	VXORPD       Y4, Y4, Y4
 	VMULPD       (BX)(R8*8), Y0, Y5
@@ -9816,5 +9829,58 @@ block:
 	ADDQ    $0x04, DX
 	CMPQ    DX, BX
 	JLT     block
+	VZEROUPPER
+	RET
+
+// func clipAVX2(rays *float32, cells *float32, n int)
+// Requires: AVX, BMI, MMX+
+TEXT ·clipAVX2(SB), $0-24
+	MOVQ rays+0(FP), AX
+	MOVQ cells+8(FP), CX
+	MOVQ n+16(FP), DX
+
+ray:
+	MOVLQSX      24(AX), BX
+	IMUL3Q       $0x60, BX, BX
+	ADDQ         CX, BX
+	PREFETCHT0   95(BX)
+	VBROADCASTSS (AX), X0
+	VMULPS       (BX), X0, X0
+	VBROADCASTSS 4(AX), X1
+	VMULPS       16(BX), X1, X1
+	VADDPS       X0, X1, X0
+	VBROADCASTSS 8(AX), X1
+	VMULPS       32(BX), X1, X1
+	VADDPS       X0, X1, X0
+	VADDPS       48(BX), X0, X0
+	VBROADCASTSS 12(AX), X1
+	VMULPS       (BX), X1, X1
+	VBROADCASTSS 16(AX), X2
+	VMULPS       16(BX), X2, X2
+	VADDPS       X1, X2, X1
+	VBROADCASTSS 20(AX), X2
+	VMULPS       32(BX), X2, X2
+	VADDPS       X1, X2, X1
+	VMOVUPS      X0, 32(AX)
+	VMOVUPS      X1, 48(AX)
+	VXORPS       all80000000<>+0(SB), X1, X1
+	VXORPD       X2, X2, X2
+	VMAXPS       X2, X0, X0
+	VDIVPS       X1, X0, X0
+	VBROADCASTSS 28(AX), X1
+	VPMINUD      X0, X1, X1
+	VPSHUFD      $0x4e, X1, X2
+	VPMINUD      X2, X1, X1
+	VPSHUFD      $0xb1, X1, X2
+	VPMINUD      X2, X1, X1
+	VMOVSS       X1, 28(AX)
+	VPCMPEQD     X0, X1, X0
+	VMOVMSKPS    X0, BX
+	ORL          $0x10, BX
+	TZCNTL       BX, BX
+	MOVL         BX, 64(AX)
+	ADDQ         $0x50, AX
+	DECQ         DX
+	JNZ          ray
 	VZEROUPPER
 	RET

@@ -45,7 +45,7 @@ func assembleRun(w []complex128, edges []xyz[float64], cells [][3]uint16) {
 	clear(w)
 	var own complex128
 	if len(cells) == 0 {
-		own = 1i
+		own = 1
 	}
 	for i := range cells {
 		a, b, c := cells[i][0], cells[i][1], cells[i][2]

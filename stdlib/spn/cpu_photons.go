@@ -8,6 +8,7 @@ import (
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/internal/simd"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/internal/storage"
 )
@@ -16,34 +17,55 @@ import (
 
 type point = xyz[float32]
 
-type plane struct {
-	normal point
-	offset float32
-}
+func pointOf(v *[3]float32) point { return point{v[0], v[1], v[2]} }
 
-// A photonCell is a cuda.PhotonCell.
-type photonCell struct {
-	planes     [4]plane
-	next, runs [4]int32
-}
+func put(v *[3]float32, p point) { v[0], v[1], v[2] = p.x, p.y, p.z }
+
+// A simd.Cell has the memory of a cuda.PhotonCell. These are its Links.
+const nextLinks, runLinks = 0, 1
 
 const lightest = 0.02
 
 // A walker walks the photons of one batch.
 type walker struct {
 	*walk
-	cells  []photonCell
+	cells  []simd.Cell
 	optics []cuda.PhotonTissue
 	tally  []uint64
+	lost   *uint64
+}
+
+// A photon is one on its way. Its ray reaches to where it next scatters, until that is clipped to its cell.
+type photon struct {
+	weight, depth float32 // depth is the scattering lengths left to go
+	key, draws    uint64
+	tissue        cuda.PhotonTissue
+}
+
+func (p *photon) aim(r *simd.Ray) {
+	r.Length = math.Float32frombits(math.Float32bits(p.depth/p.tissue.Scattering) &^ (1 << 31))
 }
 
 func (cpuKernels) photons(w *walk, first, end int) {
 	tallies, runs := raw.Slice[uint64](w.tallies), len(w.kinds)
 	parallel.For(batches, 1, func(offset, _ int) {
-		k := walker{w, storage.Cast[photonCell](raw.Bytes(w.cells)), storage.Cast[cuda.PhotonTissue](raw.Bytes(w.optics)), tallies[(first+offset)%batches*runs:]}
-		for photon := first + offset; photon < end; photon += batches {
-			if !k.follow(splitmix.At(w.settings.Seed, uint64(photon))) {
-				atomic.AddUint64(&tallies[batches*runs], 1)
+		k := walker{
+			w, storage.Cast[simd.Cell](raw.Bytes(w.cells)), storage.Cast[cuda.PhotonTissue](raw.Bytes(w.optics)),
+			tallies[(first+offset)%batches*runs:], &tallies[batches*runs],
+		}
+		// A step waits on memory and on a long chain of arithmetic, so several photons take theirs in turn.
+		var rays [16]simd.Ray
+		var photons [len(rays)]photon
+		for flying, next := 0, first+offset; next < end || flying > 0; {
+			for ; next < end && flying < len(rays); next, flying = next+batches, flying+1 {
+				photons[flying] = k.launch(&rays[flying], splitmix.At(w.settings.Seed, uint64(next)))
+			}
+			simd.Clip(rays[:flying], k.cells)
+			for i := flying - 1; i >= 0; i-- {
+				if !k.step(&photons[i], &rays[i]) {
+					flying--
+					photons[i], rays[i] = photons[flying], rays[flying]
+				}
 			}
 		}
 	})
@@ -107,7 +129,8 @@ func decayOver(x float32) (mean, middle float32) {
 	return (1 - left) / x, 1/x - left/(1-left)
 }
 
-func (k *walker) launch(key uint64) (at, d point, depth float32, cell int32) {
+func (k *walker) launch(r *simd.Ray, key uint64) photon {
+	var at, d point
 	emitters, thresholds := storage.Cast[cuda.PhotonEmitter](raw.Bytes(k.emitters)), raw.Slice[uint64](k.thresholds)
 	e := &emitters[sort.Search(len(emitters)-1, func(i int) bool { return splitmix.At(key, 0)>>1 < thresholds[i] })]
 	corners := storage.Cast[point](e.Corners[:])
@@ -125,76 +148,82 @@ func (k *walker) launch(key uint64) (at, d point, depth float32, cell int32) {
 		at = at.plus(offset.times(1 / sum))
 	}
 	bits := splitmix.At(key, 3)
-	if d = storage.Cast[point](k.settings.Direction[:])[0]; d.dot(d) == 0 {
+	if d = pointOf(&k.settings.Direction); d.dot(d) == 0 {
 		d = deflect(point{0, 0, 1}, 2*uniform(bits)-1, uniform(bits>>21))
 	}
-	return at, d, exponential(uniform(bits >> 42)), e.Cell
+	put(&r.At, at)
+	put(&r.Direction, d)
+	r.Cell = e.Cell
+	p := photon{weight: 1, depth: exponential(uniform(bits >> 42)), key: key, draws: 4, tissue: k.tissueIn(e.Cell)}
+	p.aim(r)
+	return p
 }
 
 func (k *walker) tissueIn(cell int32) cuda.PhotonTissue { return k.optics[k.tissueOf[cell]] }
 
-// corner draws one by the barycentric coordinates at the given distance.
-func corner(height, slope *[4]float32, distance, u float32) int {
-	a := height[0] + distance*slope[0]
-	b := a + height[1] + distance*slope[1]
-	c := b + height[2] + distance*slope[2]
+// corner draws one by the barycentric coordinates at the given distance ahead.
+func corner(r *simd.Ray, distance, u float32) int {
+	a := r.Heights[0] + distance*r.Slopes[0]
+	b := a + r.Heights[1] + distance*r.Slopes[1]
+	c := b + r.Heights[2] + distance*r.Slopes[2]
 	return count(u > a) + count(u > b) + count(u > c)
 }
 
-// follow walks one photon, and returns false if it gave the photon up.
-func (k *walker) follow(key uint64) bool {
-	at, d, depth, cell := k.launch(key)
-	tissue, weight := k.tissueIn(cell), float32(1)
-	for draws := uint64(4); draws <= uint64(k.settings.Patience); {
-		c := &k.cells[cell]
-		var height, slope [4]float32
-		// The nearest event is found without branches: a distance's bits rise with it, and the event's number goes below them.
-		const scatters = 4
-		nearest := uint64(math.Float32bits(depth/tissue.Scattering)&^(1<<31))<<3 | scatters
-		for i := range c.planes {
-			p := &c.planes[i]
-			h, s := p.normal.dot(at)+p.offset, p.normal.dot(d)
-			height[i], slope[i] = h, s
-			nearest = min(nearest, uint64(math.Float32bits(atLeast0(h)/-s))<<3|uint64(i))
-		}
-		length, face := math.Float32frombits(uint32(nearest>>3)), int(nearest&7)
+func (p *photon) draw() uint64 {
+	p.draws++
+	return splitmix.At(p.key, p.draws-1)
+}
 
-		bits := splitmix.At(key, draws)
-		draws++
-		mean, middle := decayOver(tissue.Absorption * length)
-		path := weight * length * mean
-		k.tally[c.runs[corner(&height, &slope, length*middle, uniform(bits))]] += uint64(int64(path*k.settings.PerLength + 0.5))
-		weight, at = weight-tissue.Absorption*path, at.plus(d.times(length))
+// step moves a photon to its next event, and reports whether it goes on.
+func (k *walker) step(p *photon, r *simd.Ray) bool {
+	c, bits := &k.cells[r.Cell], p.draw()
+	mean, middle := decayOver(p.tissue.Absorption * r.Length)
+	path := p.weight * r.Length * mean
+	k.tally[c.Links[runLinks][corner(r, r.Length*middle, uniform(bits))&3]] += uint64(int64(path*k.settings.PerLength + 0.5))
+	p.weight -= p.tissue.Absorption * path
+	put(&r.At, pointOf(&r.At).plus(pointOf(&r.Direction).times(r.Length)))
 
-		if face == scatters {
-			more := splitmix.At(key, draws)
-			draws++
-			d, depth = deflect(d, scatteringCosine(tissue.Anisotropy, 2*uniform(more)-1), uniform(more>>21)), exponential(uniform(more>>42))
-		} else if depth = atLeast0(depth - length*tissue.Scattering); c.next[face]&1 == 0 {
-			cell = c.next[face] >> 1
-		} else {
-			beyond, other, through := c.next[face]>>1, cuda.PhotonTissue{Index: 1}, true
-			if beyond >= 0 {
-				other = k.tissueIn(beyond)
-			}
-			if other.Index != tissue.Index {
-				d, through = transmit(d, c.planes[face].normal, tissue.Index/other.Index, uniform(bits>>21))
-			}
-			if through && beyond < 0 {
-				i := corner(&height, &slope, length, uniform(bits>>42))
-				k.tally[c.runs[(i+count(i == face))%4]+1] += uint64(atLeast0(weight)*perWeight + 0.5)
-				return true
-			}
-			if through {
-				cell, tissue = beyond, other
-			}
-		}
-		if weight < lightest {
-			if bits>>63 == 0 || weight <= 0 {
-				return true
-			}
-			weight *= 2
-		}
+	if r.Plane == simd.NoPlane {
+		more := p.draw()
+		put(&r.Direction, deflect(pointOf(&r.Direction), scatteringCosine(p.tissue.Anisotropy, 2*uniform(more)-1), uniform(more>>21)))
+		p.depth = exponential(uniform(more >> 42))
+	} else if p.depth = atLeast0(p.depth - r.Length*p.tissue.Scattering); c.Links[nextLinks][r.Plane]&1 == 0 {
+		r.Cell = c.Links[nextLinks][r.Plane] >> 1
+	} else if !k.cross(p, r, c, bits) {
+		return false
 	}
-	return false
+	if p.weight < lightest {
+		if bits>>63 == 0 || p.weight <= 0 {
+			return false
+		}
+		p.weight *= 2
+	}
+	if p.draws > uint64(k.settings.Patience) {
+		atomic.AddUint64(k.lost, 1)
+		return false
+	}
+	p.aim(r)
+	return true
+}
+
+// cross meets the skin or another tissue, and reports whether the photon is still in the body.
+func (k *walker) cross(p *photon, r *simd.Ray, c *simd.Cell, bits uint64) bool {
+	beyond, other, through := c.Links[nextLinks][r.Plane]>>1, cuda.PhotonTissue{Index: 1}, true
+	if beyond >= 0 {
+		other = k.tissueIn(beyond)
+	}
+	if other.Index != p.tissue.Index {
+		var d point
+		d, through = transmit(pointOf(&r.Direction), point{c.X[r.Plane], c.Y[r.Plane], c.Z[r.Plane]}, p.tissue.Index/other.Index, uniform(bits>>21))
+		put(&r.Direction, d)
+	}
+	if through && beyond < 0 {
+		i := corner(r, r.Length, uniform(bits>>42))
+		k.tally[c.Links[runLinks][(i+count(i == int(r.Plane)))%4]+1] += uint64(atLeast0(p.weight)*perWeight + 0.5)
+		return false
+	}
+	if through {
+		r.Cell, p.tissue = beyond, other
+	}
+	return true
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 	"github.com/gopherscope/gopherscope/stdlib/spn"
 )
@@ -73,6 +74,15 @@ func ExampleNewModel() {
 	_, err := spn.NewModel(body)
 	fmt.Println(err)
 	// Output: spn: tetrahedron 2, counting from 0, is flat: its nodes [0 1 2 3] lie in one plane, near [0 0.5 0.5]
+}
+
+func ExampleModel_To() {
+	model, err := spn.NewModel(mesh.Box(3, 2, 1, 1))
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(model.To(gpu.CPU()))
+	// Output: model on cpu of a mesh of 24 nodes and 36 tetrahedra, with x from 0 to 3, y from 0 to 2 and z from 0 to 1 mm
 }
 
 func ExampleAssemble() {

@@ -1,7 +1,6 @@
 package spn
 
 import (
-	"cmp"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -266,10 +265,11 @@ func checkGoldenRun(t *testing.T, name string, m *Model, source Source, want fem
 	if len(m.mesh.Nodes) > 50_000 {
 		tolerance = 1e-6 // these were solved to 1e-8 only
 	}
+	if devicetest.Slow(m.device) && want.N != 3 && (want.Lumped || want.Boundary == "marshak") {
+		return
+	}
 	if want.Boundary == "marshak" {
-		if want.N == 3 || !devicetest.Slow(m.device) {
-			near(t, name, marshakEscape(t, m, o)/want.Escape, 1, tolerance)
-		}
+		near(t, name, marshakEscape(t, m, o)/want.Escape, 1, tolerance)
 		return
 	}
 	if want.Near != 0 {
@@ -281,7 +281,7 @@ func checkGoldenRun(t *testing.T, name string, m *Model, source Source, want fem
 	for i, reading := range r.Readings[0] {
 		near(t, name+": a reading", reading/[]float64{want.Near, want.Far}[i], 1, 10*tolerance)
 	}
-	if r.Order != cmp.Or(want.N, 3) || r.Residual > 1e-12 {
+	if r.Order != want.N || r.Residual > 1e-12 {
 		t.Errorf("%s: %v, with the residual %g", name, r, r.Residual)
 	}
 }

@@ -212,7 +212,7 @@ func (b *body) findPattern(incidence tetra.Incidence, volumes []float64) error {
 		p, pieces := &parts[lo/chunk], []piece(nil)
 		for node := lo; node < hi; node++ {
 			p.rows = append(p.rows, int32(len(p.kinds)))
-			// A node in no tetrahedron gets a run with no cells, which assembly turns into the equation C u = 0.
+			// A node in no tetrahedron gets a run with no cells, which assembly turns into the equation D u = 0.
 			if pieces = b.piecesRound(pieces[:0], node, incidence.Round(node), volumes); len(pieces) == 0 {
 				p.addRun(node, 0, nil, scratch[worker])
 			}

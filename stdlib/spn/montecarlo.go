@@ -141,7 +141,9 @@ func (b *body) cellOf(i int) (c cuda.PhotonCell) {
 	}
 	for k, g := range t.Gradients() {
 		margin := 4e-7 * dense.Dot(tetra.Point{math.Abs(g[0]), math.Abs(g[1]), math.Abs(g[2])}, farthest)
-		*(*[3]float32)(c.Planes[4*k:]), c.Planes[4*k+3] = narrowed(g), float32(1-dense.Dot(g, t[k])+margin)
+		for i, v := range [4]float64{g[0], g[1], g[2], 1 - dense.Dot(g, t[k]) + margin} {
+			c.Planes[4*i+k] = float32(v)
+		}
 		switch next := b.next[i][k]; {
 		case next == tetra.Outside:
 			c.Next[k] = -1

@@ -44,7 +44,7 @@ func untidy(seed uint64) (*mesh.Mesh, []Tissue) {
 	for _, label := range labels {
 		tissues = append(tissues, Tissue{label, "", random.Float64() / 2, 5 + 10*random.Float64(), 1.5*random.Float64() - 0.6, 1 + random.Float64()})
 	}
-	tissues[1].Absorption = 0
+	tissues[0].Absorption = 0
 	return m, tissues
 }
 
@@ -125,7 +125,7 @@ func TestManyTissuesAndSourcesMatchADenseSolve(t *testing.T) {
 				nearAll(t, name, r.Fluence[i], want, 1e-9*floats.Max(want))
 				near(t, name+": the power", r.Power[i]/power, 1, 1e-13)
 				near(t, name+": the imbalance", r.Imbalance[i], 0, 1e-9)
-				near(t, name+": what the tissues absorb", r.AbsorbedIn[i][0]+r.AbsorbedIn[i][2], r.Absorbed[i], 1e-15)
+				near(t, name+": what the tissues absorb", r.AbsorbedIn[i][1]+r.AbsorbedIn[i][2], r.Absorbed[i], 1e-15)
 				nearAll(t, name+": the right-hand side", sides.Index(0, i).Float64s(), mat.Col(nil, 0, &b), 1e-13*power)
 				nearAll(t, name+": the product", assembled.Mul(d.FromSlice(moments)).Float64s(), mat.Col(nil, 0, &b), 1e-12*power)
 			}
@@ -264,6 +264,7 @@ func TestBadOptionsNameTheCulprit(t *testing.T) {
 		"no tissue for label 8":               func(o *Options) { o.Tissues[1].Label = 9 },
 		"label 3 has two tissues":             func(o *Options) { o.Tissues[1].Label = 3 },
 		`("fat") has the absorption mua = -1`: func(o *Options) { o.Tissues[1].Absorption = -1 },
+		"mus = 1e+40":                         func(o *Options) { o.Tissues[1].Scattering = 1e40 },
 		"mus = NaN":                           func(o *Options) { o.Tissues[1].Scattering = math.NaN() },
 		"label 3 has mua = mus = 0":           func(o *Options) { o.Tissues[0] = Tissue{Label: 3, Index: 1} },
 		"g = 1;":                              func(o *Options) { o.Tissues[1].Anisotropy = 1 },

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gopherscope/gopherscope/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/table"
 )
 
@@ -45,16 +44,18 @@ func (t Tissue) title() string {
 // transport is μa + μs (1 - g), the inverse of the transport mean free path.
 func (t Tissue) transport() float64 { return t.Absorption + t.Scattering*(1-t.Anisotropy) }
 
-// highestIndex is as far as the boundary matrix is known to be positive definite.
-const highestIndex = 3
+const (
+	highestIndex       = 3   // as far as the boundary matrix is known to be positive definite
+	highestCoefficient = 1e6 // a free path of a nanometre
+)
 
 func (t Tissue) check() error {
 	var fault string
 	switch {
-	case !(t.Absorption >= 0) || !dense.Finite(t.Absorption):
-		fault = fmt.Sprintf("the absorption mua = %g; want 0 or more, in 1/mm", t.Absorption)
-	case !(t.Scattering >= 0) || !dense.Finite(t.Scattering):
-		fault = fmt.Sprintf("the scattering mus = %g; want 0 or more, in 1/mm", t.Scattering)
+	case !(t.Absorption >= 0 && t.Absorption <= highestCoefficient):
+		fault = fmt.Sprintf("the absorption mua = %g; want from 0 to %g, in 1/mm", t.Absorption, highestCoefficient)
+	case !(t.Scattering >= 0 && t.Scattering <= highestCoefficient):
+		fault = fmt.Sprintf("the scattering mus = %g; want from 0 to %g, in 1/mm", t.Scattering, highestCoefficient)
 	case t.Absorption+t.Scattering == 0:
 		fault = "mua = mus = 0; a clear tissue needs a little of either"
 	case !(t.Anisotropy > -1 && t.Anisotropy < 1):

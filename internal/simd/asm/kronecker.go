@@ -151,6 +151,12 @@ func (s blockSize) descend() {
 	x, r, z, d, q, inverse := argument("x"), argument("r"), argument("z"), argument("d"), argument("q"), argument("inverse")
 	step, rz, rr := s.argument("step"), s.zero(), s.zero()
 	s.each(func(i reg.Register) {
+		for _, vector := range []reg.Register{x, r, z, d, q} {
+			build.PREFETCHT0(at(vector, i, 8).Offset(1024))
+		}
+		for line := 0; line < int(8*s*s); line += 64 {
+			build.PREFETCHT0(operand.Mem{Base: inverse, Disp: 4096 + line})
+		}
 		position, preconditioned := s.of(build.VMOVUPD, at(x, i, 8)), s.zero()
 		s.addProduct(position, at(d, i, 8), step)
 		residual := s.of(build.VSUBPD, s.of(build.VMULPD, at(q, i, 8), step), s.of(build.VMOVUPD, at(r, i, 8)))
