@@ -128,28 +128,36 @@ func (r *Resampler) Apply(dst, src []byte) {
 // ColourBits is the number of binary places in a [ColourMatrix].
 const ColourBits = 13
 
-// A ColourMatrix turns luma and chroma into colours. Its rows are for red, green and blue, and hold the factors of
-// Y, U and V and then a constant.
+// A ColourMatrix turns luma and chroma into colours.
+type ColourMatrix struct {
+	rows  [3][4]int32
+	lanes [3][3][8]int32 // for AVX2, in every lane: the factor of Y, those of the pair U and V, and the constant
+}
+
+// NewColourMatrix returns the matrix whose rows, for red, green and blue, hold the factors of Y, U and V and then a constant.
 // The factors fit 16 bits, and that of Y is positive and the same in each row.
-type ColourMatrix [3][4]int32
+func NewColourMatrix(rows [3][4]int32) *ColourMatrix {
+	m := &ColourMatrix{rows: rows}
+	for c, row := range rows {
+		for lane := range 8 {
+			m.lanes[c][0][lane], m.lanes[c][1][lane], m.lanes[c][2][lane] = row[0], row[1]&0xffff|row[2]<<16, row[3]
+		}
+	}
+	return m
+}
 
 // Colours sets rgb to the colours of a row of luma y whose chroma u and v have half as many samples, rounded up.
 func Colours(rgb, y, u, v []byte, m *ColourMatrix) {
 	rgb, u, v = rgb[:3*len(y)], u[:(len(y)+1)/2], v[:(len(y)+1)/2]
 	done := 0
 	if useAVX2 && len(y) >= PixelLanes {
-		var factors [3][3][8]int32 // in every lane: those of Y, of the pair U and V, and the constant
-		for c, row := range m {
-			for lane := range 8 {
-				factors[c][0][lane], factors[c][1][lane], factors[c][2][lane] = row[0], row[1]&0xffff|row[2]<<16, row[3]
-			}
-		}
 		done = len(y) &^ 1
-		coloursAVX2(&rgb[0], &y[0], &u[0], &v[0], &factors[0][0][0], done)
+		coloursAVX2(&rgb[0], &y[0], &u[0], &v[0], &m.lanes[0][0][0], done)
 	}
 	for x := done; x < len(y); x++ {
-		for c := range m {
-			sum := m[c][0]*int32(y[x]) + m[c][1]*int32(u[x/2]) + m[c][2]*int32(v[x/2]) + m[c][3]
+		for c := range m.rows {
+			row := &m.rows[c]
+			sum := row[0]*int32(y[x]) + row[1]*int32(u[x/2]) + row[2]*int32(v[x/2]) + row[3]
 			rgb[3*x+c] = byte(min(max(sum>>ColourBits, 0), 255))
 		}
 	}

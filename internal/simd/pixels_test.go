@@ -32,7 +32,7 @@ func TestGreyOfEveryColour(t *testing.T) {
 }
 
 func TestLoopsOnPixelsGiveTheSameBytes(t *testing.T) {
-	matrix := &ColourMatrix{{9539, 0, 13075, -1822000}, {9539, -3209, -6660, 1114000}, {9539, 16525, 0, -2264000}}
+	matrix := NewColourMatrix([3][4]int32{{9539, 0, 13075, -1822000}, {9539, -3209, -6660, 1114000}, {9539, 16525, 0, -2264000}})
 	weights := []int16{1000, 9000, 6000, 384}
 	resample := func(dst, src []byte, ratio float64) {
 		starts := make([]int32, len(dst)/4)

@@ -54,11 +54,11 @@ func (w *workspace) start(p *plan) (above, here, below []byte) {
 func (w *workspace) row(dst []byte, frame picture, p *plan, y int) {
 	y, width := min(max(y, 0), p.work.Y-1), p.source.X
 	if p.down == nil {
-		frame.greyRow(dst[1:][:width], y)
+		frame.grey(dst[1:][:width], y*width)
 	} else {
 		taps, start := p.down.taps, int(p.down.starts[y])
 		for w.next = max(w.next, start); w.next < min(start+taps, p.source.Y); w.next++ {
-			frame.greyRow(w.source[w.next%taps*width:][:width], w.next)
+			frame.grey(w.source[w.next%taps*width:][:width], w.next*width)
 		}
 		for t := range w.offsets {
 			w.offsets[t] = (start + t) % taps * width // a row beyond the last has no weight
@@ -67,14 +67,6 @@ func (w *workspace) row(dst []byte, frame picture, p *plan, y int) {
 		p.across.resampler.Apply(dst[1:], w.blended)
 	}
 	dst[0], dst[p.work.X+1] = dst[1], dst[p.work.X]
-}
-
-func (p picture) greyRow(dst []byte, y int) {
-	if row := p.bytes[y*p.size.X*p.channels:]; p.channels == 1 {
-		copy(dst, row)
-	} else {
-		simd.Grey(dst, row)
-	}
 }
 
 func (p *plan) prepareForCPU() {
@@ -101,7 +93,7 @@ func (b bitmap) trim(y int, mask *gpu.Array) {
 	}
 }
 
-func (cpuKernels) place(b batch) (batch, *gpu.Array) { return b, nil }
+func (cpuKernels) place(b batch) batch { return b }
 
 func (cpuKernels) rays(b batch, p *plan) []hit {
 	hits := make([]hit, b.count*rayCount)

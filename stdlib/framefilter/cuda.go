@@ -43,16 +43,18 @@ func fetch[T any](k cudaKernels, n int, launch func(out cuda.Buffer)) []T {
 	return values
 }
 
-func (k cudaKernels) place(b batch) (batch, *gpu.Array) {
-	each := b.frameBytes()
-	b.device, b.first = raw.Empty(k.device, gpu.Uint8, b.count, each), 0
-	k.s.Gather(b.buffer(), b.count*each, func(part []byte, offset int) {
+// place sends grey: making it is as quick as the copy into pinned memory that it replaces, and leaves a third of the bytes.
+func (k cudaKernels) place(b batch) batch {
+	each := b.size.X * b.size.Y
+	placed := batch{count: b.count, channels: 1, size: b.size, device: raw.Empty(k.device, gpu.Uint8, b.count, each)}
+	k.s.Gather(placed.buffer(), b.count*each, func(part []byte, offset int) {
 		for len(part) > 0 {
-			n := copy(part, b.host[offset/each][offset%each:])
+			n := min(len(part), each-offset%each)
+			b.picture(offset/each).grey(part[:n], offset%each)
 			part, offset = part[n:], offset+n
 		}
 	})
-	return b, b.device
+	return placed
 }
 
 func (k cudaKernels) rays(b batch, p *plan) []hit {

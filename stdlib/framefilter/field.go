@@ -6,6 +6,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/internal/simd"
 )
 
 const dark = 20 // no channel of the border round the field of view is brighter
@@ -61,6 +62,15 @@ type picture struct {
 	size     image.Point
 	channels int
 	bytes    []byte
+}
+
+// grey fills dst with the grey levels of the pixels from first on, in reading order.
+func (p picture) grey(dst []byte, first int) {
+	if from := p.bytes[first*p.channels:]; p.channels == 1 {
+		copy(dst, from)
+	} else {
+		simd.Grey(dst, from)
+	}
 }
 
 // light returns the brightest channel of the pixel that starts at byte i.

@@ -104,6 +104,7 @@ func Score(ctx context.Context, frames *gpu.Array, o Options) (_ *Result, err er
 }
 
 // Filter judges every frame of a video, a folder or a pipe on the default device, while the next frames are decoded.
+// Frames go to a GPU as grey, and their field of view is found on the CPU.
 // Only the scores take memory that grows with the clip. The pictures of a folder may differ in size.
 //
 // If the clip is damaged or cut off, Filter writes its files and returns the Result for the frames before the damage,

@@ -11,8 +11,8 @@ import (
 // kernels is the work on pixels. Arrays have a first axis for the frames: grey has rows of pitchOf bytes, and bits are
 // bitmaps of uint32. A mask is one bitmap, or nil for every pixel.
 type kernels interface {
-	// place returns frames from host memory as the other kernels want them, and an array to free when they have run.
-	place(b batch) (batch, *gpu.Array)
+	// place returns frames from host memory as the other kernels want them. The caller frees their array, if any.
+	place(b batch) batch
 	rays(b batch, p *plan) []hit
 
 	grey(b batch, p *plan) *gpu.Array
@@ -32,7 +32,7 @@ func kernelsFor(d *gpu.Device) kernels {
 	return newCPUKernels()
 }
 
-// A batch is frames of one size and of 1 or 3 channels: in host memory, end to end on a GPU, or both.
+// A batch is frames of one size and of 1 or 3 channels: in host memory, or end to end on a GPU.
 type batch struct {
 	count, channels int
 	size            image.Point

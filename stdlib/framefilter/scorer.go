@@ -78,26 +78,24 @@ func (s *scorer) prepare(size image.Point) {
 // score judges a batch. If its frames are unrelated, each has a field of its own.
 func (s *scorer) score(b batch, unrelated bool) (found []judgement) {
 	s.prepare(b.size)
-	var hits []hit
-	if s.tracks() && b.host != nil {
-		hits = cpuKernels{}.rays(b, s.plan) // which saves waiting for the copy
-	} else if s.tracks() {
-		hits = s.k.rays(b, s.plan)
-	}
+	placed, owner := b, s.k // the field is found from the colours, wherever they are
 	if b.host != nil {
-		var copied *gpu.Array
-		b, copied = s.k.place(b)
-		defer copied.Free()
+		placed, owner = s.k.place(b), cpuKernels{}
+		defer placed.device.Free()
 	}
-	for i := 0; i < b.count && s.tracks(); i++ {
+	if !s.tracks() {
+		return s.judge(placed)
+	}
+	hits := owner.rays(b, s.plan)
+	for i := range b.count {
 		own := hits[i*rayCount:][:rayCount]
 		if wider, moved := s.tracker.compare(own); wider || moved || unrelated {
-			found = append(found, s.judge(b.part(len(found), i))...)
+			found = append(found, s.judge(placed.part(len(found), i))...)
 			s.tracker.add(s.plan, b.picture(i), own, moved || unrelated)
 			s.setView(s.tracker.view, s.tracker.margin)
 		}
 	}
-	return append(found, s.judge(b.part(len(found), b.count))...)
+	return append(found, s.judge(placed.part(len(found), b.count))...)
 }
 
 // judge scores frames that share the present field.

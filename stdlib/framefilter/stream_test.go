@@ -51,6 +51,7 @@ func TestAClipScoresAsItsArrayDoes(t *testing.T) {
 	}
 	frames := gpu.Concat(0, list...)
 	o := framefilter.Options{Size: 64, BlockSize: 8, EdgeThreshold: 0.2}
+	large := speckled(gpu.CPU(), 1, 3, 401, 451) // these cross the pieces that a copy is cut into
 	want := score(t, frames, o)
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		useDevice(t, d)
@@ -59,6 +60,10 @@ func TestAClipScoresAsItsArrayDoes(t *testing.T) {
 		if same(t, "scores", got.Scores, want.Scores); slices.Max(got.Scores) == slices.Min(got.Scores) {
 			t.Errorf("every frame scores %v", got.Scores[0])
 		}
+		variance := framefilter.Options{Mode: framefilter.WholeFrame, Method: framefilter.Laplacian}
+		got, err = framefilter.Filter(t.Context(), video.New(large, 0), variance)
+		must(t, err)
+		same(t, "variances", got.Scores, score(t, large, variance).Scores)
 	})
 }
 
