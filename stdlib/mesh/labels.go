@@ -150,7 +150,7 @@ func (l *stuffing) cut(from, to int) (p tetra.Point, share float64) {
 
 // warp pulls a node onto the skin if that cuts one of its edges so near to it that a sliver would be left.
 func (l *stuffing) warp(node int) {
-	// The shares of an edge that Labelle and Shewchuk found to give the largest least angle.
+	// Smaller shares leave thinner slivers, and larger ones can flatten a tetrahedron.
 	const longShare, shortShare = 0.24999, 0.41189
 	if l.inRim(node) {
 		return

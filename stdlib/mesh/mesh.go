@@ -1,4 +1,5 @@
-// Package mesh holds meshes of tetrahedra or triangles, with tissue labels and fields, and reads and writes their files.
+// Package mesh holds meshes of tetrahedra or triangles, with tissue labels and fields. It builds, checks and samples
+// them, and reads and writes their files.
 package mesh
 
 import (

@@ -26,7 +26,7 @@ var pkg_stdlib_mesh = table.Package{Path: "github.com/gopherscope/gopherscope/st
 	{Name: "Ring", Kind: table.Func, Value: mesh.Ring},
 	{Name: "Write", Kind: table.Func, Value: mesh.Write},
 }, Docs: []table.Doc{
-	{Name: "", Declaration: "package mesh", Text: "Package mesh holds meshes of tetrahedra or triangles, with tissue labels and fields, and reads and writes their files."},
+	{Name: "", Declaration: "package mesh", Text: "Package mesh holds meshes of tetrahedra or triangles, with tissue labels and fields. It builds, checks and samples\nthem, and reads and writes their files."},
 	{Name: "Ball", Declaration: "func Ball(radius float64, shells int) *Mesh", Text: "Ball returns a ball centred on the origin, with so many shells of nodes round its centre, 48 shells³ tetrahedra and no labels."},
 	{Name: "Boundary", Declaration: "func Boundary(mask *volume.Volume) *Mesh", Text: "Boundary returns the smooth, closed surface round the voxels of a mask that are not 0, as triangles in world coordinates.\n\nIt takes out the staircase of the voxels, which overstates an area by 8%, and keeps the volume. No node moves by half a\nvoxel, so thin parts stay. The node field \"normal\" is as in [Isosurface], from the spline of the blurred mask."},
 	{Name: "Box", Declaration: "func Box(x, y, z, step float64) *Mesh", Text: "Box returns a box from the origin to the corner (x, y, z), with no labels. It is cut into equal bricks whose sides are\nat most step, and each brick into six tetrahedra."},
