@@ -35,7 +35,11 @@ func install(prefix string, session *sessionFlags, names ...string) error {
 	if err := session.check(); err != nil {
 		return err
 	}
-	program, err := lastingProgram(jupyter.Spec{Name: jupyter.Name, Prefix: prefix})
+	home, err := jupyter.Spec{Name: jupyter.Name, Prefix: prefix}.Dir()
+	if err != nil {
+		return err
+	}
+	program, err := lastingProgram(home)
 	if err != nil {
 		return err
 	}
@@ -63,15 +67,11 @@ func install(prefix string, session *sessionFlags, names ...string) error {
 // builtByGoRun matches where "go run" puts a program: a temporary folder, or an entry of the build cache.
 var builtByGoRun = regexp.MustCompile(`/go-build\d+/b\d+/|/[0-9a-f]{64}-d/`)
 
-// lastingProgram returns this program's path. One that "go run" will delete is first copied into the kernel's folder.
-func lastingProgram(spec jupyter.Spec) (string, error) {
+// lastingProgram returns this program's path. One that "go run" will delete is first copied into dir.
+func lastingProgram(dir string) (string, error) {
 	program, err := os.Executable()
 	if err != nil || !builtByGoRun.MatchString(program) {
 		return program, err
-	}
-	dir, err := spec.Dir()
-	if err != nil {
-		return "", err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -37,7 +38,9 @@ var labCommand = command{
 			if err := install("", session, jupyter.Name); err != nil {
 				return err
 			}
-			lab = append(lab, "--ip=127.0.0.1")
+			if !slices.ContainsFunc(args, func(arg string) bool { return arg == "--ip" || strings.HasPrefix(arg, "--ip=") }) {
+				lab = append(lab, "--ip=127.0.0.1")
+			}
 			if err := writeExamples(examplesDir); err != nil {
 				fmt.Fprintln(os.Stderr, "gopherscope: going on without the examples:", err)
 			} else {

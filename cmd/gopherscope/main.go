@@ -14,7 +14,10 @@ import (
 
 // commands lists the commands in the order of the help text. Each has a file of its own.
 var commands = []command{
+	reproduceCommand,
 	runCommand,
+	sweepCommand,
+	sweepTaskCommand,
 	labCommand,
 	examplesCommand,
 	installCommand,
@@ -30,7 +33,7 @@ var commands = []command{
 type command struct {
 	name    string
 	args    string // as shown in the help, such as "IN OUT"
-	summary string // one line, in lower case
+	summary string // one line, in lower case; empty for a command that the help leaves out
 	minArgs int
 	maxArgs int // -1 for any number
 
@@ -106,7 +109,9 @@ func listCommands(w io.Writer) {
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
 	fmt.Fprint(table, "Go notebooks for imaging research, on the GPU or the CPU.\n\n")
 	for _, c := range commands {
-		fmt.Fprintf(table, "  gopherscope %s %s\t%s\n", c.name, c.args, c.summary)
+		if c.summary != "" {
+			fmt.Fprintf(table, "  gopherscope %s %s\t%s\n", c.name, c.args, c.summary)
+		}
 	}
 	fmt.Fprint(table, "\n\"gopherscope help COMMAND\" lists a command's flags.\n")
 	_ = table.Flush() // nowhere is left to report a failure to print

@@ -38,18 +38,29 @@ var runCommand = command{
 		flags.StringVar(&options.HTML, "html", "", "write one self-contained page to `FILE`")
 		flags.StringVar(&options.Results, "results", "", "write the reported values and claims to `FILE`, as JSON")
 		session := addSessionFlags(flags)
-		flags.Func("timeout", "stop a cell that takes longer than `D`, such as 90s or 5m", func(text string) (err error) {
-			if _, notNumber := strconv.ParseFloat(text, 64); notNumber == nil {
-				text += "s"
-			}
-			if options.Timeout, err = time.ParseDuration(text); err != nil || options.Timeout < 0 {
-				return errors.New("want a duration such as 90s or 5m")
-			}
-			return nil
-		})
+		addTimeoutFlag(flags, &options.Timeout)
 		flags.BoolVar(&options.AllowErrors, "allow-errors", false, "go on after a cell fails; the exit status is still 1")
 		return func(args []string) error { return runNotebook(args[0], options, session) }
 	},
+}
+
+func addTimeoutFlag(flags *pflag.FlagSet, timeout *time.Duration) {
+	flags.Func("timeout", "stop a cell that takes longer than `D`, such as 90s or 5m", func(text string) (err error) {
+		if _, notNumber := strconv.ParseFloat(text, 64); notNumber == nil {
+			text += "s"
+		}
+		if *timeout, err = time.ParseDuration(text); err != nil || *timeout < 0 {
+			return errors.New("want a duration such as 90s or 5m")
+		}
+		return nil
+	})
+}
+
+// interruptible returns a context that Ctrl-C or SIGTERM cancels. A second signal kills.
+func interruptible() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
 
 func runNotebook(name string, options runner.Options, session *sessionFlags) error {
@@ -69,9 +80,8 @@ func runNotebook(name string, options runner.Options, session *sessionFlags) err
 	}
 	options.Name = filepath.Base(name)
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible()
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal kills
 	if err = runner.Run(ctx, text, options); errors.Is(err, runner.ErrRefused) {
 		return usageError{err}
 	}
@@ -80,6 +90,11 @@ func runNotebook(name string, options runner.Options, session *sessionFlags) err
 
 // readNotebook reads a file, or else the built-in notebook of that name, whose path is empty.
 func readNotebook(name string) (text []byte, path string, err error) {
+	if builtIn, ok := strings.CutPrefix(name, notebooks.Scheme); ok {
+		if text, ok := notebooks.Find(builtIn); ok {
+			return text, "", nil
+		}
+	}
 	if text, err = os.ReadFile(name); err == nil {
 		return text, name, nil
 	}

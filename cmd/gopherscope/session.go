@@ -43,9 +43,8 @@ func (f *sessionFlags) open(dir string) (kernel.Options, error) {
 	if err := f.check(); err != nil {
 		return options, err
 	}
-	inherited := os.Getenv("GOPHERSCOPE_DEVICE")
-	name := cmp.Or(f.device, inherited, "auto")
-	if name == "auto" && inherited == "" {
+	name := f.deviceName()
+	if name == "auto" && os.Getenv("GOPHERSCOPE_DEVICE") == "" {
 		return options, nil // the driver takes time to load, and is left until a cell needs it
 	}
 	device, err := gpu.Open(name)
@@ -54,6 +53,21 @@ func (f *sessionFlags) open(dir string) (kernel.Options, error) {
 	}
 	gpu.SetDefault(device)
 	return options, nil
+}
+
+// checkDevice is check for a command whose cells run in other processes. It also tries the device, if one is asked for.
+func (f *sessionFlags) checkDevice() error {
+	if err := f.check(); err != nil || f.deviceName() == "auto" {
+		return err
+	}
+	if _, err := gpu.Open(f.deviceName()); err != nil {
+		return usageError{err}
+	}
+	return nil
+}
+
+func (f *sessionFlags) deviceName() string {
+	return cmp.Or(f.device, os.Getenv("GOPHERSCOPE_DEVICE"), "auto")
 }
 
 // args returns the flags as they were given.

@@ -5,8 +5,14 @@ import "runtime/debug"
 
 const module = "github.com/gopherscope/gopherscope"
 
-// String returns the module's version as the go command recorded it, such as "v0.3.0", or "devel" where it recorded none.
+// stamped is the version of a release, which the linker sets.
+var stamped string
+
+// String returns the version of the release or of the module, such as "v0.3.0", or "devel" where the build recorded none.
 func String() string {
+	if stamped != "" {
+		return stamped
+	}
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
 		return "devel"

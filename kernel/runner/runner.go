@@ -89,6 +89,17 @@ func Run(ctx context.Context, notebook []byte, options Options) error {
 	return err
 }
 
+// Check returns the error for which [Run] would refuse to start: a notebook that cannot be read, an unknown parameter,
+// or an output path that cannot be written. It runs no cell, so it does not know whether a value fits its parameter's type.
+func Check(notebook []byte, options Options) error {
+	r := &run{Options: options, inputs: newInputs(context.Background())}
+	if err := r.prepare(notebook); err != nil {
+		return refusal{err}
+	}
+	r.shell.Close()
+	return nil
+}
+
 // prepare finds what can be found wrong before any cell runs or any file is replaced, and starts the shell.
 func (r *run) prepare(notebook []byte) (err error) {
 	if r.notebook, err = ipynb.Parse(notebook); err != nil {

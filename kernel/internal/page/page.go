@@ -14,10 +14,11 @@ import (
 	"strings"
 
 	"github.com/gopherscope/gopherscope/internal/output"
+	"github.com/gopherscope/gopherscope/internal/site"
 	"github.com/gopherscope/gopherscope/kernel/internal/ipynb"
 )
 
-//go:embed page.html page.css
+//go:embed page.html
 var files embed.FS
 
 // A Page is a notebook and the results of its run.
@@ -47,10 +48,6 @@ func (p Page) Write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	style, err := files.ReadFile("page.css")
-	if err != nil {
-		return err
-	}
 	var (
 		title    string
 		sections []section
@@ -75,7 +72,7 @@ func (p Page) Write(w io.Writer) error {
 		}
 	}
 	return layout.Execute(w, map[string]any{
-		"Title": cmp.Or(title, p.Name), "Untitled": title == "", "Style": template.CSS(style), "Sections": sections, "Results": p.Results,
+		"Title": cmp.Or(title, p.Name), "Untitled": title == "", "Style": site.Style(), "Sections": sections, "Results": p.Results,
 	})
 }
 
