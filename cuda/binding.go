@@ -14,6 +14,8 @@ type binding interface {
 	alloc(bytes int) (uintptr, error)
 	free(address uintptr) error
 	allocPinned(bytes int) (unsafe.Pointer, error)
+	pin(memory unsafe.Pointer, bytes int) error
+	unpin(memory unsafe.Pointer) error
 
 	// These are queued on the stream.
 	upload(dst uintptr, src unsafe.Pointer, bytes int) error
@@ -39,8 +41,8 @@ type graphBinding interface {
 // A call is one launch of a kernel.
 type call struct {
 	function uintptr
-	grid     Grid
-	threads  int
+	blocks   [3]int // along x, y and z
+	threads  [3]int
 	shared   int              // bytes of dynamic shared memory
 	args     []unsafe.Pointer // to each argument's value
 }

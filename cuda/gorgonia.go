@@ -2,8 +2,8 @@
 
 package cuda
 
-// gorgonia.org/cu cannot allocate pinned memory or raise a function's shared memory, and its Launch copies just eight
-// bytes of each argument, too few for a struct. Those three calls go to the driver directly.
+// gorgonia.org/cu cannot pin memory or raise a function's shared memory, and its Launch copies just eight
+// bytes of each argument, too few for a struct. Those calls go to the driver directly.
 
 // #cgo LDFLAGS: -lcuda
 // #include <cuda.h>
@@ -107,12 +107,20 @@ func (l *linked) fill(dst uintptr, value byte, bytes int) error {
 	return cu.MemsetD8Async(cu.DevicePtr(dst), value, int64(bytes), l.stream)
 }
 
+func (l *linked) pin(memory unsafe.Pointer, bytes int) error {
+	return status("cuMemHostRegister", C.cuMemHostRegister(memory, C.size_t(bytes), 0))
+}
+
+func (l *linked) unpin(memory unsafe.Pointer) error {
+	return status("cuMemHostUnregister", C.cuMemHostUnregister(memory))
+}
+
 func (l *linked) launch(c call) error {
 	var pinned runtime.Pinner
 	defer pinned.Unpin()
 	pinned.Pin(c.args[0]) // they all point into one struct
-	return status("cuLaunchKernel", C.cuLaunchKernel(handle[C.CUfunction](c.function), C.uint(c.grid.X), C.uint(c.grid.Y), 1,
-		C.uint(c.threads), 1, 1, C.uint(c.shared), handle[C.CUstream](l.stream), unsafe.SliceData(c.args), nil))
+	return status("cuLaunchKernel", C.cuLaunchKernel(handle[C.CUfunction](c.function), C.uint(c.blocks[0]), C.uint(c.blocks[1]), C.uint(c.blocks[2]),
+		C.uint(c.threads[0]), C.uint(c.threads[1]), C.uint(c.threads[2]), C.uint(c.shared), handle[C.CUstream](l.stream), unsafe.SliceData(c.args), nil))
 }
 
 func (l *linked) load(ptx, entry string, shared int) (uintptr, error) {

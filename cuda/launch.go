@@ -62,7 +62,7 @@ func (s *Stream) launch(e entry, grid Grid, shared int, args []unsafe.Pointer, b
 	if grid.X == 0 || grid.Y == 0 {
 		return
 	}
-	c := call{s.function(e), grid, e.threads, shared, args}
+	c := call{s.function(e), [3]int{grid.X, grid.Y, 1}, [3]int{e.threads, 1, 1}, shared, args}
 	if g := s.recording; g != nil {
 		g.calls, g.buffers = append(g.calls, c), append(g.buffers, buffers...)
 		return

@@ -6,6 +6,6 @@ func (s *Stream) Narrow(threads int, record func(*Stream)) {
 	first := len(s.recording.calls)
 	record(s)
 	for i := first; i < len(s.recording.calls); i++ {
-		s.recording.calls[i].threads = min(s.recording.calls[i].threads, threads)
+		s.recording.calls[i].threads[0] = min(s.recording.calls[i].threads[0], threads)
 	}
 }

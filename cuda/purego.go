@@ -32,22 +32,13 @@ func (s *symbol) call(args ...uintptr) error {
 	}
 }
 
-func goString(p *byte) string {
-	n := 0
-	for p != nil && *(*byte)(unsafe.Add(unsafe.Pointer(p), n)) != 0 {
-		n++
-	}
-	return string(unsafe.Slice(p, n))
-}
-
-func cString(s string) *byte { return &append([]byte(s), 0)[0] }
-
 // dynamic is the binding that loads the driver at run time, with no cgo.
 type dynamic struct {
 	context, stream uintptr
 	cu              struct {
 		init, version, deviceGet, deviceName, attribute, retain, setCurrent symbol
 		memInfo, alloc, free, allocHost, upload, download, copy, set        symbol
+		pin, unpin                                                          symbol
 		loadModule, function, setAttribute, launch                          symbol
 		newStream, waitStream, newEvent, record, waitEvent                  symbol
 		newGraph, addKernel, instantiate, launchGraph, freeGraph, freeExec  symbol
@@ -72,6 +63,7 @@ func bind(library string) (binding, Info, error) {
 		"cuMemGetInfo_v2": &cu.memInfo, "cuMemAlloc_v2": &cu.alloc, "cuMemFree_v2": &cu.free,
 		"cuMemAllocHost_v2": &cu.allocHost, "cuMemcpyHtoDAsync_v2": &cu.upload, "cuMemcpyDtoHAsync_v2": &cu.download,
 		"cuMemcpyDtoDAsync_v2": &cu.copy, "cuMemsetD8Async": &cu.set,
+		"cuMemHostRegister_v2": &cu.pin, "cuMemHostUnregister": &cu.unpin,
 		"cuModuleLoadData": &cu.loadModule, "cuModuleGetFunction": &cu.function,
 		"cuFuncSetAttribute": &cu.setAttribute, "cuLaunchKernel": &cu.launch,
 		"cuStreamCreate": &cu.newStream, "cuStreamSynchronize": &cu.waitStream,
@@ -143,6 +135,12 @@ func (d *dynamic) allocPinned(bytes int) (p unsafe.Pointer, err error) {
 	return p, err
 }
 
+func (d *dynamic) pin(memory unsafe.Pointer, bytes int) error {
+	return d.cu.pin.call(uintptr(memory), uintptr(bytes), 0)
+}
+
+func (d *dynamic) unpin(memory unsafe.Pointer) error { return d.cu.unpin.call(uintptr(memory)) }
+
 func (d *dynamic) upload(dst uintptr, src unsafe.Pointer, bytes int) error {
 	return d.cu.upload.call(dst, uintptr(src), uintptr(bytes), d.stream)
 }
@@ -160,7 +158,8 @@ func (d *dynamic) fill(dst uintptr, value byte, bytes int) error {
 }
 
 func (d *dynamic) launch(c call) error {
-	return d.cu.launch.call(c.function, uintptr(c.grid.X), uintptr(c.grid.Y), 1, uintptr(c.threads), 1, 1,
+	return d.cu.launch.call(c.function, uintptr(c.blocks[0]), uintptr(c.blocks[1]), uintptr(c.blocks[2]),
+		uintptr(c.threads[0]), uintptr(c.threads[1]), uintptr(c.threads[2]),
 		uintptr(c.shared), d.stream, uintptr(unsafe.Pointer(&c.args[0])), 0)
 }
 
@@ -202,9 +201,9 @@ func (d *dynamic) newGraph(calls []call) (exec uintptr, err error) {
 	defer func() { err = firstError(err, d.cu.freeGraph.call(graph)) }()
 	for i, c := range calls {
 		var node uintptr
-		params := &kernelNode{
-			function: c.function, grid: [3]uint32{uint32(c.grid.X), uint32(c.grid.Y), 1},
-			block: [3]uint32{uint32(c.threads), 1, 1}, shared: uint32(c.shared), args: &c.args[0],
+		params := &kernelNode{function: c.function, shared: uint32(c.shared), args: &c.args[0]}
+		for axis := range params.grid {
+			params.grid[axis], params.block[axis] = uint32(c.blocks[axis]), uint32(c.threads[axis])
 		}
 		var after *uintptr
 		if i > 0 {

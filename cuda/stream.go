@@ -27,6 +27,7 @@ type device struct {
 	driver    binding
 	fail      func(error)
 	functions sync.Map // entry -> uintptr
+	modules   sync.Map // source and options -> *Module
 	pool      pool
 	staging   staging
 	sides     struct {

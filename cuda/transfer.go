@@ -67,7 +67,7 @@ func (s *Stream) Upload(dst Buffer, src []byte) {
 	if len(src) > directBytes {
 		s.Gather(dst, len(src), func(part []byte, offset int) { copy(part, src[offset:]) })
 	} else if len(src) > 0 {
-		s.must(func() error { return s.driver.upload(dst.address(), unsafe.Pointer(&src[0]), len(src)) })
+		s.UploadPinned(dst, src) // from ordinary memory, the driver takes a copy before it returns
 	}
 }
 
@@ -121,6 +121,29 @@ func (s *Stream) Scatter(src Buffer, bytes int, drain func(part []byte, offset i
 			offset, size = nextOffset, nextSize
 		}
 	})
+}
+
+// Pin lets the device copy host memory by itself, until unpin is called. That takes about as long as a few copies.
+// It returns nil if the system refuses.
+func (s *Stream) Pin(memory []byte) (unpin func()) {
+	start := unsafe.Pointer(unsafe.SliceData(memory))
+	if s.try(func() error { return s.driver.pin(start, len(memory)) }) != nil {
+		return nil
+	}
+	// Unpinning fails only where the context is lost, and with it the pin.
+	return func() { _ = s.try(func() error { return s.driver.unpin(start) }) }
+}
+
+// UploadPinned queues a copy of pinned memory, which must stay as it is until a Wait.
+func (s *Stream) UploadPinned(dst Buffer, src []byte) {
+	s.must(func() error { return s.driver.upload(dst.address(), unsafe.Pointer(&src[0]), len(src)) })
+	runtime.KeepAlive(dst)
+}
+
+// DownloadPinned queues a copy to pinned memory, which is whole after a Wait.
+func (s *Stream) DownloadPinned(dst []byte, src Buffer) {
+	s.must(func() error { return s.driver.download(unsafe.Pointer(&dst[0]), src.address(), len(dst)) })
+	runtime.KeepAlive(src)
 }
 
 // Sides returns two more queues on the device, for copies in and out that overlap the stream's work and each other.

@@ -141,7 +141,7 @@ func init() {
 		}
 		return wrap(DType(t), shape, block)
 	}
-	storage.Percentiles = percentiles
+	storage.Percentiles, storage.ApplyInBrick = percentiles, applyInBrick
 	storage.Tidy = func() {
 		opened.Lock()
 		defer opened.Unlock()

@@ -29,3 +29,4 @@ dependencies:
   - biome
   - poppler
   - resvg
+  - cuda-nvrtc=12.4

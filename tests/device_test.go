@@ -88,3 +88,45 @@ func TestTheTourGivesTheSameValuesOnCUDA(t *testing.T) {
 		t.Errorf("values differ:\n%s\n%s", values["cpu"], values["cuda"])
 	}
 }
+
+func TestCUDACellsOnCUDA(t *testing.T) {
+	d := cudaDesk(t)
+	d.writeNotebook("in.ipynb", `%%cuda
+// __global__ void unused(int n) {}
+typedef float real;
+__device__ real square(real x) { return x * x; }
+extern "C" __global__ void grow(real *y, const real *__restrict__ x, int *count, real gain, int len) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < len) y[i] += gain * square(x[i]), atomicAdd(count, 1);
+}`, `x := gpu.Arange(gpu.Float32, 300)
+y, count := grow(gpu.Threads(300), x, x, gpu.Zeros(gpu.Int32), 0.5, 300)
+fmt.Println("gave", y.At(299), count, x.At(299))`,
+		`grow(gpu.Threads(3), x, x.As(gpu.Float64), count, 1, 3)`, `grow(gpu.Threads(3), x, x, count, 1, 1<<40)`, `grow(gpu.Threads(3), x)`,
+		`grow(gpu.Launch{Threads: [3]int{64, 64}}, x, x, count, 1, 3)`,
+		"%%cuda\n__global__ void broken(float *a) {\n  a[0] = missing;\n}", "%%cuda\nstruct S {};\n__global__ void odd(S s) {}", `fmt.Println("still", x.Sum())`)
+	o := d.try(program(t), "run", "in.ipynb", "--device", "cuda", "--allow-errors")
+	contains(t, o.stdout, "func grow(launch gpu.Launch, y *gpu.Array, x *gpu.Array, count *gpu.Array, gain float64, len_ int) (*gpu.Array, *gpu.Array)",
+		"gave 44999.5 300 299", "still 44850")
+	contains(t, o.stderr, "wants a float32 array on cuda for x, have float64", "fits int32 for len", "not enough arguments", "1024 threads in a block",
+		"missing", "cell 7, line 3", "the parameter s of odd")
+
+	if !devicetest.Slow(devicetest.CUDA(t)) { // the stand-in's blocks have one axis
+		d.writeNotebook("in.ipynb", `%%cuda
+__global__ void number(int *out, int ny, int nx, int nz) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, z = blockIdx.z * blockDim.z + threadIdx.z;
+  if (x < nx && y < ny && z < nz) out[(z * ny + y) * nx + x] = 1;
+}`, `fmt.Println("covered", number(gpu.Threads(5, 9, 70), gpu.Zeros(gpu.Int32, 5, 9, 70), 9, 70, 5).Sum())`)
+		contains(t, d.gopherscope("run", "in.ipynb", "--device", "cuda"), "covered 3150")
+	}
+}
+
+func TestTheKernelsNotebookAgreesOnCUDA(t *testing.T) {
+	d, dice := cudaDesk(t), map[string][]any{}
+	for _, device := range []string{"cpu", "cuda"} {
+		d.gopherscope("run", "kernels", "-p", "quick=true", "--device", device, "--results", "out.json")
+		dice[device] = d.results().Values["dice"].([]any)
+	}
+	if near(t, "Dice on CUDA", dice["cuda"], 1e-3, dice["cpu"][0].(float64), dice["cpu"][1].(float64)); dice["cpu"][1].(float64) <= dice["cpu"][0].(float64) {
+		t.Errorf("Dice without and with denoising: %v", dice["cpu"])
+	}
+}

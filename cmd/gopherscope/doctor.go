@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/bytesize"
 	"github.com/gopherscope/gopherscope/internal/raw"
@@ -39,6 +40,11 @@ func doctor() error {
 		info := raw.Stream(d).Info()
 		say("cuda", "%s, compute capability %d.%d, %s, driver for CUDA %d.%d, through %s", info.Name, info.Major, info.Minor,
 			bytesize.Format(d.Memory().Total), info.Driver/1000, info.Driver%1000/10, info.Binding)
+		compiler, err := cuda.Compiler()
+		if err != nil {
+			compiler = fmt.Sprintf("%v; only gpu.Map, gpu.Stencil and %%%%cuda need it", err)
+		}
+		say("nvrtc", "%s", compiler)
 	}
 	name := cmp.Or(os.Getenv("GOPHERSCOPE_DEVICE"), "auto")
 	if name != "auto" {

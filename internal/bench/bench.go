@@ -25,6 +25,7 @@ var Workloads = []Workload{
 	{"framefilter", framefilterWorkload},
 	{"arfi", arfiWorkload},
 	{"spn", spnWorkload}, {"photons", photonsWorkload},
+	{"map", mapWorkload}, {"stencil", stencilWorkload},
 }
 
 // Large lists the workloads that need gigabytes or minutes, and run only when they are named.

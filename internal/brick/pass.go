@@ -13,6 +13,7 @@ import (
 	"github.com/gopherscope/gopherscope/internal/bytesize"
 	"github.com/gopherscope/gopherscope/internal/progress"
 	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/internal/storage"
 )
 
 // A Pass is work on every brick of some stores.
@@ -29,6 +30,9 @@ type Pass struct {
 	Layers   int    // the length of an axis that results have before the brick's shape, or 0
 	Into     *Store // takes the results in place of a new store
 	InMemory bool   // a new store is in host memory whatever the place says
+
+	// Often says that the pass will run many times on stores that its caller closes, so that pinning them pays.
+	Often bool
 }
 
 // Run returns the store of a pass's results, or nil if it has none.
@@ -56,6 +60,7 @@ func (p Place) Run(ctx context.Context, pass Pass) (*Store, error) {
 			return nil, err
 		}
 		defer s.RUnlock()
+		p.pin(pass, s, bricks[0])
 	}
 	if s := raw.Stream(p.Device); s != nil && p.Budget > 0 {
 		defer s.Confine(p.Budget)()
@@ -104,6 +109,16 @@ func (p Place) plan(pass Pass) ([]Brick, error) {
 func (p Place) Count(pass Pass) (int, error) {
 	bricks, err := p.plan(pass)
 	return len(bricks), err
+}
+
+// pin lets a GPU copy a store in host memory by itself, if bricks are made of whole rows, and so of long runs.
+func (p Place) pin(pass Pass, s *Store, b Brick) {
+	n, _ := extent(s.Shape)
+	if stream := raw.Stream(p.Device); stream != nil && pass.Often && s.array != nil && s.unpin == nil && b.Outer.Size()[2] == n[2] {
+		if _, total := storage.HostMemory(); s.Bytes() < total/4 {
+			s.unpin = stream.Pin(raw.Bytes(s.array))
+		}
+	}
 }
 
 // readsDirectly reports whether the bricks are slabs of the store's source, in order.
@@ -190,6 +205,7 @@ func (l *pipeline) accept(b Brick, result *gpu.Array) (err error) {
 		if l.out, err = l.newStore(result.DType(), l.In[0].Shape, l.Layers, l.InMemory); err != nil {
 			return err
 		}
+		l.pin(l.Pass, l.out, b)
 	}
 	if want := l.out.shapeOf(b.Outer); !slices.Equal(result.Shape(), want) || result.DType() != l.out.Type || result.Device() != l.Device {
 		return fmt.Errorf("want the function to return %v %v on %s for this brick, have %v %v on %s",
@@ -224,13 +240,24 @@ func (s *Store) move(side *cuda.Stream, b Brick, a *gpu.Array, write bool) (err 
 	}
 	var first sync.Once
 	each := func(part []byte, offset int) {
-		if failure := s.copyPart(b, part, offset, write); failure != nil {
-			first.Do(func() { err = failure })
-		}
+		s.eachRun(b, offset, len(part), write, func(from, to, at int) {
+			if failure := s.copyRun(part[from:to], at, write); failure != nil {
+				first.Do(func() { err = failure })
+			}
+		})
 	}
 	switch {
 	case side == nil:
 		inPieces(raw.Bytes(a), each)
+	case s.unpin != nil:
+		s.eachRun(b, 0, a.Bytes(), write, func(from, to, at int) {
+			if host := raw.Bytes(s.array)[at:][:to-from]; write {
+				side.DownloadPinned(host, raw.Buffer(a).At(from))
+			} else {
+				side.UploadPinned(raw.Buffer(a).At(from), host)
+			}
+		})
+		side.Wait()
 	case write:
 		side.Scatter(raw.Buffer(a), a.Bytes(), each)
 	default:

@@ -28,6 +28,7 @@ type backing struct {
 	array        *gpu.Array
 	file         *os.File
 	source       Source
+	unpin        func() // if not nil, the GPU can copy the array by itself
 }
 
 // A Source reads a volume's file along its first axis.
@@ -109,6 +110,10 @@ func (s *Store) Close() error {
 }
 
 func (b *backing) release() (err error) {
+	if b.unpin != nil {
+		b.unpin()
+		b.unpin = nil
+	}
 	b.array.Free()
 	if b.file != nil {
 		err = b.file.Close()
@@ -168,32 +173,34 @@ func (s *Store) copyRun(data []byte, offset int, write bool) (err error) {
 	return nil
 }
 
-// copyPart moves part, the bytes at an offset of the array of a brick: from the store, or as far as they lie in
-// the core, to it.
-func (s *Store) copyPart(b Brick, part []byte, offset int, write bool) error {
+// eachRun visits the runs of bytes that lie together both in the store and in a part of a brick's array, which starts at
+// an offset of that array. With coreOnly it leaves out the halo.
+func (s *Store) eachRun(b Brick, offset, length int, coreOnly bool, visit func(from, to, inStore int)) {
 	n, rest := extent(s.Shape)
 	size, item, keep := b.Outer.Size(), rest*s.Type.Size(), b.Outer
-	if write {
+	if coreOnly {
 		keep = b.Core
 	}
 	rowBytes := size[2] * item
 	var from, to, at int // the run so far
-	for row := offset / rowBytes; row*rowBytes < offset+len(part); row++ {
+	for row := offset / rowBytes; row*rowBytes < offset+length; row++ {
 		layer, z, y := row/size[1]/size[0], b.Outer.Lo[0]+row/size[1]%size[0], b.Outer.Lo[1]+row%size[1]
-		first := row*rowBytes - offset - b.Outer.Lo[2]*item // where column 0 would lie in part
-		lo, hi := max(first+keep.Lo[2]*item, 0), min(first+keep.Hi[2]*item, len(part))
-		if z < keep.Lo[0] || z >= keep.Hi[0] || y < keep.Lo[1] || y >= keep.Hi[1] || lo >= hi {
+		first := row*rowBytes - offset - b.Outer.Lo[2]*item // where column 0 would lie in the part
+		lo, hi := max(first+keep.Lo[2]*item, 0), min(first+keep.Hi[2]*item, length)
+		if !keep.Holds(z, y, keep.Lo[2]) || lo >= hi {
 			continue
 		}
 		if place := ((layer*n[0]+z)*n[1]+y)*n[2]*item + lo - first; lo != to || place != at+to-from {
-			if err := s.copyRun(part[from:to], at, write); err != nil {
-				return err
+			if from < to {
+				visit(from, to, at)
 			}
 			from, at = lo, place
 		}
 		to = hi
 	}
-	return s.copyRun(part[from:to], at, write)
+	if from < to {
+		visit(from, to, at)
+	}
 }
 
 // inPieces calls body for the pieces of data, on all cores.

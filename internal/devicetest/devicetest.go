@@ -5,6 +5,7 @@
 package devicetest
 
 import (
+	"errors"
 	"math"
 	"math/cmplx"
 	"os"
@@ -19,7 +20,7 @@ import (
 	"github.com/gopherscope/gopherscope/internal/testenv"
 )
 
-const driverVariable = "GOPHERSCOPE_CUDA_DRIVER"
+const driverVariable, compilerVariable = "GOPHERSCOPE_CUDA_DRIVER", "GOPHERSCOPE_NVRTC"
 
 var library = sync.OnceValues(func() (string, error) { return standin.Build(filepath.Join(testenv.Root(), "cuda")) })
 
@@ -38,7 +39,7 @@ var device = sync.OnceValues(func() (*gpu.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.Setenv(driverVariable, path); err != nil {
+	if err := errors.Join(os.Setenv(driverVariable, path), os.Setenv(compilerVariable, path)); err != nil {
 		return nil, err
 	}
 	defer os.Unsetenv(driverVariable)
@@ -62,7 +63,7 @@ func Environment(t testing.TB) []string {
 		return nil
 	}
 	path, _ := library()
-	return []string{driverVariable + "=" + path}
+	return []string{driverVariable + "=" + path, compilerVariable + "=" + path}
 }
 
 func isStandIn(d *gpu.Device) bool { return strings.Contains(d.String(), "stand-in") }

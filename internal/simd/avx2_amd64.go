@@ -84,6 +84,45 @@ func softForceAVX2(force *float32, image *uint8, a *float32, b *float32, c *floa
 func heavisideAVX2(dst *float32, src *float32, terms *float32, n int)
 
 //go:noescape
+func add32AVX2(out *float32, a *float32, b *float32, n int)
+
+//go:noescape
+func add64AVX2(out *float64, a *float64, b *float64, n int)
+
+//go:noescape
+func sub32AVX2(out *float32, a *float32, b *float32, n int)
+
+//go:noescape
+func sub64AVX2(out *float64, a *float64, b *float64, n int)
+
+//go:noescape
+func mul32AVX2(out *float32, a *float32, b *float32, n int)
+
+//go:noescape
+func mul64AVX2(out *float64, a *float64, b *float64, n int)
+
+//go:noescape
+func div32AVX2(out *float32, a *float32, b *float32, n int)
+
+//go:noescape
+func div64AVX2(out *float64, a *float64, b *float64, n int)
+
+//go:noescape
+func flipAVX2(out *byte, a *byte, bits *uint64, n int)
+
+//go:noescape
+func widenAVX2(out *float64, a *float32, n int)
+
+//go:noescape
+func sqrtAVX2(out *float64, a *float64, n int)
+
+//go:noescape
+func expAVX2(out *float64, a *float64, n int)
+
+//go:noescape
+func narrowAVX2(out *float32, a *float64, n int)
+
+//go:noescape
 func greyAVX2(dst *byte, rgb *byte, n int)
 
 //go:noescape

@@ -74,6 +74,32 @@ func softForceAVX2(force *float32, image *uint8, a, b, c, means *float32, terms,
 
 func heavisideAVX2(dst, src, terms *float32, n int) { panic("simd: no AVX2") }
 
+func add32AVX2(out, a, b *float32, n int) { panic("simd: no AVX2") }
+
+func add64AVX2(out, a, b *float64, n int) { panic("simd: no AVX2") }
+
+func sub32AVX2(out, a, b *float32, n int) { panic("simd: no AVX2") }
+
+func sub64AVX2(out, a, b *float64, n int) { panic("simd: no AVX2") }
+
+func mul32AVX2(out, a, b *float32, n int) { panic("simd: no AVX2") }
+
+func mul64AVX2(out, a, b *float64, n int) { panic("simd: no AVX2") }
+
+func div32AVX2(out, a, b *float32, n int) { panic("simd: no AVX2") }
+
+func div64AVX2(out, a, b *float64, n int) { panic("simd: no AVX2") }
+
+func flipAVX2(out, a *byte, bits *uint64, n int) { panic("simd: no AVX2") }
+
+func widenAVX2(out *float64, a *float32, n int) { panic("simd: no AVX2") }
+
+func sqrtAVX2(out *float64, a *float64, n int) { panic("simd: no AVX2") }
+
+func expAVX2(out *float64, a *float64, n int) { panic("simd: no AVX2") }
+
+func narrowAVX2(out *float32, a *float64, n int) { panic("simd: no AVX2") }
+
 func greyAVX2(dst, rgb *byte, n int) { panic("simd: no AVX2") }
 
 func sobelBitsAVX2(dst *uint32, above, here, below *byte, limit *int32, n int) {

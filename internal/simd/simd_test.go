@@ -102,3 +102,22 @@ func TestBothButterfliesAgree(t *testing.T) {
 		}
 	}
 }
+
+func TestExpIsWithinTwoUlpsOfGos(t *testing.T) {
+	x := append(randoms[float64](1, 4001), 0, 709.7, 709.8, -708.5, -745, -746, math.Inf(1), math.Inf(-1), math.NaN())
+	for i := range 4001 {
+		x[i] *= float64(i) / 8
+	}
+	got := make([]float64, len(x))
+	Exp(got, x)
+	for i, v := range x {
+		// Go's own overflows a little early on amd64, so the largest go by halves.
+		want := math.Exp(v)
+		if v > 709 {
+			want = math.Exp(v-1) * math.E
+		}
+		if ulps := int64(math.Float64bits(got[i]) - math.Float64bits(want)); max(ulps, -ulps) > 2 && !(math.IsNaN(got[i]) && math.IsNaN(want)) {
+			t.Errorf("exp(%v) is %v, want %v", v, got[i], want)
+		}
+	}
+}

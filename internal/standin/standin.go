@@ -1,5 +1,7 @@
 // Package standin builds a library that poses as the NVIDIA driver and runs the kernels of cuda/*.cu on the host.
 //
+// It also poses as NVRTC, and compiles with the host's compiler.
+//
 // It is a test device for machines without a GPU. It finds wrong arithmetic, writes outside an allocation, reads of
 // unwritten memory and missing barriers. It cannot see races between blocks, stream order or speed.
 package standin
@@ -37,10 +39,11 @@ func Build(dir string) (string, error) {
 	}
 	header, _ := sources.ReadFile("src/standin.h")
 	var units []unit
-	for _, name := range []string{"src/driver.cc", "src/threads.cc"} {
+	for _, name := range []string{"src/driver.cc", "src/threads.cc", "src/nvrtc.cc"} {
 		text, _ := sources.ReadFile(name)
 		units = append(units, unit{text: strings.Replace(string(text), `#include "standin.h"`, "", 1)})
 	}
+	units = append(units, unit{text: `extern const char standinHeader[] = R"header(` + string(header) + `)header";`})
 	for _, f := range files {
 		text := f.Entries()
 		for _, name := range f.EntryNames() {
@@ -64,7 +67,7 @@ func Build(dir string) (string, error) {
 		return "", err
 	}
 	library := filepath.Join(cache, hash(objects)+".so")
-	return library, compile(library, "", append(objects, "-shared", "-pthread")...)
+	return library, compile(library, "", append(objects, "-shared", "-pthread", "-ldl")...)
 }
 
 func hash(parts ...any) string { return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, parts...))) }

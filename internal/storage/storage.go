@@ -28,9 +28,19 @@ var (
 	NewArray func(device any, dtype int, shape []int, block *Block) any // with a new block if block is nil
 	Tidy     func()
 
+	// ApplyInBrick is gpu.Map, MapReduce or StencilWith for the arrays of a brick.
+	ApplyInBrick func(b *Brick, f, combine any, arrays []any) any
+
 	// Percentiles returns those of the n elements in the arrays that each passes to visit.
 	Percentiles func(dtype, n int, p []float64, each func(visit func(array any)) error) ([]float64, error)
 )
+
+// A Brick is a part of a stream that a function for one element runs on.
+type Brick struct {
+	Name          string // "Map", "MapReduce" or "Stencil"
+	Origin, Shape []int  // Shape is the whole volume's
+	Border, Reach int    // of a stencil
+}
 
 // Number is the set of element types.
 type Number interface {

@@ -13,9 +13,9 @@ type cudaKernels struct{ s *cuda.Stream }
 
 // A block's lines should be narrow enough for several blocks to share a multiprocessor, so that some load while others
 // compute, and wide enough to read whole sectors.
-var (
+const (
 	tileElements = 4096
-	columnBytes  = 64
+	columnBytes  = 32
 )
 
 const (

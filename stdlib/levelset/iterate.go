@@ -17,6 +17,9 @@ type course interface {
 	finish() *brick.Store
 }
 
+// worthPinning is the number of iterations from which a streamed run gains by pinning its fields in host memory.
+const worthPinning = 4
+
 // begin returns a course from the first codes, and the number of its bricks.
 func (j *job) begin(image, codes *brick.Store) (course, int) {
 	defer discard(codes)
@@ -41,6 +44,7 @@ func (j *job) begin(image, codes *brick.Store) (course, int) {
 	})})
 	c.pass = brick.Pass{
 		In: []*brick.Store{phi, image, j.mask}, Halo: j.halo(), Bytes: (more+1)*fields + 1, Layers: j.fieldCount, Work: j.work(c.advance),
+		Often: j.o.Iterations == 0 || j.o.Iterations >= worthPinning,
 	}
 	return c, must(j.place.Count(c.pass))
 }

@@ -53,7 +53,7 @@ func fieldsAfter(t *testing.T, v *volume.Volume, o Options) (phi []float32, chan
 
 func TestStreamingChangesNoBit(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
-		for _, c := range []struct {
+		for i, c := range []struct {
 			n      [3]int
 			o      Options
 			voxels int // in a brick, roughly
@@ -71,7 +71,7 @@ func TestStreamingChangesNoBit(t *testing.T) {
 				continue
 			}
 			v := volume.New(blobs(d, c.n, 30).Reshape(c.n[:]...).As(gpu.Float32).Mul(0.37))
-			if c.o.Iterations = 3; c.masked {
+			if c.o.Iterations = worthPinning - i%2; c.masked {
 				c.o.Mask, v.Spacing = volume.New(d.Uniform(gpu.Float32, 5, c.n[:]...).Less(0.9)), uneven[:]
 			}
 			want, wantChanged, _ := fieldsAfter(t, v, c.o)

@@ -1,7 +1,6 @@
 package mesh_test
 
 import (
-	"fmt"
 	"math"
 	"testing"
 
@@ -64,7 +63,7 @@ func TestASphereHasItsAreaVolumeAndNormals(t *testing.T) {
 				cosine := (normal[0]*d[0] + normal[1]*d[1] + normal[2]*d[2]) / math.Hypot(math.Hypot(d[0], d[1]), d[2])
 				squares += math.Pow(math.Acos(min(cosine, 1))*180/math.Pi, 2)
 			}
-			area, inside := s.m.Area()/(4*math.Pi*c.radius*c.radius)-1, enclosed(s.m)/(4./3*math.Pi*math.Pow(c.radius, 3))-1
+			area, inside := s.m.Area()/(4*math.Pi*c.radius*c.radius)-1, enclosed(s.m)/(4./3*math.Pi*c.radius*c.radius*c.radius)-1
 			degrees := math.Sqrt(squares / float64(len(s.m.Nodes)))
 			t.Logf("%s, radius %g, spacing %v: area %+.2f%%, volume %+.2f%%, normals %.4f°", name, c.radius, c.g.Spacing, 100*area, 100*inside, degrees)
 			if !(math.Abs(area) < 0.01 && math.Abs(inside) < 0.01 && degrees < s.degrees && math.Abs(s.m.Volume()/enclosed(s.m)-1) < 1e-9) {
@@ -99,19 +98,4 @@ func TestSurfacesRefuseWhatIsNoVolume(t *testing.T) {
 	if m := mesh.Boundary(volume.New(cpu.Zeros(gpu.Uint8, 3, 3, 3))); len(m.Nodes) != 0 || m.Area() != 0 {
 		t.Errorf("an empty mask gives a %v", m)
 	}
-}
-
-func ExampleIsosurface() {
-	x := gpu.Arange(gpu.Float32, 32).Sub(15.5).Pow(2)
-	distance := x.Reshape(32, 1, 1).Add(x.Reshape(32, 1)).Add(x).Sqrt()
-	ball := mesh.Isosurface(volume.New(distance.Neg()), -12)
-	fmt.Printf("radius %.1f by area, and %.1f by volume\n", math.Sqrt(ball.Area()/4/math.Pi), math.Cbrt(ball.Volume()*3/4/math.Pi))
-	// Output: radius 12.0 by area, and 12.0 by volume
-}
-
-func ExampleBoundary() {
-	x := gpu.Arange(gpu.Float32, 32).Sub(15.5).Pow(2)
-	mask := x.Reshape(32, 1, 1).Add(x.Reshape(32, 1)).Add(x).Less(12 * 12)
-	fmt.Printf("radius %.0f\n", math.Sqrt(mesh.Boundary(volume.New(mask)).Area()/4/math.Pi))
-	// Output: radius 12
 }

@@ -5,8 +5,10 @@ package mesh
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
+	"github.com/gopherscope/gopherscope/internal/format/dense"
 	"github.com/gopherscope/gopherscope/internal/format/grid"
 	"github.com/gopherscope/gopherscope/internal/raw"
 )
@@ -44,7 +46,14 @@ func (m *Mesh) checked() *grid.Mesh {
 
 // Volume returns the total volume of the tetrahedra, whichever way out each is, or what closed triangles enclose.
 // It panics if an index is out of range.
-func (m *Mesh) Volume() float64 { return m.checked().Volume() }
+func (m *Mesh) Volume() float64 {
+	sum := m.checked().Volume()
+	for _, t := range m.Triangles {
+		from := func(corner int) [3]float64 { return dense.Add(m.Nodes[t[corner]], -1, m.Nodes[0]) }
+		sum += dense.Dot(dense.Cross(from(0), from(1)), from(2)) / 6
+	}
+	return math.Abs(sum)
+}
 
 // Surface returns the skin of a body: the faces that belong to one tetrahedron only, with just the nodes that they use.
 // Each triangle has the label and the fields of its tetrahedron. A mesh of triangles is returned as it is.

@@ -2,6 +2,7 @@ package ndimage
 
 import (
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/ir"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/internal/simd"
@@ -46,7 +47,7 @@ func correlate[T float](out, in, weights []T, border Border, l lines) {
 			}
 			padded := scratch[worker][:(n+taps-1)*w]
 			for k := 0; k < n+taps-1; k++ {
-				switch i := border.inside(first+k-taps/2, l.n); {
+				switch i := ir.Border(border).Inside(first+k-taps/2, l.n); {
 				case i < 0:
 					clear(padded[k*w:][:w])
 				case strips == 1 && i == first+k-taps/2:

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/ir"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/internal/raw"
 )
@@ -32,7 +33,7 @@ func (a *axisTaps[T]) set(position float64, n, taps int) {
 	a.count = 0
 	for k, w := range weights[:taps] {
 		if w != 0 {
-			a.index[a.count], a.weight[a.count] = Mirror.inside(int(base)+k-taps/4, n), w
+			a.index[a.count], a.weight[a.count] = ir.Mirror.Inside(int(base)+k-taps/4, n), w
 			a.count++
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/ir"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/internal/raw"
 )
@@ -22,11 +23,11 @@ func eachWindow[T uint8 | float](out, in *gpu.Array, n [3]int, f footprint, body
 					if used++; used > len(padded) {
 						padded = append(padded, make([]T, width+2*pad))
 					}
-					z, y := Reflect.inside(row/n[1]+int(o[0]), n[0]), Reflect.inside(row%n[1]+int(o[1]), n[1])
+					z, y := ir.Reflect.Inside(row/n[1]+int(o[0]), n[0]), ir.Reflect.Inside(row%n[1]+int(o[1]), n[1])
 					line, to := src[(z*n[1]+y)*width:][:width], padded[used-1]
 					copy(to[pad:], line)
 					for x := range pad {
-						to[x], to[pad+width+x] = line[Reflect.inside(x-pad, width)], line[Reflect.inside(width+x, width)]
+						to[x], to[pad+width+x] = line[ir.Reflect.Inside(x-pad, width)], line[ir.Reflect.Inside(width+x, width)]
 					}
 				}
 				window[k] = padded[used-1][pad+int(o[2]):][:width]

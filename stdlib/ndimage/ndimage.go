@@ -9,35 +9,16 @@ import (
 )
 
 // A Border says what lies beyond the ends of an axis.
-type Border int
+type Border = gpu.Border
 
 // The borders, shown for the samples a b c d. SciPy calls Replicate "nearest" and Zero "constant".
 const (
-	Reflect   Border = iota // b a | a b c d | d c
-	Mirror                  // c b | a b c d | c b
-	Replicate               // a a | a b c d | d d
-	Wrap                    // c d | a b c d | a b
-	Zero                    // 0 0 | a b c d | 0 0
+	Reflect   = gpu.Reflect   // b a | a b c d | d c
+	Mirror    = gpu.Mirror    // c b | a b c d | c b
+	Replicate = gpu.Replicate // a a | a b c d | d d
+	Wrap      = gpu.Wrap      // c d | a b c d | a b
+	Zero      = gpu.Zero      // 0 0 | a b c d | 0 0
 )
-
-// inside returns the index in [0, n) that stands for i, or -1 for a zero.
-func (b Border) inside(i, n int) int {
-	switch {
-	case i >= 0 && i < n:
-		return i
-	case b == Zero:
-		return -1
-	case b == Replicate || n == 1:
-		return min(max(i, 0), n-1)
-	case b == Wrap:
-		return (i%n + n) % n
-	case b == Mirror:
-		i = Wrap.inside(i, 2*n-2)
-		return min(i, 2*n-2-i)
-	}
-	i = Wrap.inside(i, 2*n)
-	return min(i, 2*n-1-i)
-}
 
 // kernels is what a device does for this package. The methods are named after the CUDA kernels, which say what each computes.
 type kernels interface {

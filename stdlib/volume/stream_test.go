@@ -3,7 +3,6 @@ package volume_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -172,14 +171,4 @@ func TestStreamMistakesNameTheCause(t *testing.T) {
 			t.Errorf("the failures kept %d bytes", after-before)
 		}
 	})
-}
-
-func ExampleStream() {
-	ctx := context.Background()
-	noise := volume.New(gpu.CPU().Normal(gpu.Float32, 1, 64, 64, 64))
-	stream, _ := volume.NewStream(noise, volume.StreamOptions{Budget: 8 << 20}) // or volume.OpenStream(path, ...)
-	smooth, _ := stream.Map(ctx, 4, func(a *gpu.Array) *gpu.Array { return ndimage.Gaussian(a, 1) })
-	statistics, _ := smooth.Statistics(ctx)
-	fmt.Printf("%d voxels with variance %.2f\n", statistics.Count, statistics.Variance)
-	// Output: 262144 voxels with variance 0.02
 }

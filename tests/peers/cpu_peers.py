@@ -97,7 +97,24 @@ def arfi():
             "image": 10 * median_ms(lambda: [proto.young(d, "vel") for d in shifts(proto.BOX)], 3)}
 
 
+def weighting():
+    """w * exp(-hu^2 / 800) on two float32 volumes of 512^3."""
+    hu, w = 100 * RANDOM.random((512,) * 3, np.float32), RANDOM.random((512,) * 3, np.float32)
+    return {"numpy": median_ms(lambda: w * np.exp(-hu * hu / 800), 3)}
+
+
+def stencil():
+    """The 7-point Laplacian of a float32 volume of 512^3, with the faces repeated."""
+    def laplacian(a):
+        p = np.pad(a, 1, "edge")
+        return (p[1:-1, 1:-1, 2:] + p[1:-1, 1:-1, :-2] + p[1:-1, 2:, 1:-1] + p[1:-1, :-2, 1:-1]
+                + p[2:, 1:-1, 1:-1] + p[:-2, 1:-1, 1:-1] - 6 * a)
+
+    phi = RANDOM.random((512,) * 3, np.float32)
+    return {"numpy": median_ms(lambda: laplacian(phi), 3)}
+
+
 if __name__ == "__main__":
-    workloads = {f.__name__: f for f in (gaussian, fft, cg, levelset, arfi)}
+    workloads = {f.__name__: f for f in (gaussian, fft, cg, levelset, arfi, stencil)} | {"map": weighting}
     results = {"scipy": scipy.__version__} | {name: workloads[name]() for name in sys.argv[1:] or ("gaussian", "fft", "cg")}
     print(json.dumps(results, indent=1))

@@ -73,11 +73,7 @@ func (m *Mesh) Volume() (sum float64) {
 	for i := range m.Tets {
 		sum += math.Abs(m.SignedVolume(i))
 	}
-	for _, t := range m.Triangles {
-		from := func(corner int) [3]float64 { return dense.Add(m.Nodes[t[corner]], -1, m.Nodes[0]) }
-		sum += dense.Dot(dense.Cross(from(0), from(1)), from(2)) / 6
-	}
-	return math.Abs(sum)
+	return sum
 }
 
 // Surface returns the faces that belong to one tetrahedron only, facing outwards, with only the nodes that they use.

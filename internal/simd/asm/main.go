@@ -28,6 +28,7 @@ func main() {
 		}
 	}
 	levelset()
+	elementwise()
 	pixels()
 	echoLoops()
 	kronecker()

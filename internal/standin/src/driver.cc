@@ -146,6 +146,8 @@ int cuMemFree_v2(char *p) {
 }
 
 int cuMemAllocHost_v2(void **p, size_t size) { return (*p = malloc(size)) ? Success : OutOfMemory; }
+int cuMemHostRegister_v2(void *, size_t, unsigned) { return nothing(); }
+int cuMemHostUnregister(void *) { return nothing(); }
 int cuMemcpyHtoDAsync_v2(void *to, void *from, size_t bytes, void *) { return copy(to, from, bytes, true, false); }
 int cuMemcpyDtoHAsync_v2(void *to, void *from, size_t bytes, void *) { return copy(to, from, bytes, false, true); }
 int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, void *) { return copy(to, from, bytes, true, true); }

@@ -76,7 +76,7 @@ template <class... A, size_t... I> void spreadArguments(void (*kernel)(A...), vo
 }
 
 template <auto kernel, class... A> Entry entryOf(void (*)(A...)) {
-  static const size_t sizes[] = {sizeof(A)...};
+  static const size_t sizes[] = {sizeof(A)..., 0};
   return {[](void **args) { spreadArguments(kernel, args, std::index_sequence_for<A...>{}); }, sizeof...(A), sizes};
 }
 

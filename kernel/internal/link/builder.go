@@ -10,10 +10,12 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gopherscope/gopherscope/internal/ir"
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 	"github.com/gopherscope/gopherscope/kernel/internal/library"
 	"github.com/gopherscope/gopherscope/kernel/internal/mirror"
+	"github.com/gopherscope/gopherscope/kernel/internal/translate"
 	"github.com/gopherscope/gopherscope/symbols"
 	"github.com/goplus/reflectx"
 	"golang.org/x/tools/go/ssa"
@@ -36,6 +38,7 @@ type builder struct {
 	globals  map[*ssa.Global]*ssa.Global
 	callees  map[*ssa.Function]*ssa.Global
 	names    map[*ssa.Function]string
+	routines map[*ssa.Function]*translate.Routine
 	wrappers map[*ssa.Function]bool // the functions that only call Protect
 }
 
@@ -46,7 +49,7 @@ func newBuilder(l *Linker, p *front.Program, entry *ssa.Function) *builder {
 		linker: l, program: p, prog: entry.Prog, mapper: mapper, entry: entry, outcome: &outcome{},
 		inits: map[*front.Package]*ssa.Function{}, fills: map[*ssa.Function][]*slot{},
 		added: map[*ssa.Function]bool{}, globals: map[*ssa.Global]*ssa.Global{}, callees: map[*ssa.Function]*ssa.Global{},
-		names: map[*ssa.Function]string{}, wrappers: map[*ssa.Function]bool{},
+		names: map[*ssa.Function]string{}, wrappers: map[*ssa.Function]bool{}, routines: map[*ssa.Function]*translate.Routine{},
 	}
 }
 
@@ -269,7 +272,9 @@ func (b *builder) functionValue(f *ssa.Function) *ssa.Global {
 		return g
 	}
 	typ := b.Type(f.Signature)
-	return b.constant(reflect.MakeFunc(typ, b.linker.follow(b.slotOf(f), typ)), f.Signature)
+	value := reflect.MakeFunc(typ, b.linker.follow(b.slotOf(f), typ))
+	ir.Register(value, &translate.Closure{Outside: b.outside(f)})
+	return b.constant(value, f.Signature)
 }
 
 // global returns the unit's global for a package-level variable.

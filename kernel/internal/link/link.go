@@ -69,6 +69,7 @@ func (l *Linker) Install(p *front.Program, engine Engine) (cell *Cell, err error
 	for f, slots := range u.fills {
 		for _, s := range slots {
 			s.fill(functions[f])
+			s.routine.Store(u.routines[f])
 			filled[s] = true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gopherscope/gopherscope/internal/ir"
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 	"golang.org/x/tools/go/ssa"
@@ -62,6 +63,7 @@ func (b *builder) lower(f *ssa.Function) {
 		l.prologue, l.out = l.out, nil
 	}
 	followCompilerOrder(f)
+	b.record(f)
 	f.Recover = nil // its block stays, and is never reached
 	for _, block := range f.Blocks {
 		l.out, l.site = nil, nil
@@ -215,6 +217,8 @@ func (l *lowering) instruction(instr ssa.Instruction) {
 		l.out = append(l.out, instr)
 	case *ssa.Call:
 		l.call(instr)
+	case *ssa.MakeClosure:
+		l.closure(instr)
 	case *ssa.Go:
 		g := l.linker.guard
 		l.later(instr, g.Go)
@@ -275,6 +279,8 @@ func (l *lowering) operands(instr ssa.Instruction) {
 			} else if g := l.functionValue(v); g != nil {
 				l.prologue = append(l.prologue, newLoad(g))
 				*operand = l.prologue[len(l.prologue)-1].(ssa.Value)
+			} else if len(v.FreeVars) == 0 {
+				*operand = l.literal(v)
 			}
 		}
 	}
@@ -348,7 +354,11 @@ func (l *lowering) guarded(v, frame ssa.Value) ssa.Value {
 		if f.IsNil() {
 			return args[1]
 		}
-		return reflect.MakeFunc(f.Type(), g.Callback(frame, f)).Interface()
+		safe := reflect.MakeFunc(f.Type(), g.Callback(frame, f))
+		if source := ir.SourceOf(f); source != nil {
+			ir.Register(safe, source)
+		}
+		return safe.Interface()
 	}}, v.Type(), frame, v)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 	"github.com/gopherscope/gopherscope/kernel/internal/mirror"
+	"github.com/gopherscope/gopherscope/kernel/internal/translate"
 )
 
 // A variableKey names a package-level variable. Those of cells have no package.
@@ -77,6 +78,7 @@ type slot struct {
 	owner   string // the name in the notebook whose declaration fills it, if any
 	label   string
 	live    bool
+	routine atomic.Pointer[translate.Routine] // its source, for gpu.Map
 }
 
 func (l *Linker) slot(key slotKey, label string, typ reflect.Type) *slot {
@@ -113,6 +115,7 @@ func (s *slot) retire() {
 		return nil
 	}))
 	s.live = false
+	s.routine.Store(nil)
 }
 
 // follow returns a function that calls whatever the slot holds at the time, on any goroutine.

@@ -1,0 +1,65 @@
+package volume
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/internal/storage"
+)
+
+var errNoStream = errors.New("volume: want at least one stream")
+
+// apply runs a function for one element on a brick of s, and returns the result on the brick's device.
+func (s *Stream) apply(where storage.Brick, f, combine any, b Brick) *gpu.Array {
+	where.Origin, where.Shape = b.Origin, s.Shape()
+	arrays := []any{b.Data}
+	for _, other := range b.With {
+		arrays = append(arrays, other)
+	}
+	result := storage.ApplyInBrick(&where, f, combine, arrays).(*gpu.Array)
+	defer result.Free()
+	return result.To(b.Data.Device())
+}
+
+// Map is gpu.Map for streams of one shape. It works where the first does.
+func Map(ctx context.Context, f any, streams ...*Stream) (*Stream, error) {
+	if len(streams) == 0 {
+		return nil, errNoStream
+	}
+	return streams[0].MapBricks(ctx, 0, func(b Brick) *gpu.Array { return streams[0].apply(storage.Brick{Name: "Map"}, f, nil, b) }, streams[1:]...)
+}
+
+// Stencil is gpu.StencilWith for streams of up to three axes. reach is the largest offset that f uses: a larger one is an
+// error. The border cannot be Wrap.
+func Stencil(ctx context.Context, reach int, border gpu.Border, f any, streams ...*Stream) (_ *Stream, err error) {
+	defer raw.Catch(&err)
+	switch {
+	case len(streams) == 0:
+		return nil, errNoStream
+	case border == gpu.Wrap:
+		return nil, errors.New("volume: a brick cannot see the far face, so a streamed stencil's border cannot be Wrap")
+	case len(streams[0].Shape()) > 3:
+		return nil, fmt.Errorf("volume: a streamed stencil takes up to three axes, have shape %v", streams[0].Shape())
+	}
+	where := storage.Brick{Name: "Stencil", Border: int(border), Reach: reach}
+	return streams[0].MapBricks(ctx, reach, func(b Brick) *gpu.Array { return streams[0].apply(where, f, nil, b) }, streams[1:]...)
+}
+
+// MapReduce is gpu.MapReduce for streams of one shape.
+func MapReduce(ctx context.Context, f, combine any, streams ...*Stream) (_ *gpu.Array, err error) {
+	defer raw.Catch(&err)
+	if len(streams) == 0 {
+		return nil, errNoStream
+	}
+	var parts []*gpu.Array
+	err = streams[0].Each(ctx, func(b Brick) {
+		parts = append(parts, streams[0].apply(storage.Brick{Name: "MapReduce"}, f, combine, b))
+	}, streams[1:]...)
+	if err != nil {
+		return nil, err
+	}
+	return gpu.MapReduce(nil, combine, gpu.Stack(0, parts...)), nil
+}
