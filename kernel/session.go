@@ -97,6 +97,9 @@ type Cell struct {
 	// Number names the cell in errors, as "cell 3". Zero means one more than the previous cell's.
 	Number int
 
+	// Hidden leaves the code out of tracebacks, as suits code that the user did not write.
+	Hidden bool
+
 	// Show, if set, is given the values of the last expression. It runs as part of the cell,
 	// so methods of theirs that it calls can be interrupted, and their panics fail the cell.
 	Show func(values []any)
@@ -129,7 +132,7 @@ func (s *Session) Execute(ctx context.Context, cell Cell) (Result, error) {
 	if s.number++; cell.Number != 0 {
 		s.number = cell.Number
 	}
-	text := &source.Text{Name: fmt.Sprint("cell ", s.number), Code: cell.Code}
+	text := &source.Text{Name: fmt.Sprint("cell ", s.number), Code: cell.Code, Hidden: cell.Hidden}
 	program, compiled, err := s.install(func() (*front.Program, error) { return s.table.Compile(text) })
 	if err != nil {
 		return Result{}, err

@@ -227,7 +227,7 @@ func (e cellError) Error() string {
 		text += " (the notebook says that it is written in " + e.language + ")"
 	}
 	place := fmt.Sprint("cell ", e.number)
-	if frames := e.failure.Traceback; e.failure.Name == "panic" && len(frames) > 0 && strings.HasPrefix(frames[0], place+", ") {
+	if frames := e.failure.Traceback; (e.failure.Name == "panic" || e.failure.Name == "compile error") && len(frames) > 0 && strings.HasPrefix(frames[0], place+", ") {
 		place = frames[0]
 	}
 	return place + ": " + strings.ReplaceAll(text, "\n", " ")

@@ -34,7 +34,7 @@ func (c cell) cuda(s step) error {
 		headings = append(headings, heading)
 		fmt.Fprintf(&code, "// %s runs the CUDA kernel of cell %d.\n%s { %s }\n", k.Name, c.number, heading, body)
 	}
-	if _, _, err = c.execute(code.String(), false); err == nil {
+	if _, err = c.session.Execute(c.ctx, kernel.Cell{Code: code.String(), Number: c.number, Hidden: true}); err == nil {
 		c.printf("%s\n", strings.Join(headings, "\n"))
 	}
 	return err
