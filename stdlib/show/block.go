@@ -165,8 +165,14 @@ func (a axis) spacing() float64 { return a.length / float64(a.n) }
 // sample returns the values at a lattice, in the screen's order, with a voxel's channels together.
 // Only they leave the device.
 func (b *block) sample(l lattice) []float64 {
+	a := b.pick(l)
+	defer a.Free()
+	return a.Float64s()
+}
+
+// pick is sample as an array, which the caller frees.
+func (b *block) pick(l lattice) *gpu.Array {
 	a := &scratch{b.data.Reshape(b.data.Shape()...)}
-	defer func() { a.Free() }()
 	order := []int{0, 1, 2}
 	slices.SortFunc(order, func(i, j int) int { return len(l[i])*b.axes[j].n - len(l[j])*b.axes[i].n }) // the most thinning first
 	for _, k := range order {
@@ -179,7 +185,7 @@ func (b *block) sample(l lattice) []float64 {
 	if sources := []int{b.axes[0].source, b.axes[1].source, b.axes[2].source, 3}; !slices.IsSorted(sources) {
 		a.set(a.Transpose(sources...))
 	}
-	return a.Float64s()
+	return a.Array
 }
 
 // sampleLabels is sample for labels, which are rounded. What is not finite is label 0. A nil block has none.

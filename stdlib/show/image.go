@@ -74,12 +74,38 @@ type slice struct {
 
 // cut returns the slice at an index of the data, with at most longest voxels each way.
 func cut(b, labels *block, p plane, index, longest int) slice {
-	var l lattice
+	l, size := p.lattice(b, index, longest)
+	return slice{size, b.channels, b.sample(l), labels.sampleLabels(l)}
+}
+
+func (p plane) lattice(b *block, index, longest int) (l lattice, size image.Point) {
 	for k, a := range b.axes {
 		l[k] = a.spread(min(a.n, longest))
 	}
 	l[p.through] = []int{index}
-	return slice{image.Pt(len(l[p.across]), len(l[p.down])), b.channels, b.sample(l), labels.sampleLabels(l)}
+	return l, image.Pt(len(l[p.across]), len(l[p.down]))
+}
+
+// photograph returns the picture of a flat block of 8-bit colours as they are, without the detour through float64.
+func photograph(b *block, p plane) *image.RGBA {
+	l, size := p.lattice(b, 0, longestSide)
+	a := b.pick(l)
+	defer a.Free()
+	from, picture := a.ToSlice().([]uint8), image.NewRGBA(image.Rectangle{Max: size})
+	for i := range size.X * size.Y {
+		pixel := from[i*b.channels:][:b.channels]
+		c := color.RGBA{pixel[0], pixel[1], pixel[2], 0xff}
+		if len(pixel) == 4 && pixel[3] != 0xff {
+			c = overWhite(c, pixel[3])
+		}
+		to := picture.Pix[4*i:][:4]
+		to[0], to[1], to[2], to[3] = c.R, c.G, c.B, c.A
+	}
+	return picture
+}
+
+func overWhite(c color.RGBA, alpha uint8) color.RGBA {
+	return paint.Blend(color.RGBA{0xff, 0xff, 0xff, 0xff}, c, float64(alpha)/255)
 }
 
 func (s slice) picture(scale *paint.Scale, opacity float64) *image.RGBA {
@@ -106,7 +132,7 @@ func pixelColor(channels []float64, scale *paint.Scale) color.RGBA {
 		}
 		c[k] = uint8(255*scale.Level(x) + 0.5)
 	}
-	return paint.Blend(color.RGBA{0xff, 0xff, 0xff, 0xff}, color.RGBA{c[0], c[1], c[2], 0xff}, float64(c[3])/255)
+	return overWhite(color.RGBA{c[0], c[1], c[2], 0xff}, c[3])
 }
 
 // pictureScale returns the scale for pixels of the given type, and that scale again if it needs a colour bar.
@@ -126,13 +152,19 @@ func (o Options) pictureScale(values []float64, channels int, t gpu.DType) (scal
 }
 
 func flatFigure(b, labels *block, p plane, o Options) *Figure {
-	s := cut(b, labels, p, 0, longestSide)
-	scale, bar := o.pictureScale(s.values, b.channels, b.data.DType())
-	frame := paint.Frame{Title: o.Title, Bar: bar, Legend: legend(o.Names, s.labels), Note: b.note}
-	if across, down := b.axes[p.across].n, b.axes[p.down].n; max(across, down) > longestSide {
-		frame.Note = fmt.Sprintf("Drawn from %d × %d of %d × %d pixels. %s", s.size.Y, s.size.X, down, across, b.note)
+	frame := paint.Frame{Title: o.Title, Note: b.note}
+	scale, picture := &paint.Scale{High: 255}, (*image.RGBA)(nil)
+	if b.channels > 1 && b.data.DType() == gpu.Uint8 && labels == nil && !o.windowed() && !o.Log {
+		picture, frame.Legend = photograph(b, p), legend(o.Names)
+	} else {
+		s := cut(b, labels, p, 0, longestSide)
+		scale, frame.Bar = o.pictureScale(s.values, b.channels, b.data.DType())
+		picture, frame.Legend = s.picture(scale, o.Opacity), legend(o.Names, s.labels)
 	}
-	panel := paint.Panel{Picture: s.picture(scale, o.Opacity), Width: b.axes[p.across].length, Height: b.axes[p.down].length, Marks: p.of(b).marks}
+	if across, down := b.axes[p.across].n, b.axes[p.down].n; max(across, down) > longestSide {
+		frame.Note = fmt.Sprintf("Drawn from %d × %d of %d × %d pixels. %s", picture.Rect.Dy(), picture.Rect.Dx(), down, across, b.note)
+	}
+	panel := paint.Panel{Picture: picture, Width: b.axes[p.across].length, Height: b.axes[p.down].length, Marks: p.of(b).marks}
 	tallest := tallestImage * max(1, float64(o.Width)/pictureWidth)
 	return newFigure("picture of "+describe(b, scale), frame.Around(paint.Row(vg.Length(tallest), panel)), pictureWidth, o)
 }

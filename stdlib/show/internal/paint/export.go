@@ -61,8 +61,33 @@ func isNear(path vg.Path) bool {
 func (s Sheet) Raster(density float64) image.Image {
 	const pixelsPerInch = 72
 	c := vgimg.NewWith(vgimg.UseWH(s.Size.X, s.Size.Y), vgimg.UseDPI(max(1, int(pixelsPerInch*density))))
-	s.paint(draw.New(c))
+	s.paint(draw.NewCanvas(&piecewise{Canvas: c}, s.Size.X, s.Size.Y))
 	return c.Image()
+}
+
+// piecewise strokes a long solid line in short pieces. The rasterizer's time grows with the square of how often
+// one path crosses a row of dots, and a noisy signal crosses it thousands of times.
+type piecewise struct {
+	vg.Canvas
+	dashed bool
+}
+
+func (c *piecewise) SetLineDash(pattern []vg.Length, offset vg.Length) {
+	c.dashed = len(pattern) > 0
+	c.Canvas.SetLineDash(pattern, offset)
+}
+
+func (c *piecewise) Stroke(path vg.Path) {
+	const long, piece = 256, 32
+	if len(path) < long || c.dashed || slices.ContainsFunc(path[1:], func(p vg.PathComp) bool { return p.Type != vg.LineComp }) {
+		c.Canvas.Stroke(path)
+		return
+	}
+	for first := 0; first < len(path)-2; first += piece {
+		part := slices.Clone(path[first:min(first+piece+2, len(path))]) // the overlap keeps every corner whole
+		part[0].Type = vg.MoveComp
+		c.Canvas.Stroke(part)
+	}
 }
 
 // WriteSVG writes the sheet as SVG, whose text can be edited.
