@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/notebooks"
 )
@@ -43,7 +44,12 @@ func TestReproduceShowsEveryClaimOfEveryPaper(t *testing.T) {
 			t.Errorf("%s has %d claims, %d on the page, and the error %q", name, len(r.Claims), strings.Count(section, "data-verdict"), r.Error)
 		}
 		for _, c := range r.Claims {
-			figure := func(key string) string { return strings.Replace(fmt.Sprintf("%.4g", c[key]), "%!g(<nil>)", "none", 1) }
+			figure := func(key string) string {
+				if x, ok := c[key].(float64); ok {
+					return output.Figure(&x)
+				}
+				return "none"
+			}
 			contains(t, section, fmt.Sprintf(`<td>%s<br><small>%s</small></td><td class="figure">%s</td><td class="figure">%s</td>`+"\n"+
 				`<td><span class="verdict" data-verdict="%s">`, c["name"], c["note"], figure("paper"), figure("ours"), c["verdict"]))
 		}

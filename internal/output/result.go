@@ -2,6 +2,7 @@ package output
 
 import (
 	"encoding/json"
+	"math"
 	"strconv"
 )
 
@@ -26,10 +27,13 @@ type Claim struct {
 	Note    string   `json:"note"`
 }
 
-// Figure returns a claim's figure for reading, to four digits.
+// Figure returns a claim's figure for reading, to four digits, or as a whole number where that is as short as a power of ten.
 func Figure(x *float64) string {
 	if x == nil {
 		return "none"
+	}
+	if size := math.Abs(*x); size >= 9999.5 && size < 1e9 {
+		return strconv.FormatFloat(*x, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(*x, 'g', 4, 64)
 }

@@ -89,7 +89,7 @@ func TestUniformPhantomsGiveThePrototypesMeans(t *testing.T) {
 			scan := must(arfi.Simulate(t.Context(), arfi.Phantom{Modulus: modulus, SNR: 40, Rows: 5, Device: d}))
 			for mode, want := range means {
 				got := arfi.RegionOf(must(arfi.Measure(t.Context(), scan.RF, arfi.Options{Mode: arfi.Mode(mode)})).Modulus, nil)
-				t.Logf("%v kPa, mode %d: %.2f ± %.2f, %d invalid", modulus, mode, got.Mean, got.Deviation, got.Invalid)
+				t.Logf("%v kPa, mode %d: %.2f ± %.2f, %d invalid", modulus, mode, got.Mean, got.Std, got.Invalid)
 				near(t, "the mean modulus", got.Mean, want, 0.05*want)
 				near(t, "the number of invalid boxes", float64(got.Invalid), 0, 0)
 			}
@@ -113,7 +113,7 @@ func TestEveryEstimatorGivesTheSameMean(t *testing.T) {
 			near(t, name, got.Mean, want.Mean, 0.01*want.Mean)
 		}
 		unfiltered := region(rf, arfi.Options{Cutoff: -1, MinQuality: -1})
-		if t.Logf("without the filter the deviation is %.1f times as large", unfiltered.Deviation/want.Deviation); unfiltered.Deviation < 2*want.Deviation {
+		if t.Logf("without the filter the deviation is %.1f times as large", unfiltered.Std/want.Std); unfiltered.Std < 2*want.Std {
 			t.Error("the filter does too little")
 		}
 	})

@@ -147,5 +147,5 @@ func ExampleRegionOf() {
 	lesion := gpu.FromSlice([]bool{false, false, false, true, true, true, true})
 	inside, outside := arfi.RegionOf(image, lesion), arfi.RegionOf(image, lesion.Not())
 	fmt.Printf("%+v; SNR %g, CNR %g\n", inside, inside.SNR(), inside.CNR(outside))
-	// Output: {Mean:40 Deviation:4 Valid:3 Invalid:1}; SNR 10, CNR 6
+	// Output: {Mean:40 Std:4 Valid:3 Invalid:1}; SNR 10, CNR 6
 }

@@ -31,8 +31,8 @@ func BMode(signal *gpu.Array, dynamicRange float64) *gpu.Array {
 
 // A Region is the statistics of some boxes of an image.
 type Region struct {
-	Mean, Deviation float64 // of the valid boxes; the deviation is the sample's, with n - 1
-	Valid, Invalid  int
+	Mean, Std      float64 // of the valid boxes; the deviation is the sample's, with n - 1
+	Valid, Invalid int
 }
 
 // RegionOf returns the statistics of an image where mask is not zero, or of all of it if mask is nil.
@@ -54,16 +54,16 @@ func RegionOf(image, mask *gpu.Array) Region {
 	valid := finite(values)
 	r := Region{math.NaN(), math.NaN(), len(valid), len(values) - len(valid)}
 	if len(valid) > 0 {
-		r.Mean, r.Deviation = stat.MeanStdDev(valid, nil)
+		r.Mean, r.Std = stat.MeanStdDev(valid, nil)
 	}
 	return r
 }
 
 // SNR returns the region's mean over its deviation: the paper's equation (1).
-func (r Region) SNR() float64 { return r.Mean / r.Deviation }
+func (r Region) SNR() float64 { return r.Mean / r.Std }
 
 // CNR returns the contrast-to-noise ratio against a background: the difference of the means, over the root of the sum of
 // the variances. The other form in common use is 2·CNR².
 func (r Region) CNR(background Region) float64 {
-	return math.Abs(r.Mean-background.Mean) / math.Hypot(r.Deviation, background.Deviation)
+	return math.Abs(r.Mean-background.Mean) / math.Hypot(r.Std, background.Std)
 }

@@ -43,8 +43,8 @@ func ExampleInspect() {
 	// Output: [512 640] [8 10] true <nil>
 }
 
-func ExampleGrey() {
-	fmt.Println(framefilter.Grey(gpu.FromSlice([]uint8{255, 0, 0, 200, 100, 50}, 1, 2, 3)).Ints())
+func ExampleGray() {
+	fmt.Println(framefilter.Gray(gpu.FromSlice([]uint8{255, 0, 0, 200, 100, 50}, 1, 2, 3)).Ints())
 	// Output: [76 124]
 }
 

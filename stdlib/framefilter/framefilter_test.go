@@ -45,7 +45,7 @@ func digits(a *gpu.Array) (rows []string) {
 func TestASmallFrameStageByStage(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		colours := d.FromSlice([]uint8{255, 0, 0, 0, 255, 0, 0, 0, 255, 200, 100, 50}, 1, 4, 3)
-		same(t, "greys", framefilter.Grey(colours).Ints(), []int{76, 150, 29, 124})
+		same(t, "greys", framefilter.Gray(colours).Ints(), []int{76, 150, 29, 124})
 
 		frame := draw(8, 8, func(y, x int) float64 { return 10 + 30*one(x+y < 4) + 50*one(x == 6 && y == 6) }).on(d)
 		edges := framefilter.Edges(frame, 0.33)
@@ -135,7 +135,7 @@ func TestRandomFramesAgreeWithPlainLoops(t *testing.T) {
 				same(t, name+": scores", r.Scores[i:i+1], []float64{passed.sum() / float64(len(sums.values))})
 				if i == 0 {
 					s := inspect(t, frame, o)
-					same(t, name+": greys", s.Grey.Float64s(), grey.values)
+					same(t, name+": greys", s.Gray.Float64s(), grey.values)
 					same(t, name+": edges", s.Edges.Float64s(), edges.values)
 					same(t, name+": edges of grey", framefilter.Edges(grey.on(d), o.EdgeThreshold).Float64s(), edges.values)
 					same(t, name+": links", s.Connectivity.Float64s(), edges.connectivity().values)
@@ -166,13 +166,13 @@ func TestScalingIsLinearAndTheSameOnEveryDevice(t *testing.T) {
 		frame := speckled(gpu.CPU(), seed, 1, c[0], c[1]).Index(0, 0)
 		o := framefilter.Options{Mode: framefilter.WholeFrame, Size: c[2], BlockSize: 8, EdgeThreshold: 0.1}
 		s, other := inspect(t, frame, o), inspect(t, frame.To(devicetest.CUDA(t)), o)
-		grey := planeOf(s.Grey)
+		grey := planeOf(s.Gray)
 		want := greyOf(frame).scaledAndTurned(grey.height).scaledAndTurned(grey.width)
-		if worst := s.Grey.Sub(gpu.CPU().FromSlice(want.values, grey.height, grey.width)).Abs().Max().Item(); worst > rounding || min(grey.height, grey.width) != c[2] {
-			t.Errorf("%v: %v differs by up to %v", c, s.Grey.Shape(), worst)
+		if worst := s.Gray.Sub(gpu.CPU().FromSlice(want.values, grey.height, grey.width)).Abs().Max().Item(); worst > rounding || min(grey.height, grey.width) != c[2] {
+			t.Errorf("%v: %v differs by up to %v", c, s.Gray.Shape(), worst)
 		}
 		same(t, "edges", s.Edges.Float64s(), grey.edges(0.1).values)
-		same(t, "the devices' greys", other.Grey.Ints(), s.Grey.Ints())
+		same(t, "the devices' greys", other.Gray.Ints(), s.Gray.Ints())
 		same(t, "the devices' edges", other.Edges.Ints(), s.Edges.Ints())
 	}
 }
@@ -353,7 +353,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		_, err := framefilter.Score(t.Context(), frames, framefilter.Options{})
 		wantError(t, err, words)
 	}
-	devicetest.Panics(t, func() { framefilter.Grey(gpu.Stack(0, good, good)) }, "want one frame")
+	devicetest.Panics(t, func() { framefilter.Gray(gpu.Stack(0, good, good)) }, "want one frame")
 	devicetest.Panics(t, func() { framefilter.Edges(good, 84) }, "from 0 to 1")
 	devicetest.Panics(t, func() { framefilter.Connectivity(gpu.Stack(0, good, good)) }, "height by width")
 	devicetest.Panics(t, func() { framefilter.BlockSums(good, 0) }, "no block")

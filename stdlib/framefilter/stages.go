@@ -9,8 +9,8 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
-// Grey returns a frame's uint8 grey levels: (299 R + 587 G + 114 B) / 1000, rounded.
-func Grey(frame *gpu.Array) *gpu.Array {
+// Gray returns a frame's uint8 grey levels: (299 R + 587 G + 114 B) / 1000, rounded.
+func Gray(frame *gpu.Array) *gpu.Array {
 	var temp scratch
 	defer temp.free()
 	b := temp.frameOf(frame)
@@ -77,7 +77,7 @@ func BlockSums(connectivity *gpu.Array, size int) *gpu.Array {
 
 // Stages are the steps from a frame to its verdict, at the size that it is scaled to.
 type Stages struct {
-	Grey         *gpu.Array
+	Gray         *gpu.Array
 	Field        *gpu.Array // 1 for tissue
 	Edges        *gpu.Array // those that count, away from the field's rim: Canny's for IFF1, else Sobel's
 	Connectivity *gpu.Array
@@ -110,7 +110,7 @@ func Inspect(frame *gpu.Array, o Options) (_ *Stages, err error) {
 	j := s.score(b, true)[0]
 	p := s.plan
 	stages := &Stages{
-		Grey: greyOf(s.k, b, p), Edges: s.k.unpack(temp.keep(s.edges(b)), p),
+		Gray: greyOf(s.k, b, p), Edges: s.k.unpack(temp.keep(s.edges(b)), p),
 		Overlay: overlay(b.picture(0), p, j, p.work), Score: j.score, Informative: j.informative,
 	}
 	stages.Connectivity = Connectivity(stages.Edges)

@@ -39,9 +39,9 @@ func ExampleMesh_Bounds() {
 	// Output: [0 0 0] [4 3 2]
 }
 
-func ExampleMesh_Centres() {
+func ExampleMesh_Centroids() {
 	slab := mesh.Box(4, 4, 2, 1)
-	for _, centre := range slab.Centres() {
+	for _, centre := range slab.Centroids() {
 		slab.Labels = append(slab.Labels, 1+int(centre[2]))
 	}
 	fmt.Printf("%v; label 2 is round %.1f\n", slab, slab.Centroid(2))

@@ -18,8 +18,8 @@ func (m *Mesh) Bounds() (low, high [3]float64) {
 	return b.Low, b.High
 }
 
-// Centres returns the middle of each cell, from which labels can be worked out.
-func (m *Mesh) Centres() [][3]float64 {
+// Centroids returns the middle of each cell, from which labels can be worked out.
+func (m *Mesh) Centroids() [][3]float64 {
 	g := m.checked()
 	centres := make([][3]float64, g.Cells())
 	for i := range centres {

@@ -12,7 +12,7 @@ import (
 
 // MouseOptions are the settings of [Mouse].
 type MouseOptions struct {
-	Voxel float64 // the side of a voxel in mm, from 0.05 to 2; 0.25 by default
+	Spacing float64 // the side of a voxel in mm, from 0.05 to 2; 0.25 by default
 }
 
 // Mouse returns the uint8 labels of a mouse-like trunk, made of ellipsoids, on the default device.
@@ -20,7 +20,7 @@ type MouseOptions struct {
 // Label 0 is outside; 1 is muscle, 2 liver, 3 lung, 4 heart, 5 kidney and 6 stomach. The trunk is about 24 mm wide and
 // 19 mm deep, and runs along z from the hips at 0 to the neck at 44 mm. The middle of the liver is at (-2.5, -1.5, 22).
 func Mouse(o MouseOptions) *volume.Volume {
-	voxel := cmp.Or(o.Voxel, 0.25)
+	voxel := cmp.Or(o.Spacing, 0.25)
 	if !(voxel >= 0.05 && voxel <= 2) {
 		raw.Failf("phantom: want voxels of 0.05 to 2 mm, have %g", voxel)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func ExampleMouse() {
-	labels := phantom.Mouse(phantom.MouseOptions{Voxel: 0.5})
+	labels := phantom.Mouse(phantom.MouseOptions{Spacing: 0.5})
 	fmt.Println(labels.Data.Shape(), labels.Data.Max().Item())
 	// Output: [92 44 52] 6
 }

@@ -97,7 +97,7 @@ func TestMonteCarloInTheSphere(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		// Each pair of shells is a tissue of its own, so that its absorption gives its mean fluence.
 		body := mesh.Ball(5, 10)
-		for _, c := range body.Centres() {
+		for _, c := range body.Centroids() {
 			body.Labels = append(body.Labels, int(tetra.Distance(c, tetra.Point{})))
 		}
 		m := modelOn(d, body)
@@ -121,7 +121,7 @@ func TestMonteCarloInTheSphere(t *testing.T) {
 func TestRefractionBetweenTissues(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		body := mesh.Box(40, 2, 2, 1)
-		for _, c := range body.Centres() {
+		for _, c := range body.Centroids() {
 			body.Labels = append(body.Labels, int(c[2]))
 		}
 		m := modelOn(d, body)

@@ -176,7 +176,7 @@ func TestSourcesAndDetectorsInASphere(t *testing.T) {
 // Across three tissues that scatter far more than they absorb, the two methods must agree.
 func TestSolveAgreesWithMonteCarloWhereLightDiffuses(t *testing.T) {
 	body := mesh.Cylinder(5, 10, 8)
-	for _, c := range body.Centres() {
+	for _, c := range body.Centroids() {
 		body.Labels = append(body.Labels, count(c[2] > -1.25)+count(c[2] > 1.25))
 	}
 	m, o := modelOn(gpu.CPU(), body), Options{
@@ -205,7 +205,7 @@ func says(t testing.TB, err error, phrases ...string) {
 
 func TestWarnings(t *testing.T) {
 	body := mesh.Box(20, 20, 20, 2)
-	for _, c := range body.Centres() {
+	for _, c := range body.Centroids() {
 		body.Labels = append(body.Labels, 1+count(c[0] > 16))
 	}
 	m, soft := modelOn(gpu.CPU(), body), Tissue{1, "", 0.01, 10, 0.9, 1.37}

@@ -30,6 +30,6 @@ var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope
 	{Name: "ColonOptions.Time", Declaration: "", Text: "in seconds, as the scope moves along the tube"},
 	{Name: "ColonOptions.Width", Declaration: "", Text: "in pixels; 576 and 720 by default"},
 	{Name: "Mouse", Declaration: "func Mouse(o MouseOptions) *volume.Volume", Text: "Mouse returns the uint8 labels of a mouse-like trunk, made of ellipsoids, on the default device.\n\nLabel 0 is outside; 1 is muscle, 2 liver, 3 lung, 4 heart, 5 kidney and 6 stomach. The trunk is about 24 mm wide and\n19 mm deep, and runs along z from the hips at 0 to the neck at 44 mm. The middle of the liver is at (-2.5, -1.5, 22)."},
-	{Name: "MouseOptions", Declaration: "type MouseOptions struct {\n\tVoxel float64 // the side of a voxel in mm, from 0.05 to 2; 0.25 by default\n}", Text: "MouseOptions are the settings of [Mouse]."},
-	{Name: "MouseOptions.Voxel", Declaration: "", Text: "the side of a voxel in mm, from 0.05 to 2; 0.25 by default"},
+	{Name: "MouseOptions", Declaration: "type MouseOptions struct {\n\tSpacing float64 // the side of a voxel in mm, from 0.05 to 2; 0.25 by default\n}", Text: "MouseOptions are the settings of [Mouse]."},
+	{Name: "MouseOptions.Spacing", Declaration: "", Text: "the side of a voxel in mm, from 0.05 to 2; 0.25 by default"},
 }}
