@@ -5,6 +5,7 @@
 package symbols
 
 //go:generate go run ./internal/generate
+//go:generate go run ../internal/apidoc
 
 import (
 	"go/constant"

@@ -1,0 +1,34 @@
+"""Write small stand-ins for the files that the manual's code reads."""
+
+from pathlib import Path
+
+import meshio
+import numpy as np
+import scipy.io
+import SimpleITK as sitk
+
+scipy.io.savemat("scan.mat", {"RF": np.zeros((8, 4, 2)), "fs": 40e6})
+np.zeros((30, 512, 512), np.uint16).tofile("scan.raw")
+Path("tissues.csv").write_text("label,mua,mus,g,n\n1,0.02,10,0.9,1.37\n")
+
+corners = [[10.0, 38, 7], [20, 38, 7], [10, 48, 7], [10, 38, 17]]
+tags = {"gmsh:physical": [[1]], "gmsh:geometrical": [[1]]}
+body = meshio.Mesh(corners, [("tetra", [[0, 1, 2, 3]])], cell_data=tags)
+body.write("mouse.msh", "gmsh22")
+
+for folder in "study", "normal001":
+    Path(folder).mkdir()
+    for z in range(3):
+        image = sitk.GetImageFromArray(np.full((4, 6), z, np.int16))
+        for tag, value in {
+            "0008|0060": "CT",
+            "0020|000e": "1.2.3",
+            "0020|0011": "3",
+            "0020|0032": f"0\\0\\{z}",
+            "0020|0037": "1\\0\\0\\0\\1\\0",
+        }.items():
+            image.SetMetaData(tag, value)
+        writer = sitk.ImageFileWriter()
+        writer.KeepOriginalImageUIDOn()
+        writer.SetFileName(f"{folder}/{z}.dcm")
+        writer.Execute(image)
