@@ -24,6 +24,7 @@ var Workloads = []Workload{
 	{"fft", fftWorkload}, {"spmv", spmvWorkload}, {"cg", cgWorkload}, {"graphcut", cutWorkload}, {"levelset", levelsetWorkload},
 	{"framefilter", framefilterWorkload},
 	{"arfi", arfiWorkload},
+	{"saliency", saliencyWorkload},
 	{"spn", spnWorkload}, {"photons", photonsWorkload},
 	{"map", mapWorkload}, {"stencil", stencilWorkload},
 }

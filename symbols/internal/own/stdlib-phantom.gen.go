@@ -16,6 +16,8 @@ var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope
 	{Name: "ColonOptions", Kind: table.Type, Value: (*phantom.ColonOptions)(nil)},
 	{Name: "Mouse", Kind: table.Func, Value: phantom.Mouse},
 	{Name: "MouseOptions", Kind: table.Type, Value: (*phantom.MouseOptions)(nil)},
+	{Name: "Mover", Kind: table.Func, Value: phantom.Mover},
+	{Name: "MoverOptions", Kind: table.Type, Value: (*phantom.MoverOptions)(nil)},
 }, Docs: []table.Doc{
 	{Name: "", Declaration: "package phantom", Text: "Package phantom makes synthetic data whose right answer is known."},
 	{Name: "Chest", Declaration: "func Chest(o ChestOptions) (image, truth *volume.Volume)", Text: "Chest returns a uint8 cube of four tissues on the default device, and their true labels. Voxels are 1 mm.\n\nLabel 0 is the background, at grey level 30; 1 is an ellipsoidal body, at 90; 2 is two lungs, at 150; and 3, at 220,\nis a spine and a ball in each lung. Noise is added, then the levels are rounded and clipped to 0..255."},
@@ -32,4 +34,13 @@ var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope
 	{Name: "Mouse", Declaration: "func Mouse(o MouseOptions) *volume.Volume", Text: "Mouse returns the uint8 labels of a mouse-like trunk, made of ellipsoids, on the default device.\n\nLabel 0 is outside; 1 is muscle, 2 liver, 3 lung, 4 heart, 5 kidney and 6 stomach. The trunk is about 24 mm wide and\n19 mm deep, and runs along z from the hips at 0 to the neck at 44 mm. The middle of the liver is at (-2.5, -1.5, 22)."},
 	{Name: "MouseOptions", Declaration: "type MouseOptions struct {\n\tSpacing float64 // the side of a voxel in mm, from 0.05 to 2; 0.25 by default\n}", Text: "MouseOptions are the settings of [Mouse]."},
 	{Name: "MouseOptions.Spacing", Declaration: "", Text: "the side of a voxel in mm, from 0.05 to 2; 0.25 by default"},
+	{Name: "Mover", Declaration: "func Mover(o MoverOptions) (frames, masks *gpu.Array)", Text: "Mover returns a clip in which a red ellipse weaves to the right over textured ground, and its true masks.\nThey are uint8 on the default device: frames by height by width by 3, and frames by height by width.\n\nThe ellipse has half-axes of 40 and 30, and in frame t its centre is (80 + 6t, 144 + 40 sin(t/5)). The noise has a deviation of 4."},
+	{Name: "MoverOptions", Declaration: "type MoverOptions struct {\n\tHeight, Width int // in pixels; 288 and 352 by default\n\tFrames        int // 30 by default; the object has left by the 53rd\n\tPan        float64 // the ground moves left by so many pixels a frame\n\tCamouflage bool    // the object has the ground's colours\n\tFlash      bool    // a yellow square shows in frames 12 to 15\n\tSeed       int     // of the noise\n}", Text: "MoverOptions are the settings of [Mover]. Lengths are for the default size, and scale with the frame."},
+	{Name: "MoverOptions.Camouflage", Declaration: "", Text: "the object has the ground's colours"},
+	{Name: "MoverOptions.Flash", Declaration: "", Text: "a yellow square shows in frames 12 to 15"},
+	{Name: "MoverOptions.Frames", Declaration: "", Text: "30 by default; the object has left by the 53rd"},
+	{Name: "MoverOptions.Height", Declaration: "", Text: "in pixels; 288 and 352 by default"},
+	{Name: "MoverOptions.Pan", Declaration: "", Text: "the ground moves left by so many pixels a frame"},
+	{Name: "MoverOptions.Seed", Declaration: "", Text: "of the noise"},
+	{Name: "MoverOptions.Width", Declaration: "", Text: "in pixels; 288 and 352 by default"},
 }}

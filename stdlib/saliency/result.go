@@ -1,0 +1,138 @@
+package saliency
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/atomicfile"
+	"github.com/gopherscope/gopherscope/internal/format/dense"
+	"github.com/gopherscope/gopherscope/internal/format/movie"
+	"github.com/gopherscope/gopherscope/internal/format/picture"
+	"github.com/gopherscope/gopherscope/internal/plane"
+	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/video"
+)
+
+// A Result is what was found in a clip.
+type Result struct {
+	// Masks is uint8, frames by rows by columns: 1 on the object and 0 elsewhere. It is on the CPU, since a clip can be
+	// long. WriteMasks leaves it nil, and gives Files.
+	Masks *gpu.Array
+	Files []string
+
+	Areas     []int // the object's pixels in each frame; 0 says that nothing is there
+	SceneCuts []int // the frames at which Robust began afresh
+}
+
+// String returns a summary on one line.
+func (r *Result) String() string {
+	found := slices.DeleteFunc(slices.Clone(r.Areas), func(area int) bool { return area == 0 })
+	text := fmt.Sprintf("an object in %d of %d frames", len(found), len(r.Areas))
+	if len(found) > 0 {
+		text += fmt.Sprintf(", of %d to %d pixels", slices.Min(found), slices.Max(found))
+	}
+	if len(r.SceneCuts) > 0 {
+		text += fmt.Sprintf("; %d scenes", len(r.SceneCuts)+1)
+	}
+	return text
+}
+
+// collect runs a clip, and gives take each frame before it is freed.
+func collect(ctx context.Context, clip *video.Clip, o Options, take func(*Result, *Frame) error) (*Result, error) {
+	r := &Result{}
+	err := Each(ctx, clip, o, func(f *Frame) error {
+		defer f.Free()
+		if r.Areas = append(r.Areas, f.Area); f.SceneCut {
+			r.SceneCuts = append(r.SceneCuts, f.Index)
+		}
+		return take(r, f)
+	})
+	if err != nil {
+		return nil, err
+	} else if len(r.Areas) == 0 {
+		return nil, errors.New("saliency: the clip has no frames")
+	}
+	return r, nil
+}
+
+// Segment returns the masks of a clip, computed on the default device. It keeps a byte for every pixel of every frame, so
+// for a long video use [WriteMasks] or [Each].
+func Segment(ctx context.Context, clip *video.Clip, o Options) (_ *Result, err error) {
+	defer raw.Catch(&err)
+	var masks plane.Scope
+	defer masks.Free()
+	r, err := collect(ctx, clip, o, func(_ *Result, f *Frame) error {
+		masks.Keep(f.Mask.To(gpu.CPU()))
+		return nil
+	})
+	if err == nil {
+		r.Masks = gpu.Stack(0, masks...)
+	}
+	return r, err
+}
+
+// WriteMasks writes a PNG file for each frame of a clip into a folder, which it makes if need be: 255 on the object and 0
+// elsewhere. The mask of "a/b.jpg" is "b.png", and those of a video are "00000.png" and so on. Memory stays flat.
+//
+// Each file appears whole or not at all, and replaces one of its name. After an error, the masks of the frames before it
+// stay. The folder may not be the one that holds the frames.
+func WriteMasks(ctx context.Context, folder string, clip *video.Clip, o Options) (_ *Result, err error) {
+	defer raw.Catch(&err)
+	source, err := movie.ClipOf(clip)
+	if err != nil {
+		return nil, err
+	}
+	if folder == "" {
+		return nil, errors.New("saliency: the folder for the masks has no name")
+	} else if sameFile(folder, source.Path) {
+		return nil, fmt.Errorf("saliency: %s is the input; the masks want a folder of their own", folder)
+	}
+	taken := map[string]bool{}
+	return collect(ctx, clip, o, func(r *Result, f *Frame) error {
+		name := fmt.Sprintf("%05d", f.Index)
+		if f.Name != "" {
+			name = strings.TrimSuffix(filepath.Base(f.Name), filepath.Ext(f.Name))
+		}
+		// Frames may differ only in their extension or letter case, which some file systems ignore.
+		for taken[strings.ToLower(name)] {
+			name += strings.ToLower(filepath.Ext(f.Name))
+			if filepath.Ext(f.Name) == "" {
+				name += "_"
+			}
+		}
+		taken[strings.ToLower(name)] = true
+		path := filepath.Join(folder, name+".png")
+		if sameFile(path, source.Path) {
+			return fmt.Errorf("saliency: the mask %s would replace the input; the masks want a folder of their own", path)
+		}
+		if err := os.MkdirAll(folder, 0o777); err != nil {
+			return fmt.Errorf("saliency: making the folder for the masks: %w", err)
+		}
+		r.Files = append(r.Files, path)
+		return writeMask(path, f.Mask)
+	})
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}
+
+func writeMask(path string, mask *gpu.Array) error {
+	var s plane.Scope
+	defer s.Free()
+	pixels, release := dense.FromDevice(s.Keep(s.Keep(mask.Mul(255)).As(gpu.Uint8)))
+	defer release()
+	return atomicfile.Write(path, func(w io.Writer) error { return picture.WritePNG(w, pixels) })
+}
