@@ -101,7 +101,7 @@ func Camera(field *gpu.Array) *gpu.Array {
 	for i, u := range values[:len(values)/2] {
 		x, y, v := place(left+i%columns*step, w), place(top+i/columns*step, h), values[len(values)/2+i]
 		if edge := 2 * half * max(math.Abs(x)/float64(w), math.Abs(y)/float64(h)); math.Abs(u)+math.Abs(v) <= math.MaxFloat32 {
-			samples = append(samples, sample{x, y, u, v, 0.02 + math.Pow(edge, 4)})
+			samples = append(samples, sample{x, y, u, v, 0.1 + edge*edge})
 		}
 	}
 	p := dominant(samples)

@@ -118,3 +118,11 @@ func ExampleLinks() {
 	fmt.Printf("IoU %.1f\n", ndimage.IoU(cut.Object, truth.Index(0, 1)))
 	// Output: IoU 1.0
 }
+
+func ExampleOverlaps() {
+	frames, truth := mover()
+	result, _ := saliency.Segment(context.Background(), video.New(frames, 25), saliency.Options{})
+	overlaps, _ := saliency.Overlaps(context.Background(), result, video.New(truth, 25))
+	fmt.Printf("%.1f\n", overlaps)
+	// Output: [1.0 1.0 1.0]
+}

@@ -118,6 +118,8 @@ func judge(from, to *shot, field, reverse, centre *gpu.Array) *link {
 	motion := keep(keep(enclosed.Mul(1 - openShare)).Add(keep(speed.Mul(openShare))))
 	// Where there is no texture the flow is a guess, and fits the colours no better than the camera's motion does.
 	proven := keep(keep(keep(still.Sub(own)).Div(keep(own.Add(colourNoise)))).Clamp(0, 1))
+	usualProof := meanOver(proven, keep(keep(keep(motion.Mul(motion)).Mul(l.trust)).Mul(centre)))
+	proven = keep(keep(proven.Div(max(usualProof, leastProof))).Minimum(1))
 	motion = keep(motion.Mul(blend(&s, proven, provenShare)))
 
 	usual := math.Pow(level(keep(keep(motion.Mul(l.trust)).Sqrt()), centre), 2)

@@ -17,6 +17,7 @@ import (
 	"github.com/gopherscope/gopherscope/internal/format/picture"
 	"github.com/gopherscope/gopherscope/internal/plane"
 	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/video"
 )
 
@@ -135,4 +136,53 @@ func writeMask(path string, mask *gpu.Array) error {
 	pixels, release := dense.FromDevice(s.Keep(s.Keep(mask.Mul(255)).As(gpu.Uint8)))
 	defer release()
 	return atomicfile.Write(path, func(w io.Writer) error { return picture.WritePNG(w, pixels) })
+}
+
+// Overlaps returns the IoU of each mask of a result with the true one: the area that they share over the area that either
+// covers, or 1 if both are empty. In a true mask, the object is what is more than half as bright as the brightest pixel.
+func Overlaps(ctx context.Context, r *Result, truth *video.Clip) (overlaps []float64, err error) {
+	defer raw.Catch(&err)
+	if r == nil || r.Masks == nil && len(r.Files) != len(r.Areas) {
+		return nil, errors.New("saliency: want a result from Segment or WriteMasks")
+	}
+	count := 0
+	err = video.Each(ctx, truth, func(f video.Frame) error {
+		var s plane.Scope
+		defer s.Free()
+		brightness := s.Keep(s.Keep(s.Keep(f.Data).Max(2)).To(gpu.CPU()))
+		if count++; f.Index >= len(r.Areas) {
+			return nil
+		}
+		mask, err := r.mask(f.Index)
+		if err != nil {
+			return err
+		} else if !slices.Equal(s.Keep(mask).Shape(), brightness.Shape()) {
+			return fmt.Errorf("saliency: true mask %d has the shape %v, and its frame %v", f.Index, brightness.Shape(), mask.Shape())
+		}
+		overlaps = append(overlaps, ndimage.IoU(mask, s.Keep(brightness.Greater(item(brightness.Max())/2))))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	} else if count != len(r.Areas) {
+		return nil, fmt.Errorf("saliency: there are %d true masks for %d frames", count, len(r.Areas))
+	}
+	return overlaps, nil
+}
+
+// mask returns that of one frame, on the CPU.
+func (r *Result) mask(i int) (*gpu.Array, error) {
+	if r.Masks != nil {
+		return r.Masks.Index(0, i), nil
+	}
+	file, err := picture.Open(r.Files[i])
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	pixels, err := file.All()
+	if err != nil {
+		return nil, err
+	}
+	return pixels.ToDevice(gpu.CPU()), nil
 }

@@ -13,7 +13,8 @@ const (
 	colourSlack    = 60.0 // by which the three channels together may differ along the flow
 	colourNoise    = 6.0  // a summed difference that means nothing
 	openShare      = 0.2  // of a speed that counts even if it reaches to the frame's edge
-	provenShare    = 0.5  // of a speed that counts only if the camera's motion fits the colours worse
+	provenShare    = 0.6  // of a speed that counts only if the camera's motion fits the colours worse
+	leastProof     = 0.1
 	leastSpeed     = 0.1  // that counts, in pixels a frame,
 	leastShare     = 0.02 // and more by this share of the camera's speed
 	slowest        = 0.2  // the least speed above that which is full evidence

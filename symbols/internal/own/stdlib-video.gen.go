@@ -17,6 +17,7 @@ var pkg_stdlib_video = table.Package{Path: "github.com/gopherscope/gopherscope/s
 	{Name: "Frame", Kind: table.Type, Value: (*video.Frame)(nil)},
 	{Name: "New", Kind: table.Func, Value: video.New},
 	{Name: "Open", Kind: table.Func, Value: video.Open},
+	{Name: "OpenPictures", Kind: table.Func, Value: video.OpenPictures},
 	{Name: "Write", Kind: table.Func, Value: video.Write},
 	{Name: "Writer", Kind: table.Type, Value: (*video.Writer)(nil)},
 }, Docs: []table.Doc{
@@ -37,6 +38,7 @@ var pkg_stdlib_video = table.Package{Path: "github.com/gopherscope/gopherscope/s
 	{Name: "Frame.Name", Declaration: "", Text: "of its file, such as \"00012.png\", or empty for a frame of a video"},
 	{Name: "New", Declaration: "func New(frames *gpu.Array, rate float64) *Clip", Text: "New returns a clip of the given frames: uint8 or uint16, frames by height by width, perhaps by 2 to 4 channels.\nIt keeps a copy in host memory. rate is in frames a second, and may be 0. New panics for another shape or type."},
 	{Name: "Open", Declaration: "func Open(path string) (*Clip, error)", Text: "Open returns the clip in a video, in a folder of PNG, JPEG, TIFF or BMP pictures, which go by name in natural order,\nor in any file of volume.Read that holds one picture or a stack of them. It decodes at most the first frame.\n\npath may also be a named pipe, or \"-\" for standard input. Y4M from a pipe gives each frame as soon as its last byte\nhas come. Other streams go through ffmpeg, which may hold a frame back until the next begins."},
+	{Name: "OpenPictures", Declaration: "func OpenPictures(paths []string) (*Clip, error)", Text: "OpenPictures returns the clip whose frames are the given picture files, in that order. It decodes only the first."},
 	{Name: "Write", Declaration: "func Write(ctx context.Context, path string, clip *Clip) error", Text: "Write replaces the .mp4 file at path with a clip, in one step, so that a failure leaves the old file whole.\nThe video is H.264 of high quality, but not lossless. It has the clip's Rate, or 25 frames a second."},
 	{Name: "Writer", Declaration: "type Writer struct {\n\t// contains filtered or unexported fields\n}", Text: "A Writer writes a video frame by frame."},
 	{Name: "Writer.Append", Declaration: "func (w *Writer) Append(frame *gpu.Array) (err error)", Text: "Append adds a frame of the first frame's size: uint8 or uint16, height by width, perhaps by 2 to 4 channels."},
