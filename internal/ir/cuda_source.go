@@ -15,12 +15,14 @@ type writer struct {
 	*Program
 	job    *Job
 	inputs []Type // of the arrays that the program reads; others are Bool
+	each   int    // the elements that a thread takes
+	along  int    // the axis along which it takes them, in a stencil
 }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
 
-// each returns what format makes of each input that the program reads, with its number and its type.
-func (w *writer) each(format string) string {
+// perInput returns what format makes of each input that the program reads, with its number and its type.
+func (w *writer) perInput(format string) string {
 	var text strings.Builder
 	for i, t := range w.inputs {
 		if t != Bool {
@@ -61,10 +63,10 @@ func (w *writer) header() {
 // function writes the program. A stencil's inputs are its volumes, and other inputs are their elements.
 func (w *writer) function() {
 	if w.job.N[0] > 0 {
-		w.line("INLINE Result element(const Given &k, int64 i, int32 z, int32 y, int32 x%s) {", w.each(", const @ *__restrict__ in#"))
+		w.line("INLINE Result element(const Given &k, int64 i, int32 z, int32 y, int32 x%s) {", w.perInput(", const @ *__restrict__ in#"))
 		w.line("const int32 nz = k.nz, ny = k.ny, nx = k.nx;")
 	} else {
-		w.line("INLINE Result element(const Given &k, int64 i, Result previous%s) {", w.each(", Vector<@, %> in#"))
+		w.line("INLINE Result element(const Given &k, int64 i, Result previous%s) {", w.perInput(", Vector<@, %> in#"))
 	}
 	for _, v := range w.values {
 		if v.op < move && v.op != constant && v.op != argument {
@@ -123,7 +125,11 @@ func (w *writer) statement(v *Value) {
 		}
 		w.line("%v = %s; }", v, v.math.cuda)
 	default:
-		w.line("%v = %s;", v, w.expression(v))
+		if (v.op == Mul || v.op == Shl) && v.Type|1 == Uint64 {
+			w.line("%v = opaque(%s);", v, w.expression(v))
+		} else {
+			w.line("%v = %s;", v, w.expression(v))
+		}
 	}
 }
 
@@ -190,11 +196,11 @@ func (w *writer) neighbour(v *Value) string {
 		name, n := "zyx"[axis], w.job.N[axis]
 		d := int(offset.bits)
 		switch {
-		case offset.op == constant && d == 0:
+		case offset.op == constant && d == 0 && axis != w.along: // along that one, the same place must be spelt the same
 			index[axis] = string(name)
 			continue
 		case offset.op == constant && d > -n && d < n && n < narrow:
-			index[axis] = fmt.Sprintf("near<%d>(%c + %d, n%[2]c)", w.job.Border, name, d)
+			index[axis] = fmt.Sprintf("near<%d>(hidden(%c + %d), n%[2]c)", w.job.Border, name, d)
 		default:
 			index[axis] = fmt.Sprintf("far<%d>(int64(%c + uint64(%v)), n%[2]c)", w.job.Border, name, offset)
 		}
@@ -202,9 +208,16 @@ func (w *writer) neighbour(v *Value) string {
 			inside += fmt.Sprintf(" && %c + uint64(%v) < uint64(n%[1]c)", name, offset)
 		}
 	}
-	offset := fmt.Sprintf("(int64(%s) * ny + %s) * nx + %s", index[0], index[1], index[2])
-	if n := w.job.N; n[0]*n[1]*n[2] < 1<<31 {
-		offset = fmt.Sprintf("uint32(%s) * uint32(ny * nx) + (uint32(%s) * nx + %s)", index[0], index[1], index[2])
+	return fmt.Sprintf("%s ? __ldg(%s) : 0", inside, w.address(fmt.Sprint("in", v.index), index))
+}
+
+// address returns the place of a voxel. The axis along which a thread goes comes last, so that the rest is shared.
+func (w *writer) address(volume string, index [3]string) string {
+	const largestElement = 16
+	strides := [2]string{"uint32(k.ny * k.nx)", "uint32(k.nx)"}
+	if w.job.N[1]*w.job.N[2]*largestElement >= 1<<32 {
+		strides = [2]string{"uint64(k.ny * k.nx)", "uint64(k.nx)"}
 	}
-	return fmt.Sprintf("%s ? in%d[%s] : 0", inside, v.index, offset)
+	across := 1 - w.along
+	return fmt.Sprintf("step(step(%s + %s, %s, %s), %s, %s)", volume, index[2], index[across], strides[across], index[w.along], strides[w.along])
 }

@@ -23,6 +23,14 @@ template <class T> INLINE T modulus(T a, T b) { return b == 0 || (T(-1) < 0 && b
 template <class T> INLINE T shiftLeft(T a, uint64 n) { return n < 8 * sizeof a ? T(uint64(a) << n) : 0; }
 template <class T> INLINE T shiftRight(T a, uint64 n) { return n < 8 * sizeof a ? T(a >> n) : T(a < 0 ? -1 : 0); }
 
+// NVRTC 13.0 turns a 64-bit sum of small products into a dot product that wraps at 32 bits. It cannot see through this.
+template <class T> INLINE T opaque(T product) {
+#ifdef __CUDACC_RTC__
+  asm("" : "+l"(product));
+#endif
+  return product;
+}
+
 // NaN wins, and -0 is less than 0.
 template <class T> INLINE T least(T a, T b) { return a < b || a != a ? a : a == b && signbit(float64(a)) ? a : b; }
 template <class T> INLINE T most(T a, T b) { return a > b || a != a ? a : a == b && signbit(float64(b)) ? a : b; }
@@ -54,6 +62,25 @@ template <int border> INLINE int32 far(int64 i, int32 n) {
   int64 period = border == Wrap ? n : border == Mirror ? 2ll * n - 2 : 2ll * n;
   i = (i % period + period) % period;
   return int32(i < n ? i : period - i - (border == Reflect));
+}
+
+// The address so many strides on. With a stride of 32 bits that is one instruction, which the compiler would take apart.
+template <class T> INLINE T *step(T *from, uint32 count, uint64 stride) { return from + count * stride; }
+template <class T> INLINE T *step(T *from, uint32 count, uint32 stride) {
+#ifdef __CUDACC_RTC__
+  asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(from) : "r"(count), "r"(stride * uint32(sizeof(T))));
+  return from;
+#else
+  return from + uint64(count) * stride;
+#endif
+}
+
+// An index that the compiler knows nothing of, so that it folds equal ones in the same way, and loads from them once.
+INLINE int32 hidden(int32 i) {
+#ifdef __CUDACC_RTC__
+  asm("" : "+r"(i));
+#endif
+  return i;
 }
 
 template <class T, int n> struct alignas(n * sizeof(T) < 16 ? n * sizeof(T) : 16) Vector { T of[n]; };
