@@ -92,6 +92,9 @@ func (p Page) output(o ipynb.Output) string {
 	case ipynb.Error:
 		return preformatted("error", strings.Join(o.Traceback, "\n"))
 	}
+	if c := (output.Claim{}); o.Decode(output.ClaimType, &c) {
+		return claim(c)
+	}
 	text, _ := o.Form("text/plain")
 	for _, mime := range []string{
 		"text/html", "text/markdown", "text/latex", "image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp",
@@ -120,6 +123,19 @@ func (p Page) output(o ipynb.Output) string {
 		text = form
 	}
 	return preformatted("value", text)
+}
+
+// claim returns a claim in one line. Its note is in the table at the page's end.
+func claim(c output.Claim) string {
+	var figures []string
+	if c.Paper != nil {
+		figures = append(figures, "paper "+output.Figure(c.Paper))
+	}
+	if c.Ours != nil {
+		figures = append(figures, "ours "+output.Figure(c.Ours))
+	}
+	return fmt.Sprintf(`<div class="claim" title="%s"><span class="verdict" data-verdict="%s">%[2]s</span> %s <small>%s</small></div>`,
+		html.EscapeString(c.Note), html.EscapeString(c.Verdict), html.EscapeString(c.Name), strings.Join(figures, ", "))
 }
 
 func encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }

@@ -14,7 +14,12 @@ import (
 
 func TestUsersTextStaysText(t *testing.T) {
 	const text = `"></pre></title></script><script>alert(1)</script>`
+	claim, err := ipynb.NewDisplay(output.Bundle{output.ClaimType: output.Claim{Name: text, Note: text, Verdict: text}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	cell := &ipynb.Cell{Type: ipynb.Code, Source: "`" + text + "` // " + text + "\n" + text, Outputs: []ipynb.Output{
+		claim,
 		{Type: ipynb.Stream, Name: "stdout", Text: text},
 		{Type: ipynb.Error, Traceback: []string{text}},
 		{Type: ipynb.Result, Data: map[string]any{"text/plain": text}},
@@ -23,7 +28,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		{Type: ipynb.Display, Data: map[string]any{"text/markdown": text + " $" + text + `$ $\text{` + text + "}$"}},
 	}}
 	var out strings.Builder
-	err := Page{Name: text, Notebook: &ipynb.Notebook{Cells: []*ipynb.Cell{cell}}, Results: output.Results{
+	err = Page{Name: text, Notebook: &ipynb.Notebook{Cells: []*ipynb.Cell{cell}}, Results: output.Results{
 		Error:      text,
 		Claims:     []output.Claim{{Name: text, Note: text, Verdict: text}},
 		Provenance: output.Provenance{Parameters: map[string]any{text: text}, Inputs: map[string]string{text: text}},

@@ -77,6 +77,7 @@ func (o *Options) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	fmt.Fprintf(o.Log, "Each paper's progress goes to %s.\n", filepath.Join(o.Dir, "NAME"+job.LogFile))
 	var (
 		sections []section
 		failed   []string

@@ -16,7 +16,7 @@ import (
 	"github.com/gopherscope/gopherscope/kernel/runner"
 )
 
-// RunMark, in a value, stands for the run's own folder.
+// RunMark stands in a value for the run's own folder.
 const RunMark = "{run}"
 
 const mostRuns = 100_000

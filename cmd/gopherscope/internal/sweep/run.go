@@ -95,7 +95,7 @@ func (p *Plan) do(ctx context.Context, r Run, env ...string) (record, error) {
 	}
 	start := time.Now()
 	failure := job.Job{Notebook: p.Notebook, Parameters: r.Parameters, Flags: p.Flags, Env: env, Dir: p.WorkDir, Stem: p.stem(r)}.Run(ctx)
-	rec.State, rec.Reason, rec.Seconds = done, "", time.Since(start).Round(time.Millisecond).Seconds()
+	rec.State, rec.Reason, rec.Seconds = done, "", float64(time.Since(start).Milliseconds())/1000
 	if failure != nil {
 		rec.State, rec.Reason = failed, failure.Error()
 	} else if results, err := job.ReadResults(p.stem(r)); err == nil {
