@@ -12,11 +12,11 @@ import (
 
 // BlurOptions are the settings of [Blur]. Lengths are fractions of the frame's width, up to 1.
 type BlurOptions struct {
-	Defocus float64 // the standard deviation of a Gaussian, such as 0.006
-	Motion  float64 // the length of a horizontal smear, such as 0.04
-	Noise   float64 // the standard deviation of the noise that is then added, in grey levels
-	Seed    int     // of the noise
-	Ignore  []Box   // text and insets, which stay sharp
+	Defocus float64     // the standard deviation of a Gaussian, such as 0.006
+	Motion  float64     // the length of a horizontal smear, such as 0.04
+	Noise   float64     // the standard deviation of the noise that is then added, in grey levels
+	Seed    int         // of the noise
+	Ignore  []Rectangle // text and insets, which stay sharp
 }
 
 // Blur returns a frame spoilt by a known amount, to try the filter on. As in a real scope only the tissue is blurred,

@@ -94,7 +94,7 @@ func TestRealFramesRankAboveTheirBlurredCopies(t *testing.T) {
 	useDevice(t, gpu.CPU())
 	paths, err := filepath.Glob(filepath.Join(testenv.Data(t, "endoscopy"), "*", "*.jpg"))
 	must(t, err)
-	overlays := []framefilter.Box{{Top: 0.65, Right: 0.35, Bottom: 1}, {Top: 0.44, Right: 0.18, Bottom: 0.5}, {Right: 0.2, Bottom: 0.22}, {Left: 0.87, Top: 0.75, Right: 1, Bottom: 0.84}}
+	overlays := []framefilter.Rectangle{{Top: 0.65, Right: 0.35, Bottom: 1}, {Top: 0.44, Right: 0.18, Bottom: 0.5}, {Right: 0.2, Bottom: 0.22}, {Left: 0.87, Top: 0.75, Right: 1, Bottom: 0.84}}
 	readings := map[string]framefilter.Options{
 		"default": {}, "masked": {Ignore: overlays}, "whole frame": paper,
 		"IFF1, masked": {Method: framefilter.IFF1, Ignore: overlays}, "Laplacian, masked": {Method: framefilter.Laplacian, Ignore: overlays},
@@ -109,7 +109,7 @@ func TestRealFramesRankAboveTheirBlurredCopies(t *testing.T) {
 		}
 		v, err := volume.Read(path)
 		must(t, err)
-		var sharp []framefilter.Box
+		var sharp []framefilter.Rectangle
 		if strings.Contains(path, "nerthus") {
 			sharp = overlays
 		}

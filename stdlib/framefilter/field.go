@@ -27,7 +27,7 @@ func wholeFrame(p *plan) *field {
 	return &field{pixels: p.work.X * p.work.Y, counted: slices.Repeat([]bool{true}, p.blocks.count()), blocks: p.blocks.count()}
 }
 
-func newField(d *gpu.Device, p *plan, view bitmap, margin int, ignore []Box) *field {
+func newField(d *gpu.Device, p *plan, view bitmap, margin int, ignore []Rectangle) *field {
 	f := &field{tissue: view.without(ignore, p), counted: make([]bool, p.blocks.count())}
 	for i := range f.counted {
 		if f.counted[i] = 2*f.tissue.pixels(p.blocks.block(i), false) >= p.blocks.size*p.blocks.size; f.counted[i] {
@@ -40,7 +40,7 @@ func newField(d *gpu.Device, p *plan, view bitmap, margin int, ignore []Box) *fi
 }
 
 // without returns a copy that is clear in the boxes.
-func (b bitmap) without(boxes []Box, p *plan) bitmap {
+func (b bitmap) without(boxes []Rectangle, p *plan) bitmap {
 	b.words = slices.Clone(b.words)
 	for _, box := range boxes {
 		r := box.scaled(p.source, p.work).Intersect(image.Rectangle{Max: p.work})

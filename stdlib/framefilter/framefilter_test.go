@@ -220,7 +220,7 @@ func scene(d *gpu.Device) (frame *gpu.Array, tissue plane, o framefilter.Options
 	field := disc(120, 150, 58, 1)
 	frame = speckled(d, 1, 1, 120, 150).Index(0, 0).Maximum(21).Mul(field.on(d).Reshape(120, 150, 1)).As(gpu.Uint8)
 	tissue = field.redraw(func(y, x int) float64 { return field.zeroed(y, x) * one(x < 90 || y < 84) })
-	return frame, tissue, framefilter.Options{Size: -1, BlockSize: 16, Ignore: []framefilter.Box{{Left: 90, Top: 84, Right: 999, Bottom: 120}}}
+	return frame, tissue, framefilter.Options{Size: -1, BlockSize: 16, Ignore: []framefilter.Rectangle{{Left: 90, Top: 84, Right: 999, Bottom: 120}}}
 }
 
 func TestTissueModeAgreesWithPlainLoops(t *testing.T) {
@@ -232,7 +232,7 @@ func TestTissueModeAgreesWithPlainLoops(t *testing.T) {
 		want := counted.redraw(func(y, x int) float64 { return one(sums.zeroed(y, x) > 25) }).times(counted).sum() / counted.sum()
 
 		fractions, given := o, o
-		fractions.Ignore = []framefilter.Box{{Left: 0.6, Top: 0.7, Right: 1, Bottom: 1}}
+		fractions.Ignore = []framefilter.Rectangle{{Left: 0.6, Top: 0.7, Right: 1, Bottom: 1}}
 		given.Ignore, given.Field = nil, tissue.on(d).Mul(0.5)
 		for name, o := range map[string]framefilter.Options{"pixels": o, "fractions": fractions, "a given field": given} {
 			s := inspect(t, frame, o)
@@ -341,7 +341,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	for words, o := range map[string]framefilter.Options{
 		"Threshold is 30": {Threshold: 30}, "EdgeThreshold is NaN": {EdgeThreshold: math.NaN()}, "BlockSize is -1": {BlockSize: -1},
 		"Size is 100000": {Size: 1e5}, "Mode is unknown 2": {Mode: 2}, "Method is unknown -1": {Method: -1},
-		"left < right": {Ignore: []framefilter.Box{{Left: 9, Right: 5, Bottom: 5}}}, "are for Filter": {Output: "rows.csv"},
+		"left < right": {Ignore: []framefilter.Rectangle{{Left: 9, Right: 5, Bottom: 5}}}, "are for Filter": {Output: "rows.csv"},
 		"64x64 holds no block of 65x65": {Mode: framefilter.WholeFrame, BlockSize: 65}, "shape [5]": {Field: gpu.CPU().Zeros(gpu.Uint8, 5)},
 	} {
 		_, err := framefilter.Score(t.Context(), good, o)

@@ -50,12 +50,12 @@ func nameOf(i int, names ...string) string {
 	return names[i]
 }
 
-// A Box is a rectangle of a frame, measured from its top left corner: in pixels, or if no value exceeds 1 in fractions
+// A Rectangle is a part of a frame, measured from its top left corner: in pixels, or if no value exceeds 1 in fractions
 // of its width and height, which suits frames of several sizes.
-type Box struct{ Left, Top, Right, Bottom float64 }
+type Rectangle struct{ Left, Top, Right, Bottom float64 }
 
 // scaled returns the pixels that the box touches, once a frame has been scaled from one size to another.
-func (b Box) scaled(from, to image.Point) image.Rectangle {
+func (b Rectangle) scaled(from, to image.Point) image.Rectangle {
 	if b.Right <= 1 && b.Bottom <= 1 {
 		from = image.Pt(1, 1)
 	}
@@ -73,8 +73,8 @@ type Options struct {
 	// Laplacian, and IFF1 follows its own rule.
 	Threshold float64
 
-	Ignore []Box      // burnt-in text and insets, whose edges are sharp in every frame
-	Field  *gpu.Array // a picture that is not zero where there is tissue, in place of the field that would be found; it is stretched to fit
+	Ignore []Rectangle // burnt-in text and insets, whose edges are sharp in every frame
+	Field  *gpu.Array  // a picture that is not zero where there is tissue, in place of the field that would be found; it is stretched to fit
 
 	// Size is the shorter side that frames are scaled to, since the score depends on it. 0 is the mode's own, and -1 is no scaling.
 	Size int
