@@ -236,20 +236,50 @@ __device__ void frameLaplacian(int64 *sums, const uint8 *grey, const uint32 *mas
   if (threadIdx.x % 32 == 0) sums[2 * row] = sum, sums[2 * row + 1] = squares;
 }
 
-// hits = for 32 rays from each side of each picture, the steps to the first pixel with a channel above dark, and
-// the brightest channel one step before and one step after it; or -1 steps. A block takes a picture.
+INLINE int brightest(const uint8 *pixel, int channels) { return channels == 1 ? pixel[0] : max(max(int(pixel[0]), int(pixel[1])), int(pixel[2])); }
+
+// A Ray is one of 32 that cross a picture from each of its sides.
+struct Ray {
+  const uint8 *picture;
+  int channels, step, width, across, back, length, steps, line;
+
+  INLINE Ray(const uint8 *in, int channels, int step, FrameShape s, int i)
+      : picture(in), channels(channels), step(step), width(s.width), across(i < 64), back(i / 32 % 2), length(across ? s.width : s.height),
+        steps((length - 1) / step + 1), line((2 * (i % 32) + 1) * int64(across ? s.height : s.width) / 64) {}
+
+  INLINE int light(int i) const {
+    int along = min(max(i, 0), steps - 1) * step;
+    if (back) along = length - 1 - along;
+    return brightest(picture + (int64(across ? line : along) * width + (across ? along : line)) * channels, channels);
+  }
+};
+
+// hits = for each ray of each picture, the steps to the first pixel with a channel above dark, and the brightest channel
+// one step before and one step after it; or -1 steps. A warp takes a ray, and the grid's y is the picture.
 //cuda:kernel threads=128
 __device__ void frameRays(int32 *hits, const uint8 *in, int channels, int step, int dark, FrameShape s) {
-  int side = threadIdx.x / 32, across = side < 2, length = across ? s.width : s.height, steps = (length - 1) / step + 1;
-  int line = (2 * (threadIdx.x % 32) + 1) * int64(across ? s.height : s.width) / 64;
-  auto light = [&](int i) {
-    int along = min(max(i, 0), steps - 1) * step;
-    if (side % 2) along = length - 1 - along;
-    const uint8 *p = in + ((int64(blockIdx.x) * s.height + (across ? line : along)) * s.width + (across ? along : line)) * channels;
-    return channels == 1 ? p[0] : max(max(int(p[0]), int(p[1])), int(p[2]));
-  };
-  int i = 0;
-  while (i < steps && light(i) <= dark) i++;
-  int32 *hit = hits + 3 * firstItem();
-  hit[0] = i < steps ? i : -1, hit[1] = light(i - 1), hit[2] = light(i + 1);
+  int number = firstItem() / 32, lane = threadIdx.x % 32, i = 0;
+  Ray ray(in + int64(blockIdx.y) * s.height * s.width * channels, channels, step, s, number);
+  for (uint32 lit = 0; i < ray.steps && !lit; i += lit ? 31 - __clz(lit & -lit) : 32) lit = __ballot_sync(allLanes, ray.light(i + lane) > dark);
+  if (lane > 0) return;
+  i = min(i, ray.steps);
+  int32 *hit = hits + 3 * (blockIdx.y * 128 + number);
+  hit[0] = i < ray.steps ? i : -1, hit[1] = ray.light(i - 1), hit[2] = ray.light(i + 1);
+}
+
+// lights = the brightest channel at so many steps along each ray of one picture. A block takes a ray.
+//cuda:kernel threads=256
+__device__ void frameLights(uint8 *lights, int steps, const uint8 *in, int channels, int step, FrameShape s) {
+  Ray ray(in, channels, step, s, blockIdx.x);
+  for (int i = threadIdx.x; i < steps; i += blockDim.x) lights[int64(blockIdx.x) * steps + i] = ray.light(i);
+}
+
+// bits = where the nearest pixel of one picture has a channel above dark. A warp takes a word.
+//cuda:kernel threads=256
+__device__ void frameLit(uint32 *bits, const uint8 *in, int channels, int dark, FrameShape from, FrameShape to) {
+  int word = firstItem() / 32, y = word / to.words, x = (word % to.words - 1) * 32 + threadIdx.x % 32;
+  if (y >= to.height) return;
+  int64 row = (2ll * y + 1) * from.height / (2 * to.height), column = (2ll * x + 1) * from.width / (2 * to.width);
+  uint32 found = __ballot_sync(allLanes, x >= 0 && x < to.width && brightest(in + (row * from.width + column) * channels, channels) > dark);
+  if (threadIdx.x % 32 == 0) bits[word] = found;
 }

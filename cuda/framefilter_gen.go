@@ -147,3 +147,33 @@ func FrameRays(stream *Stream, grid Grid, hits Buffer, in Buffer, channels int, 
 	}{hits.address(), in.address(), int32(channels), int32(step), int32(dark), s}
 	stream.launch(entry{&frameRaysKernel, [3]int{}}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.hits), unsafe.Pointer(&args.in), unsafe.Pointer(&args.channels), unsafe.Pointer(&args.step), unsafe.Pointer(&args.dark), unsafe.Pointer(&args.s)}, hits, in)
 }
+
+var frameLightsKernel = kernel{&framefilterPTX, "frameLights", 256, "", false}
+
+// FrameLights launches frameLights of framefilter.cu in blocks of 256 threads.
+func FrameLights(stream *Stream, grid Grid, lights Buffer, steps int, in Buffer, channels int, step int, s FrameShape) {
+	args := &struct {
+		lights   uintptr
+		steps    int32
+		in       uintptr
+		channels int32
+		step     int32
+		s        FrameShape
+	}{lights.address(), int32(steps), in.address(), int32(channels), int32(step), s}
+	stream.launch(entry{&frameLightsKernel, [3]int{}}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.lights), unsafe.Pointer(&args.steps), unsafe.Pointer(&args.in), unsafe.Pointer(&args.channels), unsafe.Pointer(&args.step), unsafe.Pointer(&args.s)}, lights, in)
+}
+
+var frameLitKernel = kernel{&framefilterPTX, "frameLit", 256, "", false}
+
+// FrameLit launches frameLit of framefilter.cu in blocks of 256 threads.
+func FrameLit(stream *Stream, grid Grid, bits Buffer, in Buffer, channels int, dark int, from FrameShape, to FrameShape) {
+	args := &struct {
+		bits     uintptr
+		in       uintptr
+		channels int32
+		dark     int32
+		from     FrameShape
+		to       FrameShape
+	}{bits.address(), in.address(), int32(channels), int32(dark), from, to}
+	stream.launch(entry{&frameLitKernel, [3]int{}}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.bits), unsafe.Pointer(&args.in), unsafe.Pointer(&args.channels), unsafe.Pointer(&args.dark), unsafe.Pointer(&args.from), unsafe.Pointer(&args.to)}, bits, in)
+}

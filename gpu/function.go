@@ -109,7 +109,7 @@ func (a application) apply(arrays []*Array) *Array {
 	} else {
 		f = a.functionOf(a.f, len(arrays), a.stencil)
 	}
-	if a.reduces && !(slices.Equal(combine.params[0], f.result) && slices.Equal(combine.params[1], f.result) && slices.Equal(combine.result, f.result)) {
+	if a.reduces && slices.ContainsFunc(append(combine.params, combine.result), func(t []ir.Type) bool { return !slices.Equal(t, f.result) }) {
 		failf("MapReduce wants to combine two %v into one, have %v", dtypeOf(f.result), combine.Type())
 	}
 	compiled := f.source == nil || a.reduces && combine.source == nil
@@ -180,7 +180,7 @@ func (a application) prepare(f function, arrays []*Array, compiled bool) []*Arra
 
 // run makes the program and runs it, for results of the given shape.
 func (a application) run(f, combine function, inputs []*Array, shape []int) *Array {
-	b, job := ir.NewBuilder(), &ir.Job{Len: inputs[0].n, Results: countElements(shape), Border: ir.Border(a.border)}
+	b, job := ir.NewBuilder(inputs[0].device != cpu), &ir.Job{Len: inputs[0].n, Results: countElements(shape), Border: ir.Border(a.border)}
 	var grids []*grid
 	if a.stencil {
 		grids = a.grids(inputs)

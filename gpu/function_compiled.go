@@ -70,7 +70,7 @@ func (p Point) in(g *grid) Point {
 func firstPoint(grids []*grid, element int) (p Point) {
 	if grids != nil {
 		p.grid, p.element = grids[0], element
-		p.z, p.y, p.x = p.grid.Grid.Position(element)
+		p.z, p.y, p.x = p.grid.Position(element)
 	}
 	return p
 }

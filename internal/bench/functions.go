@@ -3,7 +3,6 @@ package bench
 import (
 	"context"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/gopherscope/gopherscope/gpu"
@@ -71,7 +70,7 @@ func mapWorkload(ctx context.Context, d *gpu.Device, report reporter) error {
 	_, elapsed, err := inCell(ctx, fmt.Sprintf(`hu, w, out := make([]float32, %[1]d), make([]float32, %[1]d), make([]float32, %[1]d)
 for i := range out { out[i] = w[i] * float32(math.Exp(float64(-hu[i]*hu[i]/800))) }
 len(out)`, part))
-	report("as an interpreted loop", elapsed.Seconds()*1e3*math.Pow(functionSide, 3)/part)
+	report("as an interpreted loop", elapsed.Seconds()*1e3*float64(hu.Len())/part)
 	return err
 }
 

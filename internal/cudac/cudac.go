@@ -140,7 +140,7 @@ func Compile(s *cuda.Stream, source string) ([]*Kernel, error) {
 }
 
 func (k *Kernel) learnTypes(module *cuda.Module) error {
-	const complex64, boolean, written, read = 10, 12, 100, 1000
+	const firstComplex, boolean, written, read = 10, 12, 100, 1000
 	code := func(expression int) (n int) {
 		if found := instance.FindStringSubmatch(module.Names[k.expression+expression]); found != nil {
 			n, _ = strconv.Atoi(found[1]) // it is all digits
@@ -159,7 +159,7 @@ func (k *Kernel) learnTypes(module *cuda.Module) error {
 		}
 		if p.Type, p.Bool = n, n == boolean; p.Bool {
 			p.Type = 1
-		} else if n > boolean || n >= complex64 && !p.Pointer {
+		} else if n > boolean || n >= firstComplex && !p.Pointer {
 			return Faults{{k.line, fmt.Sprintf("the parameter %s of %s must be a number, or a pointer to numbers, float2 or double2", p.Name, k.Name)}}
 		}
 	}

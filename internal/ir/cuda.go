@@ -90,10 +90,12 @@ func (p *Program) kernel(s *cuda.Stream, job *Job) (*kernel, error) {
 func (p *Program) source(job *Job) (string, *kernel) {
 	w := &writer{Program: p, job: job, inputs: slices.Repeat([]Type{Bool}, len(job.Complex)), each: 8}
 	for _, v := range p.values {
-		if v.op == input {
+		switch v.op {
+		case input:
 			w.inputs[v.index/2] = v.Type
-		} else if v.op == at {
+		case at:
 			w.inputs[v.index] = v.Type
+		default:
 		}
 	}
 	// A thread takes several elements, to have more loads in flight, unless the code is long.

@@ -131,11 +131,12 @@ type Builder struct {
 	faults  []string
 	size    int
 	steps   *Value
+	cached  bool
 }
 
-// NewBuilder returns a builder that is in a program's first block.
-func NewBuilder() *Builder {
-	b := &Builder{}
+// NewBuilder returns a builder that is in a program's first block. cached says that the program will be compiled and kept.
+func NewBuilder(cached bool) *Builder {
+	b := &Builder{cached: cached}
 	b.Enter(&Block{})
 	b.steps = b.Variable(Int32)
 	b.Move(b.steps, b.Const(Int32, 0))
@@ -198,9 +199,12 @@ func floatBits(t Type, x float64) uint64 {
 }
 
 // Argument is like Const for a number that may differ in the next run, which then needs no compiling.
+// Where nothing is compiled, an int is a constant after all, so that a loop up to it can be unrolled.
 func (b *Builder) Argument(t Type, bits uint64) *Value {
 	v := b.Const(t, bits)
-	v.op = argument
+	if b.cached || t != Int64 {
+		v.op = argument
+	}
 	return v
 }
 

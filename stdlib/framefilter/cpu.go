@@ -112,6 +112,11 @@ func (cpuKernels) rays(b batch, p *plan) []hit {
 	return hits
 }
 
+func (cpuKernels) survey(b batch, p *plan) survey {
+	frame := b.picture(0)
+	return survey{frame.markAbove(newBitmap(p.work), dark), func(ray, step int) int32 { return frame.lightAt(p.ray(ray).at(step)) }}
+}
+
 func (k cpuKernels) grey(b batch, p *plan) *gpu.Array {
 	p.prepareForCPU()
 	pitch := pitchOf(p.work.X)

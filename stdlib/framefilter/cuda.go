@@ -59,8 +59,19 @@ func (k cudaKernels) place(b batch) batch {
 
 func (k cudaKernels) rays(b batch, p *plan) []hit {
 	return fetch[hit](k, b.count*rayCount, func(hits cuda.Buffer) {
-		cuda.FrameRays(k.s, cuda.Grid{X: b.count, Y: 1}, hits, b.buffer(), b.channels, p.rayStep(), dark, shapeOf(b.count, b.size))
+		cuda.FrameRays(k.s, eachFrame(b.count, warp*rayCount, fewThreads), hits, b.buffer(), b.channels, p.rayStep(), dark, shapeOf(b.count, b.size))
 	})
+}
+
+func (k cudaKernels) survey(b batch, p *plan) survey {
+	steps, words := max(p.ray(0).steps, p.ray(rayCount-1).steps), p.work.Y*wordsOf(p.work.X)
+	lights := fetch[uint8](k, rayCount*steps, func(out cuda.Buffer) {
+		cuda.FrameLights(k.s, cuda.Blocks(rayCount, 1), out, steps, b.buffer(), b.channels, p.rayStep(), shapeOf(1, b.size))
+	})
+	lit := fetch[uint32](k, words, func(out cuda.Buffer) {
+		cuda.FrameLit(k.s, eachFrame(1, warp*words, usualThreads), out, b.buffer(), b.channels, dark, shapeOf(1, b.size), shapeOf(1, p.work))
+	})
+	return survey{bitmap{p.work, lit}, func(ray, step int) int32 { return int32(lights[ray*steps+min(step, steps-1)]) }}
 }
 
 func (k cudaKernels) grey(b batch, p *plan) *gpu.Array {

@@ -146,6 +146,12 @@ func (p *plan) ray(i int) ray {
 	return r
 }
 
+// A survey is what the field is found from, so that a frame on a GPU can stay there.
+type survey struct {
+	lit   bitmap                    // the pixels that are not dark, at the working size
+	light func(ray, step int) int32 // the brightest channel along each ray
+}
+
 // A tracker follows the field of view through a video.
 type tracker struct {
 	view   bitmap // empty before the first frame
@@ -175,11 +181,14 @@ func (t *tracker) compare(hits []hit) (wider, moved bool) {
 }
 
 // add widens the view by a frame's, or starts afresh from it.
-func (t *tracker) add(p *plan, frame picture, hits []hit, afresh bool) {
+func (t *tracker) add(p *plan, frame survey, hits []hit, afresh bool) {
 	if afresh {
 		t.view, t.margin = newBitmap(p.work), leastMargin
 	}
-	t.view = frame.markAbove(t.view, dark).solid()
+	for i, word := range frame.lit.words {
+		t.view.words[i] |= word
+	}
+	t.view = t.view.solid()
 	var rims []int
 	for i, h := range hits {
 		r, steps := p.ray(i), 0
@@ -195,7 +204,7 @@ func (t *tracker) add(p *plan, frame picture, hits []hit, afresh bool) {
 			t.lit[i] = min(t.lit[i], h.steps)
 		}
 		if steps > 0 && steps < r.steps {
-			rims = append(rims, rimWidth(p, frame, r, steps))
+			rims = append(rims, rimWidth(p, frame, i, steps))
 		}
 	}
 	if slices.Sort(rims); rims != nil {
@@ -204,11 +213,11 @@ func (t *tracker) add(p *plan, frame picture, hits []hit, afresh bool) {
 }
 
 // rimWidth returns how far the light keeps rising along a ray, from the step at which it enters the view.
-func rimWidth(p *plan, frame picture, r ray, enters int) int {
+func rimWidth(p *plan, frame survey, ray, enters int) int {
 	const rising = 3 // levels a pixel, which is under a third of an edge's slope
 	pixels := float64(p.rayStep()*p.work.Y) / float64(p.source.Y)
 	steps := enters
-	for float64(frame.lightAt(r.at(steps+1))-frame.lightAt(r.at(steps))) > rising*pixels {
+	for float64(frame.light(ray, steps+1)-frame.light(ray, steps)) > rising*pixels {
 		steps++
 	}
 	return int(float64(steps-enters) * pixels)

@@ -14,6 +14,7 @@ type kernels interface {
 	// place returns frames from host memory as the other kernels want them. The caller frees their array, if any.
 	place(b batch) batch
 	rays(b batch, p *plan) []hit
+	survey(b batch, p *plan) survey // of the first frame
 
 	grey(b batch, p *plan) *gpu.Array
 	edges(b batch, p *plan, mask *gpu.Array, limit int) (bits *gpu.Array)

@@ -91,7 +91,7 @@ func (s *scorer) score(b batch, unrelated bool) (found []judgement) {
 		own := hits[i*rayCount:][:rayCount]
 		if wider, moved := s.tracker.compare(own); wider || moved || unrelated {
 			found = append(found, s.judge(placed.part(len(found), i))...)
-			s.tracker.add(s.plan, b.picture(i), own, moved || unrelated)
+			s.tracker.add(s.plan, owner.survey(b.part(i, i+1), s.plan), own, moved || unrelated)
 			s.setView(s.tracker.view, s.tracker.margin)
 		}
 	}

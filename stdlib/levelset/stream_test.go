@@ -155,7 +155,7 @@ func TestChild(t *testing.T) {
 	fmt.Println("grew", peak()-before, "bytes;", r, err)
 }
 
-func child(t *testing.T, task, path string) string {
+func child(task, path string) string {
 	cmd := exec.Command(os.Args[0], "-test.run=^TestChild$")
 	cmd.Env = append(os.Environ(), childVariable+"="+task+" "+path)
 	out, err := cmd.CombinedOutput()
@@ -178,7 +178,7 @@ func TestAFileFourTimesTheBudget(t *testing.T) {
 		t.Skip("it reads /proc")
 	}
 	path, v := scan(t, [3]int{257, 255, 257})
-	out, grew := child(t, "budget", path), 0
+	out, grew := child("budget", path), 0
 	if _, err := fmt.Sscanf(out, "grew %d", &grew); err != nil || grew > fileBudget || v.Data.Bytes() < 4*fileBudget {
 		t.Fatalf("want at most %d bytes; %s", fileBudget, out)
 	}
@@ -216,7 +216,7 @@ func TestFailuresLeaveOnlyTheInput(t *testing.T) {
 		return fmt.Sprint("cancelled: ", errors.Is(err, context.Canceled))
 	}
 	for want, got := range map[string]string{
-		"set Scratch or TMPDIR to a folder with room": child(t, "full", path), "killed": child(t, "kill", path), "cancelled: true": interrupt(),
+		"set Scratch or TMPDIR to a folder with room": child("full", path), "killed": child("kill", path), "cancelled: true": interrupt(),
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("want %q, have %s", want, got)

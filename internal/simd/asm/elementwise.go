@@ -70,7 +70,9 @@ func exponential(x vec) vec {
 		rounder = 0x1.8p52        // adding it leaves the nearest whole number in the low bits
 	)
 	x = instruction(build.VMINPD).of(doubleConstant(710), instruction(build.VMAXPD).of(doubleConstant(-746), x)) // NaN stays
-	nearest := func(v vec) vec { return double.sub.of(double.add.of(v, doubleConstant(rounder)), doubleConstant(rounder)) }
+	nearest := func(v vec) vec {
+		return double.sub.of(double.add.of(v, doubleConstant(rounder)), doubleConstant(rounder))
+	}
 	k := nearest(double.mul.of(x, doubleConstant(math.Log2E)))
 	build.VFNMADD231PD(doubleConstant(ln2High), k, x)
 	build.VFNMADD231PD(doubleConstant(math.Ln2-ln2High), k, x)

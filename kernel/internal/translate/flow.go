@@ -290,7 +290,7 @@ func (f *frame) block(b *ssa.BasicBlock) {
 
 func (f *frame) branch(b *ssa.BasicBlock, condition *ir.Value) {
 	holds, known := condition.Constant()
-	if e := f.exits; e != nil && !(e.loop[b.Succs[0].Index] && e.loop[b.Succs[1].Index]) {
+	if e := f.exits; e != nil && (!e.loop[b.Succs[0].Index] || !e.loop[b.Succs[1].Index]) {
 		e.known, e.unknown = e.known || known, e.unknown || !known
 	}
 	if known {
