@@ -1,8 +1,8 @@
-// Package site holds the look that all of the program's HTML pages share.
+// Package site holds the look and the parts that all of the program's HTML pages share.
 package site
 
 import (
-	_ "embed" // for the style sheet
+	_ "embed" // for the style sheet and the parts
 	"html/template"
 	"io"
 
@@ -10,22 +10,22 @@ import (
 	"github.com/gopherscope/gopherscope/internal/output"
 )
 
-//go:embed site.css
-var style string
+var (
+	//go:embed site.css
+	style string
+	//go:embed parts.html
+	parts string
+)
 
-// Style returns the style sheet.
-func Style() template.CSS { return template.CSS(style) }
+// New returns an empty template that knows the parts: "head", which takes a title, and "claims", which takes a list of them.
+func New() *template.Template {
+	functions := template.FuncMap{"style": func() template.CSS { return template.CSS(style) }, "figure": output.Figure}
+	return template.Must(template.New("page").Funcs(functions).Parse(parts))
+}
 
-const head = `{{define "head"}}<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>{{.}}</title>
-<style>{{style}}</style>{{end}}`
-
-// Write replaces the file at path with a page. Its template may call the template "head" with a title,
-// and the function "figure" with a claim's figure.
+// Write replaces the file at path with a page, whose layout may use the parts of [New].
 func Write(path, layout string, data any) error {
-	t, err := template.New("page").Funcs(template.FuncMap{"style": Style, "figure": output.Figure}).Parse(head + layout)
+	t, err := New().Parse(layout)
 	if err != nil {
 		return err
 	}

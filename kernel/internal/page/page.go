@@ -3,7 +3,7 @@ package page
 
 import (
 	"cmp"
-	"embed"
+	_ "embed" // for the page's template
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -19,7 +19,7 @@ import (
 )
 
 //go:embed page.html
-var files embed.FS
+var pageHTML string
 
 // A Page is a notebook and the results of its run.
 type Page struct {
@@ -44,7 +44,7 @@ var (
 
 // Write writes the page. HTML and scripts that cells have shown go in as they are; all other text stays text.
 func (p Page) Write(w io.Writer) error {
-	layout, err := template.New("page.html").Funcs(template.FuncMap{"figure": output.Figure, "json": asJSON}).ParseFS(files, "page.html")
+	layout, err := site.New().Funcs(template.FuncMap{"json": asJSON}).Parse(pageHTML)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (p Page) Write(w io.Writer) error {
 		}
 	}
 	return layout.Execute(w, map[string]any{
-		"Title": cmp.Or(title, p.Name), "Untitled": title == "", "Style": site.Style(), "Sections": sections, "Results": p.Results,
+		"Title": cmp.Or(title, p.Name), "Untitled": title == "", "Sections": sections, "Results": p.Results,
 	})
 }
 
