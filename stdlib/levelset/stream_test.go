@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"github.com/gopherscope/gopherscope/internal/brick"
 	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/internal/progress"
+	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 
@@ -226,5 +228,17 @@ func TestFailuresLeaveOnlyTheInput(t *testing.T) {
 	check(t, err)
 	if files, _ := os.ReadDir(filepath.Dir(path)); len(files) != 1 || !bytes.Equal(before, after) {
 		t.Errorf("the folder holds %v, or the input changed", files)
+	}
+}
+
+func TestWhatTheDeviceCannotHoldIsStreamedUnasked(t *testing.T) {
+	d := devicetest.CUDA(t)
+	for bytesEach, whole := range map[int]bool{20: false, 20000: true} {
+		side := int(math.Cbrt(float64(d.Memory().Total / bytesEach)))
+		j := &job{ctx: t.Context(), o: &Options{Device: d}}
+		if j.open(volume.New(raw.Empty(gpu.CPU(), gpu.Uint8, side, side, side))); j.place.Whole != whole {
+			t.Errorf("with %d bytes of the device for each voxel, held whole is %v", bytesEach, j.place.Whole)
+		}
+		j.close()
 	}
 }

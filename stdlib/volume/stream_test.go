@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -171,4 +172,19 @@ func TestStreamMistakesNameTheCause(t *testing.T) {
 			t.Errorf("the failures kept %d bytes", after-before)
 		}
 	})
+}
+
+func TestAVolumeTooLargeForTheGPUStaysOnTheHost(t *testing.T) {
+	d, path := devicetest.CUDA(t), filepath.Join(t.TempDir(), "holes.raw")
+	planes := d.Memory().Total>>21 + 1
+	if planes > 2048 {
+		t.Skip("it would read tens of gigabytes")
+	}
+	ok(0, errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, int64(planes)<<20)))
+	for count, want := range map[int]*gpu.Device{planes: gpu.CPU(), 1: d} {
+		v := ok(volume.ReadWith(path, volume.Options{Shape: []int{count, 1024, 1024}, Type: gpu.Uint8, Offset: -1, Device: d}))
+		if v.Data.Device() != want {
+			t.Errorf("%d MiB went to %v", count, v.Data.Device())
+		}
+	}
 }
