@@ -49,7 +49,7 @@ __device__ void flowStep(float32 *out, const float32 *field, const float32 *term
 // The patch search. Patch (j, i) is centred between pixels, on (4 j + 1.5, 4 i + 1.5), but hangs over an edge by at most 2.
 // The constants are those of match.go.
 constexpr int patchSide = 8, patchStride = 4, patchSteps = 3;
-constexpr float meanShare = 0.97f, lostCost = 0.03f, stiffness = 0.0007f, tear = 3, sameMotion = 0.2f, damping = 2e-5f;
+constexpr float meanShare = 0.97f, lostCost = 0.08f, stiffness = 0.0007f, tear = 3, sameMotion = 0.2f, damping = 2e-5f;
 
 struct Motion {
   float u, v;

@@ -13,7 +13,7 @@ const (
 	patchStride = 4
 	patchSteps  = 3      // of Gauss-Newton, at most, in one pass
 	meanShare   = 0.97   // of a difference in mean brightness that is forgiven
-	lostCost    = 0.03   // of a motion that leaves the picture
+	lostCost    = 0.08   // of a motion that leaves the picture
 	stiffness   = 0.0007 // the cost of differing from a neighbour by a pixel,
 	tear        = 3      // up to so many pixels
 	sameMotion  = 0.2    // a motion within so many pixels of the best is not tried

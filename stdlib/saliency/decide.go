@@ -33,7 +33,8 @@ func (r *robust) decide(ctx context.Context, now *shot) (err error) {
 	f, c := now.frame, &decision{robust: r, now: now}
 	defer c.Free()
 	keep, watch := c.Keep, f.stopwatch()
-	c.bins, c.links, c.contrast = keep(binsOf(now.small)), c.KeepAll(colourLinks(now.small)), keep(contrast(now.small))
+	h, w := size(now.small)
+	c.bins, c.links, c.contrast = keep(binsOf(now.small)), c.KeepAll(colourLinks(now.small)), keep(contrast(now.small, keep(inner(now.small.Device(), h, w))))
 	apart := keep(keep(c.contrast.Div(edgeColour)).Minimum(1))
 	c.moving = keep(keep(vote(keep(r.gather()), now.small)).Mul(blend(&c.Scope, apart, edgeShare)))
 	if r.mask != nil {
@@ -121,9 +122,14 @@ func (c *decision) cut(ctx context.Context, object, ground *gpu.Array, terms ...
 
 // mainParts returns the connected parts of a mask that hold a fair share of the weight.
 func (c *decision) mainParts(mask, weights *gpu.Array) *gpu.Array {
+	return c.partsAbove(mask, weights, leastPart)
+}
+
+// partsAbove returns the connected parts of a mask whose weight is above the given share of the heaviest's.
+func (c *decision) partsAbove(mask, weights *gpu.Array, share float64) *gpu.Array {
 	keep, parts := c.Keep, ndimage.Label(mask, ndimage.Corners)
 	masses := keep(tally(keep(parts.Labels), keep(weights.Mul(mask)), len(parts.Sizes)))
-	return keep(c.above(masses, leastPart*item(masses.Max())).Take(0, parts.Labels))
+	return keep(c.above(masses, share*item(masses.Max())).Take(0, parts.Labels))
 }
 
 // lastMask returns the term for the carried mask, which counts as far as the flow is trusted.
@@ -159,7 +165,6 @@ func (c *decision) discover(ctx context.Context, evidence *gpu.Array) (*gpu.Arra
 // notice returns what stands out by colour where nothing has moved, or nil. A clip in which nothing moves is taken to
 // hold an object only if that is unlike all the rest; a lone picture is given the benefit of the doubt.
 func (c *decision) notice(ctx context.Context) (*gpu.Array, error) {
-	const faintest = 24 // summed over the channels
 	leastRatio, leastOdds := 2.5, 3.0
 	if c.pushed == 1 {
 		leastRatio, leastOdds = 1.3, 0
@@ -185,7 +190,8 @@ func (c *decision) notice(ctx context.Context) (*gpu.Array, error) {
 // from the ground round it.
 func (c *decision) shown(region *gpu.Array) (evidence *gpu.Array, clarity float64) {
 	within, around := level(c.moving, region), meanOver(c.moving, c.ring(region))
-	return c.scaled(c.moving, within), min(max(1.5*(within-around-0.02)/(within+0.05), 0), 1)
+	lead := max(within-around-0.02, 0) / (within + 0.05)
+	return c.scaled(c.moving, within), min(1.6*lead*lead, 1)
 }
 
 // follow returns the object that the last mask held. Motion counts as far as it shows that object.
@@ -201,7 +207,7 @@ func (c *decision) follow(ctx context.Context) (*gpu.Array, error) {
 	evidence, clarity := c.shown(region)
 	c.colours.learn(keep(count(c.bins, c.carried, keep(c.now.back.trust.Mul(blend(&c.Scope, evidence, clarity))))))
 	mask, err := c.cut(ctx, nil, nil,
-		term{evidence, threshold, clarity * motionWeight}, c.near(region), c.lastMask(clarity*guidedCarry+(1-clarity)*heldWeight))
+		term{evidence, threshold, clarity * motionWeight}, c.near(region), c.lastMask(carriedWeight))
 	if err != nil {
 		return nil, err
 	}
@@ -239,7 +245,7 @@ func (c *decision) enlarge(ctx context.Context, mask *gpu.Array) (*gpu.Array, er
 	case mask.Len() == h*w:
 		return mask.As(gpu.Uint8), nil
 	}
-	soft := keep(keep(keep(blur(mask, fineBlur)).Add(mask)).Mul(0.5))
+	soft := keep(keep(keep(blur(mask, 1)).Add(mask)).Mul(0.5))
 	t := c.sum(term{keep(plane.Resize(soft, h, w)), 0.5, fineWeight}, term{keep(c.odds.Take(0, keep(binsOf(picture)))), 0, colourWeight})
 	g := graphcut.Grid{Terminals: keep(integers(t)), Links: c.KeepAll(colourLinks(picture))}
 	if c.guide != nil {

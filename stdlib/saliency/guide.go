@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/plane"
 )
@@ -104,44 +106,80 @@ func (g *guide) depth(frame *gpu.Array, h, w int) *gpu.Array {
 	return s.Keep(d.FromSlice(arch(g.box.Y, g.box.Height, fullH, h), h, 1)).Mul(s.Keep(d.FromSlice(arch(g.box.X, g.box.Width, fullW, w), 1, w)))
 }
 
+// spread returns the root mean square distance of a mask's pixels from their centre.
+func spread(mask *gpu.Array) float64 {
+	variance := 0.0
+	for axis := range 2 {
+		sums := mask.Sum(axis)
+		weights := sums.Float64s()
+		sums.Free()
+		variance += stat.PopVariance(tabulate(len(weights), func(i int) float64 { return float64(i) }), weights)
+	}
+	return math.Sqrt(max(variance, 0))
+}
+
+// fromBox returns the first guess at the object in the guide's box, and what speaks for each pixel besides colour and motion.
+func (c *decision) fromBox(ground *gpu.Array) (guess *gpu.Array, terms []term) {
+	keep := c.Keep
+	h, w := size(ground)
+	depth := keep(keep(keep(c.guide.depth(c.now.frame.Picture, h, w)).Sqrt()).Mul(keep(complement(ground))))
+	enclosed := keep(contrast(c.now.small, keep(keep(inner(ground.Device(), h, w)).Mul(keep(complement(ground))))))
+	return c.above(depth, 0), []term{{depth, 0.5, placeWeight}, {c.scaled(enclosed, max(level(enclosed, depth), faintest)), threshold, enclosedWeight}}
+}
+
+// fromStrokes is fromBox for strokes alone. The object is taken to be about as wide as they are long, and a pixel to
+// belong to the side that it is parted from by the lower barrier of colour.
+func (c *decision) fromStrokes(object, ground *gpu.Array) (guess *gpu.Array, terms []term) {
+	keep := c.Keep
+	h, w := size(object)
+	near := keep(blur(object, 2+strokeReach*spread(object)))
+	near = keep(c.scaled(near, meanOver(near, object)).Sqrt())
+	toGround := keep(contrast(c.now.small, keep(keep(inner(object.Device(), h, w)).Mul(keep(complement(ground))))))
+	toObject := keep(contrast(c.now.small, keep(complement(object))))
+	side := keep(keep(toGround.Add(1)).Div(keep(keep(toGround.Add(toObject)).Add(2))))
+	return c.above(near, 0.5), []term{{near, 0.5, placeWeight}, {side, 0.5, 2 * enclosedWeight}}
+}
+
 // obey returns the object that the guide describes. For a box or strokes it fits colours and cuts in turn, as GrabCut does.
-func (c *decision) obey(ctx context.Context) (mask *gpu.Array, err error) {
+func (c *decision) obey(ctx context.Context) (*gpu.Array, error) {
 	const rounds = 4
 	keep := c.Keep
-	h, w := size(c.now.small)
-	both := keep(keep(gpu.Stack(2, c.guide.object, c.guide.ground, c.guide.ground)).Mul(255))
-	both = keep(shrunk(keep(both.As(gpu.Uint8))))
-	touched := keep(both.Index(2, 0))
-	object := c.above(touched, 0)
-	ones := keep(object.Device().Full(gpu.Float32, 1, h, w))
-	if c.guide.exact {
+	// A working pixel is surely object if a stroke touches it, and surely ground only if all of it is.
+	open := keep(c.guide.ground.Not())
+	shares := keep(shrunk(keep(keep(keep(gpu.Stack(2, c.guide.object, open, open)).Mul(255)).As(gpu.Uint8))))
+	touched := keep(shares.Index(2, 0))
+	object, ground := c.above(touched, 0), keep(complement(c.above(keep(shares.Index(2, 1)), 0)))
+	ones := keep(object.Device().Full(gpu.Float32, 1, object.Shape()...))
+	var mask *gpu.Array
+	var terms []term
+	switch {
+	case c.guide.exact:
 		mask = c.above(touched, item(touched.Max())/2)
 		replace(&c.colours.first, keep(count(c.bins, mask, ones)))
 		return mask, nil
+	case c.guide.box != Box{}:
+		mask, terms = c.fromBox(ground)
+	case item(object.Max()) == 0:
+		return nil, errors.New("saliency: the strokes on the object are too thin for so large a frame")
+	default:
+		mask, terms = c.fromStrokes(object, ground)
 	}
-	ground := keep(c.above(keep(both.Index(2, 1)), 0).Mul(keep(complement(object))))
-
-	var place term
-	if c.guide.box != (Box{}) {
-		depth := keep(c.guide.depth(c.now.frame.Picture, h, w))
-		ground = keep(ground.Mul(keep(depth.Less(0.5 * item(depth.Max())).Or(keep(keep(both.Index(2, 1)).Less(255)).Not()))))
-		mask, place = c.above(depth, 0), term{keep(depth.Sqrt()), 0.5, boxWeight}
-	} else {
-		mask, place = object, term{keep(halo(object, 2)), 1, boxWeight / 2}
-	}
-	mask = keep(mask.Mul(keep(complement(ground))))
 	evidence, clarity := c.shown(mask)
-	weights := keep(blend(&c.Scope, evidence, clarity).Mul(place.value))
+	weights := keep(keep(blend(&c.Scope, evidence, clarity).Mul(terms[0].value)).Mul(keep(terms[1].value.Add(0.01))))
+	terms[1].weight *= 1 - clarity/2
+	terms = append(terms, term{evidence, threshold, clarity * motionWeight})
 	for range rounds {
 		replace(&c.colours.recent, keep(count(c.bins, mask, weights)))
-		next, err := c.cut(ctx, object, ground, term{evidence, threshold, clarity * motionWeight}, place)
+		next, err := c.cut(ctx, object, ground, terms...)
 		if err != nil {
 			return nil, err
 		}
 		if item(next.Max()) == 0 {
 			break
 		}
-		mask, weights = next, ones
+		if mask, weights = next, ones; c.guide.box == (Box{}) {
+			mask = c.partsAbove(mask, object, 0)
+		}
 	}
 	replace(&c.colours.first, keep(count(c.bins, mask, ones)))
 	return mask, nil

@@ -38,14 +38,13 @@ func shrunk(frame *gpu.Array) *gpu.Array {
 	return out
 }
 
-// barrier returns, for each picture of a stack, the least span of values on a path from each pixel to the picture's edge.
+// barrier returns, for each picture of a stack, the least span of values on a path from each pixel to one where open is 0.
 // It is the minimum barrier distance, as Zhang and others (2015) approximate it by sweeps.
-func barrier(stack *gpu.Array) *gpu.Array {
+func barrier(stack, open *gpu.Array) *gpu.Array {
 	const sweeps = 3
 	var s plane.Scope
 	defer s.Free()
-	_, h, w := plane.Size(stack)
-	unknown := s.Keep(s.Keep(inner(stack.Device(), h, w)).Mul(1e9))
+	unknown := s.Keep(open.Mul(1e9))
 	lows, highs := s.Keep(stack.Sub(unknown)), s.Keep(stack.Add(unknown))
 	for sweep := range sweeps {
 		kernelsFor(stack).barrier(lows, highs, stack, sweep%2 == 0)
@@ -53,12 +52,12 @@ func barrier(stack *gpu.Array) *gpu.Array {
 	return highs.Sub(lows)
 }
 
-// contrast returns the barrier of colour between each pixel and the frame's edge, summed over the channels.
-func contrast(frame *gpu.Array) *gpu.Array {
+// contrast returns the barrier of colour between each pixel and those where open is 0, summed over the channels.
+func contrast(frame, open *gpu.Array) *gpu.Array {
 	var s plane.Scope
 	defer s.Free()
 	keep := s.Keep
-	return keep(barrier(keep(plane.Blur(keep(keep(frame.Transpose(2, 0, 1)).As(gpu.Float32)), 1)))).Sum(0)
+	return keep(barrier(keep(plane.Blur(keep(keep(frame.Transpose(2, 0, 1)).As(gpu.Float32)), 1)), open)).Sum(0)
 }
 
 // level returns the value that is typical of a map's high ground, whatever its area, where focus gives it weight.
@@ -114,17 +113,21 @@ func judge(from, to *shot, field, reverse, centre *gpu.Array) *link {
 	l.weight = from.held.Keep(blend(&s, l.trust, 0.8).Mul(inside))
 
 	// Parallax and things in front of the camera move against the scene too, but they reach to the frame's edge.
-	enclosed := keep(keep(flow.Speed(keep(barrier(residual)))).Minimum(speed))
+	enclosed := keep(keep(flow.Speed(keep(barrier(residual, keep(inner(field.Device(), h, w)))))).Minimum(speed))
 	motion := keep(keep(enclosed.Mul(1 - openShare)).Add(keep(speed.Mul(openShare))))
+	// What streams past faster than the scene does is near the camera, and is not what the camera follows.
+	sweep := keep(flow.Speed(camera))
+	along := keep(keep(keep(residual.Mul(camera)).Sum(0)).Div(keep(keep(speed.Add(1e-6)).Mul(keep(sweep.Add(2))))))
+	motion = keep(motion.Mul(blend(&s, keep(complement(keep(along.Maximum(0)))), passingShare)))
 	// Where there is no texture the flow is a guess, and fits the colours no better than the camera's motion does.
-	proven := keep(keep(keep(still.Sub(own)).Div(keep(own.Add(colourNoise)))).Clamp(0, 1))
-	usualProof := meanOver(proven, keep(keep(keep(motion.Mul(motion)).Mul(l.trust)).Mul(centre)))
-	proven = keep(keep(proven.Div(max(usualProof, leastProof))).Minimum(1))
-	motion = keep(motion.Mul(blend(&s, proven, provenShare)))
+	// Where it is wrong it fits worse.
+	gain := keep(keep(keep(still.Sub(own)).Div(keep(keep(own.Minimum(still)).Add(colourNoise)))).Clamp(-1, 1))
+	usualGain := meanOver(keep(gain.Maximum(0)), keep(keep(motion.Mul(l.trust)).Mul(centre)))
+	proven := keep(blend(&s, keep(gain.Div(max(usualGain, 0.1))), provenShare).Clamp(0, 1))
 
-	usual := math.Pow(level(keep(keep(motion.Mul(l.trust)).Sqrt()), centre), 2)
-	least := leastSpeed + leastShare*item(keep(flow.Speed(camera)).Mean())
-	l.evidence = from.held.Keep(keep(keep(motion.Sub(least)).Div(max(usual*saturation, slowest))).Clamp(0, 1))
+	usual := math.Pow(level(keep(keep(keep(motion.Mul(proven)).Mul(l.trust)).Sqrt()), centre), 2)
+	least := leastSpeed + leastShare*item(sweep.Mean())
+	l.evidence = from.held.Keep(keep(keep(keep(motion.Sub(least)).Div(max(usual, slowest))).Clamp(0, 1)).Mul(proven))
 	from.frame.note(map[string]*gpu.Array{"flow": field, "motion against the scene": residual, "trust": l.trust})
 	return l
 }
@@ -148,7 +151,7 @@ func (now *shot) weigh() {
 		// Ground that the object covers or uncovers seems to move one way only, so the lesser evidence counts most.
 		weight = keep(a.weight.Add(b.weight))
 		mean := keep(keep(keep(a.evidence.Mul(a.weight)).Add(keep(b.evidence.Mul(b.weight)))).Div(keep(weight.Add(1e-6))))
-		evidence = keep(keep(mean.Mul(1 - minShare)).Add(keep(keep(a.evidence.Minimum(b.evidence)).Mul(minShare))))
+		evidence = keep(keep(mean.Add(keep(a.evidence.Minimum(b.evidence)))).Mul(0.5))
 	}
 	weight = keep(weight.Mul(0.5))
 	now.evidence = now.held.Keep(gpu.Stack(2, keep(evidence.Mul(weight)), weight))

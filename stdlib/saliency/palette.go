@@ -48,7 +48,7 @@ func (p *palette) odds() *gpu.Array {
 	defer s.Free()
 	keep, counts := s.Keep, p.recent
 	if p.first != nil {
-		counts = keep(counts.Add(keep(p.first.Mul(anchorWeight))))
+		counts = keep(counts.Add(keep(p.first.Mul(firstWeight))))
 	}
 	density := func(which int) *gpu.Array {
 		smooth := keep(keep(ndimage.Gaussian(keep(keep(counts.Index(0, which)).Reshape(32, 32, 32)), binBlur)).Reshape(-1))

@@ -182,8 +182,8 @@ func TestBarrier(t *testing.T) {
 		// A ring of 5 walls in some ground, and a bar of 9 reaches to the edge.
 		ring := func(i int) int { return max(i/w-10, 10-i/w, i%w-10, 10-i%w) }
 		values := tabulate(h*w, func(i int) float32 { return float32(5*number(ring(i) == 4) + 9*number(i%w > 25 && i/w == 3)) })
-		devicetest.Close(t, "ring", barrier(d.FromSlice(values, h, w)), nil, tabulate(h*w, func(i int) float64 { return float64(5 * number(ring(i) <= 4)) }), 0)
-		devicetest.Close(t, "noise", barrier(rough.To(d)), nil, barrier(rough).Float64s(), 0)
+		devicetest.Close(t, "ring", barrier(d.FromSlice(values, h, w), inner(d, h, w)), nil, tabulate(h*w, func(i int) float64 { return float64(5 * number(ring(i) <= 4)) }), 0)
+		devicetest.Close(t, "noise", barrier(rough.To(d), inner(d, h, w)), nil, barrier(rough, inner(gpu.CPU(), h, w)).Float64s(), 0)
 	})
 }
 
