@@ -60,7 +60,7 @@ func dominant(samples []sample) (best planar) {
 	for _, s := range samples {
 		speed += math.Hypot(s.u, s.v) / float64(len(samples))
 	}
-	tolerance, most := math.Pow(0.3+0.05*speed, 2), 0.0
+	tolerance, most := square(0.3+0.05*speed), 0.0
 	for trial := range uint64(trials) {
 		var few [drawn]sample
 		for i := range few {
@@ -122,3 +122,5 @@ func Camera(field *gpu.Array) *gpu.Array {
 	}
 	return s.Keep(s.Keep(table(linear, 2, 1, w).Mul(table(ys, h, 1))).Add(table(constant, 2, 1, w))).Add(table(square, 2, h, 1))
 }
+
+func square(x float64) float64 { return x * x }

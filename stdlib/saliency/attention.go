@@ -57,7 +57,7 @@ var stepLengths = sync.OnceValue(func() (sums []float64) {
 		sum := 0.0
 		for bin := range lengthBins {
 			r := (float64(bin) + 0.5) / lengthBins
-			sum += r * math.Exp(-math.Pow((r-law.mean)/law.deviation, 2)/2)
+			sum += r * math.Exp(-square((r-law.mean)/law.deviation)/2)
 			sums = append(sums, sum)
 		}
 	}
@@ -133,7 +133,7 @@ func Prior(ctx context.Context, g *Gaze) (_ *gpu.Array, err error) {
 	var s plane.Scope
 	defer s.Free()
 	keep := s.Keep
-	m, err := mixture.Fit(quiet(ctx), keep(g.Particles.Slice(1, 0, 2)), g.Weights, mixture.Options{Ridge: math.Pow(0.06*diagonal(g.height, g.width), 2)})
+	m, err := mixture.Fit(quiet(ctx), keep(g.Particles.Slice(1, 0, 2)), g.Weights, mixture.Options{Ridge: square(0.06 * diagonal(g.height, g.width))})
 	if err != nil {
 		return nil, err
 	}

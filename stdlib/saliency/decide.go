@@ -48,7 +48,7 @@ func (r *robust) decide(ctx context.Context, now *shot) (err error) {
 	case r.guide != nil:
 		mask, err = c.obey(ctx)
 	case r.guided && c.carried == nil:
-		mask, err = c.recover(ctx)
+		mask, err = c.findAgain(ctx)
 	case !r.guided && strength >= leastLevel:
 		r.moved = true
 		mask, err = c.discover(ctx, c.scaled(c.moving, strength))
@@ -194,18 +194,28 @@ func (c *decision) shown(region *gpu.Array) (evidence *gpu.Array, clarity float6
 	return c.scaled(c.moving, within), min(1.6*lead*lead, 1)
 }
 
+// inStep returns the pixels that move much as those of the carried mask do.
+func (c *decision) inStep() *gpu.Array {
+	keep, back := c.Keep, c.now.back
+	weights := keep(c.carried.Mul(back.trust))
+	mean := []float32{float32(meanOver(keep(back.field.Index(0, 0)), weights)), float32(meanOver(keep(back.field.Index(0, 1)), weights))}
+	apart := keep(flow.Speed(keep(back.field.Sub(keep(weights.Device().FromSlice(mean, 2, 1, 1))))))
+	return keep(complement(c.above(apart, flowSlack+2*meanOver(apart, weights))))
+}
+
 // follow returns the object that the last mask held. Motion counts as far as it shows that object.
 func (c *decision) follow(ctx context.Context) (*gpu.Array, error) {
 	keep := c.Keep
-	region := c.carried
-	if item(region.Sum()) < hiddenShare*c.area {
-		// Much of the object has gone behind something, and what moves beside it is the rest coming out.
-		beside := keep(halo(region, reach*math.Sqrt(c.area/(item(region.Sum())+1))))
-		moves := c.above(c.moving, max(threshold*level(c.moving, beside), leastLevel))
-		region = keep(region.Maximum(c.mainParts(moves, beside)))
-	}
+	// What moves with the last mask and beside it, and is not known for ground by its colours, may be the rest of the
+	// object coming out from behind something.
+	beside := keep(halo(c.carried, reach*math.Sqrt(c.area/(item(c.carried.Sum())+1))))
+	moves := c.above(c.moving, max(threshold*level(c.moving, beside), leastLevel))
+	moves = keep(moves.Mul(c.above(keep(keep(c.colours.odds()).Take(0, c.bins)), strangeOdds)))
+	region := keep(c.carried.Maximum(c.partsAbove(keep(moves.Mul(c.inStep())), beside, 0)))
+
 	evidence, clarity := c.shown(region)
-	c.colours.learn(keep(count(c.bins, c.carried, keep(c.now.back.trust.Mul(blend(&c.Scope, evidence, clarity))))))
+	trust := c.now.back.trust
+	c.colours.learn(keep(count(c.bins, region, keep(keep(trust.Mul(c.carried)).Mul(blend(&c.Scope, evidence, clarity))))))
 	mask, err := c.cut(ctx, nil, nil,
 		term{evidence, threshold, clarity * motionWeight}, c.near(region), c.lastMask(carriedWeight))
 	if err != nil {
@@ -214,8 +224,8 @@ func (c *decision) follow(ctx context.Context) (*gpu.Array, error) {
 	return c.mainParts(mask, keep(halo(region, 0))), nil
 }
 
-// recover returns a given object that was lost, if something that has its colours moves; or nil.
-func (c *decision) recover(ctx context.Context) (*gpu.Array, error) {
+// findAgain returns a given object that was lost, if something that has its colours moves; or nil.
+func (c *decision) findAgain(ctx context.Context) (*gpu.Array, error) {
 	const leastOdds = 1
 	if c.colours.first == nil {
 		return nil, nil

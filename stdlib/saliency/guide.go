@@ -156,6 +156,7 @@ func (c *decision) obey(ctx context.Context) (*gpu.Array, error) {
 	case c.guide.exact:
 		mask = c.above(touched, item(touched.Max())/2)
 		replace(&c.colours.first, keep(count(c.bins, mask, ones)))
+		replace(&c.colours.recent, c.colours.first)
 		return mask, nil
 	case c.guide.box != Box{}:
 		mask, terms = c.fromBox(ground)

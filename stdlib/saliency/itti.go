@@ -63,7 +63,7 @@ func opponents(frame *gpu.Array) *gpu.Array {
 func centreWeight(d *gpu.Device, h, w int) *gpu.Array {
 	const deviation = 0.25
 	return outer(d, h, w, func(i, n int) float64 {
-		return math.Exp(-math.Pow((float64(i)/float64(max(n-1, 1))-0.5)/deviation, 2) / 2)
+		return math.Exp(-square((float64(i)/float64(max(n-1, 1))-0.5)/deviation) / 2)
 	})
 }
 

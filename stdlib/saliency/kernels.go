@@ -91,6 +91,8 @@ func replace(held **gpu.Array, next *gpu.Array) {
 	*held = next
 }
 
+func square(x float64) float64 { return x * x }
+
 func tabulate[T any](n int, value func(i int) T) []T {
 	values := make([]T, n)
 	for i := range values {

@@ -21,7 +21,7 @@ const costScale = 64
 func blur(a *gpu.Array, sigma float64) *gpu.Array {
 	radius, total := int(3*sigma+0.5), 0.0
 	weights := tabulate(2*radius+1, func(i int) float64 {
-		v := math.Exp(-math.Pow(float64(i-radius)/sigma, 2) / 2)
+		v := math.Exp(-square(float64(i-radius)/sigma) / 2)
 		total += v
 		return v
 	})

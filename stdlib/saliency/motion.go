@@ -125,7 +125,7 @@ func judge(from, to *shot, field, reverse, centre *gpu.Array) *link {
 	usualGain := meanOver(keep(gain.Maximum(0)), keep(keep(motion.Mul(l.trust)).Mul(centre)))
 	proven := keep(blend(&s, keep(gain.Div(max(usualGain, 0.1))), provenShare).Clamp(0, 1))
 
-	usual := math.Pow(level(keep(keep(keep(motion.Mul(proven)).Mul(l.trust)).Sqrt()), centre), 2)
+	usual := square(level(keep(keep(keep(motion.Mul(proven)).Mul(l.trust)).Sqrt()), centre))
 	least := leastSpeed + leastShare*item(sweep.Mean())
 	l.evidence = from.held.Keep(keep(keep(keep(motion.Sub(least)).Div(max(usual, slowest))).Clamp(0, 1)).Mul(proven))
 	from.frame.note(map[string]*gpu.Array{"flow": field, "motion against the scene": residual, "trust": l.trust})

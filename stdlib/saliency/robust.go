@@ -56,7 +56,7 @@ func (r *robust) push(ctx context.Context, f *Frame) (err error) {
 	if r.pushed++; r.pushed == 1 {
 		h, w := size(next.small)
 		r.centre = outer(f.Picture.Device(), h, w, func(i, n int) float64 {
-			return math.Exp(-math.Pow(((float64(i)+0.5)/float64(n)-0.5)/centreSpread, 2) / 2)
+			return math.Exp(-square(((float64(i)+0.5)/float64(n)-0.5)/centreSpread) / 2)
 		})
 		if r.guided = r.o.guided(); r.guided {
 			if r.guide, err = newGuide(r.o, f.Picture); err != nil {

@@ -92,7 +92,7 @@ func TestBothDevicesCutTheMover(t *testing.T) {
 
 func TestPaperOnTheSyntheticClips(t *testing.T) {
 	fastest(t)
-	// One clip has all that the three of the notebook have.
+	// One clip has both the pan and the flash; TestOnAllPhantoms takes them apart.
 	frames, truth := phantom.Mover(phantom.MoverOptions{Pan: 2, Flash: true, Frames: 18})
 	atLeast(t, "with the update", meanIoU(segment(t, frames, Options{Preset: Paper}).Masks, truth), 0.95)
 	atLeast(t, "without", meanIoU(segment(t, frames, Options{Preset: Paper, NoUpdate: true}).Masks, truth), 0.95)

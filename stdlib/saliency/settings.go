@@ -55,5 +55,5 @@ const (
 	placeWeight    = 2.0  // of lying deep in the box, or near the strokes
 	enclosedWeight = 2.0  // of lying behind a barrier of colour from the ground
 	strokeReach    = 0.35 // as a share of the strokes' spread
-	hiddenShare    = 0.7  // of its recent area, below which an object is taken to be partly hidden
+	strangeOdds    = -1.0 // the logarithm of the odds of a colour below which it is known for ground
 )

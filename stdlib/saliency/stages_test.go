@@ -56,7 +56,7 @@ func TestStagesMatchAnotherProgram(t *testing.T) {
 		frame := discOnTiles(d, 1)
 		f := Itti(frame, discOnTiles(d, 0))
 		p := d.FromSlice(tabulate(discHeight*discWidth, func(i int) float64 {
-			return 0.9 * math.Exp(-(math.Pow(float64(i%discWidth-43), 2)+math.Pow(float64(i/discWidth-36), 2))/300)
+			return 0.9 * math.Exp(-(square(float64(i%discWidth-43))+square(float64(i/discWidth-36)))/300)
 		}), discHeight, discWidth)
 		for name, got := range map[string]*gpu.Array{
 			"intensity": f.Intensity, "colour": f.Colour, "orientation": f.Orientation, "motion": f.Motion, "flow": f.Flow.Index(1, 9),
@@ -90,7 +90,7 @@ func TestAttentionFollowsAPeak(t *testing.T) {
 		var g *Gaze
 		for frame, gain := range []float64{1, 0.5556, 0.4462, 0.4104, 0.3977, 0.3931} {
 			peak := tabulate(15*20, func(i int) float64 {
-				return math.Exp(-(math.Pow(float64(i%20-6-frame/2), 2) + math.Pow(float64(i/20-5), 2)) / 8)
+				return math.Exp(-(square(float64(i%20-6-frame/2)) + square(float64(i/20-5))) / 8)
 			})
 			if g = Attend(g, d.FromSlice(peak, 15, 20), height, width, 7); math.Abs(g.Variance/0.25-gain) > 1e-4 {
 				t.Errorf("frame %d: the Kalman gain is %g, want %g", frame, g.Variance/0.25, gain)

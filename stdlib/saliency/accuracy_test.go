@@ -2,6 +2,7 @@ package saliency
 
 import (
 	"flag"
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -9,10 +10,17 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/testenv"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
+	"github.com/gopherscope/gopherscope/stdlib/phantom"
 	"github.com/gopherscope/gopherscope/stdlib/video"
 )
 
-var allClips = flag.Bool("davis", false, "score every method on all eleven DAVIS clips, which takes minutes on a CPU")
+var allClips = flag.Bool("all", false, "score every method on all the clips, which takes minutes on a CPU")
+
+var realClips = []string{
+	"video/blackswan", "video-half/breakdance", "video-half/car-roundabout", "video-half/cows", "video-half/dog", "video-half/drift-straight",
+	"video/horsejump-high", "video-half/libby", "video-half/paragliding-launch", "video-half/scooter-black", "video/car-shadow",
+}
 
 // davis returns the frames and true masks of a clip, at 427x240 unless it is wanted at the size of its files.
 func davis(t *testing.T, name string, halve bool) (frames, truth *gpu.Array) {
@@ -58,15 +66,12 @@ func TestOnRealClips(t *testing.T) {
 
 func TestOnAllRealClips(t *testing.T) {
 	if !*allClips {
-		t.Skip("takes minutes; pass -davis")
+		t.Skip("takes minutes; pass -all")
 	}
 	fastest(t)
 	names := []string{"paper", "no update", "centre only", "robust", "box", "mask"}
 	scores := make([][]float64, len(names))
-	for _, clip := range []string{
-		"video/blackswan", "video-half/breakdance", "video-half/car-roundabout", "video-half/cows", "video-half/dog", "video-half/drift-straight",
-		"video/horsejump-high", "video-half/libby", "video-half/paragliding-launch", "video-half/scooter-black", "video/car-shadow",
-	} {
+	for _, clip := range realClips {
 		var row []float64
 		frames, truth := davis(t, clip, true)
 		for _, o := range []Options{{Preset: Paper}, {Preset: Paper, NoUpdate: true}, {Preset: Paper, CentreOnly: true}} {
@@ -85,4 +90,43 @@ func TestOnAllRealClips(t *testing.T) {
 	for i, least := range []float64{0.44, 0.4, 0.3, 0.65, 0.7, 0.7} {
 		atLeast(t, names[i], stat.Mean(scores[i], nil), least)
 	}
+}
+
+func TestOnAllPhantoms(t *testing.T) {
+	if !*allClips {
+		t.Skip("takes a minute; pass -all")
+	}
+	fastest(t)
+	for _, scene := range []phantom.MoverOptions{{}, {Pan: 2}, {Flash: true}, {Camouflage: true}} {
+		frames, truth := phantom.Mover(scene)
+		for i, o := range []Options{{Preset: Paper}, {Preset: Paper, NoUpdate: true}, {}} {
+			name, score := fmt.Sprintf("%+v, %s", scene, []string{"paper", "no update", "robust"}[i]), meanIoU(segment(t, frames, o).Masks, truth)
+			if scene.Camouflage {
+				t.Logf("%s: IoU %.3f", name, score)
+			} else {
+				atLeast(t, name, score, 0.95)
+			}
+		}
+	}
+}
+
+func TestOnAllStills(t *testing.T) {
+	if !*allClips {
+		t.Skip("reads every clip; pass -all")
+	}
+	d := fastest(t)
+	var means [3]float64
+	for _, clip := range realClips {
+		frames, masks := davis(t, clip, true)
+		picture, truth := frames.Index(0, 0).To(d), masks.Index(0, 0).To(d)
+		// The strokes are a cross through the middle of the box, where it lies well inside the object.
+		box, across := boxRound(truth), func(n, middle int) *gpu.Array { return d.Arange(gpu.Int32, n).Sub(middle).Abs().Less(2) }
+		cross := across(240, box.Y+box.Height/2).Reshape(-1, 1).Or(across(427, box.X+box.Width/2)).And(ndimage.Erode(truth, ndimage.Box(7, 7)))
+		for i, o := range []Options{{}, {Box: box}, {Object: cross}} {
+			means[i] += ndimage.IoU(must(Cut(t.Context(), picture, o)), truth) / float64(len(realClips))
+		}
+	}
+	t.Logf("no guidance: IoU %.3f", means[0])
+	atLeast(t, "a box", means[1], 0.6)
+	atLeast(t, "strokes", means[2], 0.6)
 }
