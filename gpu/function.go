@@ -232,6 +232,7 @@ func (a application) write(b *ir.Builder, f function, args []ir.Operand, grids [
 		return f.callCompiled(b, args, grids)
 	}
 	parts, err := f.source.Inline(b, args)
+	runtime.KeepAlive(f.Value) // it holds the variables that its source names
 	if err != nil {
 		failf("%s: %v", a.name, err)
 	}

@@ -63,6 +63,32 @@ func TestRerunsLeaveHostMemoryFlat(t *testing.T) {
 	})
 }
 
+// The source of a numeric closure is kept for gpu.Map, and must not keep the closure in turn.
+func TestRecursiveClosuresLetGoOfTheirArrays(t *testing.T) {
+	eachSession(t, func(t *testing.T, s *kernel.Session) {
+		before := liveHeap()
+		want(t, s, "40", `func depth(n int) int {
+				seen := make([]int32, 2<<20)
+				var walk func(int) int
+				walk = func(i int) int {
+					if seen[i]++; i == 0 {
+						return 0
+					}
+					return 1 + walk(i-1)
+				}
+				return walk(n)
+			}
+			sum := 0
+			for range 20 {
+				sum += depth(2)
+			}
+			sum`)
+		if grown := liveHeap() - before; grown > 16*megabyte {
+			t.Errorf("the heap grew by %d MB", grown/megabyte)
+		}
+	})
+}
+
 func TestRerunsLeaveDeviceMemoryFlat(t *testing.T) {
 	device := devicetest.CUDA(t)
 	defer gpu.SetDefault(gpu.Default())

@@ -33,7 +33,7 @@ func (b *builder) outside(v ssa.Value) translate.Outside {
 	case !isFunction && v.Name() == front.Context:
 		return translate.Outside{}
 	case !isFunction:
-		return translate.Outside{Variable: b.Addresses[b.global(v.(*ssa.Global))]}
+		return translate.Outside{Variable: translate.Refer(b.Addresses[b.global(v.(*ssa.Global))])}
 	case b.callee(f) == nil:
 		r := b.routine(f)
 		return translate.Outside{Routine: func() *translate.Routine { return r }}
@@ -47,7 +47,11 @@ func (b *builder) outside(v ssa.Value) translate.Outside {
 func (l *lowering) registered(value ssa.Value, f *ssa.Function, captured ...ssa.Value) ssa.Value {
 	outside := l.outside(f)
 	return l.op(&Op{Call: func(args []any) any {
-		ir.Register(reflect.ValueOf(args[0]), &translate.Closure{Outside: outside, Captured: args[1:]})
+		source := &translate.Closure{Outside: outside}
+		for _, arg := range args[1:] {
+			source.Captured = append(source.Captured, translate.Refer(reflect.ValueOf(arg)))
+		}
+		ir.Register(reflect.ValueOf(args[0]), source)
 		return args[0]
 	}}, value.Type(), append([]ssa.Value{value}, captured...)...)
 }

@@ -2,7 +2,6 @@ package translate
 
 import (
 	"go/types"
-	"reflect"
 	"strings"
 
 	"github.com/gopherscope/gopherscope/internal/ir"
@@ -21,8 +20,8 @@ func (t *translation) closure(c *Closure) *function {
 	f := &function{Outside: c.Outside}
 	for _, captured := range c.Captured {
 		v := &value{}
-		if captured != nil {
-			v = t.fromHost(reflect.ValueOf(captured))
+		if host := captured.value(); host.IsValid() {
+			v = t.fromHost(host)
 		}
 		f.captured = append(f.captured, v)
 	}

@@ -20,10 +20,11 @@ func (f *frame) operand(v ssa.Value) *value {
 	case *ssa.Builtin:
 		return &value{}
 	case *ssa.Global:
-		if !f.outside[v].Variable.IsValid() {
+		variable := f.outside[v].Variable.value()
+		if !variable.IsValid() {
 			f.refuse("use %s", v.Name())
 		}
-		return &value{host: addressable(f.outside[v].Variable)}
+		return &value{host: addressable(variable)}
 	}
 	return f.values[v]
 }

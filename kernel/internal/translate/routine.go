@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
-	"reflect"
 	"slices"
 	"sync"
 
@@ -45,7 +44,7 @@ type step struct {
 type Outside struct {
 	Routine  func() *Routine // the present code, or nil if it has been dropped
 	Library  string          // the full name of compiled code
-	Variable reflect.Value   // a pointer
+	Variable Reference       // a pointer
 }
 
 // Record fills in a routine.
@@ -126,7 +125,7 @@ func Suits(signature *types.Signature) bool {
 // A Closure is the source of a function value.
 type Closure struct {
 	Outside
-	Captured []any // a pointer to each variable, or the receiver of a method
+	Captured []Reference // a pointer to each variable, or the receiver of a method
 }
 
 // A refusal is a use of Go that programs have no form for.
