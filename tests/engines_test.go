@@ -13,7 +13,7 @@ import (
 
 var (
 	// timing matches the name of a value or a claim that depends on the clock.
-	timing = regexp.MustCompile(`(?i)(^|[^a-z])(times?|timing|ms|seconds?|speed.?up|faster|fps|throughput)($|[^a-z])`)
+	timing = regexp.MustCompile(`(?i)(^|[^a-z])(times?|timing|ms|µs|seconds?|speed.?up|faster|fps|throughput)($|[^a-z])`)
 
 	// clock matches a cell that reads the clock or names a temporary file. Any text after it may differ between runs.
 	clock = regexp.MustCompile(`\btime\.|%time|Elapsed|Temp`)

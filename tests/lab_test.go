@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -46,6 +47,10 @@ func openLab(d *desk, notebook string) lab {
 	d.await("JupyterLab's address", func() bool {
 		address = labAddress.FindStringSubmatch(d.read(".lab.log"))
 		return address != nil
+	})
+	d.await("JupyterLab to listen, which it does after it prints its address", func() bool {
+		connection, err := net.Dial("tcp", strings.TrimPrefix(address[1], "http://"))
+		return err == nil && connection.Close() == nil
 	})
 	l := lab{b}
 	l.do(chromedp.Navigate(address[1] + "/lab/tree/" + notebook + address[2]))

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"testing"
 
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	xdraw "golang.org/x/image/draw"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
@@ -351,11 +352,16 @@ func TestSavedFormatsAgree(t *testing.T) {
 		return small.Pix
 	}
 	want := coarse("want.png")
-	for _, command := range [][]string{{"resvg", "a.svg", "got.png"}, {"pdftoppm", "-png", "-singlefile", "a.pdf", "got"}} {
+	if err := os.WriteFile("sans.ttf", liberationsansregular.TTF, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, command := range [][]string{
+		{"resvg", "--skip-system-fonts", "--use-font-file", "sans.ttf", "a.svg", "got.png"}, {"pdftoppm", "-png", "-singlefile", "a.pdf", "got"},
+	} {
 		if out, err := exec.Command(testenv.Tool(t, command[0]), command[1:]...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
-		const tolerance = 20 // of 255; resvg leaves out text for which the machine has no font
+		const tolerance = 20 // of 255
 		for i, got := range coarse("got.png") {
 			if math.Abs(float64(got)-float64(want[i])) > tolerance {
 				t.Fatalf("%s draws %d for %d at %d, %d of 40 x 30", command[0], got, want[i], i/4%40, i/160)
