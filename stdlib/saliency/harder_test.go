@@ -1,0 +1,107 @@
+package saliency
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/gopherscope/gopherscope/gpu"
+)
+
+// A take is a clip of 427x240 with its true masks, in host memory.
+type take struct {
+	count         int
+	frames, truth []int
+}
+
+const takeHeight, takeWidth = 240, 427
+
+func takeOf(t *testing.T, name string) take {
+	frames, truth := davis(t, name, true)
+	return take{frames.Shape()[0], frames.Ints(), truth.Ints()}
+}
+
+// at returns a pixel's colour, and 1 if it is on the object. Beyond the frame there is the frame's mirror image.
+func (k take) at(i, y, x int) (colour []int, object int) {
+	mirror := func(v, n int) int {
+		v = (v%(2*n) + 2*n) % (2 * n)
+		return min(v, 2*n-1-v)
+	}
+	p := (i*takeHeight+mirror(y, takeHeight))*takeWidth + mirror(x, takeWidth)
+	return k.frames[3*p : 3*p+3], k.truth[p]
+}
+
+// film returns the clip whose pixels are given by a function.
+func film(count, h, w int, pixel func(i, y, x int) ([]int, int)) (frames, truth *gpu.Array) {
+	var colours, marks []uint8
+	for p := range count * h * w {
+		c, object := pixel(p/w/h, p/w%h, p%w)
+		colours, marks = append(colours, uint8(c[0]), uint8(c[1]), uint8(c[2])), append(marks, uint8(object))
+	}
+	return gpu.CPU().FromSlice(colours, count, h, w, 3), gpu.CPU().FromSlice(marks, count, h, w)
+}
+
+// hurried keeps every third frame.
+func hurried(k, _ take) (frames, truth *gpu.Array) {
+	return film((k.count+2)/3, takeHeight, takeWidth, func(i, y, x int) ([]int, int) { return k.at(3*i, y, x) })
+}
+
+// shaken looks through a window that jumps by up to 40 pixels across and 24 down.
+func shaken(k, _ take) (frames, truth *gpu.Array) {
+	random := rand.New(rand.NewPCG(1, 2))
+	corners := tabulate(k.count, func(int) [2]int { return [2]int{random.IntN(25), random.IntN(41)} })
+	return film(k.count, takeHeight-24, takeWidth-40, func(i, y, x int) ([]int, int) { return k.at(i, y+corners[i][0], x+corners[i][1]) })
+}
+
+// pasted puts what shows of the object, at 1/shrink of its size, on a weaving path. The ground pans by 6 pixels a frame,
+// and is a still of another clip, whose object is now a decoy.
+func pasted(k, ground take, shrink int, shows func(i, y, x int) bool) (frames, truth *gpu.Array) {
+	return film(k.count, takeHeight, takeWidth, func(i, y, x int) ([]int, int) {
+		v, u := (y-takeHeight/2-int(15*math.Sin(float64(i)/3)))*shrink+takeHeight/2, (x-takeWidth/2-2*i+20)*shrink+takeWidth/2
+		if colour, object := k.at(i, v, u); object == 1 && v >= 0 && v < takeHeight && u >= 0 && u < takeWidth && shows(i, v, u) {
+			return colour, 1
+		}
+		colour, _ := ground.at(0, y, x+6*i)
+		return colour, 0
+	})
+}
+
+func small(k, ground take) (frames, truth *gpu.Array) {
+	return pasted(k, ground, 3, func(_, _, _ int) bool { return true })
+}
+
+// thin keeps a rim of the object, 6 pixels wide.
+func thin(k, ground take) (frames, truth *gpu.Array) {
+	return pasted(k, ground, 1, func(i, y, x int) bool {
+		for _, step := range [][2]int{{6, 0}, {-6, 0}, {0, 6}, {0, -6}, {4, 4}, {4, -4}, {-4, 4}, {-4, -4}} {
+			if _, object := k.at(i, y+step[0], x+step[1]); object == 0 {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func TestOnAllHarderClips(t *testing.T) {
+	if !*allClips {
+		t.Skip("takes minutes; pass -all")
+	}
+	fastest(t)
+	takes := tabulate(len(realClips), func(i int) take { return takeOf(t, realClips[i]) })
+	for name, harden := range map[string]func(k, ground take) (frames, truth *gpu.Array){"hurried": hurried, "shaken": shaken, "small": small, "thin": thin} {
+		t.Run(name, func(t *testing.T) {
+			var means [3]float64
+			for i, k := range takes {
+				frames, truth := harden(k, takes[(i+1)%len(takes)])
+				var row []float64
+				for j, o := range []Options{{Preset: Paper}, {}, {Box: boxRound(truth.Index(0, 0))}} {
+					row = append(row, meanIoU(segment(t, frames, o).Masks, truth))
+					means[j] += row[j] / float64(len(takes))
+				}
+				t.Logf("%-30s %.2f", realClips[i], row)
+			}
+			t.Logf("paper, robust and box: IoU %.3f", means)
+			atLeast(t, "robust, beside paper", means[1], means[0])
+		})
+	}
+}
