@@ -49,3 +49,20 @@ func TestWhatCountsAsLeavingTheListing(t *testing.T) {
 		}
 	}
 }
+
+func TestTheListingIsWhatIsExported(t *testing.T) {
+	listed, err := readListing()
+	if err != nil {
+		t.Fatal(err)
+	}
+	now, err := exported()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range lost(listed, now) {
+		t.Errorf("promised in docs/api.txt, but gone or changed: %s", line)
+	}
+	for _, line := range lost(now, listed) {
+		t.Errorf("exported but not promised; unexport it, or run go run ./internal/apidoc -list: %s", line)
+	}
+}
