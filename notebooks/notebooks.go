@@ -11,7 +11,7 @@ import (
 //go:embed *.ipynb */*.ipynb
 var files embed.FS
 
-// Scheme, before a name on the command line, means the built-in notebook even where a file has that name.
+// Scheme before a name on the command line means the built-in notebook even where a file has that name.
 const Scheme = "builtin:"
 
 // Paths returns each notebook's path, such as "recipes/segment-volume.ipynb", in order.
