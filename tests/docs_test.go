@@ -1,11 +1,13 @@
 package tests
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,6 +72,23 @@ func TestTheManualsCodeRuns(t *testing.T) {
 			d.writeNotebook("in.ipynb", cells...)
 			d.gopherscope("run", "in.ipynb", "--device", "cpu")
 		})
+	}
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	link, heading, punctuation := regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`), regexp.MustCompile(`(?m)^#+ (.*)$`), regexp.MustCompile(`[^\pL\pN _-]`)
+	code := regexp.MustCompile("(?s)```.*?```|`[^`]*`")
+	for path, text := range manual(t) {
+		for _, parts := range link.FindAllStringSubmatch(code.ReplaceAllString(text, ""), -1) {
+			target, err := os.ReadFile(filepath.Join(testenv.Root(), filepath.Dir(path), cmp.Or(parts[1], filepath.Base(path))))
+			anchors := []string{""}
+			for _, title := range heading.FindAllStringSubmatch(string(target), -1) {
+				anchors = append(anchors, "#"+strings.ReplaceAll(strings.ToLower(punctuation.ReplaceAllString(title[1], "")), " ", "-"))
+			}
+			if err != nil || !slices.Contains(anchors, parts[2]) {
+				t.Errorf("%s links to %s%s, which is not there", path, parts[1], parts[2])
+			}
+		}
 	}
 }
 
