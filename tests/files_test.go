@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -106,7 +107,10 @@ for name in sys.argv[1:]:
     np.testing.assert_allclose(labels.affine, np.load(name + ".npy"), atol=1e-5, err_msg=name)  # float32
     assert (labels.get_fdata().squeeze() == (np.arange(8) > 2)).all(), name`}, inputs...)...)
 	before := d.read("qform.nii")
-	if d.fails(1, "output is the input", "run", "segment-volume", "-p", "input=qform.nii", "-p", "output=./qform.nii"); d.read("qform.nii") != before {
-		t.Error("the scan was replaced")
+	must(t, os.Symlink(".", d.path("here")))
+	for _, output := range []string{"./qform.nii", d.path("qform.nii"), "here/qform.nii"} {
+		if d.fails(1, "output is the input", "run", "segment-volume", "-p", "input=qform.nii", "-p", "output="+output); d.read("qform.nii") != before {
+			t.Fatal("the scan was replaced as", output)
+		}
 	}
 }
