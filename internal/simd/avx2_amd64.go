@@ -183,4 +183,7 @@ func descend4AVX2(x *float64, r *float64, z *float64, d *float64, q *float64, in
 func turnAVX2(p *float64, z *float64, beta float64, n int)
 
 //go:noescape
+func rowProductsAVX2(y *float64, starts *int32, columns *int32, values *float64, x *float64, n int)
+
+//go:noescape
 func clipAVX2(rays *float32, cells *float32, n int)

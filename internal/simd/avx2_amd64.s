@@ -10262,6 +10262,53 @@ block:
 	VZEROUPPER
 	RET
 
+// func rowProductsAVX2(y *float64, starts *int32, columns *int32, values *float64, x *float64, n int)
+// Requires: AVX
+TEXT ·rowProductsAVX2(SB), $0-48
+	MOVQ y+0(FP), AX
+	MOVQ starts+8(FP), CX
+	MOVQ columns+16(FP), DX
+	MOVQ values+24(FP), BX
+	MOVQ x+32(FP), SI
+	MOVQ n+40(FP), DI
+	XORQ R8, R8
+
+row:
+	MOVLQSX (CX)(R8*4), R9
+	MOVLQSX 4(CX)(R8*4), R10
+	DECQ    R10
+	VXORPD  X0, X0, X0
+	CMPQ    R9, R10
+	JGE     single
+
+pair:
+	MOVLQSX (DX)(R9*4), R11
+	VMOVSD  (SI)(R11*8), X1
+	MOVLQSX 4(DX)(R9*4), R11
+	VMOVHPD (SI)(R11*8), X1, X1
+	VMULPD  (BX)(R9*8), X1, X1
+	VADDPD  X1, X0, X0
+	ADDQ    $0x02, R9
+	CMPQ    R9, R10
+	JLT     pair
+
+single:
+	JGT     store
+	MOVLQSX (DX)(R9*4), R11
+	VMOVSD  (SI)(R11*8), X1
+	VMULSD  (BX)(R9*8), X1, X1
+	VADDSD  X1, X0, X0
+
+store:
+	VUNPCKHPD X0, X0, X1
+	VADDSD    X1, X0, X0
+	VMOVSD    X0, (AX)(R8*8)
+	INCQ      R8
+	CMPQ      R8, DI
+	JLT       row
+	VZEROUPPER
+	RET
+
 // func clipAVX2(rays *float32, cells *float32, n int)
 // Requires: AVX, BMI, MMX+
 TEXT ·clipAVX2(SB), $0-24

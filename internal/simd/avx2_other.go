@@ -150,4 +150,8 @@ func descend4AVX2(x, r, z, d, q, inverse *float64, step float64, n int) (rz, rr 
 
 func turnAVX2(p, z *float64, beta float64, n int) { panic("simd: no AVX2") }
 
+func rowProductsAVX2(y *float64, starts, columns *int32, values, x *float64, n int) {
+	panic("simd: no AVX2")
+}
+
 func clipAVX2(rays, cells *float32, n int) { panic("simd: no AVX2") }

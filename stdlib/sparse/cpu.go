@@ -8,6 +8,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/internal/simd"
 )
 
 type cpuKernels struct{}
@@ -154,7 +155,7 @@ func (typedAs[T]) terms(out triplets, ends *gpu.Array, a triplets, right *CSR) {
 // multiply sets rows lo to hi of y.
 func (m matrix[T]) multiply(y, x []T, lo, hi int) {
 	if m.size == 1 {
-		multiplyPlain(y[lo:hi], m.starts[lo:hi+1], m.columns, m.values, x)
+		simd.RowProducts(y[lo:hi], m.starts[lo:hi+1], m.columns, m.values, x)
 		return
 	}
 	for r := lo / m.size; r < hi/m.size; r++ {
@@ -169,23 +170,6 @@ func (m matrix[T]) multiply(y, x []T, lo, hi int) {
 				sums[i] = sum
 			}
 		}
-	}
-}
-
-func multiplyPlain[T float](y []T, starts, columns []int32, values, x []T) {
-	for r := range y {
-		row := columns[starts[r]:starts[r+1]]
-		weights := values[starts[r]:][:len(row)]
-		var even, odd T
-		k := 1
-		for ; k < len(row); k += 2 {
-			even += weights[k-1] * x[row[k-1]]
-			odd += weights[k] * x[row[k]]
-		}
-		if k == len(row) {
-			even += weights[k-1] * x[row[k-1]]
-		}
-		y[r] = even + odd
 	}
 }
 

@@ -122,6 +122,9 @@ func (c cpuSteps[T]) update(z, d, q, w *gpu.Array, phase cuda.KrylovPhase) {
 	c.pass(phase, func(lo, hi int) (a, b float64) {
 		r := rowsOf[T](c.r, lo, hi)
 		x, d, q := rowsOf[T](c.x, lo, hi)[:len(r)], rowsOf[T](d, lo, hi)[:len(r)], rowsOf[T](q, lo, hi)[:len(r)]
+		if z != nil && w == z && c.size == 1 {
+			return descend(x, r, rowsOf[T](z, lo, hi), d, q, rowsOf[T](c.inverse, lo, hi), step)
+		}
 		for i := range r {
 			x[i] += step * d[i]
 			r[i] -= step * q[i]
@@ -131,6 +134,19 @@ func (c cpuSteps[T]) update(z, d, q, w *gpu.Array, phase cuda.KrylovPhase) {
 		}
 		return dots(r, rowsOf[T](w, lo, hi))
 	})
+}
+
+// descend is update for conjugate gradients with Jacobi, in one pass.
+func descend[T float](x, r, z, d, q, inverse []T, step T) (rz, rr float64) {
+	x, z, d, q, inverse = x[:len(r)], z[:len(r)], d[:len(r)], q[:len(r)], inverse[:len(r)]
+	for i := range r {
+		x[i] += step * d[i]
+		left := r[i] - step*q[i]
+		scaled := inverse[i] * left
+		r[i], z[i] = left, scaled
+		rz, rr = rz+float64(left)*float64(scaled), rr+float64(left)*float64(left)
+	}
+	return rz, rr
 }
 
 func (c cpuSteps[T]) turn(p, y, base, v *gpu.Array) {

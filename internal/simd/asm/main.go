@@ -32,6 +32,7 @@ func main() {
 	pixels()
 	echoLoops()
 	kronecker()
+	rowProducts()
 	clipRays()
 	build.Generate()
 
