@@ -200,11 +200,11 @@ func (p *Program) registers() []unsafe.Pointer {
 	return own
 }
 
-func (m *machine) operands(v *Value) (in [3]unsafe.Pointer) {
+// locate notes where the lanes of each operand are now.
+func (m *machine) locate(operands []unsafe.Pointer, v *Value) {
 	for i, arg := range v.args {
-		in[i] = m.at[arg.id]
+		operands[i] = m.at[arg.id]
 	}
-	return in
 }
 
 // step returns the code of an operation.
@@ -241,15 +241,13 @@ func (m *machine) step(v *Value) func() {
 	case native:
 		operands := make([]unsafe.Pointer, len(v.args))
 		return func() {
-			for i, arg := range v.args {
-				operands[i] = m.at[arg.id]
-			}
+			m.locate(operands, v)
 			v.run(operands, m.first, m.active)
 		}
 	default:
 		run, in := loopOf(v), new([3]unsafe.Pointer)
 		return func() {
-			*in = m.operands(v)
+			m.locate(in[:], v)
 			run(out, in, m.active)
 		}
 	}
@@ -299,7 +297,8 @@ func (m *machine) neighbour(v *Value) func() {
 			m.at[v.id] = movers.shift(m.own[v.id], g, m.first, len(m.active), d)
 			return
 		}
-		*in, m.at[v.id] = m.operands(v), m.own[v.id]
+		m.locate(in[:], v)
+		m.at[v.id] = m.own[v.id]
 		movers.gather(m.own[v.id], g, m.first, in, m.active)
 	}
 }

@@ -96,7 +96,7 @@ func widenAVX2(out *float64, a *float32, n int) { panic("simd: no AVX2") }
 
 func sqrtAVX2(out *float64, a *float64, n int) { panic("simd: no AVX2") }
 
-func expAVX2(out *float64, a *float64, n int) { panic("simd: no AVX2") }
+func expAVX2(out, a *float64, n int) { panic("simd: no AVX2") }
 
 func narrowAVX2(out *float32, a *float64, n int) { panic("simd: no AVX2") }
 

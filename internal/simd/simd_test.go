@@ -121,3 +121,14 @@ func TestExpIsWithinTwoUlpsOfGos(t *testing.T) {
 		}
 	}
 }
+
+func TestExpDoesNotDependOnHowManyThereAre(t *testing.T) {
+	x, all := randoms[float64](1, 40), make([]float64, 40)
+	Exp(all, x)
+	for n := range all {
+		some := make([]float64, n)
+		if Exp(some, x); !slices.Equal(some, all[:n]) {
+			t.Errorf("the first %d differ", n)
+		}
+	}
+}

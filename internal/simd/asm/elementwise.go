@@ -29,7 +29,7 @@ func elementwise() {
 
 	eachDouble("widenAVX2", 32, func(x vec) vec { return unary(build.VCVTPS2PD, x) })
 	eachDouble("sqrtAVX2", 64, func(x vec) vec { return unary(build.VSQRTPD, x) })
-	eachDouble("expAVX2", 64, exponential)
+	exponentials()
 
 	function("narrowAVX2", "(out *float32, a *float64, n int)")
 	out, a = argument("out"), argument("a")
@@ -61,30 +61,62 @@ func doubleConstant(v float64) vec {
 	return doubles[v]
 }
 
+// exponentials takes several vectors at a time where it can, since each is one long chain of operations.
+func exponentials() {
+	function("expAVX2", "(out, a *float64, n int)")
+	out, a := argument("out"), argument("a")
+	loop := func(label string, vectors int) {
+		cover(label, 4*vectors, func(i reg.Register) {
+			xs := make([]vec, vectors)
+			for v := range xs {
+				xs[v] = at(a, i, 8).Offset(32 * v)
+			}
+			for v, y := range exponential(xs) {
+				build.VMOVUPS(y, at(out, i, 8).Offset(32*v))
+			}
+		})
+		finish()
+	}
+	const wide = 4
+	build.CMPQ(argument("n"), operand.U8(4*wide))
+	build.JLT(operand.LabelRef("short"))
+	loop("wide", wide)
+	build.Label("short")
+	loop("narrow", 1)
+}
+
 // exponential is 2^k times Taylor's series in r = x - k ln 2. The power is applied in two halves, so that results
 // overflow and underflow as they should.
-func exponential(x vec) vec {
+func exponential(xs []vec) (sums []vec) {
 	const (
-		ln2High = 0x1.62e42feep-1 // short enough for its product with k to be exact
-		terms   = 13              // the next is below 5e-18
-		rounder = 0x1.8p52        // adding it leaves the nearest whole number in the low bits
+		ln2High = 0x1.62e42feep-1   // short enough for its product with k to be exact
+		terms   = 13                // the next is below 5e-18
+		rounder = 0x1.8p52 + 2*1023 // adding it leaves in the low bits the nearest whole number, and the bias of two exponents
 	)
-	x = instruction(build.VMINPD).of(doubleConstant(710), instruction(build.VMAXPD).of(doubleConstant(-746), x)) // NaN stays
-	nearest := func(v vec) vec {
-		return double.sub.of(double.add.of(v, doubleConstant(rounder)), doubleConstant(rounder))
+	var biased, rs []vec
+	for _, x := range xs {
+		r := instruction(build.VMINPD).of(doubleConstant(710), instruction(build.VMAXPD).of(doubleConstant(-746), x)) // NaN stays
+		bits := inRegister(doubleConstant(rounder))
+		build.VFMADD231PD(doubleConstant(math.Log2E), r, bits)
+		k := double.sub.of(bits, doubleConstant(rounder))
+		build.VFNMADD231PD(doubleConstant(ln2High), k, r)
+		build.VFNMADD231PD(doubleConstant(math.Ln2-ln2High), k, r)
+		biased, rs, sums = append(biased, bits), append(rs, r), append(sums, inRegister(doubleConstant(1/math.Gamma(terms+1))))
 	}
-	k := nearest(double.mul.of(x, doubleConstant(math.Log2E)))
-	build.VFNMADD231PD(doubleConstant(ln2High), k, x)
-	build.VFNMADD231PD(doubleConstant(math.Ln2-ln2High), k, x)
-	sum := inRegister(doubleConstant(1 / math.Gamma(terms+1)))
 	for n := terms - 1; n >= 0; n-- {
-		build.VFMADD213PD(doubleConstant(1/math.Gamma(float64(n+1))), x, sum)
+		coefficient := inRegister(doubleConstant(1 / math.Gamma(float64(n+1))))
+		for v, sum := range sums {
+			build.VFMADD213PD(coefficient, rs[v], sum)
+		}
 	}
-	half := nearest(double.mul.of(k, doubleConstant(0.5)))
-	for _, exponent := range []vec{half, double.sub.of(k, half)} {
-		power := build.YMM()
-		build.VPSLLQ(operand.U8(52), double.add.of(exponent, doubleConstant(rounder+1023)), power)
-		sum = double.mul.of(sum, power)
+	for v, bits := range biased {
+		half := build.YMM()
+		build.VPSRLQ(operand.U8(1), bits, half)
+		build.VPSUBQ(half, bits, bits)
+		for _, power := range []vec{half, bits} {
+			build.VPSLLQ(operand.U8(52), power, power)
+			sums[v] = double.mul.of(sums[v], power)
+		}
 	}
-	return sum
+	return sums
 }
