@@ -89,6 +89,21 @@ func TestRecursiveClosuresLetGoOfTheirArrays(t *testing.T) {
 	})
 }
 
+func TestAFunctionKeepsWhatItsSourceNames(t *testing.T) {
+	eachSession(t, func(t *testing.T, s *kernel.Session) {
+		run(t, s, `type gain struct{ by float32 }
+			func (g *gain) apply(x float32) float32 { return g.by * x }
+			func scale(by float32) func(float32) float32 { return func(x float32) float32 { return by * x } }
+			old := float32(7)
+			fs := []func(float32) float32{scale(3), (&gain{5}).apply, func(x float32) float32 { return old * x }}`)
+		run(t, s, `old := "another variable"`)
+		liveHeap()
+		for i, product := range []string{"6", "10", "14"} {
+			want(t, s, product, fmt.Sprintf(`gpu.Map(fs[%d], gpu.CPU().Full(gpu.Float32, 2, 1)).Item()`, i))
+		}
+	})
+}
+
 func TestRerunsLeaveDeviceMemoryFlat(t *testing.T) {
 	device := devicetest.CUDA(t)
 	defer gpu.SetDefault(gpu.Default())
