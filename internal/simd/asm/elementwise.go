@@ -65,24 +65,16 @@ func doubleConstant(v float64) vec {
 func exponentials() {
 	function("expAVX2", "(out, a *float64, n int)")
 	out, a := argument("out"), argument("a")
-	loop := func(label string, vectors int) {
-		cover(label, 4*vectors, func(i reg.Register) {
-			xs := make([]vec, vectors)
-			for v := range xs {
-				xs[v] = at(a, i, 8).Offset(32 * v)
-			}
-			for v, y := range exponential(xs) {
-				build.VMOVUPS(y, at(out, i, 8).Offset(32*v))
-			}
-		})
-		finish()
-	}
 	const wide = 4
-	build.CMPQ(argument("n"), operand.U8(4*wide))
-	build.JLT(operand.LabelRef("short"))
-	loop("wide", wide)
-	build.Label("short")
-	loop("narrow", 1)
+	coverWidely(double.lanes(), wide, func(_ string, vectors int, i reg.Register) {
+		xs := make([]vec, vectors)
+		for v := range xs {
+			xs[v] = at(a, i, 8).Offset(32 * v)
+		}
+		for v, y := range exponential(xs) {
+			build.VMOVUPS(y, at(out, i, 8).Offset(32*v))
+		}
+	})
 }
 
 // exponential is 2^k times Taylor's series in r = x - k ln 2. The power is applied in two halves, so that results

@@ -5,7 +5,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// rowProducts takes a row's entries in pairs. Wider gathers are no faster than single loads on AMD's processors.
+// rowProducts takes a row's entries in pairs. The two lanes are the even and odd sums of the plain form.
 func rowProducts() {
 	const pair = blockSize(2)
 	function("rowProductsAVX2", "(y *float64, starts, columns *int32, values, x *float64, n int)")

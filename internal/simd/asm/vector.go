@@ -119,6 +119,17 @@ func cover(label string, width int, body func(i reg.Register)) {
 	build.JLT(operand.LabelRef(label))
 }
 
+// coverWidely covers [0, n) with so many vectors a step, or with one where n is too short for that, and ends the function.
+func coverWidely(lanes, wide int, body func(label string, vectors int, i reg.Register)) {
+	build.CMPQ(argument("n"), operand.U8(wide*lanes))
+	build.JLT(operand.LabelRef("short"))
+	cover("wide", wide*lanes, func(i reg.Register) { body("wide", wide, i) })
+	finish()
+	build.Label("short")
+	cover("narrow", lanes, func(i reg.Register) { body("narrow", 1, i) })
+	finish()
+}
+
 func finish() {
 	build.VZEROUPPER()
 	build.RET()
