@@ -30,24 +30,24 @@ const maxBlocks = 1 << 20
 // Blocks returns the grid of a striding kernel whose blocks each take perBlock of n items at a time.
 func Blocks(n, perBlock int) Grid { return Grid{min((n+perBlock-1)/perBlock, maxBlocks), 1} }
 
-// A kernel is a templated function of a .cu file.
-type kernel struct {
-	ptx     *string
-	name    string
-	threads int
-	params  string // a letter for each template parameter: t for a Type, i for an integer
-	dynamic bool   // it takes dynamic shared memory
+// A Kernel is a templated function of a .cu file, as package launch describes it.
+type Kernel struct {
+	PTX *string
+	Name string
+	Threads int
+	Params string // a letter for each template parameter: t for a Type, i for an integer
+	Dynamic bool   // it takes dynamic shared memory
 }
 
 // An entry is a kernel with values for its template parameters.
 type entry struct {
-	*kernel
+	*Kernel
 	values [3]int
 }
 
 func (e entry) String() string {
-	name := e.name
-	for i, kind := range e.params {
+	name := e.Name
+	for i, kind := range e.Params {
 		if kind == 't' {
 			name += "_" + typeNames[e.values[i]]
 		} else {
@@ -57,12 +57,13 @@ func (e entry) String() string {
 	return name
 }
 
-// launch queues a kernel. The buffers are those whose addresses are among args.
-func (s *Stream) launch(e entry, grid Grid, shared int, args []unsafe.Pointer, buffers ...Buffer) {
+// Launch queues a kernel with values for its template parameters. The buffers are those whose addresses are among args.
+func (s *Stream) Launch(k *Kernel, values [3]int, grid Grid, shared int, args []unsafe.Pointer, buffers ...Buffer) {
 	if grid.X == 0 || grid.Y == 0 {
 		return
 	}
-	c := call{s.function(e), [3]int{grid.X, grid.Y, 1}, [3]int{e.threads, 1, 1}, shared, args}
+	e := entry{k, values}
+	c := call{s.function(e), [3]int{grid.X, grid.Y, 1}, [3]int{e.Threads, 1, 1}, shared, args}
 	if g := s.recording; g != nil {
 		g.calls, g.buffers = append(g.calls, c), append(g.buffers, buffers...)
 		return
@@ -80,10 +81,10 @@ func (d *device) function(e entry) uintptr {
 	var f uintptr
 	err := d.try(func() (err error) {
 		shared := 0
-		if e.dynamic {
+		if e.Dynamic {
 			shared = d.info.SharedMemory
 		}
-		f, err = d.driver.load(onlyEntry(*e.ptx, e.String()), e.String(), shared)
+		f, err = d.driver.load(onlyEntry(*e.PTX, e.String()), e.String(), shared)
 		return err
 	})
 	if err != nil {

@@ -76,7 +76,7 @@ func (m *Module) Launch(expression int, blocks, threads [3]int, shared int, args
 		}
 		for _, member := range members {
 			if buffer, ok := member.(Buffer); ok {
-				member = uint64(buffer.address())
+				member = uint64(buffer.Address())
 			}
 			words = append(words, member.(uint64))
 		}

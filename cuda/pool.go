@@ -21,7 +21,8 @@ type Buffer struct {
 // At returns the place that is offset bytes further on.
 func (b Buffer) At(offset int) Buffer { return Buffer{b.owner, b.offset + offset} }
 
-func (b Buffer) address() uintptr {
+// Address returns the place as a kernel takes it. The Buffer must stay reachable until the launch is queued.
+func (b Buffer) Address() uintptr {
 	if b.owner == nil {
 		return 0
 	}

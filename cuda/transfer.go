@@ -83,7 +83,7 @@ func (s *Stream) Gather(dst Buffer, bytes int, fill func(part []byte, offset int
 			part := s.ready(&slots[turn])[:size]
 			fill(part, offset)
 			s.must(func() error {
-				return firstError(s.driver.upload(dst.At(offset).address(), unsafe.Pointer(&part[0]), size), s.driver.record(slots[turn].idle))
+				return firstError(s.driver.upload(dst.At(offset).Address(), unsafe.Pointer(&part[0]), size), s.driver.record(slots[turn].idle))
 			})
 		}
 	})
@@ -96,7 +96,7 @@ func (s *Stream) Download(dst []byte, src Buffer) {
 		s.Scatter(src, len(dst), func(part []byte, offset int) { copy(dst[offset:], part) })
 	} else if len(dst) > 0 {
 		s.must(func() error {
-			return firstError(s.driver.download(unsafe.Pointer(&dst[0]), src.address(), len(dst)), s.driver.wait())
+			return firstError(s.driver.download(unsafe.Pointer(&dst[0]), src.Address(), len(dst)), s.driver.wait())
 		})
 	}
 }
@@ -109,7 +109,7 @@ func (s *Stream) Scatter(src Buffer, bytes int, drain func(part []byte, offset i
 			if offset, size = next(); size > 0 {
 				part := s.ready(slot)
 				s.must(func() error {
-					return firstError(s.driver.download(unsafe.Pointer(&part[0]), src.At(offset).address(), size), s.driver.record(slot.idle))
+					return firstError(s.driver.download(unsafe.Pointer(&part[0]), src.At(offset).Address(), size), s.driver.record(slot.idle))
 				})
 			}
 			return offset, size
@@ -136,13 +136,13 @@ func (s *Stream) Pin(memory []byte) (unpin func()) {
 
 // UploadPinned queues a copy of pinned memory, which must stay as it is until a Wait.
 func (s *Stream) UploadPinned(dst Buffer, src []byte) {
-	s.must(func() error { return s.driver.upload(dst.address(), unsafe.Pointer(&src[0]), len(src)) })
+	s.must(func() error { return s.driver.upload(dst.Address(), unsafe.Pointer(&src[0]), len(src)) })
 	runtime.KeepAlive(dst)
 }
 
 // DownloadPinned queues a copy to pinned memory, which is whole after a Wait.
 func (s *Stream) DownloadPinned(dst []byte, src Buffer) {
-	s.must(func() error { return s.driver.download(unsafe.Pointer(&dst[0]), src.address(), len(dst)) })
+	s.must(func() error { return s.driver.download(unsafe.Pointer(&dst[0]), src.Address(), len(dst)) })
 	runtime.KeepAlive(src)
 }
 
@@ -164,7 +164,7 @@ func (s *Stream) Sides() (in, out *Stream) {
 // Copy queues a copy within the device.
 func (s *Stream) Copy(dst, src Buffer, bytes int) {
 	if bytes > 0 {
-		s.must(func() error { return s.driver.copy(dst.address(), src.address(), bytes) })
+		s.must(func() error { return s.driver.copy(dst.Address(), src.Address(), bytes) })
 	}
 	runtime.KeepAlive(dst)
 	runtime.KeepAlive(src)
@@ -173,7 +173,7 @@ func (s *Stream) Copy(dst, src Buffer, bytes int) {
 // Zero queues the clearing of dst.
 func (s *Stream) Zero(dst Buffer, bytes int) {
 	if bytes > 0 {
-		s.must(func() error { return s.driver.fill(dst.address(), 0, bytes) })
+		s.must(func() error { return s.driver.fill(dst.Address(), 0, bytes) })
 	}
 	runtime.KeepAlive(dst)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/gpu/core"
 )
 
 // maxAxes is the size of View's arrays in elementwise.cu.
@@ -17,10 +17,10 @@ type Array struct {
 	dtype  DType
 	shape  []int
 	n      int
-	block  atomic.Pointer[storage.Block] // nil after Free
+	block  atomic.Pointer[core.Block] // nil after Free
 }
 
-func newArray(d *Device, t DType, shape []int, block *storage.Block) *Array {
+func newArray(d *Device, t DType, shape []int, block *core.Block) *Array {
 	a := &Array{device: d, dtype: t, shape: slices.Clone(shape), n: countElements(shape)}
 	a.block.Store(block)
 	return a
@@ -56,9 +56,9 @@ func (d *Device) empty(t DType, shape ...int) *Array {
 	}
 	bytes := countElements(shape) * t.Size()
 	if d.stream != nil {
-		return newArray(d, t, shape, &storage.Block{Device: d.stream.Alloc(bytes)})
+		return newArray(d, t, shape, &core.Block{Device: d.stream.Alloc(bytes)})
 	}
-	block, err := storage.NewHost(bytes)
+	block, err := core.NewHost(bytes)
 	if err != nil {
 		failf("%v", err)
 	}
@@ -66,7 +66,7 @@ func (d *Device) empty(t DType, shape ...int) *Array {
 }
 
 // wrap returns a CPU array on memory that it does not own.
-func wrap(t DType, shape []int, block *storage.Block) *Array {
+func wrap(t DType, shape []int, block *core.Block) *Array {
 	if n := len(block.Host) / t.Size(); n != countElements(shape) {
 		failf("%d elements do not fill shape %v", n, shape)
 	}
@@ -79,7 +79,7 @@ func (a *Array) checkNil() {
 	}
 }
 
-func (a *Array) memory() *storage.Block {
+func (a *Array) memory() *core.Block {
 	a.checkNil()
 	block := a.block.Load()
 	if block == nil {

@@ -4,10 +4,10 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
-	"github.com/gopherscope/gopherscope/internal/storage"
 )
 
 // cpuKernels implements kernels in this file (copies and layout), cpu_view.go, cpu_elementwise.go and cpu_reduce.go.
@@ -22,7 +22,7 @@ func elements[T any](a *Array) []T {
 	if a == nil {
 		return nil
 	}
-	return storage.Cast[T](a.memory().Host)
+	return numeric.Cast[T](a.memory().Host)
 }
 
 func bit(b bool) uint8 {
@@ -44,7 +44,7 @@ func (cpuKernels) zero(out *Array) {
 	parallel.For(len(bytes), taskBytes, func(lo, hi int) { clear(bytes[lo:hi]) })
 }
 
-func (cpuKernels) generate(kind cuda.Sequence, out *Array, seed uint64) {
+func (cpuKernels) generate(kind launch.Sequence, out *Array, seed uint64) {
 	switch out.dtype {
 	case Float32:
 		generate(kind, elements[float32](out), seed)
@@ -55,13 +55,13 @@ func (cpuKernels) generate(kind cuda.Sequence, out *Array, seed uint64) {
 	}
 }
 
-func generate[T storage.Real](kind cuda.Sequence, out []T, seed uint64) {
+func generate[T numeric.Real](kind launch.Sequence, out []T, seed uint64) {
 	parallel.For(len(out), taskElements, func(lo, hi int) {
 		for i := uint64(lo); i < uint64(hi); i++ {
 			switch {
-			case kind == cuda.SequenceIndex:
+			case kind == launch.SequenceIndex:
 				out[i] = T(i)
-			case kind == cuda.SequenceNormal:
+			case kind == launch.SequenceNormal:
 				u, v := float64(splitmix.At(seed, 2*i)>>11+1)*0x1p-53, float64(splitmix.At(seed, 2*i+1)>>11)*0x1p-53
 				out[i] = T(math.Sqrt(-2*math.Log(u)) * math.Cos(2*math.Pi*v))
 			case unsafe.Sizeof(out[0]) == 4:

@@ -4,19 +4,19 @@ import (
 	"math"
 	"math/cmplx"
 
-	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/storage"
 )
 
 type complexNumber interface{ ~complex64 | ~complex128 }
 
 // A binaryLoop applies an operation to whole views, computing in type t.
-type binaryLoop func(op cuda.Op, t DType, out *Array, a, b view)
+type binaryLoop func(op launch.Op, t DType, out *Array, a, b view)
 
 // blocks makes a binaryLoop of a loop over slices of equal length.
-func blocks[Out, T any](loop func(op cuda.Op, out []Out, x, y []T)) binaryLoop {
-	return func(op cuda.Op, t DType, out *Array, a, b view) {
+func blocks[Out, T any](loop func(op launch.Op, out []Out, x, y []T)) binaryLoop {
+	return func(op launch.Op, t DType, out *Array, a, b view) {
 		dst := elements[Out](out)
 		eachBlock(out.n, func(lo, hi int, s *scratch) {
 			loop(op, dst[lo:hi], load[T](a, t, lo, hi, s, 0), load[T](b, t, lo, hi, s, 1))
@@ -42,43 +42,43 @@ var (
 	}
 )
 
-func (cpuKernels) arithmetic(op cuda.Op, out *Array, a, b view) {
+func (cpuKernels) arithmetic(op launch.Op, out *Array, a, b view) {
 	arithmeticLoops[out.dtype](op, out.dtype, out, a, b)
 }
 
-func (cpuKernels) binaryMath(op cuda.Op, out *Array, a, b view) {
+func (cpuKernels) binaryMath(op launch.Op, out *Array, a, b view) {
 	mathLoops[out.dtype](op, out.dtype, out, a, b)
 }
 
-func (cpuKernels) compare(op cuda.Op, in DType, out *Array, a, b view) {
+func (cpuKernels) compare(op launch.Op, in DType, out *Array, a, b view) {
 	compareLoops[in](op, in, out, a, b)
 }
 
-func ring[T storage.Number](op cuda.Op, out, x, y []T) {
+func ring[T numeric.Number](op launch.Op, out, x, y []T) {
 	x, y = x[:len(out)], y[:len(out)]
 	switch op {
-	case cuda.OpAdd:
+	case launch.OpAdd:
 		for i := range out {
 			out[i] = x[i] + y[i]
 		}
-	case cuda.OpSub:
+	case launch.OpSub:
 		for i := range out {
 			out[i] = x[i] - y[i]
 		}
-	case cuda.OpMul:
+	case launch.OpMul:
 		for i := range out {
 			out[i] = x[i] * y[i]
 		}
 	}
 }
 
-func realArithmetic[T storage.Real](op cuda.Op, out, x, y []T) {
+func realArithmetic[T numeric.Real](op launch.Op, out, x, y []T) {
 	switch op {
-	case cuda.OpMinimum:
+	case launch.OpMinimum:
 		for i := range out {
 			out[i] = min(x[i], y[i])
 		}
-	case cuda.OpMaximum:
+	case launch.OpMaximum:
 		for i := range out {
 			out[i] = max(x[i], y[i])
 		}
@@ -87,8 +87,8 @@ func realArithmetic[T storage.Real](op cuda.Op, out, x, y []T) {
 	}
 }
 
-func complexArithmetic[T complexNumber](op cuda.Op, out, x, y []T) {
-	if op != cuda.OpComplex {
+func complexArithmetic[T complexNumber](op launch.Op, out, x, y []T) {
+	if op != launch.OpComplex {
 		ring(op, out, x, y)
 		return
 	}
@@ -97,7 +97,7 @@ func complexArithmetic[T complexNumber](op cuda.Op, out, x, y []T) {
 	}
 }
 
-func remainder[T storage.Integer](_ cuda.Op, out, x, y []T) {
+func remainder[T numeric.Integer](_ launch.Op, out, x, y []T) {
 	for i := range out {
 		var r T
 		if y[i] != 0 {
@@ -107,15 +107,15 @@ func remainder[T storage.Integer](_ cuda.Op, out, x, y []T) {
 	}
 }
 
-var binaryFunctions = map[cuda.Op]func(x, y float64) float64{cuda.OpPow: math.Pow, cuda.OpMod: math.Mod, cuda.OpAtan2: math.Atan2}
+var binaryFunctions = map[launch.Op]func(x, y float64) float64{launch.OpPow: math.Pow, launch.OpMod: math.Mod, launch.OpAtan2: math.Atan2}
 
-func floatMath[T storage.Float](op cuda.Op, out, x, y []T) {
+func floatMath[T numeric.Float](op launch.Op, out, x, y []T) {
 	f := binaryFunctions[op]
 	for i := range out {
 		switch {
-		case op == cuda.OpDiv:
+		case op == launch.OpDiv:
 			out[i] = x[i] / y[i]
-		case op == cuda.OpPow && y[i] == 2:
+		case op == launch.OpPow && y[i] == 2:
 			out[i] = x[i] * x[i]
 		default:
 			out[i] = T(f(float64(x[i]), float64(y[i])))
@@ -123,10 +123,10 @@ func floatMath[T storage.Float](op cuda.Op, out, x, y []T) {
 	}
 }
 
-func complexMath[T complexNumber](op cuda.Op, out, x, y []T) {
+func complexMath[T complexNumber](op launch.Op, out, x, y []T) {
 	for i := range out {
 		switch {
-		case op == cuda.OpDiv:
+		case op == launch.OpDiv:
 			out[i] = x[i] / y[i]
 		case x[i] == 0 && cmplx.IsNaN(complex128(y[i])):
 			out[i] = y[i]
@@ -136,14 +136,14 @@ func complexMath[T complexNumber](op cuda.Op, out, x, y []T) {
 	}
 }
 
-func order[T storage.Real](op cuda.Op, out []uint8, x, y []T) {
+func order[T numeric.Real](op launch.Op, out []uint8, x, y []T) {
 	x, y = x[:len(out)], y[:len(out)]
 	switch op {
-	case cuda.OpLess:
+	case launch.OpLess:
 		for i := range out {
 			out[i] = bit(x[i] < y[i])
 		}
-	case cuda.OpLessEqual:
+	case launch.OpLessEqual:
 		for i := range out {
 			out[i] = bit(x[i] <= y[i])
 		}
@@ -152,29 +152,29 @@ func order[T storage.Real](op cuda.Op, out []uint8, x, y []T) {
 	}
 }
 
-func equality[T storage.Number](op cuda.Op, out []uint8, x, y []T) {
+func equality[T numeric.Number](op launch.Op, out []uint8, x, y []T) {
 	x, y = x[:len(out)], y[:len(out)]
 	switch op {
-	case cuda.OpAnd:
+	case launch.OpAnd:
 		for i := range out {
 			out[i] = bit(x[i] != 0) & bit(y[i] != 0)
 		}
-	case cuda.OpOr:
+	case launch.OpOr:
 		for i := range out {
 			out[i] = bit(x[i] != 0) | bit(y[i] != 0)
 		}
 	default:
-		flip := bit(op == cuda.OpNotEqual)
+		flip := bit(op == launch.OpNotEqual)
 		for i := range out {
 			out[i] = bit(x[i] == y[i]) ^ flip
 		}
 	}
 }
 
-type unaryLoop func(op cuda.Op, out *Array, a view)
+type unaryLoop func(op launch.Op, out *Array, a view)
 
-func unaryBlocks[T any](loop func(op cuda.Op, out, x []T)) unaryLoop {
-	return func(op cuda.Op, out *Array, a view) {
+func unaryBlocks[T any](loop func(op launch.Op, out, x []T)) unaryLoop {
+	return func(op launch.Op, out *Array, a view) {
 		dst := elements[T](out)
 		eachBlock(out.n, func(lo, hi int, s *scratch) { loop(op, dst[lo:hi], load[T](a, out.dtype, lo, hi, s, 0)) })
 	}
@@ -186,46 +186,46 @@ var unaryLoops = [...]unaryLoop{
 	Complex64: unaryBlocks(complexUnary[complex64]), Complex128: unaryBlocks(complexUnary[complex128]),
 }
 
-func (cpuKernels) unary(op cuda.Op, out *Array, a view) { unaryLoops[out.dtype](op, out, a) }
+func (cpuKernels) unary(op launch.Op, out *Array, a view) { unaryLoops[out.dtype](op, out, a) }
 
-func integerUnary[T storage.Integer](op cuda.Op, out, x []T) {
+func integerUnary[T numeric.Integer](op launch.Op, out, x []T) {
 	for i, v := range x {
 		switch op {
-		case cuda.OpNeg:
+		case launch.OpNeg:
 			v = -v
-		case cuda.OpAbs:
+		case launch.OpAbs:
 			v = max(v, -v)
-		case cuda.OpSign:
+		case launch.OpSign:
 			v = T(bit(v > 0)) - T(bit(v < 0))
 		}
 		out[i] = v
 	}
 }
 
-var floatFunctions = map[cuda.Op]func(float64) float64{
-	cuda.OpSign: func(v float64) float64 {
+var floatFunctions = map[launch.Op]func(float64) float64{
+	launch.OpSign: func(v float64) float64 {
 		if v > 0 || v < 0 {
 			return math.Copysign(1, v)
 		}
 		return v
 	},
-	cuda.OpFloor: math.Floor, cuda.OpCeil: math.Ceil, cuda.OpRound: math.RoundToEven, cuda.OpExp: math.Exp,
-	cuda.OpLog: math.Log, cuda.OpLog10: math.Log10, cuda.OpSin: math.Sin, cuda.OpCos: math.Cos, cuda.OpTan: math.Tan,
-	cuda.OpAsin: math.Asin, cuda.OpAcos: math.Acos, cuda.OpAtan: math.Atan, cuda.OpTanh: math.Tanh,
+	launch.OpFloor: math.Floor, launch.OpCeil: math.Ceil, launch.OpRound: math.RoundToEven, launch.OpExp: math.Exp,
+	launch.OpLog: math.Log, launch.OpLog10: math.Log10, launch.OpSin: math.Sin, launch.OpCos: math.Cos, launch.OpTan: math.Tan,
+	launch.OpAsin: math.Asin, launch.OpAcos: math.Acos, launch.OpAtan: math.Atan, launch.OpTanh: math.Tanh,
 }
 
-func floatUnary[T storage.Float](op cuda.Op, out, x []T) {
+func floatUnary[T numeric.Float](op launch.Op, out, x []T) {
 	out = out[:len(x)]
 	switch op {
-	case cuda.OpNeg:
+	case launch.OpNeg:
 		for i, v := range x {
 			out[i] = -v
 		}
-	case cuda.OpAbs:
+	case launch.OpAbs:
 		for i, v := range x {
 			out[i] = T(math.Abs(float64(v)))
 		}
-	case cuda.OpSqrt:
+	case launch.OpSqrt:
 		for i, v := range x {
 			out[i] = T(math.Sqrt(float64(v)))
 		}
@@ -237,19 +237,19 @@ func floatUnary[T storage.Float](op cuda.Op, out, x []T) {
 	}
 }
 
-var complexFunctions = map[cuda.Op]func(complex128) complex128{
-	cuda.OpNeg:  func(z complex128) complex128 { return -z },
-	cuda.OpConj: cmplx.Conj, cuda.OpSqrt: cmplx.Sqrt, cuda.OpExp: cmplx.Exp, cuda.OpLog: cmplx.Log,
+var complexFunctions = map[launch.Op]func(complex128) complex128{
+	launch.OpNeg:  func(z complex128) complex128 { return -z },
+	launch.OpConj: cmplx.Conj, launch.OpSqrt: cmplx.Sqrt, launch.OpExp: cmplx.Exp, launch.OpLog: cmplx.Log,
 }
 
-func complexUnary[T complexNumber](op cuda.Op, out, x []T) {
+func complexUnary[T complexNumber](op launch.Op, out, x []T) {
 	f := complexFunctions[op]
 	for i, z := range x {
 		out[i] = T(f(complex128(z)))
 	}
 }
 
-func (cpuKernels) polar(op cuda.Op, out, a *Array) {
+func (cpuKernels) polar(op launch.Op, out, a *Array) {
 	if out.dtype == Float32 {
 		polar(op, elements[float32](out), elements[[2]float32](a))
 	} else {
@@ -257,9 +257,9 @@ func (cpuKernels) polar(op cuda.Op, out, a *Array) {
 	}
 }
 
-func polar[T storage.Float](op cuda.Op, out []T, z [][2]T) {
+func polar[T numeric.Float](op launch.Op, out []T, z [][2]T) {
 	f := math.Atan2
-	if op == cuda.OpAbs {
+	if op == launch.OpAbs {
 		f = math.Hypot
 	}
 	parallel.For(len(out), taskElements, func(lo, hi int) {

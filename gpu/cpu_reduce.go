@@ -5,8 +5,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/storage"
 )
 
 // A piece is the work of one part of some neighbouring lines: rows first to last of the middle axis, width wide.
@@ -54,9 +54,9 @@ type orderedReducers interface {
 }
 
 // realReducers keeps sums of T in Wide.
-type realReducers[T, Wide storage.Real] struct{}
+type realReducers[T, Wide numeric.Real] struct{}
 
-type complexReducers[T complexNumber, Part storage.Float] struct{}
+type complexReducers[T complexNumber, Part numeric.Float] struct{}
 
 var reducersByType = [...]reducers{
 	realReducers[int8, int64]{}, realReducers[uint8, int64]{}, realReducers[int16, int64]{}, realReducers[uint16, int64]{},
@@ -109,7 +109,7 @@ func (realReducers[T, Wide]) sum(out, in *Array, l lines) {
 }
 
 // sumRun keeps four sums, since each addition waits for the last.
-func sumRun[Wide, T storage.Real](run []T) Wide {
+func sumRun[Wide, T numeric.Real](run []T) Wide {
 	var a, b, c, d Wide
 	for ; len(run) >= 4; run = run[4:] {
 		a, b, c, d = a+Wide(run[0]), b+Wide(run[1]), c+Wide(run[2]), d+Wide(run[3])
@@ -121,7 +121,7 @@ func sumRun[Wide, T storage.Real](run []T) Wide {
 }
 
 // accumulate sets each part of out to the sum of term over its elements. Term is given an element's place and its line's.
-func accumulate[Sum storage.Number](out *Array, l lines, term func(at, result int) Sum) {
+func accumulate[Sum numeric.Number](out *Array, l lines, term func(at, result int) Sum) {
 	dst := elements[Sum](out)
 	l.each(func(p piece) {
 		sums := dst[p.out:][:p.width]
@@ -213,7 +213,7 @@ func (complexReducers[T, Part]) sumProducts(out, in, other *Array, l lines) {
 }
 
 // beats reports whether v replaces best, which came before it.
-func beats[T storage.Real](v, best T, largest bool) bool {
+func beats[T numeric.Real](v, best T, largest bool) bool {
 	if largest && v <= best || !largest && v >= best {
 		return false
 	}
@@ -287,7 +287,7 @@ func (realReducers[T, Wide]) countDigits(counts, in *Array, prefix uint64, known
 }
 
 // keyOf returns a value's bits, moved to the top and changed so that keys sort as the values do.
-func keyOf[T storage.Real](x T) uint64 {
+func keyOf[T numeric.Real](x T) uint64 {
 	var zero T
 	var bits uint64
 	switch spare := 64 - 8*unsafe.Sizeof(x); {

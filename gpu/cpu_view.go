@@ -4,8 +4,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/storage"
 )
 
 // Element-wise work goes a block at a time: operands are gathered and converted into scratch that stays in the cache,
@@ -32,8 +32,8 @@ func load[T any](v view, t DType, lo, hi int, s *scratch, slot int) []T {
 	if v.array != nil && v.shape == nil && v.array.dtype == t {
 		return elements[T](v.array)[v.offset+lo : v.offset+hi]
 	}
-	dst := storage.Cast[T](s[slot][:])[:hi-lo]
-	v.copyTo(storage.Cast[byte](dst), t, lo, s)
+	dst := numeric.Cast[T](s[slot][:])[:hi-lo]
+	v.copyTo(numeric.Cast[byte](dst), t, lo, s)
 	return dst
 }
 
@@ -53,7 +53,7 @@ func (v view) copyTo(dst []byte, t DType, first int, s *scratch) {
 	case v.shape == nil:
 		converters[from](dst, t, elements[byte](v.array)[(v.offset+first)*size:][:n*size])
 	default:
-		src := storage.Cast[byte](s[3][:])[:n*size]
+		src := numeric.Cast[byte](s[3][:])[:n*size]
 		moversBySize[size].gather(src, v, first)
 		converters[from](dst, t, src)
 	}
@@ -65,7 +65,7 @@ func (cpuKernels) copyView(out *Array, a view) {
 }
 
 func (moversOf[T]) gather(bytes []byte, v view, first int) {
-	dst, src := storage.Cast[T](bytes), elements[T](v.array)
+	dst, src := numeric.Cast[T](bytes), elements[T](v.array)
 	if v.shape == nil {
 		copy(dst, src[v.offset+first:])
 		return
@@ -103,12 +103,12 @@ var converters = [...]func(dst []byte, to DType, src []byte){
 	convertReal[float32], convertReal[float64], convertParts[float32], convertParts[float64],
 }
 
-func convertParts[From storage.Float](dst []byte, to DType, src []byte) {
+func convertParts[From numeric.Float](dst []byte, to DType, src []byte) {
 	convertReal[From](dst, to.part(), src)
 }
 
-func convertReal[From storage.Real](dst []byte, to DType, bytes []byte) {
-	src := storage.Cast[From](bytes)
+func convertReal[From numeric.Real](dst []byte, to DType, bytes []byte) {
+	src := numeric.Cast[From](bytes)
 	switch to {
 	case Int8:
 		toInteger[int8](dst, src)
@@ -137,23 +137,23 @@ func convertReal[From storage.Real](dst []byte, to DType, bytes []byte) {
 	}
 }
 
-func isFloat[T storage.Real]() bool { return T(1)/2 != 0 }
+func isFloat[T numeric.Real]() bool { return T(1)/2 != 0 }
 
-func toReal[To, From storage.Real](bytes []byte, src []From) {
-	dst := storage.Cast[To](bytes)[:len(src)]
+func toReal[To, From numeric.Real](bytes []byte, src []From) {
+	dst := numeric.Cast[To](bytes)[:len(src)]
 	for i, v := range src {
 		dst[i] = To(v)
 	}
 }
 
-func toComplex[To storage.Float, From storage.Real](bytes []byte, src []From) {
-	dst := storage.Cast[[2]To](bytes)[:len(src)]
+func toComplex[To numeric.Float, From numeric.Real](bytes []byte, src []From) {
+	dst := numeric.Cast[[2]To](bytes)[:len(src)]
 	for i, v := range src {
 		dst[i] = [2]To{To(v), 0}
 	}
 }
 
-func toInteger[To storage.Integer, From storage.Real](bytes []byte, src []From) {
+func toInteger[To numeric.Integer, From numeric.Real](bytes []byte, src []From) {
 	if !isFloat[From]() {
 		toReal[To](bytes, src)
 		return
@@ -162,7 +162,7 @@ func toInteger[To storage.Integer, From storage.Real](bytes []byte, src []From) 
 	if ^bottom < 0 {
 		bottom = 1 << (8*unsafe.Sizeof(bottom) - 1)
 	}
-	dst := storage.Cast[To](bytes)[:len(src)]
+	dst := numeric.Cast[To](bytes)[:len(src)]
 	for i, v := range src {
 		switch {
 		case v > From(bottom) && v < From(^bottom):

@@ -4,9 +4,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
+	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
-	"github.com/gopherscope/gopherscope/internal/storage"
 )
 
 // Zeros returns an array of zeros on the default device.
@@ -50,28 +51,28 @@ func (d *Device) filled(t DType, constant view, shape ...int) *Array {
 
 // constantOf converts the one element of a slice to type t.
 func constantOf(one any, t DType) view {
-	from, bytes, _ := storage.Describe(one)
-	return view{constant: wrap(DType(from), nil, &storage.Block{Host: bytes}).As(t).memory().Host}
+	from, bytes, _ := numeric.Describe(one)
+	return view{constant: wrap(DType(from), nil, &core.Block{Host: bytes}).As(t).memory().Host}
 }
 
 // Arange is the function [Arange] on device d.
 func (d *Device) Arange(t DType, n int) *Array {
 	out := d.empty(Int64, n)
-	d.kernels.generate(cuda.SequenceIndex, out, 0)
+	d.kernels.generate(launch.SequenceIndex, out, 0)
 	return out.into(t)
 }
 
 // Uniform is the function [Uniform] on device d.
 func (d *Device) Uniform(t DType, seed int, shape ...int) *Array {
-	return d.random(cuda.SequenceUniform, t, seed, shape)
+	return d.random(launch.SequenceUniform, t, seed, shape)
 }
 
 // Normal is the function [Normal] on device d.
 func (d *Device) Normal(t DType, seed int, shape ...int) *Array {
-	return d.random(cuda.SequenceNormal, t, seed, shape)
+	return d.random(launch.SequenceNormal, t, seed, shape)
 }
 
-func (d *Device) random(kind cuda.Sequence, t DType, seed int, shape []int) *Array {
+func (d *Device) random(kind launch.Sequence, t DType, seed int, shape []int) *Array {
 	if t != Float32 && t != Float64 {
 		failf("random numbers are float32 or float64, not %v", t)
 	}
@@ -84,7 +85,7 @@ func (d *Device) random(kind cuda.Sequence, t DType, seed int, shape []int) *Arr
 // FromSlice is the function [FromSlice] on device d.
 func (d *Device) FromSlice(data any, shape ...int) *Array {
 	flat, own := flatten(data)
-	t, bytes, ok := storage.Describe(flat)
+	t, bytes, ok := numeric.Describe(flat)
 	if !ok {
 		failf("FromSlice wants a slice of numbers, have %T", data)
 	}

@@ -2,7 +2,8 @@ package gpu
 
 import (
 	"github.com/gopherscope/gopherscope/cuda"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/cuda/launch"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 type cudaKernels struct{ s *cuda.Stream }
@@ -22,10 +23,10 @@ func (a *Array) buffer() cuda.Buffer {
 
 func (a *Array) kernelType() cuda.Type { return cuda.Type(a.dtype) }
 
-func (v view) onDevice() (cuda.Buffer, cuda.View) {
-	var out cuda.View
+func (v view) onDevice() (cuda.Buffer, launch.View) {
+	var out launch.View
 	if v.array == nil {
-		copy(storage.Cast[byte](out.Constant[:]), v.constant)
+		copy(numeric.Cast[byte](out.Constant[:]), v.constant)
 		return cuda.Buffer{}, out
 	}
 	out.Type, out.Rank = int32(v.array.dtype), int32(len(v.shape))
@@ -44,45 +45,45 @@ func (k cudaKernels) zero(out *Array)              { k.s.Zero(out.buffer(), out.
 
 func (k cudaKernels) copyView(out *Array, a view) {
 	pa, va := a.onDevice()
-	cuda.CopyView(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), out.buffer(), pa, va, out.n)
+	launch.CopyView(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), out.buffer(), pa, va, out.n)
 }
 
 func (k cudaKernels) choose(out *Array, mask, a, b view) {
 	pm, vm := mask.onDevice()
 	pa, va := a.onDevice()
 	pb, vb := b.onDevice()
-	cuda.Choose(k.s, cuda.Blocks(out.n, batchElements), cuda.Type(out.dtype.bits()), out.buffer(), pm, vm, pa, va, pb, vb, out.n)
+	launch.Choose(k.s, cuda.Blocks(out.n, batchElements), cuda.Type(out.dtype.bits()), out.buffer(), pm, vm, pa, va, pb, vb, out.n)
 }
 
-func (k cudaKernels) arithmetic(op cuda.Op, out *Array, a, b view) {
+func (k cudaKernels) arithmetic(op launch.Op, out *Array, a, b view) {
 	pa, va := a.onDevice()
 	pb, vb := b.onDevice()
-	cuda.Arithmetic(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), op, out.buffer(), pa, va, pb, vb, out.n)
+	launch.Arithmetic(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), op, out.buffer(), pa, va, pb, vb, out.n)
 }
 
-func (k cudaKernels) binaryMath(op cuda.Op, out *Array, a, b view) {
+func (k cudaKernels) binaryMath(op launch.Op, out *Array, a, b view) {
 	pa, va := a.onDevice()
 	pb, vb := b.onDevice()
-	cuda.BinaryMath(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), op, out.buffer(), pa, va, pb, vb, out.n)
+	launch.BinaryMath(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), op, out.buffer(), pa, va, pb, vb, out.n)
 }
 
-func (k cudaKernels) compare(op cuda.Op, in DType, out *Array, a, b view) {
+func (k cudaKernels) compare(op launch.Op, in DType, out *Array, a, b view) {
 	pa, va := a.onDevice()
 	pb, vb := b.onDevice()
-	cuda.Compare(k.s, cuda.Blocks(out.n, batchElements), cuda.Type(in), op, out.buffer(), pa, va, pb, vb, out.n)
+	launch.Compare(k.s, cuda.Blocks(out.n, batchElements), cuda.Type(in), op, out.buffer(), pa, va, pb, vb, out.n)
 }
 
-func (k cudaKernels) unary(op cuda.Op, out *Array, a view) {
+func (k cudaKernels) unary(op launch.Op, out *Array, a view) {
 	pa, va := a.onDevice()
-	cuda.Unary(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), op, out.buffer(), pa, va, out.n)
+	launch.Unary(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), op, out.buffer(), pa, va, out.n)
 }
 
-func (k cudaKernels) polar(op cuda.Op, out, a *Array) {
-	cuda.Polar(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), op, out.buffer(), a.buffer(), out.n)
+func (k cudaKernels) polar(op launch.Op, out, a *Array) {
+	launch.Polar(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), op, out.buffer(), a.buffer(), out.n)
 }
 
-func (k cudaKernels) generate(kind cuda.Sequence, out *Array, seed uint64) {
-	cuda.Generate(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), kind, out.buffer(), seed, out.n)
+func (k cudaKernels) generate(kind launch.Sequence, out *Array, seed uint64) {
+	launch.Generate(k.s, cuda.Blocks(out.n, batchElements), out.kernelType(), kind, out.buffer(), seed, out.n)
 }
 
 func (k cudaKernels) place(out *Array, offset int, in *Array, width, pitch int) {
@@ -91,16 +92,16 @@ func (k cudaKernels) place(out *Array, offset int, in *Array, width, pitch int) 
 		k.s.Copy(dst, in.buffer(), in.Bytes())
 		return
 	}
-	cuda.Place(k.s, cuda.Blocks(in.n, batchElements), cuda.Type(in.dtype.bits()), dst, in.buffer(), width, pitch, in.n)
+	launch.Place(k.s, cuda.Blocks(in.n, batchElements), cuda.Type(in.dtype.bits()), dst, in.buffer(), width, pitch, in.n)
 }
 
 func (k cudaKernels) swapAxes(out, in *Array, batches, rows, columns int) {
 	tiles := batches * ceilDiv(rows, 32) * ceilDiv(columns, 32)
-	cuda.SwapAxes(k.s, cuda.Blocks(tiles, 1), cuda.Type(in.dtype.bits()), out.buffer(), in.buffer(), batches, rows, columns)
+	launch.SwapAxes(k.s, cuda.Blocks(tiles, 1), cuda.Type(in.dtype.bits()), out.buffer(), in.buffer(), batches, rows, columns)
 }
 
 func (k cudaKernels) take(out, in, index *Array, length, inner int) {
-	cuda.Take(k.s, cuda.Blocks(out.n, batchElements), cuda.Type(in.dtype.bits()), out.buffer(), in.buffer(), index.buffer(), index.n, length, inner, out.n)
+	launch.Take(k.s, cuda.Blocks(out.n, batchElements), cuda.Type(in.dtype.bits()), out.buffer(), in.buffer(), index.buffer(), index.n, length, inner, out.n)
 }
 
 // A reduction aims at this many blocks or threads. They are constants so that every GPU adds in the same order.
@@ -123,46 +124,46 @@ func (cudaKernels) split(outer, n, inner int) lines {
 	return l
 }
 
-func (l lines) onDevice() (cuda.Grid, cuda.Lines) {
+func (l lines) onDevice() (cuda.Grid, launch.Lines) {
 	grid := cuda.Blocks(l.outer*l.parts*l.inner, blockThreads)
 	if l.span != 0 {
 		grid = cuda.Blocks(l.outer*l.parts, 1)
 	}
-	return grid, cuda.Lines{Outer: int64(l.outer), N: int64(l.n), Inner: int64(l.inner), Parts: int64(l.parts), Span: int64(l.span)}
+	return grid, launch.Lines{Outer: int64(l.outer), N: int64(l.n), Inner: int64(l.inner), Parts: int64(l.parts), Span: int64(l.span)}
 }
 
 func (k cudaKernels) sum(out, in *Array, l lines) {
 	grid, shape := l.onDevice()
-	cuda.Sum(k.s, grid, in.kernelType(), out.buffer(), in.buffer(), shape)
+	launch.Sum(k.s, grid, in.kernelType(), out.buffer(), in.buffer(), shape)
 }
 
 func (k cudaKernels) sumSquares(out, in, centre *Array, l lines) {
 	grid, shape := l.onDevice()
-	cuda.SumSquares(k.s, grid, in.kernelType(), out.buffer(), in.buffer(), centre.buffer(), shape)
+	launch.SumSquares(k.s, grid, in.kernelType(), out.buffer(), in.buffer(), centre.buffer(), shape)
 }
 
 func (k cudaKernels) sumProducts(out, in, other *Array, l lines) {
 	grid, shape := l.onDevice()
-	cuda.SumProducts(k.s, grid, in.kernelType(), out.buffer(), in.buffer(), other.buffer(), shape)
+	launch.SumProducts(k.s, grid, in.kernelType(), out.buffer(), in.buffer(), other.buffer(), shape)
 }
 
 func (k cudaKernels) extreme(values, positions, in, earlier *Array, largest bool, l lines) {
 	grid, shape := l.onDevice()
-	cuda.Extreme(k.s, grid, in.kernelType(), values.buffer(), positions.buffer(), in.buffer(), earlier.buffer(), int(bit(largest)), shape)
+	launch.Extreme(k.s, grid, in.kernelType(), values.buffer(), positions.buffer(), in.buffer(), earlier.buffer(), int(bit(largest)), shape)
 }
 
 func (k cudaKernels) cumulate(out, in, totals *Array, l lines) {
 	grid, shape := l.onDevice()
-	cuda.Cumulate(k.s, grid, in.kernelType(), out.buffer(), in.buffer(), totals.buffer(), shape)
+	launch.Cumulate(k.s, grid, in.kernelType(), out.buffer(), in.buffer(), totals.buffer(), shape)
 }
 
 // countingGrid gives each block enough elements to pay for its private counts, and too few to overflow them.
 func countingGrid(n int) cuda.Grid { return cuda.Blocks(n, min(max(n/2048, 1<<13), 1<<30)) }
 
 func (k cudaKernels) histogram(counts, in *Array, low, high float64) {
-	cuda.Histogram(k.s, countingGrid(in.n), in.kernelType(), counts.buffer(), counts.n, in.buffer(), in.n, low, high)
+	launch.Histogram(k.s, countingGrid(in.n), in.kernelType(), counts.buffer(), counts.n, in.buffer(), in.n, low, high)
 }
 
 func (k cudaKernels) countDigits(counts, in *Array, prefix uint64, known int) {
-	cuda.CountDigits(k.s, countingGrid(in.n), in.kernelType(), counts.buffer(), in.buffer(), in.n, prefix, known)
+	launch.CountDigits(k.s, countingGrid(in.n), in.kernelType(), counts.buffer(), in.buffer(), in.n, prefix, known)
 }

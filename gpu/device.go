@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/internal/bytesize"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/storage"
 )
 
 // A Device is where arrays live and compute: the CPU, or one NVIDIA GPU. Any goroutine may use it.
@@ -128,21 +128,21 @@ func (d *Device) Memory() (m Memory) {
 	var stats runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
-	_, total := storage.HostMemory()
+	_, total := core.HostMemory()
 	return Memory{int(stats.HeapAlloc), int(stats.HeapSys - stats.HeapReleased), total}
 }
 
 func init() {
-	storage.BlockOf = func(a any) *storage.Block { return a.(*Array).memory() }
-	storage.StreamOf = func(d any) *cuda.Stream { return d.(*Device).stream }
-	storage.NewArray = func(d any, t int, shape []int, block *storage.Block) any {
+	core.BlockOf = func(a any) *core.Block { return a.(*Array).memory() }
+	core.StreamOf = func(d any) *cuda.Stream { return d.(*Device).stream }
+	core.NewArray = func(d any, t int, shape []int, block *core.Block) any {
 		if block == nil {
 			return d.(*Device).empty(DType(t), shape...)
 		}
 		return wrap(DType(t), shape, block)
 	}
-	storage.Percentiles, storage.ApplyInBrick = percentiles, applyInBrick
-	storage.Tidy = func() {
+	core.Percentiles, core.ApplyInBrick = percentiles, applyInBrick
+	core.Tidy = func() {
 		opened.Lock()
 		defer opened.Unlock()
 		for _, d := range opened.byLibrary {

@@ -3,7 +3,7 @@ package gpu
 import (
 	"fmt"
 
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // A DType is the type of an array's elements.
@@ -30,7 +30,7 @@ func (t DType) String() string {
 	if !t.valid() {
 		return fmt.Sprintf("DType(%d)", int(t))
 	}
-	return storage.Types[t].Name()
+	return numeric.Types[t].Name()
 }
 
 // Size returns the bytes in one element.
@@ -38,7 +38,7 @@ func (t DType) Size() int {
 	if !t.valid() {
 		failf("%v is not an element type", t)
 	}
-	return int(storage.Types[t].Size())
+	return int(numeric.Types[t].Size())
 }
 
 func (t DType) valid() bool     { return t >= Int8 && t <= Complex128 }

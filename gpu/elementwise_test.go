@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 var binaryCases = map[string]struct {

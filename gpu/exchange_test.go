@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func TestPicturesGoThereAndBack(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/cuda"
-	"github.com/gopherscope/gopherscope/internal/ir"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/gpu/core"
 )
 
 // Map returns f of each element: f takes a number from each array, and returns one number or a bool.
@@ -45,10 +45,10 @@ type application struct {
 	f, combine       any
 	reduces, stencil bool
 	border           Border
-	brick            *storage.Brick // where the arrays lie in a stream, or nil
+	brick            *core.Brick // where the arrays lie in a stream, or nil
 }
 
-func applyInBrick(b *storage.Brick, f, combine any, arrays []any) any {
+func applyInBrick(b *core.Brick, f, combine any, arrays []any) any {
 	a := application{name: b.Name, f: f, combine: combine, reduces: b.Name == "MapReduce", stencil: b.Name == "Stencil", border: Border(b.Border), brick: b}
 	typed := make([]*Array, len(arrays))
 	for i, array := range arrays {

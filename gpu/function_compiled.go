@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
+	"github.com/gopherscope/gopherscope/compiler/ir"
 )
 
 // callCompiled adds to a program the call of a compiled function, for each element.

@@ -34,7 +34,7 @@ func (a *Array) Percentiles(p ...float64) []float64 {
 	return out
 }
 
-// percentiles is storage.Percentiles. If n is 0 they are NaN.
+// percentiles is core.Percentiles. If n is 0 they are NaN.
 func percentiles(dtype, n int, p []float64, each func(visit func(any)) error) ([]float64, error) {
 	needReal("Percentiles", DType(dtype))
 	s := selection{dtype: DType(dtype), each: each, counts: map[digits][]int{}}

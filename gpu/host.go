@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // ToSlice returns a copy of the elements, in row-major order, as a slice of their own type: a []uint8 for Uint8.
@@ -15,9 +15,9 @@ func (a *Array) ToSlice() any {
 	bytes := host.memory().Host
 	a.device.kernels.read(bytes, a)
 	if a.n == 0 {
-		return reflect.MakeSlice(reflect.SliceOf(storage.Types[a.dtype]), 0, 0).Interface()
+		return reflect.MakeSlice(reflect.SliceOf(numeric.Types[a.dtype]), 0, 0).Interface()
 	}
-	return reflect.SliceAt(storage.Types[a.dtype], reflect.ValueOf(bytes).UnsafePointer(), a.n).Interface()
+	return reflect.SliceAt(numeric.Types[a.dtype], reflect.ValueOf(bytes).UnsafePointer(), a.n).Interface()
 }
 
 func sliceAs[T any](a *Array, t DType) []T {
@@ -36,7 +36,7 @@ func (a *Array) Float32s() []float32 { return sliceAs[float32](a, Float32) }
 func (a *Array) Complex128s() []complex128 { return sliceAs[complex128](a, Complex128) }
 
 // Ints returns a copy of the elements, in row-major order, converted as by [Array.As].
-func (a *Array) Ints() []int { return storage.Cast[int](sliceAs[int64](a, Int64)) }
+func (a *Array) Ints() []int { return numeric.Cast[int](sliceAs[int64](a, Int64)) }
 
 // Item returns the only element of a real array.
 func (a *Array) Item() float64 {

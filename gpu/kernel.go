@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/cudac"
-	"github.com/gopherscope/gopherscope/internal/ir"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/cuda/cudac"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // A Launch is the threads that run a CUDA kernel. Axes are x, y and z, as in CUDA, and a length of 0 counts as 1.
@@ -123,7 +123,7 @@ func scalarBits(arg any, p cudac.Param, kernel string) uint64 {
 		failf("%s wants a bool for %s, have %T", kernel, p.Name, arg)
 	case t.isInteger() && (v.CanInt() || v.CanUint()) && (t == Uint64 && v.CanUint() || operandOf(arg).fits(t)),
 		!t.isInteger() && (v.CanInt() || v.CanUint() || v.CanFloat()):
-		return ir.AppendBits(nil, v.Convert(storage.Types[t]))[0]
+		return ir.AppendBits(nil, v.Convert(numeric.Types[t]))[0]
 	}
 	failf("%s wants a number that fits %v for %s, have %T %v", kernel, t, p.Name, arg, arg)
 	return 0

@@ -1,6 +1,6 @@
 package gpu
 
-import "github.com/gopherscope/gopherscope/cuda"
+import "github.com/gopherscope/gopherscope/cuda/launch"
 
 // kernels is what a device does for this package. The methods are named after the kernels of cuda/elementwise.cu,
 // layout.cu and reduce.cu, which say what each computes. Callers have checked all shapes and types.
@@ -11,13 +11,13 @@ type kernels interface {
 
 	copyView(out *Array, a view)
 	choose(out *Array, mask, a, b view)
-	arithmetic(op cuda.Op, out *Array, a, b view)
-	binaryMath(op cuda.Op, out *Array, a, b view)
-	compare(op cuda.Op, in DType, out *Array, a, b view)
-	unary(op cuda.Op, out *Array, a view)
-	polar(op cuda.Op, out, a *Array)
+	arithmetic(op launch.Op, out *Array, a, b view)
+	binaryMath(op launch.Op, out *Array, a, b view)
+	compare(op launch.Op, in DType, out *Array, a, b view)
+	unary(op launch.Op, out *Array, a view)
+	polar(op launch.Op, out, a *Array)
 
-	generate(kind cuda.Sequence, out *Array, seed uint64)
+	generate(kind launch.Sequence, out *Array, seed uint64)
 	place(out *Array, offset int, in *Array, width, pitch int)
 	swapAxes(out, in *Array, batches, rows, columns int)
 	take(out, in, index *Array, length, inner int)

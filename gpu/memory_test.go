@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func TestMistakesSayWhatWasGiven(t *testing.T) {
@@ -82,8 +82,8 @@ func TestUnreachableArraysAreReused(t *testing.T) {
 	d := devicetest.CUDA(t)
 	before := d.Memory()
 	for range 100 {
-		raw.Empty(d, gpu.Uint8, size)
-		raw.Tidy()
+		unwritten(d, size)
+		core.Tidy()
 	}
 	if after := d.Memory(); after.InUse > before.InUse || after.Reserved > before.Reserved+2*size {
 		t.Errorf("memory went from %v to %v", before, after)
@@ -97,10 +97,10 @@ func TestThePoolCollectsBeforeItFails(t *testing.T) {
 	}
 	// No two of these fit together, and none fits in another's memory.
 	for _, percent := range []int{52, 60, 56} {
-		raw.Empty(d, gpu.Uint8, d.Memory().Total/100*percent)
+		unwritten(d, d.Memory().Total/100*percent)
 	}
-	kept := raw.Empty(d, gpu.Uint8, d.Memory().Total/100*52)
-	devicetest.Panics(t, func() { raw.Empty(d, gpu.Uint8, kept.Len()) }, "out of device memory", "GiB wanted", "held by arrays")
+	kept := unwritten(d, d.Memory().Total/100*52)
+	devicetest.Panics(t, func() { unwritten(d, kept.Len()) }, "out of device memory", "GiB wanted", "held by arrays")
 	kept.Free()
 }
 
@@ -144,4 +144,9 @@ func TestOpenNamesTheCause(t *testing.T) {
 	if _, err := gpu.Open("gpu"); err == nil {
 		t.Error("an unknown name opened")
 	}
+}
+
+// unwritten returns an array of so many bytes, which it does not touch.
+func unwritten(d *gpu.Device, bytes int) *gpu.Array {
+	return core.NewArray(d, int(gpu.Uint8), []int{bytes}, nil).(*gpu.Array)
 }

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // An operand is an array or a Go number.
@@ -42,7 +42,7 @@ func (o operand) fits(t DType) bool {
 	if !ok || !t.isInteger() {
 		return false
 	}
-	zero := reflect.Zero(storage.Types[t])
+	zero := reflect.Zero(numeric.Types[t])
 	if zero.CanInt() {
 		return !zero.OverflowInt(n[0])
 	}

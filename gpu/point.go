@@ -4,8 +4,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // A Border says what lies beyond the ends of an axis.
@@ -84,7 +84,7 @@ func (g *grid) point(b *ir.Builder, array int) *ir.Point {
 	return p
 }
 
-func elementAt[To, From storage.Real](data unsafe.Pointer, i int) To {
+func elementAt[To, From numeric.Real](data unsafe.Pointer, i int) To {
 	return To(*(*From)(unsafe.Add(data, i*int(unsafe.Sizeof(From(0))))))
 }
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/kernel"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // An example is one of a package's, as cells: the other declarations of its file, and then its body.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/kernel"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 const megabyte = 1 << 20

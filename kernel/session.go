@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/kernel/internal/engine/ixgo"
 	"github.com/gopherscope/gopherscope/kernel/internal/engine/yaegi"
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
@@ -198,7 +198,7 @@ func (s *Session) conclude(program *front.Program, compiled *link.Cell) []string
 	s.state.Lock()
 	s.linker.Tidy()
 	s.state.Unlock()
-	raw.Tidy()
+	core.Tidy()
 	return notices
 }
 

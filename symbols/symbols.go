@@ -4,8 +4,8 @@
 // A program that embeds yaegi can pass [Yaegi] to its interpreter.
 package symbols
 
-//go:generate go run ./internal/generate
-//go:generate go run ../internal/apidoc
+//go:generate go run ../tools/symbolgen
+//go:generate go run ../tools/apidoc
 
 import (
 	"go/constant"

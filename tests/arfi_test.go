@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/arfi"
 	"github.com/gopherscope/gopherscope/stdlib/table"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 func TestTheElastographyPaper(t *testing.T) {

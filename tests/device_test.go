@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gopherscope/gopherscope/internal/devicetest"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func TestDoctorSaysWhichDeviceAndWhy(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/gopherscope/gopherscope/internal/testenv"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 func TestInfoPrintsEachKindOfFile(t *testing.T) {

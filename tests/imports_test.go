@@ -1,42 +1,43 @@
 package tests
 
 import (
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/gopherscope/gopherscope/internal/testenv"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 const modulePrefix = "github.com/gopherscope/gopherscope/"
 
-var (
-	layers = []string{"cuda", "gpu", "primitives", "papers", "symbols", "kernel", "cmd"}
-	papers = []string{"levelset", "spn", "arfi", "framefilter", "saliency"}
-)
+// layers are the top-level folders, lowest first. The product is all below "tools".
+var layers = []string{"internal", "notebooks", "cuda", "compiler", "gpu", "stdlib", "symbols", "kernel", "cmd", "tools", "tests"}
 
-// layerOf returns a package's place in layers, or -1 for those that any layer may use, and the paper that it belongs to.
-func layerOf(path string) (layer int, paper string) {
+func layerOf(path string) int {
+	top, _, _ := strings.Cut(path, "/")
+	return slices.Index(layers, top)
+}
+
+// paperOf returns the paper that a package belongs to, or "". A paper is what has a notebook in notebooks/papers.
+func paperOf(path string) string {
 	parts := append(strings.Split(path, "/"), "")
-	switch {
-	case parts[0] != "stdlib":
-		return slices.Index(layers, parts[0]), ""
-	case slices.Contains(papers, parts[1]):
-		return slices.Index(layers, "papers"), parts[1]
+	if _, err := os.Stat(testenv.Root()+"/notebooks/papers/"+parts[1]+".ipynb"); err == nil && parts[0] == "stdlib" {
+		return parts[1]
 	}
-	return slices.Index(layers, "primitives"), ""
+	return ""
 }
 
 func mayImport(from, to string) bool {
-	upper, fromPaper := layerOf(from)
-	lower, toPaper := layerOf(to)
-	return upper < 0 || lower <= upper && (fromPaper == "" || toPaper == "" || fromPaper == toPaper)
+	if layerOf(from) != layerOf(to) {
+		return layerOf(to) >= 0 && layerOf(to) < layerOf(from)
+	}
+	return paperOf(to) == "" || paperOf(to) == paperOf(from)
 }
 
-// The check is of all dependencies, so that no package gets round the rule through internal/.
 func TestImportsRunOneWay(t *testing.T) {
-	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
 	list.Dir, list.Stderr = testenv.Root(), t.Output()
 	out, err := list.Output()
 	must(t, err)
@@ -44,13 +45,13 @@ func TestImportsRunOneWay(t *testing.T) {
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
 		from := strings.TrimPrefix(paths[0], modulePrefix)
-		if top, _, _ := strings.Cut(from, "/"); !slices.Contains(slices.Concat(layers, []string{"stdlib", "internal", "notebooks", "tests"}), top) {
+		if layerOf(from) < 0 {
 			t.Errorf("%s is in no layer", from)
 		}
 		for _, path := range paths[1:] {
 			if to, ours := strings.CutPrefix(path, modulePrefix); ours {
 				if checked++; !mayImport(from, to) {
-					t.Errorf("%s depends on %s", from, to)
+					t.Errorf("%s imports %s", from, to)
 				}
 			}
 		}
@@ -64,6 +65,7 @@ func TestTheImportRuleForbids(t *testing.T) {
 	for _, c := range [][2]string{
 		{"cuda", "gpu"}, {"gpu", "stdlib/fft"}, {"stdlib/volume", "stdlib/levelset"}, {"stdlib/spn", "stdlib/arfi"},
 		{"stdlib/levelset", "symbols"}, {"symbols/internal/own", "kernel"}, {"kernel/runner", "cmd/gopherscope"},
+		{"internal/output", "gpu"}, {"compiler/ir", "gpu/core"}, {"cmd/gopherscope", "tools/testenv"},
 	} {
 		if mayImport(c[0], c[1]) {
 			t.Errorf("%s may import %s", c[0], c[1])

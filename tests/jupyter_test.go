@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gopherscope/gopherscope/internal/testenv"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // script returns the path of a file in tests/python.

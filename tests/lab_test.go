@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/gopherscope/gopherscope/internal/testenv"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // A lab is JupyterLab, started by "gopherscope lab" and open in a browser.

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/zip"
 
-	"github.com/gopherscope/gopherscope/internal/testenv"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // A build in the checkout does not notice what "go install" refuses. scripts/release-check tries the real thing.

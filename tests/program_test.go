@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gopherscope/gopherscope/internal/testenv"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // patience bounds any one command. It is long because test machines are busy; no test measures speed.

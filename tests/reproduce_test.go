@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/internal/output"
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/notebooks"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 func TestReproduceShowsEveryClaimOfEveryPaper(t *testing.T) {

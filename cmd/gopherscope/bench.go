@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/bench"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/bench"
 )
 
 var benchCommand = command{

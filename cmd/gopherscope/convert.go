@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gopherscope/gopherscope/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/files"
 )
 
 var convertCommand = command{
@@ -29,7 +29,7 @@ var convertCommand = command{
 			ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			context.AfterFunc(ctx, stop)
-			warnings, err := format.Convert(ctx, args[0], args[1], options)
+			warnings, err := files.Convert(ctx, args[0], args[1], options)
 			if err != nil && ctx.Err() != nil {
 				return errors.New("interrupted; nothing was written")
 			} else if err == nil {

@@ -9,12 +9,12 @@ import (
 	"runtime"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/sys/cpu"
 
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/internal/bytesize"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/simd"
 	"github.com/gopherscope/gopherscope/internal/version"
 	"github.com/gopherscope/gopherscope/kernel/jupyter"
 )
@@ -31,13 +31,17 @@ var doctorCommand = command{
 func doctor() error {
 	say := func(topic, format string, args ...any) { fmt.Printf("%-9s%s\n", topic, fmt.Sprintf(format, args...)) }
 	say("version", "%s (%s, %s/%s)", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-	say("cpu", "%v, %s, %s", gpu.CPU(), simd.Form(), bytesize.Format(gpu.CPU().Memory().Total))
+	loops := "plain Go loops"
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		loops = "AVX2"
+	}
+	say("cpu", "%v, %s, %s", gpu.CPU(), loops, bytesize.Format(gpu.CPU().Memory().Total))
 	why := "CUDA is available"
 	if d, err := gpu.Open("cuda"); err != nil {
 		say("cuda", "%v", err)
 		why = "CUDA is not available"
 	} else {
-		info := raw.Stream(d).Info()
+		info := core.StreamOf(d).Info()
 		say("cuda", "%s, compute capability %d.%d, %s, driver for CUDA %d.%d, through %s", info.Name, info.Major, info.Minor,
 			bytesize.Format(d.Memory().Total), info.Driver/1000, info.Driver%1000/10, info.Binding)
 		compiler, err := cuda.Compiler()
@@ -74,10 +78,12 @@ func doctor() error {
 	return nil
 }
 
-func exercise(d *gpu.Device) (err error) {
-	defer raw.Catch(&err)
+func exercise(d *gpu.Device) error {
 	const n = 100_000
-	if sum := d.Arange(gpu.Int64, n).Sum().Item(); sum != n*(n-1)/2 {
+	var sum float64
+	if err := gpu.Try(func() { sum = d.Arange(gpu.Int64, n).Sum().Item() }); err != nil {
+		return err
+	} else if sum != n*(n-1)/2 {
 		return fmt.Errorf("the numbers below %d add up to %v", n, sum)
 	}
 	return nil

@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/pflag"
 
-	"github.com/gopherscope/gopherscope/internal/format"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/files"
+	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 
 var infoCommand = command{
@@ -26,7 +28,7 @@ var infoCommand = command{
 			if err != nil {
 				return err
 			}
-			facts, err := format.Describe(context.Background(), args[0], options)
+			facts, err := files.Describe(context.Background(), args[0], options)
 			if err != nil {
 				return err
 			}
@@ -41,19 +43,23 @@ var infoCommand = command{
 }
 
 // readFlags declares the flags that say how to read a file, and returns the function that gathers them once they are parsed.
-func readFlags(flags *pflag.FlagSet) func() (format.Options, error) {
-	var options format.Options
+func readFlags(flags *pflag.FlagSet) func() (volume.Options, error) {
+	var options volume.Options
 	flags.StringVar(&options.Variable, "variable", "", "read this `NAME` of a MAT-file or a .npz archive")
 	flags.StringVar(&options.Series, "series", "", "read this `NAME` among a folder's DICOM series")
 	flags.IntSliceVar(&options.Shape, "shape", nil, "read raw values of this `SHAPE`, slowest axis first, such as 30,512,512")
 	name := flags.String("type", "", "the element `TYPE` of raw values, such as uint16")
-	flags.Int64Var(&options.Offset, "offset", 0, "the `BYTES` before raw values, or -1 if they end the file")
+	flags.IntVar(&options.Offset, "offset", 0, "the `BYTES` before raw values, or -1 if they end the file")
 	flags.BoolVar(&options.BigEndian, "big-endian", false, "raw values are big-endian")
-	return func() (format.Options, error) {
-		var known bool
-		switch options.Type, known = dense.TypeNamed(*name); {
-		case options.Shape != nil && !known:
-			return options, usagef("--shape needs a --type among %v", dense.Types)
+	return func() (volume.Options, error) {
+		var names []string
+		for t := range gpu.Complex128 + 1 {
+			names = append(names, t.String())
+		}
+		options.Type = gpu.DType(max(slices.Index(names, *name), 0))
+		switch {
+		case options.Shape != nil && !slices.Contains(names, *name):
+			return options, usagef("--shape needs a --type among %v", names)
 		case options.Shape == nil && (*name != "" || options.Offset != 0 || options.BigEndian):
 			return options, usagef("--type, --offset and --big-endian describe raw values, and need --shape")
 		}

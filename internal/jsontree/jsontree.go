@@ -13,8 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/gopherscope/gopherscope/gpu"
 )
 
 const (
@@ -23,6 +21,13 @@ const (
 )
 
 var errTooLarge = errors.New("it has more than a million items; write it to a file instead")
+
+// array is the part of gpu.Array that is needed to read one.
+type array interface {
+	Len() int
+	Shape() []int
+	ToSlice() any
+}
 
 // matrix is the part of gonum's mat.Matrix that is needed to read one.
 type matrix interface {
@@ -48,7 +53,7 @@ func (c *converter) convert(v any) (any, error) {
 		return nil, nil
 	}
 	switch v := v.(type) {
-	case *gpu.Array:
+	case array:
 		return c.array(v)
 	case time.Duration:
 		return v.Seconds(), nil
@@ -146,7 +151,7 @@ func (c *converter) object(fields map[string]any) (_ any, err error) {
 	return fields, nil
 }
 
-func (c *converter) array(a *gpu.Array) (any, error) {
+func (c *converter) array(a array) (any, error) {
 	if a.Len() > c.room {
 		return nil, errTooLarge
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Result is a stiffness image. Its arrays have a value for each box, on the device of the RF.

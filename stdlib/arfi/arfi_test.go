@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/stdlib/arfi"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 var background = context.Background()

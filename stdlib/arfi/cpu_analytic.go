@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/simd"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // A hilbert is the plan of the Hilbert transform of an even length. That has only odd taps, so it is one real filter on
@@ -52,7 +52,7 @@ func (h *hilbert[T]) transform(tile [][2]T) {
 	stride, factors := len(h.gains), h.twiddles
 	for _, r := range h.radices {
 		stride /= r
-		simd.Butterflies(storage.Cast[T](tile), factors, r, stride)
+		simd.Butterflies(numeric.Cast[T](tile), factors, r, stride)
 		factors = factors[stride*(r-1):]
 	}
 }
@@ -104,7 +104,7 @@ func analyse[T float32 | float64, S int16 | float32 | float64](r *reader[T], rf 
 			clear(tile)
 		}
 		for j := range count {
-			x, column := storage.Cast[[2]S](rf[(lo+j)*n:][:n]), tile[j:]
+			x, column := numeric.Cast[[2]S](rf[(lo+j)*n:][:n]), tile[j:]
 			offset := T(x[0][0]) // so that a constant frame gives exact zeros
 			for m, v := range x {
 				column[m*width] = [2]T{T(v[0]) - offset, T(v[1]) - offset}
@@ -130,7 +130,7 @@ func analyse[T float32 | float64, S int16 | float32 | float64](r *reader[T], rf 
 			if r.at%2 == 0 {
 				im[0], im = column[h.places[(m+half-1)%half]][1], im[1:]
 			}
-			whole := storage.Cast[[2]T](im)
+			whole := numeric.Cast[[2]T](im)
 			for i, place := range h.places[m:][:len(whole)] {
 				whole[i] = column[place]
 			}

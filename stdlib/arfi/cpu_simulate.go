@@ -2,10 +2,10 @@ package arfi
 
 import (
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/simd"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // A plane is the fields of the grid. The velocity is split by direction for the absorbing layer.
@@ -52,8 +52,8 @@ func (p *plane[T]) strain(across, down *layer[T], moduli [][gridColumns]T, drag 
 func (k cpuKernels[T]) propagate(m *medium, interrupted func() bool) *gpu.Array {
 	type row = [gridColumns]T
 	out := gpu.CPU().Zeros(k.t, m.planes, m.frames, gridColumns)
-	frames, layers := storage.Cast[row](raw.Bytes(out)), storage.Cast[layer[T]](converted[T](m.layers))
-	push, moduli := storage.Cast[row](converted[T](m.push)), storage.Cast[row](converted[T](m.moduli))
+	frames, layers := numeric.Cast[row](raw.Bytes(out)), numeric.Cast[layer[T]](converted[T](m.layers))
+	push, moduli := numeric.Cast[row](converted[T](m.push)), numeric.Cast[row](converted[T](m.moduli))
 	parallel.For(m.planes, 1, func(i, _ int) {
 		p, u := new(plane[T]), row{}
 		m.run(interrupted, func(strength float64) {
@@ -70,8 +70,8 @@ func (k cpuKernels[T]) propagate(m *medium, interrupted func() bool) *gpu.Array 
 // echo adds up the pulses of a cell at a time, as a weighted sum of rows of the table.
 func (cpuKernels[T]) echo(rf, waves *gpu.Array, s *speckle) {
 	lines, frames := length(rf, -3), length(rf, -2)
-	scatterers, pulses := storage.Cast[[4]T](converted[T](s.scatterers)), converted[T](s.pulses)
-	out, all := raw.Slice[T](rf), storage.Cast[[gridColumns]T](raw.Bytes(waves))
+	scatterers, pulses := numeric.Cast[[4]T](converted[T](s.scatterers)), converted[T](s.pulses)
+	out, all := raw.Slice[T](rf), numeric.Cast[[gridColumns]T](raw.Bytes(waves))
 	parallel.For(rf.Len()/samples, 50, func(lo, hi int) {
 		part, record := make([]T, s.span()), make([]T, cells*cellSamples+s.span())
 		var offsets []int

@@ -6,8 +6,8 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 const tracesPerTask = 32

@@ -5,10 +5,10 @@ import (
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/simd"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 type cpuKernels[T float32 | float64] struct{ t gpu.DType }
@@ -18,7 +18,7 @@ func converted[T float32 | float64](values []float64) []T {
 }
 
 // pairs returns the memory of a complex array.
-func pairs[T float32 | float64](a *gpu.Array) [][2]T { return storage.Cast[[2]T](raw.Bytes(a)) }
+func pairs[T float32 | float64](a *gpu.Array) [][2]T { return numeric.Cast[[2]T](raw.Bytes(a)) }
 
 func (k cpuKernels[T]) analytic(rf *gpu.Array) *gpu.Array {
 	n := length(rf, -1)

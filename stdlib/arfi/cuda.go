@@ -6,8 +6,9 @@ import (
 	"math/cmplx"
 
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cudaKernels struct {
@@ -40,7 +41,7 @@ func (k cudaKernels) analytic(rf *gpu.Array) *gpu.Array {
 		return cmplx.Rect(1, -math.Pi*float64(i-h)/float64(h))
 	})))
 	out := raw.Empty(k.d, complexOf(k.t), rf.Shape()...)
-	cuda.ArfiAnalytic(k.s, covering(rf.Len()/n, 128/warp), cuda.Type(k.t), half/warp, raw.Buffer(out), raw.Buffer(rf), isInt16,
+	launch.ArfiAnalytic(k.s, covering(rf.Len()/n, 128/warp), cuda.Type(k.t), half/warp, raw.Buffer(out), raw.Buffer(rf), isInt16,
 		tables, tables.At(half*out.DType().Size()), rf.Len()/n)
 	return out
 }
@@ -51,7 +52,7 @@ func (k cudaKernels) track(shifts, coefficients, signal *gpu.Array, w windows) {
 		defer signal.Free()
 	}
 	pairs := shifts.Len() / w.count
-	all := cuda.ARFIWindows{
+	all := launch.ARFIWindows{
 		Pairs: int64(pairs), Frames: int32(length(signal, -2)), Samples: int32(length(signal, -1)), First: int32(w.first), Count: int32(w.count),
 		Length: int32(w.length), Hop: int32(w.hop), Lags: int32(w.lags), Estimator: int32(w.estimator), Carrier: w.carrier,
 	}
@@ -60,11 +61,11 @@ func (k cudaKernels) track(shifts, coefficients, signal *gpu.Array, w windows) {
 	top, rounds := (min(w.count, mostWindows)-1)/2, (w.lags+w.hop-1)/w.hop
 	shared := (2*(2*(top+5)+rounds) + top + rounds + 1) * (2*w.hop + 1) * k.t.Size()
 	if w.estimator == Correlation && w.length == 8*w.hop && (w.hop == 2 || w.hop == 4 || w.hop == 8) && shared <= k.s.Info().SharedMemory {
-		cuda.ArfiSlide(k.s, covering(pairs*covering(w.count, mostWindows).X, 1), shared, cuda.Type(k.t), w.hop,
+		launch.ArfiSlide(k.s, covering(pairs*covering(w.count, mostWindows).X, 1), shared, cuda.Type(k.t), w.hop,
 			raw.Buffer(shifts), raw.Buffer(coefficients), raw.Buffer(signal), all)
 		return
 	}
-	cuda.ArfiTrack(k.s, covering(shifts.Len(), 128/8), cuda.Type(k.t), raw.Buffer(shifts), raw.Buffer(coefficients), raw.Buffer(signal), all)
+	launch.ArfiTrack(k.s, covering(shifts.Len(), 128/8), cuda.Type(k.t), raw.Buffer(shifts), raw.Buffer(coefficients), raw.Buffer(signal), all)
 }
 
 func (k cudaKernels) reduce(curvatures, traces *gpu.Array, factors []float64) bool {
@@ -75,7 +76,7 @@ func (k cudaKernels) reduce(curvatures, traces *gpu.Array, factors []float64) bo
 	}
 	var s scope
 	defer s.free()
-	cuda.ArfiReduce(k.s, covering(traces.Len(), n), shared, cuda.Type(k.t), raw.Buffer(curvatures), raw.Buffer(traces),
+	launch.ArfiReduce(k.s, covering(traces.Len(), n), shared, cuda.Type(k.t), raw.Buffer(curvatures), raw.Buffer(traces),
 		raw.Buffer(s.table(k.d, k.t, factors)), n, len(factors)/(2*n))
 	return true
 }
@@ -84,18 +85,18 @@ func (k cudaKernels) eliminate(curvatures, traces *gpu.Array, factors []float64)
 	var s scope
 	defer s.free()
 	n := length(traces, -1)
-	cuda.ArfiEliminate(k.s, cuda.Blocks(traces.Len()/n, warp), cuda.Type(k.t), raw.Buffer(curvatures), raw.Buffer(traces),
+	launch.ArfiEliminate(k.s, cuda.Blocks(traces.Len()/n, warp), cuda.Type(k.t), raw.Buffer(curvatures), raw.Buffer(traces),
 		raw.Buffer(s.table(k.d, k.t, factors)), n, traces.Len()/n)
 }
 
 func (k cudaKernels) interpolate(fine, traces, curvatures *gpu.Array, factor int) {
 	n := length(traces, -1)
-	cuda.ArfiInterpolate(k.s, cuda.Blocks(fine.Len(), 256), cuda.Type(k.t), raw.Buffer(fine), raw.Buffer(traces), raw.Buffer(curvatures),
+	launch.ArfiInterpolate(k.s, cuda.Blocks(fine.Len(), 256), cuda.Type(k.t), raw.Buffer(fine), raw.Buffer(traces), raw.Buffer(curvatures),
 		n, factor, traces.Len()/n)
 }
 
-func (p paths) onDevice() cuda.ARFIPaths {
-	return cuda.ARFIPaths{
+func (p paths) onDevice() launch.ARFIPaths {
+	return launch.ARFIPaths{
 		Boxes: int64(p.boxes), Lines: int32(p.lines), Points: int32(p.points), Shortest: int32(p.shortest), Delays: int32(p.delays), Pace: p.pace,
 	}
 }
@@ -103,12 +104,12 @@ func (p paths) onDevice() cuda.ARFIPaths {
 func (k cudaKernels) radon(speeds, traces *gpu.Array, p paths) {
 	sums := raw.Empty(k.d, k.t, p.boxes, p.delays)
 	defer sums.Free()
-	cuda.ArfiRadon(k.s, cuda.Blocks(sums.Len(), 128/warp), cuda.Type(k.t), raw.Buffer(sums), raw.Buffer(traces), p.onDevice())
-	cuda.ArfiCrest(k.s, covering(p.boxes, 1), cuda.Type(k.t), raw.Buffer(speeds), raw.Buffer(sums), raw.Buffer(traces), p.onDevice())
+	launch.ArfiRadon(k.s, cuda.Blocks(sums.Len(), 128/warp), cuda.Type(k.t), raw.Buffer(sums), raw.Buffer(traces), p.onDevice())
+	launch.ArfiCrest(k.s, covering(p.boxes, 1), cuda.Type(k.t), raw.Buffer(speeds), raw.Buffer(sums), raw.Buffer(traces), p.onDevice())
 }
 
 func (k cudaKernels) likeness(out, traces, speeds *gpu.Array, p paths) {
-	cuda.ArfiLikeness(k.s, cuda.Blocks(out.Len(), 128/warp), cuda.Type(k.t), raw.Buffer(out), raw.Buffer(traces), raw.Buffer(speeds), p.onDevice())
+	launch.ArfiLikeness(k.s, cuda.Blocks(out.Len(), 128/warp), cuda.Type(k.t), raw.Buffer(out), raw.Buffer(traces), raw.Buffer(speeds), p.onDevice())
 }
 
 func (k cudaKernels) propagate(m *medium, interrupted func() bool) *gpu.Array {
@@ -119,8 +120,8 @@ func (k cudaKernels) propagate(m *medium, interrupted func() bool) *gpu.Array {
 	layers, push, moduli := s.table(k.d, k.t, m.layers), s.table(k.d, k.t, m.push), s.table(k.d, k.t, m.moduli)
 	frames, grid := s.keep(k.d.Zeros(k.t, m.frames, m.planes, gridColumns)), cuda.Blocks(m.planes*gridNodes, 256)
 	m.run(interrupted, func(strength float64) {
-		cuda.ArfiAccelerate(k.s, grid, cuda.Type(k.t), raw.Buffer(planes), raw.Buffer(layers), raw.Buffer(push), strength, m.planes)
-		cuda.ArfiStrain(k.s, grid, cuda.Type(k.t), raw.Buffer(planes), raw.Buffer(now), raw.Buffer(layers), raw.Buffer(moduli), m.drag, m.gain, m.planes)
+		launch.ArfiAccelerate(k.s, grid, cuda.Type(k.t), raw.Buffer(planes), raw.Buffer(layers), raw.Buffer(push), strength, m.planes)
+		launch.ArfiStrain(k.s, grid, cuda.Type(k.t), raw.Buffer(planes), raw.Buffer(now), raw.Buffer(layers), raw.Buffer(moduli), m.drag, m.gain, m.planes)
 	}, func(frame int) { k.s.Copy(raw.Buffer(frames).At(frame*now.Bytes()), raw.Buffer(now), now.Bytes()) })
 	return frames.Transpose(1, 0, 2)
 }
@@ -128,8 +129,8 @@ func (k cudaKernels) propagate(m *medium, interrupted func() bool) *gpu.Array {
 func (k cudaKernels) echo(rf, waves *gpu.Array, p *speckle) {
 	var s scope
 	defer s.free()
-	cuda.ArfiEcho(k.s, cuda.Blocks(rf.Len(), 256), cuda.Type(k.t), raw.Buffer(rf), raw.Buffer(waves), raw.Buffer(s.table(k.d, k.t, p.scatterers)),
-		raw.Buffer(s.table(k.d, gpu.Int32, p.starts)), raw.Buffer(s.table(k.d, k.t, p.pulses)), cuda.ARFISpeckle{
+	launch.ArfiEcho(k.s, cuda.Blocks(rf.Len(), 256), cuda.Type(k.t), raw.Buffer(rf), raw.Buffer(waves), raw.Buffer(s.table(k.d, k.t, p.scatterers)),
+		raw.Buffer(s.table(k.d, gpu.Int32, p.starts)), raw.Buffer(s.table(k.d, k.t, p.pulses)), launch.ARFISpeckle{
 			Boxes: int32(length(rf, -4)), Lines: int32(length(rf, -3)), Frames: int32(length(rf, -2)),
 			Reach: int32(p.reach), PulsePitch: int32(p.pulsePitch), PulseStart: int32(p.pulseStart),
 		})

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/output"
-	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/fft"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // Field returns the displacement in µm from the first frame, with the axes (..., depths, lines, frames), of what [Track]

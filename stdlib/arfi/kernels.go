@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // kernels is the arithmetic of one device in one precision. Real echoes are int16 or of that precision.

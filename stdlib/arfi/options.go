@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // An Estimator finds the shift of a window from one frame to the next.

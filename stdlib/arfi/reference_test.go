@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/stdlib/arfi"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 // rounding is the error allowed to sums of some hundred terms of size 1, in each precision.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Phantom describes tissue and a scan of it. The zero Phantom is uniform, and has the paper's 10 by 10 boxes.

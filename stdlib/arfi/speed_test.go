@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/stdlib/arfi"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func TestMotionAveragesTheBox(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A view is a first look at a field, from which to choose where to follow the wave.

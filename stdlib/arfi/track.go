@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/cmplxs"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/fft"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // Analytic returns the analytic signal of real RF along its last axis, without its mean, so a DC offset has no effect.

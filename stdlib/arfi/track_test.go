@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/arfi"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 func TestAnalyticMatchesItsDefinition(t *testing.T) {

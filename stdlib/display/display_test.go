@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gopherscope/gopherscope/internal/output/outputtest"
 	"github.com/gopherscope/gopherscope/stdlib/display"
+	"github.com/gopherscope/gopherscope/tools/outputtest"
 )
 
 // everything has each method of the convention.

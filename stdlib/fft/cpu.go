@@ -4,10 +4,10 @@ import (
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/simd"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // cpuKernels copies a few lines at a time side by side into a tile, so that one vector holds the same element of each.
@@ -48,8 +48,8 @@ type job[T float32 | float64] struct {
 
 func transform[T float32 | float64](out, in *gpu.Array, p pass, l lines, radices []int) {
 	j := job[T]{p, simd.RowBytes / complexType(in).Size(), l.length, raw.Slice[int32](places(gpu.CPU(), p.n, p.n/radices[0], radices))}
-	src, dst := storage.Cast[T](raw.Bytes(in)), storage.Cast[T](raw.Bytes(out))
-	twiddles := storage.Cast[[2]T](raw.Bytes(stageTwiddles(in, p.n, radices)))
+	src, dst := numeric.Cast[T](raw.Bytes(in)), numeric.Cast[T](raw.Bytes(out))
+	twiddles := numeric.Cast[[2]T](raw.Bytes(stageTwiddles(in, p.n, radices)))
 	strips, count := (l.inner+j.width-1)/j.width, (l.outer+j.width-1)/j.width
 	if l.inner > 1 {
 		count = l.outer * strips
@@ -80,7 +80,7 @@ func transform[T float32 | float64](out, in *gpu.Array, p pass, l lines, radices
 				stride, factors := p.n, twiddles
 				for _, r := range radices {
 					stride /= r
-					simd.Butterflies(storage.Cast[T](tile(k)), factors, r, stride)
+					simd.Butterflies(numeric.Cast[T](tile(k)), factors, r, stride)
 					factors = factors[stride*(r-1):]
 				}
 			}
@@ -92,7 +92,7 @@ func transform[T float32 | float64](out, in *gpu.Array, p pass, l lines, radices
 // aligned returns rows that each fill one cache line.
 func aligned(n int) []row {
 	bytes := make([]byte, (n+1)*simd.RowBytes)
-	return storage.Cast[row](bytes[-uintptr(unsafe.Pointer(&bytes[0]))%simd.RowBytes:])[:n]
+	return numeric.Cast[row](bytes[-uintptr(unsafe.Pointer(&bytes[0]))%simd.RowBytes:])[:n]
 }
 
 // inPieces visits a few rows of every tile in turn, then the next few.
@@ -110,7 +110,7 @@ func inPieces(tiles, rows int, visit func(tile, first, last int)) {
 
 // load fills rows first to last of a tile.
 func (j *job[T]) load(tile []row, src []T, b bundle, isComplex bool, first, last int) {
-	pairs, from, width := storage.Cast[[2]T](tile), storage.Cast[[2]T](src), j.width
+	pairs, from, width := numeric.Cast[[2]T](tile), numeric.Cast[[2]T](src), j.width
 	if b.lines < width || last > j.length {
 		clear(tile[first:last])
 	}
@@ -139,7 +139,7 @@ func (j *job[T]) load(tile []row, src []T, b bundle, isComplex bool, first, last
 
 // store writes results first to last. The inverse transform is the forward one read backwards.
 func (j *job[T]) store(dst []T, tile []row, b bundle, first, last int) {
-	pairs, to, width, scale := storage.Cast[[2]T](tile), storage.Cast[[2]T](dst), j.width, T(j.scale())
+	pairs, to, width, scale := numeric.Cast[[2]T](tile), numeric.Cast[[2]T](dst), j.width, T(j.scale())
 	var buffer [256]int32
 	places := j.places[first:last]
 	if j.inverse {

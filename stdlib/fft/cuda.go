@@ -5,8 +5,9 @@ import (
 	"math/bits"
 
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cudaKernels struct{ s *cuda.Stream }
@@ -67,7 +68,7 @@ func busiestWidth(wanted, n int, radices []int) (best int) {
 }
 
 func (k cudaKernels) transform(out, in *gpu.Array, p pass, l lines, radices []int) {
-	plan := cuda.FFTPlan{
+	plan := launch.FFTPlan{
 		Outer: int64(l.outer), Inner: int64(l.inner), N: int32(p.n), InLength: int32(l.length), OutLength: int32(p.keep),
 		RealIn: flag(!isComplex(in)), RealOut: flag(p.real), Inverse: flag(p.inverse), Scale: p.scale(),
 		Pitch: int32(p.n/radices[0]) | 1, Stages: int32(len(radices)), PerLength: reciprocal(p.n),
@@ -90,10 +91,10 @@ func (k cudaKernels) transform(out, in *gpu.Array, p pass, l lines, radices []in
 		plan.Shift, width, grid.X = int32(shift), 1<<shift, ((l.inner-1)>>shift+1)*l.outer
 	}
 	plan.Width = int32(width)
-	launch := cuda.FftSingle
+	transform := launch.FftSingle
 	if t == gpu.Complex128 {
-		launch = cuda.FftDouble
+		transform = launch.FftDouble
 	}
-	launch(k.s, grid, radices[0]*int(plan.Pitch)*t.Size()*width, int(flag(columns)), raw.Buffer(out), raw.Buffer(in),
+	transform(k.s, grid, radices[0]*int(plan.Pitch)*t.Size()*width, int(flag(columns)), raw.Buffer(out), raw.Buffer(in),
 		raw.Buffer(stageTwiddles(in, p.n, radices)), raw.Buffer(places(in.Device(), p.n, int(plan.Pitch), radices)), plan)
 }

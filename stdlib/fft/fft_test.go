@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/stdlib/fft"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 // The error of a whole array, relative to its norm: a few roundings for each of log n stages, gonum's own included.

@@ -2,9 +2,10 @@ package flow
 
 import (
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/plane"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cudaKernels struct{ s *cuda.Stream }
@@ -13,25 +14,25 @@ var buffer = raw.Buffer
 
 func (k cudaKernels) warp(out, in, field *gpu.Array) {
 	_, h, w := plane.Size(field)
-	cuda.FlowWarp(k.s, plane.Grid(h*w), buffer(out), buffer(in), buffer(field), in.Len()/(h*w), h, w)
+	launch.FlowWarp(k.s, plane.Grid(h*w), buffer(out), buffer(in), buffer(field), in.Len()/(h*w), h, w)
 }
 
 func (k cudaKernels) terms(terms, a, b, field *gpu.Array) {
 	_, h, w := plane.Size(a)
-	cuda.FlowTerms(k.s, plane.Grid(h*w), buffer(terms), buffer(a), buffer(b), buffer(field), h, w)
+	launch.FlowTerms(k.s, plane.Grid(h*w), buffer(terms), buffer(a), buffer(b), buffer(field), h, w)
 }
 
 func (k cudaKernels) step(out, field, terms *gpu.Array) {
 	_, h, w := plane.Size(field)
-	cuda.FlowStep(k.s, plane.Grid(h*w), buffer(out), buffer(field), buffer(terms), h, w)
+	launch.FlowStep(k.s, plane.Grid(h*w), buffer(out), buffer(field), buffer(terms), h, w)
 }
 
 func (k cudaKernels) search(out, patches, a, b *gpu.Array, reach, radius int) {
 	_, h, w := plane.Size(a)
-	cuda.FlowSearch(k.s, cuda.Blocks(out.Len()/2, 64), buffer(out), buffer(patches), buffer(a), buffer(b), h, w, reach, radius)
+	launch.FlowSearch(k.s, cuda.Blocks(out.Len()/2, 64), buffer(out), buffer(patches), buffer(a), buffer(b), h, w, reach, radius)
 }
 
 func (k cudaKernels) blend(field, patches, a, b *gpu.Array) {
 	planes, h, w := plane.Size(a)
-	cuda.FlowBlend(k.s, plane.Grid(h*w), buffer(field), buffer(patches), buffer(a), buffer(b), planes, h, w)
+	launch.FlowBlend(k.s, plane.Grid(h*w), buffer(field), buffer(patches), buffer(a), buffer(b), planes, h, w)
 }

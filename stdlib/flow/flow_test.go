@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 // texture is a sum of waves, so that it can be moved by any amount.

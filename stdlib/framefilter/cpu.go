@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // A core takes so many rows at a time, from colours to edges, while they stay in its cache.
@@ -209,15 +209,15 @@ func (k cpuKernels) canny(smooth *gpu.Array, p *plan, mask *gpu.Array, limit flo
 	return out
 }
 
-func (cpuKernels) tally(bits *gpu.Array, p *plan, g grid, counted cuda.FrameCounted) []int32 {
+func (cpuKernels) tally(bits *gpu.Array, p *plan, g grid, counted launch.FrameCounted) []int32 {
 	sums := make([]int32, bits.Shape()[0]*g.count())
 	parallel.For(len(sums), 128, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			edges, r := bitmapAt(bits, p, i/g.count()), g.block(i%g.count()).Intersect(image.Rectangle{Max: p.work})
-			if counted == cuda.FrameLinks {
+			if counted == launch.FrameLinks {
 				sums[i] = int32(edges.links(r))
 			} else {
-				sums[i] = int32(edges.pixels(r, counted == cuda.FrameIsolatedPixels))
+				sums[i] = int32(edges.pixels(r, counted == launch.FrameIsolatedPixels))
 			}
 		}
 	})

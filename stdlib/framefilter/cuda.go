@@ -4,9 +4,10 @@ import (
 	"image"
 
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cudaKernels struct {
@@ -23,8 +24,8 @@ const (
 	warp         = 32
 )
 
-func shapeOf(count int, size image.Point) cuda.FrameShape {
-	return cuda.FrameShape{Count: int32(count), Height: int32(size.Y), Width: int32(size.X), Pitch: int32(pitchOf(size.X)), Words: int32(wordsOf(size.X))}
+func shapeOf(count int, size image.Point) launch.FrameShape {
+	return launch.FrameShape{Count: int32(count), Height: int32(size.Y), Width: int32(size.X), Pitch: int32(pitchOf(size.X)), Words: int32(wordsOf(size.X))}
 }
 
 // eachFrame is a grid of so many threads for each of count frames.
@@ -35,7 +36,7 @@ func eachFrame(count, threads, perBlock int) cuda.Grid {
 // fetch returns the n values that launch writes.
 func fetch[T any](k cudaKernels, n int, launch func(out cuda.Buffer)) []T {
 	values := make([]T, n)
-	bytes := storage.Cast[byte](values)
+	bytes := numeric.Cast[byte](values)
 	out := raw.Empty(k.device, gpu.Uint8, len(bytes))
 	defer out.Free()
 	launch(raw.Buffer(out))
@@ -59,24 +60,24 @@ func (k cudaKernels) place(b batch) batch {
 
 func (k cudaKernels) rays(b batch, p *plan) []hit {
 	return fetch[hit](k, b.count*rayCount, func(hits cuda.Buffer) {
-		cuda.FrameRays(k.s, eachFrame(b.count, warp*rayCount, fewThreads), hits, b.buffer(), b.channels, p.rayStep(), dark, shapeOf(b.count, b.size))
+		launch.FrameRays(k.s, eachFrame(b.count, warp*rayCount, fewThreads), hits, b.buffer(), b.channels, p.rayStep(), dark, shapeOf(b.count, b.size))
 	})
 }
 
 func (k cudaKernels) survey(b batch, p *plan) survey {
 	steps, words := max(p.ray(0).steps, p.ray(rayCount-1).steps), p.work.Y*wordsOf(p.work.X)
 	lights := fetch[uint8](k, rayCount*steps, func(out cuda.Buffer) {
-		cuda.FrameLights(k.s, cuda.Blocks(rayCount, 1), out, steps, b.buffer(), b.channels, p.rayStep(), shapeOf(1, b.size))
+		launch.FrameLights(k.s, cuda.Blocks(rayCount, 1), out, steps, b.buffer(), b.channels, p.rayStep(), shapeOf(1, b.size))
 	})
 	lit := fetch[uint32](k, words, func(out cuda.Buffer) {
-		cuda.FrameLit(k.s, eachFrame(1, warp*words, usualThreads), out, b.buffer(), b.channels, dark, shapeOf(1, b.size), shapeOf(1, p.work))
+		launch.FrameLit(k.s, eachFrame(1, warp*words, usualThreads), out, b.buffer(), b.channels, dark, shapeOf(1, b.size), shapeOf(1, p.work))
 	})
 	return survey{bitmap{p.work, lit}, func(ray, step int) int32 { return int32(lights[ray*steps+min(step, steps-1)]) }}
 }
 
 func (k cudaKernels) grey(b batch, p *plan) *gpu.Array {
 	grey := raw.Empty(k.device, gpu.Uint8, b.count, b.size.Y, pitchOf(b.size.X))
-	cuda.FrameGrey(k.s, cuda.Blocks(b.count*b.size.Y, 1), raw.Buffer(grey), b.buffer(), b.channels, shapeOf(b.count, b.size))
+	launch.FrameGrey(k.s, cuda.Blocks(b.count*b.size.Y, 1), raw.Buffer(grey), b.buffer(), b.channels, shapeOf(b.count, b.size))
 	if p.down == nil {
 		return grey
 	}
@@ -88,7 +89,7 @@ func (k cudaKernels) grey(b batch, p *plan) *gpu.Array {
 		defer grey.Free()
 		from, to := grey, sizes[across+1]
 		grey = raw.Empty(k.device, gpu.Uint8, b.count, to.Y, pitchOf(to.X))
-		cuda.FrameResize(k.s, cuda.Blocks(b.count*to.Y, 1), across, raw.Buffer(grey), raw.Buffer(from),
+		launch.FrameResize(k.s, cuda.Blocks(b.count*to.Y, 1), across, raw.Buffer(grey), raw.Buffer(from),
 			raw.Buffer(a.tables[0]), raw.Buffer(a.tables[1]), a.taps, shapeOf(b.count, sizes[across]), shapeOf(b.count, to))
 	}
 	return grey
@@ -103,34 +104,34 @@ func (k cudaKernels) edges(b batch, p *plan, mask *gpu.Array, limit int) *gpu.Ar
 	}
 	bits := raw.Empty(k.device, gpu.Uint32, b.count, p.work.Y, wordsOf(p.work.X))
 	strips := pitch / stripSide * ((p.work.Y + stripSide - 1) / stripSide)
-	cuda.FrameEdges(k.s, eachFrame(b.count, strips, fewThreads), channels, raw.Buffer(bits), in, raw.Buffer(mask), limit, shapeOf(b.count, p.work))
+	launch.FrameEdges(k.s, eachFrame(b.count, strips, fewThreads), channels, raw.Buffer(bits), in, raw.Buffer(mask), limit, shapeOf(b.count, p.work))
 	return bits
 }
 
 func (k cudaKernels) canny(smooth *gpu.Array, p *plan, mask *gpu.Array, limit float32) *gpu.Array {
 	count, words := smooth.Shape()[0], wordsOf(p.work.X)
 	bits := raw.Empty(k.device, gpu.Uint32, count, p.work.Y, words)
-	cuda.FrameCanny(k.s, eachFrame(count, warp*p.work.Y*words, usualThreads), raw.Buffer(bits), raw.Buffer(smooth), raw.Buffer(mask), limit, shapeOf(count, p.work))
+	launch.FrameCanny(k.s, eachFrame(count, warp*p.work.Y*words, usualThreads), raw.Buffer(bits), raw.Buffer(smooth), raw.Buffer(mask), limit, shapeOf(count, p.work))
 	return bits
 }
 
-func (k cudaKernels) tally(bits *gpu.Array, p *plan, g grid, counted cuda.FrameCounted) []int32 {
+func (k cudaKernels) tally(bits *gpu.Array, p *plan, g grid, counted launch.FrameCounted) []int32 {
 	count := bits.Shape()[0]
-	blocks := cuda.FrameBlocks{Top: int32(g.top), Left: int32(g.left), Size: int32(g.size), Rows: int32(g.rows), Columns: int32(g.columns)}
+	blocks := launch.FrameBlocks{Top: int32(g.top), Left: int32(g.left), Size: int32(g.size), Rows: int32(g.rows), Columns: int32(g.columns)}
 	return fetch[int32](k, count*g.count(), func(sums cuda.Buffer) {
-		cuda.FrameTally(k.s, eachFrame(count, blockParts*g.count(), fewThreads), int(counted), sums, raw.Buffer(bits), blocks, shapeOf(count, p.work))
+		launch.FrameTally(k.s, eachFrame(count, blockParts*g.count(), fewThreads), int(counted), sums, raw.Buffer(bits), blocks, shapeOf(count, p.work))
 	})
 }
 
 func (k cudaKernels) unpack(bits *gpu.Array, p *plan) *gpu.Array {
 	out := raw.Empty(k.device, gpu.Uint8, p.work.Y, p.work.X)
-	cuda.FrameUnpack(k.s, cuda.Blocks(out.Len(), usualThreads), raw.Buffer(out), raw.Buffer(bits), shapeOf(1, p.work))
+	launch.FrameUnpack(k.s, cuda.Blocks(out.Len(), usualThreads), raw.Buffer(out), raw.Buffer(bits), shapeOf(1, p.work))
 	return out
 }
 
 func (k cudaKernels) laplacian(grey *gpu.Array, p *plan, mask *gpu.Array) []int64 {
 	count := grey.Shape()[0]
 	return fetch[int64](k, 2*count*p.work.Y, func(sums cuda.Buffer) {
-		cuda.FrameLaplacian(k.s, eachFrame(count, warp*p.work.Y, usualThreads), sums, raw.Buffer(grey), raw.Buffer(mask), shapeOf(count, p.work))
+		launch.FrameLaplacian(k.s, eachFrame(count, warp*p.work.Y, usualThreads), sums, raw.Buffer(grey), raw.Buffer(mask), shapeOf(count, p.work))
 	})
 }

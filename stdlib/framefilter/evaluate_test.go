@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/format/picture"
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/framefilter"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/picture"
 	"github.com/gopherscope/gopherscope/stdlib/table"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 func TestTheAUCIsTheChanceOfTheRightOrder(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 const dark = 20 // no channel of the border round the field of view is brighter

@@ -4,8 +4,9 @@ import (
 	"image"
 
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // kernels is the work on pixels. Arrays have a first axis for the frames: grey has rows of pitchOf bytes, and bits are
@@ -19,7 +20,7 @@ type kernels interface {
 	grey(b batch, p *plan) *gpu.Array
 	edges(b batch, p *plan, mask *gpu.Array, limit int) (bits *gpu.Array)
 	canny(smooth *gpu.Array, p *plan, mask *gpu.Array, limit float32) (bits *gpu.Array)
-	tally(bits *gpu.Array, p *plan, g grid, counted cuda.FrameCounted) []int32
+	tally(bits *gpu.Array, p *plan, g grid, counted launch.FrameCounted) []int32
 	unpack(bits *gpu.Array, p *plan) *gpu.Array
 
 	// laplacian returns for each row the sum of the Laplacian and that of its square.

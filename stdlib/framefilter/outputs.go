@@ -13,10 +13,10 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
-	"github.com/gopherscope/gopherscope/internal/format"
-	"github.com/gopherscope/gopherscope/internal/format/csvfile"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/format/movie"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/csvfile"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
 )
 
 // outputs is everything that Filter makes of its verdicts.

@@ -4,9 +4,9 @@ import (
 	"image"
 	"math"
 
-	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
@@ -150,7 +150,7 @@ func (s *scorer) edges(b batch) *gpu.Array {
 func (s *scorer) connectedBlocks(found []judgement, b batch) {
 	bits := s.edges(b)
 	defer bits.Free()
-	all, limit := s.k.tally(bits, s.plan, s.plan.blocks, cuda.FrameLinks), int32(square(s.BlockThreshold))
+	all, limit := s.k.tally(bits, s.plan, s.plan.blocks, launch.FrameLinks), int32(square(s.BlockThreshold))
 	for i := range found {
 		sums, passed := all[i*len(s.field.counted):], 0
 		for block, counted := range s.field.counted {
@@ -167,7 +167,7 @@ func (s *scorer) isolatedPixels(found []judgement, b batch) {
 	bits := s.edges(b)
 	defer bits.Free()
 	columns, wide := s.plan.blocks.columns, s.plan.blocks.widened()
-	allEdges, allIsolated := s.k.tally(bits, s.plan, wide, cuda.FrameEdgePixels), s.k.tally(bits, s.plan, wide, cuda.FrameIsolatedPixels)
+	allEdges, allIsolated := s.k.tally(bits, s.plan, wide, launch.FrameEdgePixels), s.k.tally(bits, s.plan, wide, launch.FrameIsolatedPixels)
 	within := func(block int) int { return (block/columns+1)*wide.columns + block%columns + 1 }
 	for i := range found {
 		edges, isolated := allEdges[i*wide.count():][:wide.count()], allIsolated[i*wide.count():][:wide.count()]

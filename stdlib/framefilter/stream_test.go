@@ -16,11 +16,11 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/framefilter"
 	"github.com/gopherscope/gopherscope/stdlib/video"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 const monoHeader = "YUV4MPEG2 W128 H64 F10:1 Cmono\n"

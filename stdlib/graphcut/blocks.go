@@ -5,9 +5,9 @@ import (
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // The CPU solves blocks that fit its cache, on all cores, and then joins them into ever larger ones. The trees of a
@@ -95,7 +95,7 @@ func finish(p *problem, r *Result, excess []int32, residualArray *gpu.Array, rev
 	memory := raw.Empty(gpu.CPU(), gpu.Uint8, (1+p.nodes)*int(unsafe.Sizeof(node{})))
 	defer memory.Free()
 	s, residuals := &solver{problem: p}, raw.Slice[int32](residualArray)
-	s.whole.nodes = storage.Cast[node](raw.Bytes(memory))
+	s.whole.nodes = numeric.Cast[node](raw.Bytes(memory))
 	s.grid = s.whole.nodes[1:]
 	for d, step := range p.steps {
 		s.whole.offsets[d], s.directions = p.offset(d), s.directions|1<<d

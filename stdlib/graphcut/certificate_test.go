@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func TestTheCertificateCatchesWrongAnswers(t *testing.T) {

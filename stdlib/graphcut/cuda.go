@@ -2,16 +2,17 @@ package graphcut
 
 import (
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cudaKernels struct {
 	*problem
 	s      *cuda.Stream
 	device *gpu.Device
-	grid   cuda.CutGrid
+	grid   launch.CutGrid
 	tiles  int
 }
 
@@ -30,7 +31,7 @@ func newCUDAKernels(p *problem, s *cuda.Stream) *cudaKernels {
 	if len(p.shape) == 2 {
 		tile = [3]int{1, 32, 32}
 	}
-	k := &cudaKernels{p, s, p.links.Device(), cuda.CutGrid{
+	k := &cudaKernels{p, s, p.links.Device(), launch.CutGrid{
 		N: cuda.ExtentOf(p.n), Nodes: int32(p.nodes), Directions: int32(len(p.steps)), Tile: cuda.ExtentOf(tile),
 	}, 1}
 	for d, step := range p.steps {
@@ -47,7 +48,7 @@ func (k *cudaKernels) eachNode() cuda.Grid { return cuda.Blocks(k.nodes, tileNod
 func (k *cudaKernels) terminals(given, hard *gpu.Array) (terminals *gpu.Array, sum, overflows int) {
 	terminals, sums := raw.Empty(k.device, gpu.Int32, k.nodes), k.device.Zeros(gpu.Int64, 2)
 	defer sums.Free()
-	cuda.CutTerminals(k.s, k.eachNode(), buffer(terminals), buffer(sums), buffer(given), buffer(hard), buffer(k.links), buffer(k.backs), k.grid)
+	launch.CutTerminals(k.s, k.eachNode(), buffer(terminals), buffer(sums), buffer(given), buffer(hard), buffer(k.links), buffer(k.backs), k.grid)
 	totals := sums.Ints()
 	return terminals, totals[0], totals[1]
 }
@@ -62,7 +63,7 @@ func signOf(reversed bool) int {
 func (k *cudaKernels) certify(object, residuals *gpu.Array, reversed bool) (flow, energy, faults int) {
 	sums := k.device.Zeros(gpu.Int64, 3)
 	defer sums.Free()
-	cuda.CutCertify(k.s, k.eachNode(), buffer(sums), buffer(object), buffer(residuals), buffer(k.problem.terminals),
+	launch.CutCertify(k.s, k.eachNode(), buffer(sums), buffer(object), buffer(residuals), buffer(k.problem.terminals),
 		buffer(k.links), buffer(k.backs), signOf(reversed), k.grid)
 	totals := sums.Ints()
 	return totals[0], totals[1], totals[2]
@@ -83,18 +84,18 @@ type preflow struct {
 // latest waits for the device and returns the first element of woken or busy.
 func (f *preflow) latest(stamps *gpu.Array) int {
 	stamp := make([]int32, 1)
-	f.s.Download(storage.Cast[byte](stamp), buffer(stamps))
+	f.s.Download(numeric.Cast[byte](stamp), buffer(stamps))
 	return int(stamp[0])
 }
 
 // search sets the heights to the steps to a deficit, or from an excess. It reports whether it finished.
 func (f *preflow) search(fromExcess int) bool {
-	cuda.CutSeed(f.s, f.eachNode(), buffer(f.heights), buffer(f.open), buffer(f.excess), buffer(f.residuals), fromExcess, f.grid)
+	launch.CutSeed(f.s, f.eachNode(), buffer(f.heights), buffer(f.open), buffer(f.excess), buffer(f.residuals), fromExcess, f.grid)
 	f.s.Zero(buffer(f.woken), f.woken.Bytes())
 	for round := 0; ; {
 		for range roundsTogether {
 			round++
-			cuda.CutRelax(f.s, cuda.Blocks(f.tiles, 1), buffer(f.heights), buffer(f.woken), buffer(f.open), round, f.grid)
+			launch.CutRelax(f.s, cuda.Blocks(f.tiles, 1), buffer(f.heights), buffer(f.woken), buffer(f.open), round, f.grid)
 		}
 		f.launchesLeft -= roundsTogether
 		settled := f.latest(f.woken) < round
@@ -108,7 +109,7 @@ func (f *preflow) search(fromExcess int) bool {
 func (f *preflow) run(r *Result) bool {
 	for f.search(0) {
 		f.sweep += 2
-		cuda.CutActive(f.s, f.eachNode(), buffer(f.busy), buffer(f.lifted), buffer(f.heights), buffer(f.excess), f.sweep, f.nodes)
+		launch.CutActive(f.s, f.eachNode(), buffer(f.busy), buffer(f.lifted), buffer(f.heights), buffer(f.excess), f.sweep, f.nodes)
 		if f.latest(f.busy) < f.sweep {
 			return true
 		}
@@ -117,8 +118,8 @@ func (f *preflow) run(r *Result) bool {
 		}
 		for range sweepsTogether {
 			f.sweep++
-			cuda.CutPush(f.s, f.eachNode(), buffer(f.excess), buffer(f.arriving), buffer(f.residuals), buffer(f.busy), buffer(f.heights), f.sweep, f.grid)
-			cuda.CutRelabel(f.s, f.eachNode(), buffer(f.lifted), buffer(f.excess), buffer(f.arriving), buffer(f.heights),
+			launch.CutPush(f.s, f.eachNode(), buffer(f.excess), buffer(f.arriving), buffer(f.residuals), buffer(f.busy), buffer(f.heights), f.sweep, f.grid)
+			launch.CutRelabel(f.s, f.eachNode(), buffer(f.lifted), buffer(f.excess), buffer(f.arriving), buffer(f.heights),
 				buffer(f.residuals), buffer(f.busy), f.sweep, f.grid)
 			f.heights, f.lifted = f.lifted, f.heights
 		}
@@ -143,7 +144,7 @@ func (k *cudaKernels) solve(r *Result, budget int, keepGoing func() bool) (resid
 	if reversed = k.surplus; reversed {
 		along, against = against, along
 	}
-	cuda.CutBegin(k.s, k.eachNode(), buffer(f.excess), buffer(f.residuals), buffer(k.problem.terminals), buffer(along), buffer(against), signOf(reversed), k.grid)
+	launch.CutBegin(k.s, k.eachNode(), buffer(f.excess), buffer(f.residuals), buffer(k.problem.terminals), buffer(along), buffer(against), signOf(reversed), k.grid)
 	// The smallest object is what the positive terminals can still reach; reversed, the last search has just found that.
 	switch done := f.run(r) && (reversed || f.search(1)); {
 	case done:

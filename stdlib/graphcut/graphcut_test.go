@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/bench"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/internal/progress"
 	"github.com/gopherscope/gopherscope/stdlib/graphcut"
+	"github.com/gopherscope/gopherscope/stdlib/phantom"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func cut(t *testing.T, g graphcut.Grid, o graphcut.Options) *graphcut.Result {
@@ -122,7 +122,7 @@ func TestGeneratedGridsHaveTheKnownFlows(t *testing.T) {
 			{[]int{512, 640}, 2, 60, 5054347, 104047}, {[]int{512, 640}, 4, 60, 5346494, 90690},
 			{[]int{512, 640}, 2, 400, 5445697, 90498}, {[]int{64, 64, 64}, 3, 60, 4388290, 38528},
 		} {
-			r := cut(t, bench.NoisyBall(d, c.directions, c.widest, c.shape...), graphcut.Options{})
+			r := cut(t, phantom.NoisyBall(d, c.directions, c.widest, c.shape...), graphcut.Options{})
 			if expect(t, fmt.Sprint(c), r, c.flow, c.object); r.FinishedOnCPU {
 				t.Errorf("%v ran out of budget", c)
 			}
@@ -134,7 +134,7 @@ func TestDevicesAgree(t *testing.T) {
 	for _, c := range [][]int{{2, 67, 97}, {4, 97, 65}, {3, 19, 17, 35}} {
 		for _, sign := range []int{1, -1} {
 			solve := func(d *gpu.Device, budget int) *graphcut.Result {
-				g := bench.NoisyBall(d, c[0], 100, c[1:]...)
+				g := phantom.NoisyBall(d, c[0], 100, c[1:]...)
 				g.Terminals, g.BackLinks = g.Terminals.Mul(sign), slices.Clone(g.Links)
 				slices.Reverse(g.BackLinks)
 				return cut(t, g, graphcut.Options{Budget: budget})
@@ -179,7 +179,7 @@ func TestExtremeGrids(t *testing.T) {
 
 func TestRealCostsAreScaled(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
-		g := bench.NoisyBall(d, 2, 60, 31, 33)
+		g := phantom.NoisyBall(d, 2, 60, 31, 33)
 		whole := cut(t, g, graphcut.Options{})
 		g.Terminals, g.Links = g.Terminals.Div(4096), []*gpu.Array{g.Links[0].Div(4096), g.Links[1].Div(4096)}
 		for _, scale := range []float64{0, 4096} {
@@ -193,14 +193,14 @@ func TestRealCostsAreScaled(t *testing.T) {
 
 func TestACancelledCutReportsItsGap(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
-		least := cut(t, bench.NoisyBall(gpu.CPU(), 2, 400, 150, 160), graphcut.Options{}).Energy
+		least := cut(t, phantom.NoisyBall(gpu.CPU(), 2, 400, 150, 160), graphcut.Options{}).Energy
 		ctx, cancel := context.WithCancel(t.Context())
 		ctx = progress.With(ctx, func(u progress.Update) {
 			if u.Done > 0 {
 				cancel()
 			}
 		})
-		r, err := graphcut.Cut(ctx, bench.NoisyBall(d, 2, 400, 150, 160), graphcut.Options{})
+		r, err := graphcut.Cut(ctx, phantom.NoisyBall(d, 2, 400, 150, 160), graphcut.Options{})
 		if !errors.Is(err, context.Canceled) || r.Converged || r.Flow > least || r.Energy <= least || !strings.Contains(err.Error(), "above the minimum") {
 			t.Errorf("%+v, %v; the minimum is %d", r, err, least)
 		}

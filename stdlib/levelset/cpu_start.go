@@ -3,8 +3,8 @@ package levelset
 import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // taskVoxels is what one goroutine takes at a time.

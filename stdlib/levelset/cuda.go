@@ -2,9 +2,10 @@ package levelset
 
 import (
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cudaKernels struct {
@@ -28,30 +29,30 @@ func (k *cudaKernels) free() {
 func (k *cudaKernels) eachVoxel() cuda.Grid { return cuda.Blocks(k.voxels(), 8*threads) }
 
 func (k *cudaKernels) quantise(image, values *gpu.Array, low, scale float32) {
-	cuda.LevelsetQuantise(k.s, k.eachVoxel(), raw.Buffer(image), raw.Buffer(values), low, scale, k.voxels())
+	launch.LevelsetQuantise(k.s, k.eachVoxel(), raw.Buffer(image), raw.Buffer(values), low, scale, k.voxels())
 }
 
 func (k *cudaKernels) boxMean(out, image *gpu.Array) {
-	cuda.LevelsetBoxMean(k.s, k.eachVoxel(), raw.Buffer(out), raw.Buffer(image), cuda.ExtentOf(k.n))
+	launch.LevelsetBoxMean(k.s, k.eachVoxel(), raw.Buffer(out), raw.Buffer(image), cuda.ExtentOf(k.n))
 }
 
 func (k *cudaKernels) seeds(codes *gpu.Array, seed uint64) {
-	cuda.LevelsetSeeds(k.s, k.eachVoxel(), raw.Buffer(codes), cuda.ExtentOf(k.n), cuda.ExtentOf(k.origin), cuda.ExtentOf(k.whole),
+	launch.LevelsetSeeds(k.s, k.eachVoxel(), raw.Buffer(codes), cuda.ExtentOf(k.n), cuda.ExtentOf(k.origin), cuda.ExtentOf(k.whole),
 		k.fieldCount, seed)
 }
 
 func (k *cudaKernels) lookUp(in *gpu.Array, table *[256]uint8) *gpu.Array {
 	out := like(in)
-	cuda.LevelsetLookUp(k.s, k.eachVoxel(), raw.Buffer(out), raw.Buffer(in), cuda.LevelsetTable{To: *table}, k.voxels())
+	launch.LevelsetLookUp(k.s, k.eachVoxel(), raw.Buffer(out), raw.Buffer(in), launch.LevelsetTable{To: *table}, k.voxels())
 	return out
 }
 
 func (k *cudaKernels) fields(phi, codes *gpu.Array) {
-	cuda.LevelsetFields(k.s, k.eachVoxel(), raw.Buffer(phi), raw.Buffer(codes), k.fieldCount, k.voxels())
+	launch.LevelsetFields(k.s, k.eachVoxel(), raw.Buffer(phi), raw.Buffer(codes), k.fieldCount, k.voxels())
 }
 
 func (k *cudaKernels) codes(codes, phi *gpu.Array) {
-	cuda.LevelsetCodes(k.s, k.eachVoxel(), raw.Buffer(codes), raw.Buffer(phi), k.fieldCount, k.voxels())
+	launch.LevelsetCodes(k.s, k.eachVoxel(), raw.Buffer(codes), raw.Buffer(phi), k.fieldCount, k.voxels())
 }
 
 func (k *cudaKernels) totals(values, codes *gpu.Array, coarse float64) (t totals) {
@@ -59,7 +60,7 @@ func (k *cudaKernels) totals(values, codes *gpu.Array, coarse float64) (t totals
 	blocks := min(k.eachVoxel().X, mostBlocks)
 	parts := raw.Empty(k.device, gpu.Float64, blocks, 2*maxClasses)
 	defer parts.Free()
-	cuda.LevelsetTotals(k.s, cuda.Blocks(blocks, 1), cuda.Type(values.DType()), raw.Buffer(parts), raw.Buffer(values), raw.Buffer(codes),
+	launch.LevelsetTotals(k.s, cuda.Blocks(blocks, 1), cuda.Type(values.DType()), raw.Buffer(parts), raw.Buffer(values), raw.Buffer(codes),
 		coarse, k.voxels())
 	sums := parts.Sum(0)
 	defer sums.Free()
@@ -71,18 +72,18 @@ func (k *cudaKernels) totals(values, codes *gpu.Array, coarse float64) (t totals
 }
 
 func (k *cudaKernels) begin(t tally) {
-	var tally cuda.LevelsetTally
+	var tally launch.LevelsetTally
 	for q := range maxClasses {
 		tally.Counts[q], tally.Sums[q], tally.Means[q] = int64(t.counts[q]), int64(t.sums[q]), t.means[q]
 	}
 	_, tiles := k.tiles()
-	k.tally = k.device.FromSlice(storage.Cast[int64]([]cuda.LevelsetTally{tally}))
+	k.tally = k.device.FromSlice(numeric.Cast[int64]([]launch.LevelsetTally{tally}))
 	k.jobs, k.wakes = raw.Empty(k.device, gpu.Uint32, tiles), k.device.Full(gpu.Int32, -1, tiles, 4)
 	k.counts = k.device.Zeros(gpu.Int32, 2)
 }
 
-func (k *cudaKernels) onDevice() cuda.LevelsetModel {
-	return cuda.LevelsetModel{
+func (k *cudaKernels) onDevice() launch.LevelsetModel {
+	return launch.LevelsetModel{
 		N: cuda.ExtentOf(k.n), Fields: int32(k.fieldCount), Allowed: int32(k.allowed), Mu: k.Mu, Rate: k.Rate, Reach: k.reach,
 		CoreLo: cuda.ExtentOf(k.core.Lo), CoreHi: cuda.ExtentOf(k.core.Hi), Scales: k.Scales,
 	}
@@ -100,25 +101,25 @@ func (k *cudaKernels) eachJob(blocksEach int) cuda.Grid {
 func (k *cudaKernels) schedule() {
 	_, tiles := k.tiles()
 	k.turn++
-	cuda.LevelsetSchedule(k.s, cuda.Blocks(tiles, threads), raw.Buffer(k.jobs), k.count(k.turn), k.count(k.turn+1),
+	launch.LevelsetSchedule(k.s, cuda.Blocks(tiles, threads), raw.Buffer(k.jobs), k.count(k.turn), k.count(k.turn+1),
 		raw.Buffer(k.wakes), raw.Buffer(k.tally), k.onDevice())
 }
 
 func (k *cudaKernels) step(out, phi, shape, image, mask *gpu.Array) {
-	cuda.LevelsetStep(k.s, k.eachJob(16), int(bit(k.Spline)), int(bit(k.soft)), int(bit(k.Uneven)), raw.Buffer(out), raw.Buffer(phi),
+	launch.LevelsetStep(k.s, k.eachJob(16), int(bit(k.Spline)), int(bit(k.soft)), int(bit(k.Uneven)), raw.Buffer(out), raw.Buffer(phi),
 		raw.Buffer(shape), raw.Buffer(image), raw.Buffer(mask), raw.Buffer(k.tally), raw.Buffer(k.jobs), k.count(k.turn), k.onDevice())
 }
 
 func (k *cudaKernels) distances(phi, spare *gpu.Array) {
 	for last, pass := range [2][2]*gpu.Array{{spare, phi}, {phi, spare}} {
-		cuda.LevelsetDistances(k.s, k.eachJob(20), last, raw.Buffer(pass[0]), raw.Buffer(pass[1]), raw.Buffer(k.wakes),
+		launch.LevelsetDistances(k.s, k.eachJob(20), last, raw.Buffer(pass[0]), raw.Buffer(pass[1]), raw.Buffer(k.wakes),
 			raw.Buffer(k.jobs), k.count(k.turn), k.onDevice())
 	}
 }
 
 func (k *cudaKernels) read() (t tally) {
-	onDevice := make([]cuda.LevelsetTally, 1)
-	k.s.Download(storage.Cast[byte](onDevice), raw.Buffer(k.tally))
+	onDevice := make([]launch.LevelsetTally, 1)
+	k.s.Download(numeric.Cast[byte](onDevice), raw.Buffer(k.tally))
 	for q := range maxClasses {
 		t.counts[q], t.sums[q] = int(onDevice[0].Counts[q]), float64(onDevice[0].Sums[q])
 	}

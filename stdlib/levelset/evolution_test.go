@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/brick"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
+	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 // blobs returns an image of a few noisy balls, with wide empty spaces between them.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/stdlib/levelset"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 // offsets returns each voxel's place from a point near the middle of a cube, and its distance from there.

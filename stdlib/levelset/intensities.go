@@ -5,8 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/brick"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A window is the intensities that map to 0 and 255.

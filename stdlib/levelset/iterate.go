@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/brick"
 	"github.com/gopherscope/gopherscope/internal/progress"
+	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
 )
 
 // A course is the fields through their iterations, held whole on the device or streamed.

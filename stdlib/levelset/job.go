@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/brick"
+	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 

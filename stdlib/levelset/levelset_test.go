@@ -9,12 +9,12 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/levelset"
 	"github.com/gopherscope/gopherscope/stdlib/phantom"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 func segment(t *testing.T, d *gpu.Device, v *volume.Volume, o levelset.Options) *levelset.Result {

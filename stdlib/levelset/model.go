@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/gopherscope/gopherscope/internal/brick"
-	"github.com/gopherscope/gopherscope/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // A model is what the kernels need to know of the options, the volume, and the brick of it that they work on.

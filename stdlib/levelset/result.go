@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 	"github.com/gopherscope/gopherscope/stdlib/show"
 	"github.com/gopherscope/gopherscope/stdlib/volume"

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/brick"
-	"github.com/gopherscope/gopherscope/internal/otsu"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
+	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
+	"github.com/gopherscope/gopherscope/stdlib/internal/otsu"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 

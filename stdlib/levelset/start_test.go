@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/stdlib/levelset"
 	"github.com/gopherscope/gopherscope/stdlib/phantom"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func agreement(a, b *gpu.Array) float64 { return a.To(gpu.CPU()).Equal(b.To(gpu.CPU())).Mean().Item() }

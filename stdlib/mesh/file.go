@@ -3,9 +3,9 @@ package mesh
 import (
 	"errors"
 
-	"github.com/gopherscope/gopherscope/internal/format"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/format/grid"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/grid"
 )
 
 // ErrNoMesh is wrapped by the error of [Read] for a file of another kind, such as a volume.

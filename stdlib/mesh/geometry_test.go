@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
-	"github.com/gopherscope/gopherscope/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 type point = [3]float64

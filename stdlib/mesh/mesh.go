@@ -8,9 +8,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/format/grid"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/grid"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Mesh is nodes and the cells between them: tetrahedra for a body, or triangles for a surface, but not both.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gopherscope/gopherscope/internal/devicetest"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 // cube returns n by n by n unit cubes, each cut into six tetrahedra of both orientations, labelled by their layer.

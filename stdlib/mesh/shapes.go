@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 )
 
 // mostBuilt is the most tetrahedra that this package makes. They take 2 GB.

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )

@@ -2,8 +2,9 @@ package mixture
 
 import (
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cudaKernels struct {
@@ -19,7 +20,7 @@ func parts(n int) int { return min((n+255)/256, 128+n>>14, 1024) }
 func (k cudaKernels) density(out, labels, samples *gpu.Array, m model) {
 	values, n := k.device.FromSlice(m.values), samples.Len()/m.d
 	defer values.Free()
-	cuda.MixtureDensity(k.s, cuda.Blocks(n, 256), m.d, buffer(out), buffer(labels), buffer(samples), buffer(values), m.components, n)
+	launch.MixtureDensity(k.s, cuda.Blocks(n, 256), m.d, buffer(out), buffer(labels), buffer(samples), buffer(values), m.components, n)
 }
 
 func (k cudaKernels) moments(samples, weights *gpu.Array, m model, hard bool) []float64 {
@@ -30,7 +31,7 @@ func (k cudaKernels) moments(samples, weights *gpu.Array, m model, hard bool) []
 	values, sums := k.device.FromSlice(m.values), raw.Empty(k.device, gpu.Float64, parts(n), m.components, m.moments())
 	defer values.Free()
 	defer sums.Free()
-	cuda.MixtureMoments(k.s, cuda.Grid{X: parts(n), Y: m.components}, m.d, buffer(sums), buffer(samples), buffer(weights), buffer(values), flag, n)
+	launch.MixtureMoments(k.s, cuda.Grid{X: parts(n), Y: m.components}, m.d, buffer(sums), buffer(samples), buffer(weights), buffer(values), flag, n)
 	return sums.Float64s()
 }
 
@@ -39,6 +40,6 @@ func (k cudaKernels) farthest(samples, weights *gpu.Array, m model) []float64 {
 	values, best := k.device.FromSlice(m.values), raw.Empty(k.device, gpu.Float64, parts(n), 2+m.d)
 	defer values.Free()
 	defer best.Free()
-	cuda.MixtureFarthest(k.s, cuda.Grid{X: parts(n), Y: 1}, m.d, buffer(best), buffer(samples), buffer(weights), buffer(values), m.components, n)
+	launch.MixtureFarthest(k.s, cuda.Grid{X: parts(n), Y: 1}, m.d, buffer(best), buffer(samples), buffer(weights), buffer(values), m.components, n)
 	return best.Float64s()
 }

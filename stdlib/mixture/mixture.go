@@ -14,9 +14,9 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/plane"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat/distmv"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func fit(t *testing.T, samples, weights *gpu.Array, o Options) *Mixture {

@@ -3,7 +3,7 @@ package ndimage
 import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A span is a run of voxels in one row, from lo up to hi. Spans are what the CPU joins.

@@ -3,10 +3,10 @@ package ndimage
 import (
 	"math"
 
+	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/ir"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // axisTaps are the samples along one axis that a position draws on, and their weights, none of which is 0.

@@ -2,8 +2,9 @@ package ndimage
 
 import (
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cudaKernels struct{ s *cuda.Stream }
@@ -20,7 +21,7 @@ func (k cudaKernels) correlate(out, in *gpu.Array, weights []float64, border Bor
 	w := upload(in, weights)
 	defer w.Free()
 	grid := cuda.Blocks(l.outer*((l.n+outputs-1)/outputs)*l.inner, threads)
-	cuda.Correlate(k.s, grid, cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in), raw.Buffer(w), len(weights), int(border), l.outer, l.n, l.inner)
+	launch.Correlate(k.s, grid, cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in), raw.Buffer(w), len(weights), int(border), l.outer, l.n, l.inner)
 }
 
 func (k cudaKernels) windowExtreme(out, in *gpu.Array, n [3]int, f footprint, greatest bool) {
@@ -29,19 +30,19 @@ func (k cudaKernels) windowExtreme(out, in *gpu.Array, n [3]int, f footprint, gr
 	if greatest {
 		which = 1
 	}
-	cuda.WindowExtreme(k.s, cuda.Blocks(in.Len(), threads), cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in),
+	launch.WindowExtreme(k.s, cuda.Blocks(in.Len(), threads), cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in),
 		raw.Buffer(offsets), len(f.offsets), cuda.ExtentOf(n), cuda.ExtentOf(f.reach), which)
 }
 
 func (k cudaKernels) windowMedian(out, in *gpu.Array, n [3]int, f footprint) {
 	offsets := in.Device().FromSlice(f.offsets)
 	defer offsets.Free()
-	cuda.WindowMedian(k.s, cuda.Blocks(in.Len(), threads), cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in),
+	launch.WindowMedian(k.s, cuda.Blocks(in.Len(), threads), cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in),
 		raw.Buffer(offsets), len(f.offsets), cuda.ExtentOf(n), cuda.ExtentOf(f.reach))
 }
 
 func (k cudaKernels) sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, shape [3]int, taps int) {
-	cuda.Sample(k.s, cuda.Blocks(out.Len(), 4*threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in),
+	launch.Sample(k.s, cuda.Blocks(out.Len(), 4*threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in),
 		cuda.ExtentOf(n), raw.Buffer(positions), len(in.Shape()), cuda.ExtentOf(shape))
 }
 
@@ -50,13 +51,13 @@ func (k cudaKernels) components(labels, mask *gpu.Array, n [3]int, reach int) []
 	parents, roots := raw.Empty(d, gpu.Int32, count), raw.Empty(d, gpu.Uint8, count)
 	defer parents.Free()
 	defer roots.Free()
-	cuda.ComponentsBegin(k.s, grid, raw.Buffer(parents), raw.Buffer(mask), cuda.ExtentOf(n))
-	cuda.ComponentsJoin(k.s, grid, raw.Buffer(parents), raw.Buffer(mask), cuda.ExtentOf(n), reach)
-	cuda.ComponentsFlatten(k.s, grid, raw.Buffer(parents), raw.Buffer(roots), count)
+	launch.ComponentsBegin(k.s, grid, raw.Buffer(parents), raw.Buffer(mask), cuda.ExtentOf(n))
+	launch.ComponentsJoin(k.s, grid, raw.Buffer(parents), raw.Buffer(mask), cuda.ExtentOf(n), reach)
+	launch.ComponentsFlatten(k.s, grid, raw.Buffer(parents), raw.Buffer(roots), count)
 	numbers := roots.CumSum(0)
 	defer numbers.Free()
 	sizes := d.Zeros(gpu.Int64, 1+int(numbers.At(-1)))
 	defer sizes.Free()
-	cuda.ComponentsNumber(k.s, grid, raw.Buffer(labels), raw.Buffer(sizes), raw.Buffer(parents), raw.Buffer(numbers), count)
+	launch.ComponentsNumber(k.s, grid, raw.Buffer(labels), raw.Buffer(sizes), raw.Buffer(parents), raw.Buffer(numbers), count)
 	return sizes.Ints()
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/otsu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/otsu"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Connectivity says which voxels touch.

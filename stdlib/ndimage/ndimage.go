@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Border says what lies beyond the ends of an axis.

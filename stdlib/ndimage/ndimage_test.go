@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func TestOtsuSeparatesClusters(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // An Interpolation is a way to find values between voxels.

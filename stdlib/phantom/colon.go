@@ -6,8 +6,8 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // ColonOptions are the settings of [Colon].

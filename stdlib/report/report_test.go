@@ -11,8 +11,8 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/output"
-	"github.com/gopherscope/gopherscope/internal/output/outputtest"
 	"github.com/gopherscope/gopherscope/stdlib/report"
+	"github.com/gopherscope/gopherscope/tools/outputtest"
 )
 
 type ramp struct{}

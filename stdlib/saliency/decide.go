@@ -5,9 +5,9 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/flow"
 	"github.com/gopherscope/gopherscope/stdlib/graphcut"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/stdlib/video"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func writePicture(t *testing.T, path string, picture *gpu.Array) {

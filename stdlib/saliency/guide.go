@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 )
 
 // A guide is what the user knows of the first frame, at its full size.

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/plane"
-	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/graphcut"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/mixture"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )

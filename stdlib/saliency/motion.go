@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/plane"
-	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/flow"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A shot is a frame that waits for its mask, at the working size.

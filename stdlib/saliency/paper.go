@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/graphcut"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 )
 
 // paper chains the paper's stages, frame by frame.

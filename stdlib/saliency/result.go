@@ -12,11 +12,11 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/format/movie"
-	"github.com/gopherscope/gopherscope/internal/format/picture"
-	"github.com/gopherscope/gopherscope/internal/plane"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/picture"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/video"
 )

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 )
 
 // robust holds frames back until it has seen those that follow, then cuts each in turn.

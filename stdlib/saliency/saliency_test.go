@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/phantom"
 	"github.com/gopherscope/gopherscope/stdlib/video"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 var presets = []Preset{Robust, Paper}

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/stdlib/graphcut"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 func must[T any](v T, err error) T {

@@ -21,7 +21,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
 	"github.com/gopherscope/gopherscope/internal/output"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/viewer"
 )

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
 )
 

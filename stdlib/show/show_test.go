@@ -22,13 +22,13 @@ import (
 	"gonum.org/v1/plot"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/testenv"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
 	"github.com/gopherscope/gopherscope/stdlib/video"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // corner returns a 60 x 40 x 80 mm box, stored with its axes along the given world axes and signs, whose voxels are 1

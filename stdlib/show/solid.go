@@ -3,7 +3,7 @@ package show
 import (
 	"math"
 
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/scene"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/viewer"

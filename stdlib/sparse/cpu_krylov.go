@@ -3,10 +3,10 @@ package sparse
 import (
 	"math"
 
-	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // scalars is the part of a solve on the CPU that does not depend on the type.
@@ -27,13 +27,13 @@ func (cpuKernels) krylov(p *problem, begin, iteration func(steps), watch func([]
 	for going := true; going; {
 		s.squares = s.squares[:0]
 		iteration(c)
-		going = watch(s.squares) && p.state.Status == cuda.KrylovRunning
+		going = watch(s.squares) && p.state.Status == launch.KrylovRunning
 	}
 }
 
 // pass runs a step over all rows, and then works out what follows from its two sums.
-func (s *scalars) pass(phase cuda.KrylovPhase, body func(lo, hi int) (a, b float64)) {
-	if s.state.Status != cuda.KrylovRunning {
+func (s *scalars) pass(phase launch.KrylovPhase, body func(lo, hi int) (a, b float64)) {
+	if s.state.Status != launch.KrylovRunning {
 		return
 	}
 	s.team.For(s.a.rows, taskRows, func(lo, hi int) { s.sums[lo/taskRows][0], s.sums[lo/taskRows][1] = body(lo, hi) })
@@ -44,30 +44,30 @@ func (s *scalars) pass(phase cuda.KrylovPhase, body func(lo, hi int) (a, b float
 	s.advance(phase, a, b)
 }
 
-func (s *scalars) advance(phase cuda.KrylovPhase, a, b float64) {
+func (s *scalars) advance(phase launch.KrylovPhase, a, b float64) {
 	switch t := &s.state; {
-	case phase == cuda.PhaseCurvature && (a <= 0 || t.Rho <= 0):
-		t.Status = cuda.KrylovIndefinite
-	case phase == cuda.PhaseCurvature || phase == cuda.PhaseAlpha:
+	case phase == launch.PhaseCurvature && (a <= 0 || t.Rho <= 0):
+		t.Status = launch.KrylovIndefinite
+	case phase == launch.PhaseCurvature || phase == launch.PhaseAlpha:
 		t.Alpha, t.Step = t.Rho/a, t.Rho/a
-	case phase == cuda.PhaseOmega:
+	case phase == launch.PhaseOmega:
 		t.Omega, t.Step = a/b, a/b
-	case phase == cuda.PhaseHalf && b > t.Target:
+	case phase == launch.PhaseHalf && b > t.Target:
 	default:
-		if phase != cuda.PhaseStart {
+		if phase != launch.PhaseStart {
 			t.Beta, t.Iteration, s.squares = a/t.Rho, t.Iteration+1, append(s.squares, b)
 		}
-		if t.Rho = a; phase == cuda.PhaseStabilise {
+		if t.Rho = a; phase == launch.PhaseStabilise {
 			t.Beta *= t.Alpha / t.Omega
 		}
 		if b <= t.Target {
-			t.Status = cuda.KrylovConverged
+			t.Status = launch.KrylovConverged
 		} else if t.Iteration >= t.Limit {
-			t.Status = cuda.KrylovExhausted
+			t.Status = launch.KrylovExhausted
 		}
 	}
-	if t := &s.state; t.Status == cuda.KrylovRunning && !(math.Abs(t.Step)+math.Abs(t.Beta) < math.Inf(1)) {
-		t.Status = cuda.KrylovBrokeDown
+	if t := &s.state; t.Status == launch.KrylovRunning && !(math.Abs(t.Step)+math.Abs(t.Beta) < math.Inf(1)) {
+		t.Status = launch.KrylovBrokeDown
 	}
 }
 
@@ -86,7 +86,7 @@ func dots[T float](v, u []T) (a, b float64) {
 	return a, b
 }
 
-func (c cpuSteps[T]) multiply(y, x, u *gpu.Array, phase cuda.KrylovPhase) {
+func (c cpuSteps[T]) multiply(y, x, u *gpu.Array, phase launch.KrylovPhase) {
 	m := matrixOf[T](c.a)
 	c.pass(phase, func(lo, hi int) (a, b float64) {
 		m.multiply(raw.Slice[T](y), raw.Slice[T](x), lo, hi)
@@ -115,7 +115,7 @@ func (c cpuSteps[T]) precondition(out, in []T, lo int) {
 	}
 }
 
-func (c cpuSteps[T]) update(z, d, q, w *gpu.Array, phase cuda.KrylovPhase) {
+func (c cpuSteps[T]) update(z, d, q, w *gpu.Array, phase launch.KrylovPhase) {
 	if w == nil {
 		w = z
 	}
@@ -151,7 +151,7 @@ func descend[T float](x, r, z, d, q, inverse []T, step T) (rz, rr float64) {
 }
 
 func (c cpuSteps[T]) turn(p, y, base, v *gpu.Array) {
-	if c.state.Status != cuda.KrylovRunning {
+	if c.state.Status != launch.KrylovRunning {
 		return
 	}
 	beta, omega := T(c.state.Beta), T(c.state.Omega)

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/kronecker"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/kronecker"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A CSR is a sparse matrix in compressed rows of square blocks. Blocks have size 1 unless [CSR.Blocked] made it.

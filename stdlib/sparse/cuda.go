@@ -6,9 +6,10 @@ import (
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cudaKernels struct {
@@ -26,33 +27,33 @@ func (k cudaKernels) assemble(m *CSR, t triplets) {
 	counts, filled := d.Zeros(gpu.Int32, blockRows+1), d.Zeros(gpu.Int32, blockRows)
 	keys, sorted, leads := raw.Empty(d, gpu.Uint64, n), raw.Empty(d, gpu.Uint64, n), d.Zeros(gpu.Uint8, 1+n)
 	defer free(counts, filled, keys, sorted, leads)
-	cuda.SparseCount(k.s, grid, buffer(counts), buffer(t.rows), m.size, n)
+	launch.SparseCount(k.s, grid, buffer(counts), buffer(t.rows), m.size, n)
 	starts := counts.CumSum(0)
-	cuda.SparseScatter(k.s, grid, buffer(keys), buffer(filled), buffer(starts), buffer(t.rows), buffer(t.columns), m.size, n)
-	cuda.SparseSort(k.s, grid, buffer(sorted), buffer(leads).At(1), buffer(keys), buffer(starts), buffer(t.rows), m.size, n)
+	launch.SparseScatter(k.s, grid, buffer(keys), buffer(filled), buffer(starts), buffer(t.rows), buffer(t.columns), m.size, n)
+	launch.SparseSort(k.s, grid, buffer(sorted), buffer(leads).At(1), buffer(keys), buffer(starts), buffer(t.rows), m.size, n)
 	numbers := leads.CumSum(0)
 	merged := numbers.Take(0, starts)
 	defer free(starts, numbers, merged)
 	m.starts = merged.As(gpu.Int32)
 	m.newBlocks(int(numbers.At(n)), t.values)
-	cuda.SparseMerge(k.s, grid, m.kernelType(), buffer(m.columns), buffer(m.values), buffer(sorted), buffer(numbers).At(8),
+	launch.SparseMerge(k.s, grid, m.kernelType(), buffer(m.columns), buffer(m.values), buffer(sorted), buffer(numbers).At(8),
 		buffer(t.rows), buffer(t.columns), buffer(t.values), m.size, n)
 }
 
 func (m *CSR) kernelType() cuda.Type { return cuda.Type(m.DType()) }
 
 // shape gives each thread about four blocks of an average row.
-func (m *CSR) shape() (shape cuda.SparseShape, blocked int) {
+func (m *CSR) shape() (shape launch.SparseShape, blocked int) {
 	quarter := m.columns.Len() * m.size / max(m.rows, 1) / 4
-	return cuda.SparseShape{Rows: int32(m.rows), Size: int32(m.size), Lanes: 1 << min(bits.Len(uint(quarter)), 5)}, min(m.size-1, 1)
+	return launch.SparseShape{Rows: int32(m.rows), Size: int32(m.size), Lanes: 1 << min(bits.Len(uint(quarter)), 5)}, min(m.size-1, 1)
 }
 
 func (k cudaKernels) positions(rows, columns *gpu.Array, m *CSR) {
-	cuda.SparsePositions(k.s, cuda.Blocks(m.rows/m.size, threads), buffer(rows), buffer(columns), buffer(m.starts), buffer(m.columns), m.size, m.rows/m.size)
+	launch.SparsePositions(k.s, cuda.Blocks(m.rows/m.size, threads), buffer(rows), buffer(columns), buffer(m.starts), buffer(m.columns), m.size, m.rows/m.size)
 }
 
 func (k cudaKernels) terms(out triplets, ends *gpu.Array, a triplets, b *CSR) {
-	cuda.SparseTerms(k.s, cuda.Blocks(ends.Len(), threads), b.kernelType(), buffer(out.rows), buffer(out.columns), buffer(out.values), buffer(ends),
+	launch.SparseTerms(k.s, cuda.Blocks(ends.Len(), threads), b.kernelType(), buffer(out.rows), buffer(out.columns), buffer(out.values), buffer(ends),
 		buffer(a.rows), buffer(a.columns), buffer(a.values), buffer(b.starts), buffer(b.columns), buffer(b.values), ends.Len())
 }
 
@@ -66,14 +67,14 @@ func (k cudaKernels) multiply(y *gpu.Array, m *CSR, x *gpu.Array) {
 	batch := y.Len() / m.rows
 	grid := cuda.Blocks(m.rows*int(shape.Lanes), threads)
 	grid.Y = min(batch, tallestGrid)
-	cuda.SparseMultiply(k.s, grid, m.kernelType(), blocked, buffer(y), buffer(m.starts), buffer(m.columns), buffer(m.values), buffer(x), shape, m.cols, batch)
+	launch.SparseMultiply(k.s, grid, m.kernelType(), blocked, buffer(y), buffer(m.starts), buffer(m.columns), buffer(m.values), buffer(x), shape, m.cols, batch)
 }
 
 func (k cudaKernels) invertDiagonal(inverse *gpu.Array, m *CSR, size int) (singular, notPositive int) {
 	faults := k.device.Full(gpu.Int32, float64(m.rows), 2)
 	defer faults.Free()
 	shape, _ := m.shape()
-	cuda.SparseInvertDiagonal(k.s, cuda.Blocks(m.rows/size, 128), m.kernelType(), buffer(inverse), buffer(faults),
+	launch.SparseInvertDiagonal(k.s, cuda.Blocks(m.rows/size, 128), m.kernelType(), buffer(inverse), buffer(faults),
 		buffer(m.starts), buffer(m.columns), buffer(m.values), shape, size)
 	rows := faults.ToSlice().([]int32)
 	return int(rows[0]), int(rows[1])
@@ -81,7 +82,7 @@ func (k cudaKernels) invertDiagonal(inverse *gpu.Array, m *CSR, size int) (singu
 
 // A progressRecord is what the host reads back after a run of iterations.
 type progressRecord struct {
-	state   cuda.KrylovState
+	state   launch.KrylovState
 	history [64]float64 // a ring, as in krylov.cu
 }
 
@@ -96,7 +97,7 @@ const summingBlocks = 792
 
 func (k cudaKernels) krylov(p *problem, begin, iteration func(steps), watch func([]float64) bool) {
 	host := []progressRecord{{state: p.state}}
-	record, sums := k.device.FromSlice(storage.Cast[uint64](host)), raw.Empty(k.device, gpu.Complex128, summingBlocks*threads/p.threads)
+	record, sums := k.device.FromSlice(numeric.Cast[uint64](host)), raw.Empty(k.device, gpu.Complex128, summingBlocks*threads/p.threads)
 	defer free(record, sums)
 	begin(cudaSteps{p, k.s, record, sums})
 	// Enough iterations to hide the wait for the state, and few enough that little is launched in vain after the last.
@@ -109,13 +110,13 @@ func (k cudaKernels) krylov(p *problem, begin, iteration func(steps), watch func
 	defer graph.Free()
 	for going := true; going; {
 		graph.Launch()
-		k.s.Download(storage.Cast[byte](host), buffer(record))
+		k.s.Download(numeric.Cast[byte](host), buffer(record))
 		var squares []float64
 		for i := p.state.Iteration + 1; i <= host[0].state.Iteration; i++ {
 			squares = append(squares, host[0].history[int(i)%len(host[0].history)])
 		}
 		p.state = host[0].state
-		going = watch(squares) && p.state.Status == cuda.KrylovRunning
+		going = watch(squares) && p.state.Status == launch.KrylovRunning
 	}
 }
 
@@ -127,7 +128,7 @@ func (c cudaSteps) history() cuda.Buffer {
 	return buffer(c.record).At(int(unsafe.Offsetof(progressRecord{}.history)))
 }
 
-func (c cudaSteps) multiply(y, x, u *gpu.Array, phase cuda.KrylovPhase) {
+func (c cudaSteps) multiply(y, x, u *gpu.Array, phase launch.KrylovPhase) {
 	if c.a.isFactored() {
 		multiplyFactors(c.s, y, c.a.factors, x, buffer(c.record), c.history(), buffer(c.sums))
 		return
@@ -135,21 +136,21 @@ func (c cudaSteps) multiply(y, x, u *gpu.Array, phase cuda.KrylovPhase) {
 	shape, blocked := c.a.shape()
 	shape.Lanes = cmp.Or(int32(c.lanes), shape.Lanes)
 	c.s.Narrow(c.threads, func(s *cuda.Stream) {
-		cuda.KrylovMultiply(s, summingGrid(c.a.rows*int(shape.Lanes), c.threads), c.a.kernelType(), blocked, buffer(y), buffer(c.a.starts),
+		launch.KrylovMultiply(s, summingGrid(c.a.rows*int(shape.Lanes), c.threads), c.a.kernelType(), blocked, buffer(y), buffer(c.a.starts),
 			buffer(c.a.columns), buffer(c.a.values), buffer(x), buffer(u), shape, buffer(c.record), c.history(), buffer(c.sums), phase)
 	})
 }
 
-func (c cudaSteps) update(z, d, q, w *gpu.Array, phase cuda.KrylovPhase) {
+func (c cudaSteps) update(z, d, q, w *gpu.Array, phase launch.KrylovPhase) {
 	items := c.a.rows / c.size
 	if c.size == 2 || c.size == 4 {
 		items = c.a.rows
 	}
-	cuda.KrylovUpdate(c.s, summingGrid(items, threads), c.a.kernelType(), buffer(c.x), buffer(c.r), buffer(z), buffer(d), buffer(q), buffer(w),
+	launch.KrylovUpdate(c.s, summingGrid(items, threads), c.a.kernelType(), buffer(c.x), buffer(c.r), buffer(z), buffer(d), buffer(q), buffer(w),
 		buffer(c.inverse), c.size, c.a.rows, buffer(c.record), c.history(), buffer(c.sums), phase)
 }
 
 func (c cudaSteps) turn(p, y, base, v *gpu.Array) {
-	cuda.KrylovTurn(c.s, cuda.Blocks(c.a.rows, 2*threads), c.a.kernelType(), buffer(p), buffer(y), buffer(base), buffer(v),
+	launch.KrylovTurn(c.s, cuda.Blocks(c.a.rows, 2*threads), c.a.kernelType(), buffer(p), buffer(y), buffer(base), buffer(v),
 		buffer(c.inverse), c.size, c.a.rows, buffer(c.record))
 }

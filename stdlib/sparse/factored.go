@@ -2,11 +2,12 @@ package sparse
 
 import (
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/kronecker"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/internal/kronecker"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 func init() {
@@ -59,7 +60,7 @@ func (k cudaKernels) expand(values *gpu.Array, s *kronecker.Sum, diagonal bool) 
 	if diagonal {
 		flag = 1
 	}
-	cuda.KroneckerExpand(k.s, cuda.Blocks(n*rowLanes, threads), buffer(values), buffer(s.Rows), buffer(s.Runs), buffer(s.Kinds),
+	launch.KroneckerExpand(k.s, cuda.Blocks(n*rowLanes, threads), buffer(values), buffer(s.Rows), buffer(s.Runs), buffer(s.Kinds),
 		buffer(s.Weights), buffer(s.Blocks), s.Size, flag, n)
 }
 
@@ -67,7 +68,7 @@ func multiplyFactors(stream *cuda.Stream, y *gpu.Array, s *kronecker.Sum, x *gpu
 	n := s.Rows.Len() - 1
 	grid := summingGrid(n*rowLanes, threads)
 	grid.X = min(grid.X, summingBlocks*4/6) // this kernel's registers leave room for four blocks where the others have six
-	cuda.KroneckerMultiply(stream, grid, s.Size, buffer(y), buffer(s.Rows), buffer(s.Runs), buffer(s.Kinds), buffer(s.Columns),
+	launch.KroneckerMultiply(stream, grid, s.Size, buffer(y), buffer(s.Rows), buffer(s.Runs), buffer(s.Kinds), buffer(s.Columns),
 		buffer(s.Weights), buffer(s.Blocks), buffer(x), n, state, history, sums)
 }
 
@@ -105,14 +106,14 @@ func (cpuKernels) expand(out *gpu.Array, s *kronecker.Sum, diagonal bool) {
 // factoredSteps are those of conjugate gradients with block Jacobi.
 type factoredSteps struct{ cpuSteps[float64] }
 
-func (c factoredSteps) multiply(y, x, _ *gpu.Array, phase cuda.KrylovPhase) {
+func (c factoredSteps) multiply(y, x, _ *gpu.Array, phase launch.KrylovPhase) {
 	f := factorsOf(c.a.factors)
 	c.pass(phase, func(lo, hi int) (a, b float64) {
 		return f.Multiply(raw.Slice[float64](y), raw.Slice[float64](x), lo/f.Size, hi/f.Size), 0
 	})
 }
 
-func (c factoredSteps) update(z, d, q, _ *gpu.Array, phase cuda.KrylovPhase) {
+func (c factoredSteps) update(z, d, q, _ *gpu.Array, phase launch.KrylovPhase) {
 	part := rowsOf[float64]
 	c.pass(phase, func(lo, hi int) (a, b float64) {
 		return simd.Descend(part(c.x, lo, hi), part(c.r, lo, hi), part(z, lo, hi), part(d, lo, hi), part(q, lo, hi),

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/format"
-	"github.com/gopherscope/gopherscope/internal/format/input"
-	"github.com/gopherscope/gopherscope/internal/format/mtx"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/mtx"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // Read returns the float64 matrix in a file, on the default device: a Matrix Market file, which may be gzipped and

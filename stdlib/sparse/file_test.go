@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/sparse"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 func TestReadRefusesWhatACSRCannotHold(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Preconditioner is a cheap stand-in for the matrix's inverse, which cuts the number of iterations.
@@ -83,15 +83,15 @@ type problem struct {
 	inverse *gpu.Array // the preconditioner's blocks
 	size    int        // of those
 	x, r    *gpu.Array
-	state   cuda.KrylovState
+	state   launch.KrylovState
 
 	lanes, threads int // of the product on CUDA; no lanes means the default
 }
 
 // steps are the kernels krylovMultiply, krylovUpdate and krylovTurn. They do nothing once the state says to stop.
 type steps interface {
-	multiply(y, x, u *gpu.Array, phase cuda.KrylovPhase)
-	update(z, d, q, w *gpu.Array, phase cuda.KrylovPhase)
+	multiply(y, x, u *gpu.Array, phase launch.KrylovPhase)
+	update(z, d, q, w *gpu.Array, phase launch.KrylovPhase)
 	turn(p, y, base, v *gpu.Array)
 }
 
@@ -104,23 +104,23 @@ type method struct {
 
 var conjugateGradients = method{"CG", true, func(_ *gpu.Array, vector func() *gpu.Array, _ *gpu.Array) (begin, iteration func(steps)) {
 	p, q, z := vector(), vector(), vector()
-	begin = func(s steps) { s.update(z, p, q, nil, cuda.PhaseStart) }
+	begin = func(s steps) { s.update(z, p, q, nil, launch.PhaseStart) }
 	return begin, func(s steps) {
 		s.turn(p, nil, z, nil)
-		s.multiply(q, p, p, cuda.PhaseCurvature)
-		s.update(z, p, q, nil, cuda.PhaseConjugate)
+		s.multiply(q, p, p, launch.PhaseCurvature)
+		s.update(z, p, q, nil, launch.PhaseConjugate)
 	}
 }}
 
 var biCGStab = method{"BiCGStab", false, func(r *gpu.Array, vector func() *gpu.Array, shadow *gpu.Array) (begin, iteration func(steps)) {
 	p, v, y, z, t := vector(), vector(), vector(), vector(), vector()
-	begin = func(s steps) { s.update(nil, p, v, shadow, cuda.PhaseStart) }
+	begin = func(s steps) { s.update(nil, p, v, shadow, launch.PhaseStart) }
 	return begin, func(s steps) {
 		s.turn(p, y, r, v)
-		s.multiply(v, y, shadow, cuda.PhaseAlpha)
-		s.update(z, y, v, shadow, cuda.PhaseHalf)
-		s.multiply(t, z, r, cuda.PhaseOmega)
-		s.update(nil, z, t, shadow, cuda.PhaseStabilise)
+		s.multiply(v, y, shadow, launch.PhaseAlpha)
+		s.update(z, y, v, shadow, launch.PhaseHalf)
+		s.multiply(t, z, r, launch.PhaseOmega)
+		s.update(nil, z, t, shadow, launch.PhaseStabilise)
 	}
 }}
 
@@ -235,7 +235,7 @@ func (p *problem) converge(ctx context.Context, m method, b *gpu.Array, norm, to
 			}
 		}
 		result.Converged = result.Residual <= tolerance
-		if result.Converged || p.state.Status == cuda.KrylovExhausted || !(result.Residual < 0.9*before) {
+		if result.Converged || p.state.Status == launch.KrylovExhausted || !(result.Residual < 0.9*before) {
 			p.r.Free()
 			result.X = p.x.To(p.x.Device())
 			return result, nil
@@ -250,7 +250,7 @@ func (p *problem) converge(ctx context.Context, m method, b *gpu.Array, norm, to
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		if p.state.Status == cuda.KrylovIndefinite {
+		if p.state.Status == launch.KrylovIndefinite {
 			return nil, fmt.Errorf("%w: xᵀAx is not above 0 along the direction of iteration %d; try BiCGStab", ErrNotPositiveDefinite, p.state.Iteration+1)
 		}
 	}
@@ -264,7 +264,7 @@ func (p *problem) run(m method, watch func([]float64) bool) {
 		vectors = append(vectors, p.r.Device().Zeros(p.r.DType(), p.r.Len()))
 		return vectors[len(vectors)-1]
 	}, vectors[1])
-	p.state = cuda.KrylovState{Target: p.state.Target, Iteration: p.state.Iteration, Limit: p.state.Limit}
+	p.state = launch.KrylovState{Target: p.state.Target, Iteration: p.state.Iteration, Limit: p.state.Limit}
 	kernelsFor(p.r.Device()).krylov(p, begin, iteration, watch)
 }
 

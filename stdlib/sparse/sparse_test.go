@@ -13,9 +13,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/internal/progress"
 	"github.com/gopherscope/gopherscope/stdlib/sparse"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 // A pair is one matrix as triplets and as gonum's dense matrix.

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cpuKernels struct{}
@@ -24,7 +24,7 @@ func (a xyz[T]) cross(b xyz[T]) xyz[T] {
 }
 
 func (cpuKernels) assemble(out *gpu.Array, m *Model, lumped bool) {
-	weights, nodes := storage.Cast[complex128](raw.Slice[float64](out)), storage.Cast[xyz[float64]](m.mesh.Nodes)
+	weights, nodes := numeric.Cast[complex128](raw.Slice[float64](out)), numeric.Cast[xyz[float64]](m.mesh.Nodes)
 	parallel.For(len(m.kinds), 1024, func(lo, hi int) {
 		var edges []xyz[float64]
 		for run := lo; run < hi; run++ {

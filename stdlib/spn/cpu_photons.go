@@ -5,12 +5,12 @@ import (
 	"sort"
 	"sync/atomic"
 
-	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/simd"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // This file follows spnPhotons in cuda/spn.cu, draw for draw.
@@ -21,7 +21,7 @@ func pointOf(v *[3]float32) point { return point{v[0], v[1], v[2]} }
 
 func put(v *[3]float32, p point) { v[0], v[1], v[2] = p.x, p.y, p.z }
 
-// A simd.Cell has the memory of a cuda.PhotonCell. These are its Links.
+// A simd.Cell has the memory of a launch.PhotonCell. These are its Links.
 const nextLinks, runLinks = 0, 1
 
 const lightest = 0.02
@@ -30,7 +30,7 @@ const lightest = 0.02
 type walker struct {
 	*walk
 	cells  []simd.Cell
-	optics []cuda.PhotonTissue
+	optics []launch.PhotonTissue
 	tally  []uint64
 	lost   *uint64
 }
@@ -39,7 +39,7 @@ type walker struct {
 type photon struct {
 	weight, depth float32 // depth is the scattering lengths left to go
 	key, draws    uint64
-	tissue        cuda.PhotonTissue
+	tissue        launch.PhotonTissue
 }
 
 func (p *photon) aim(r *simd.Ray) {
@@ -50,7 +50,7 @@ func (cpuKernels) photons(w *walk, first, end int) {
 	tallies, runs := raw.Slice[uint64](w.tallies), len(w.kinds)
 	parallel.For(batches, 1, func(offset, _ int) {
 		k := walker{
-			w, storage.Cast[simd.Cell](raw.Bytes(w.cells)), storage.Cast[cuda.PhotonTissue](raw.Bytes(w.optics)),
+			w, numeric.Cast[simd.Cell](raw.Bytes(w.cells)), numeric.Cast[launch.PhotonTissue](raw.Bytes(w.optics)),
 			tallies[(first+offset)%batches*runs:], &tallies[batches*runs],
 		}
 		// A step waits on memory and on a long chain of arithmetic, so several photons take theirs in turn.
@@ -131,9 +131,9 @@ func decayOver(x float32) (mean, middle float32) {
 
 func (k *walker) launch(r *simd.Ray, key uint64) photon {
 	var at, d point
-	emitters, thresholds := storage.Cast[cuda.PhotonEmitter](raw.Bytes(k.emitters)), raw.Slice[uint64](k.thresholds)
+	emitters, thresholds := numeric.Cast[launch.PhotonEmitter](raw.Bytes(k.emitters)), raw.Slice[uint64](k.thresholds)
 	e := &emitters[sort.Search(len(emitters)-1, func(i int) bool { return splitmix.At(key, 0)>>1 < thresholds[i] })]
-	corners := storage.Cast[point](e.Corners[:])
+	corners := numeric.Cast[point](e.Corners[:])
 	if at = corners[0]; k.settings.Spread != 0 {
 		// Exponential numbers over their sum are uniform in a tetrahedron. One more for a corner weights by its hat function.
 		some, more := splitmix.At(key, 1), splitmix.At(key, 2)
@@ -159,7 +159,7 @@ func (k *walker) launch(r *simd.Ray, key uint64) photon {
 	return p
 }
 
-func (k *walker) tissueIn(cell int32) cuda.PhotonTissue { return k.optics[k.tissueOf[cell]] }
+func (k *walker) tissueIn(cell int32) launch.PhotonTissue { return k.optics[k.tissueOf[cell]] }
 
 // corner draws one by the barycentric coordinates at the given distance ahead.
 func corner(r *simd.Ray, distance, u float32) int {
@@ -208,7 +208,7 @@ func (k *walker) step(p *photon, r *simd.Ray) bool {
 
 // cross meets the skin or another tissue, and reports whether the photon is still in the body.
 func (k *walker) cross(p *photon, r *simd.Ray, c *simd.Cell, bits uint64) bool {
-	beyond, other, through := c.Links[nextLinks][r.Plane]>>1, cuda.PhotonTissue{Index: 1}, true
+	beyond, other, through := c.Links[nextLinks][r.Plane]>>1, launch.PhotonTissue{Index: 1}, true
 	if beyond >= 0 {
 		other = k.tissueIn(beyond)
 	}

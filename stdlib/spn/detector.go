@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 )
 
 // A Detector reads the exitance, in 1/mm², at the point of the skin that is nearest to At.

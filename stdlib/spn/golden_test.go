@@ -11,11 +11,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
-	"github.com/gopherscope/gopherscope/internal/kronecker"
-	"github.com/gopherscope/gopherscope/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/internal/kronecker"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 	"github.com/gopherscope/gopherscope/stdlib/sparse"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 // goldenJSON comes from separate programs: finite elements and closed forms in SciPy, and Monte Carlo in C on the true surfaces.

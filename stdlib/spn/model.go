@@ -8,12 +8,12 @@ import (
 	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/format/grid"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/storage"
-	"github.com/gopherscope/gopherscope/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/grid"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 )
 
@@ -110,9 +110,9 @@ func onDevice(d *gpu.Device, data any) *gpu.Array {
 func (b *body) on(d *gpu.Device) *Model {
 	m := &Model{body: b, device: d}
 	r := &m.resident
-	r.nodes, r.rows, r.runs = onDevice(d, storage.Cast[float64](b.mesh.Nodes)), onDevice(d, b.rows), onDevice(d, b.runs)
+	r.nodes, r.rows, r.runs = onDevice(d, numeric.Cast[float64](b.mesh.Nodes)), onDevice(d, b.rows), onDevice(d, b.runs)
 	r.kinds, r.columns, r.firstCells = onDevice(d, b.kinds), onDevice(d, b.columns), onDevice(d, b.firstCells)
-	r.cells = onDevice(d, storage.Cast[uint16](b.cells))
+	r.cells = onDevice(d, numeric.Cast[uint16](b.cells))
 	return m
 }
 

@@ -7,15 +7,15 @@ import (
 	"math"
 	"time"
 
-	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/internal/raw"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
-	"github.com/gopherscope/gopherscope/internal/storage"
-	"github.com/gopherscope/gopherscope/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 )
 
 const (
@@ -61,7 +61,7 @@ func MonteCarlo(ctx context.Context, m *Model, o Options) (result *Result, err e
 // A walk is the arguments of spnPhotons for one source.
 type walk struct {
 	*experiment
-	settings                                     cuda.PhotonRun
+	settings                                     launch.PhotonRun
 	tallies, cells, optics, emitters, thresholds *gpu.Array
 }
 
@@ -76,11 +76,11 @@ func narrowed(p tetra.Point) [3]float32 {
 }
 
 func (x *experiment) newWalk(e emission, seed uint64) *walk {
-	optics, perLength := make([]cuda.PhotonTissue, len(x.tissues)), perWeight/x.bounds.Size()
+	optics, perLength := make([]launch.PhotonTissue, len(x.tissues)), perWeight/x.bounds.Size()
 	for i, t := range x.tissues {
-		optics[i] = cuda.PhotonTissue{Absorption: float32(t.Absorption), Scattering: float32(t.Scattering), Anisotropy: float32(t.Anisotropy), Index: float32(t.Index)}
+		optics[i] = launch.PhotonTissue{Absorption: float32(t.Absorption), Scattering: float32(t.Scattering), Anisotropy: float32(t.Anisotropy), Index: float32(t.Index)}
 	}
-	emitters, thresholds, sum := make([]cuda.PhotonEmitter, len(e.spots)), make([]uint64, len(e.spots)), 0.0
+	emitters, thresholds, sum := make([]launch.PhotonEmitter, len(e.spots)), make([]uint64, len(e.spots)), 0.0
 	for i, s := range e.spots {
 		t, share := x.centred(s.tet), 0.0
 		if !e.spread {
@@ -98,12 +98,12 @@ func (x *experiment) newWalk(e emission, seed uint64) *walk {
 	}
 	return &walk{
 		experiment: x,
-		settings: cuda.PhotonRun{
+		settings: launch.PhotonRun{
 			Seed: seed, Direction: narrowed(e.direction), PerLength: float32(perLength), Emitters: int32(len(emitters)),
 			Spread: int32(count(e.spread)), Runs: int32(len(x.kinds)), Batches: batches, Patience: patience,
 		},
-		tallies: x.device.Zeros(gpu.Uint64, batches*len(x.kinds)+1), cells: x.photonCells(), optics: onDevice(x.device, storage.Cast[float32](optics)),
-		emitters: onDevice(x.device, storage.Cast[uint32](emitters)), thresholds: onDevice(x.device, thresholds),
+		tallies: x.device.Zeros(gpu.Uint64, batches*len(x.kinds)+1), cells: x.photonCells(), optics: onDevice(x.device, numeric.Cast[float32](optics)),
+		emitters: onDevice(x.device, numeric.Cast[uint32](emitters)), thresholds: onDevice(x.device, thresholds),
 	}
 }
 
@@ -120,20 +120,20 @@ func (m *Model) photonCells() *gpu.Array {
 	m.walkLock.Lock()
 	defer m.walkLock.Unlock()
 	if m.walkable == nil {
-		cells := make([]cuda.PhotonCell, len(m.mesh.Tets))
+		cells := make([]launch.PhotonCell, len(m.mesh.Tets))
 		parallel.For(len(cells), 4096, func(lo, hi int) {
 			for i := lo; i < hi; i++ {
 				cells[i] = m.cellOf(i)
 			}
 		})
-		m.walkable = onDevice(m.device, storage.Cast[uint32](cells))
+		m.walkable = onDevice(m.device, numeric.Cast[uint32](cells))
 	}
 	return m.walkable
 }
 
 // cellOf moves each face outwards by more than float32 can err. Cells then overlap a little, and a photon that runs
 // along an edge cannot be handed round and round it.
-func (b *body) cellOf(i int) (c cuda.PhotonCell) {
+func (b *body) cellOf(i int) (c launch.PhotonCell) {
 	t := b.centred(i)
 	var farthest tetra.Point
 	for axis := range farthest {

@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
-	"github.com/gopherscope/gopherscope/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 // photonsFor scales a number that suits the CPU.

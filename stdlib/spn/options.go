@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // Options describe an experiment. [Solve] and [MonteCarlo] take the same ones, and each ignores the other's settings.

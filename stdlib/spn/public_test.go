@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // bothMethods runs SP3 and Monte Carlo on each device that is fast enough, and checks that they are within a share of each other.

@@ -17,11 +17,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 	"github.com/gopherscope/gopherscope/stdlib/sparse"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 // untidy returns a shaken box of three random tissues, with its nodes shuffled, some of them unused, and its

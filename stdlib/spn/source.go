@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 )
 
 // A Source is light that goes into the body. [Point], [Ball], [Nodal] and [Beam] make one.

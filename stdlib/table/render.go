@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gopherscope/gopherscope/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format"
 )
 
 // What is shown of a large table: its first and last rows, its first columns, and the start of a long cell.

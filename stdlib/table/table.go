@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/format"
-	"github.com/gopherscope/gopherscope/internal/format/csvfile"
-	"github.com/gopherscope/gopherscope/internal/format/input"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/csvfile"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Table is rows of text or numbers in named columns.

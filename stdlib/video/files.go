@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/format"
-	"github.com/gopherscope/gopherscope/internal/format/movie"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
 )
 
 // OpenPictures returns the clip whose frames are the given picture files, in that order. It decodes only the first.

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/video"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 const (

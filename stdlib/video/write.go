@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/format"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/format/movie"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // Write replaces the .mp4 file at path with a clip, in one step, so that a failure leaves the old file whole.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // BenchmarkReadBesideNibabel reads the thorax, and ten of it stacked, into host memory, by turns with nibabel.

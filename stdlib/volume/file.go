@@ -4,11 +4,11 @@ import (
 	"errors"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/brick"
-	"github.com/gopherscope/gopherscope/internal/format"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/format/input"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // Options say what a file cannot say itself. The zero Options suit any file that holds one array.

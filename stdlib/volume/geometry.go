@@ -3,8 +3,8 @@ package volume
 import (
 	"math"
 
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // Geometry places an array's voxels in the world. The centre of the voxel with the index i is at

@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/format"
-	"github.com/gopherscope/gopherscope/internal/format/dense"
-	"github.com/gopherscope/gopherscope/internal/format/input"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Reader reads a volume slab by slab, so that it need not fit in memory. Its methods may be called from any goroutine.

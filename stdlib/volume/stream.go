@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/brick"
 	"github.com/gopherscope/gopherscope/internal/bytesize"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Source is a [*Volume] or a [*Stream].

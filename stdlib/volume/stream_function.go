@@ -6,20 +6,20 @@ import (
 	"fmt"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/raw"
-	"github.com/gopherscope/gopherscope/internal/storage"
+	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 var errNoStream = errors.New("volume: want at least one stream")
 
 // apply runs a function for one element on a brick of s, and returns the result on the brick's device.
-func (s *Stream) apply(where storage.Brick, f, combine any, b Brick) *gpu.Array {
+func (s *Stream) apply(where core.Brick, f, combine any, b Brick) *gpu.Array {
 	where.Origin, where.Shape = b.Origin, s.Shape()
 	arrays := []any{b.Data}
 	for _, other := range b.With {
 		arrays = append(arrays, other)
 	}
-	result := storage.ApplyInBrick(&where, f, combine, arrays).(*gpu.Array)
+	result := core.ApplyInBrick(&where, f, combine, arrays).(*gpu.Array)
 	defer result.Free()
 	return result.To(b.Data.Device())
 }
@@ -29,7 +29,7 @@ func Map(ctx context.Context, f any, streams ...*Stream) (*Stream, error) {
 	if len(streams) == 0 {
 		return nil, errNoStream
 	}
-	return streams[0].MapBricks(ctx, 0, func(b Brick) *gpu.Array { return streams[0].apply(storage.Brick{Name: "Map"}, f, nil, b) }, streams[1:]...)
+	return streams[0].MapBricks(ctx, 0, func(b Brick) *gpu.Array { return streams[0].apply(core.Brick{Name: "Map"}, f, nil, b) }, streams[1:]...)
 }
 
 // Stencil is gpu.StencilWith for streams of up to three axes. reach is the largest offset that f uses: a larger one is an
@@ -44,7 +44,7 @@ func Stencil(ctx context.Context, reach int, border gpu.Border, f any, streams .
 	case len(streams[0].Shape()) > 3:
 		return nil, fmt.Errorf("volume: a streamed stencil takes up to three axes, have shape %v", streams[0].Shape())
 	}
-	where := storage.Brick{Name: "Stencil", Border: int(border), Reach: reach}
+	where := core.Brick{Name: "Stencil", Border: int(border), Reach: reach}
 	return streams[0].MapBricks(ctx, reach, func(b Brick) *gpu.Array { return streams[0].apply(where, f, nil, b) }, streams[1:]...)
 }
 
@@ -56,7 +56,7 @@ func MapReduce(ctx context.Context, f, combine any, streams ...*Stream) (_ *gpu.
 	}
 	var parts []*gpu.Array
 	err = streams[0].Each(ctx, func(b Brick) {
-		parts = append(parts, streams[0].apply(storage.Brick{Name: "MapReduce"}, f, combine, b))
+		parts = append(parts, streams[0].apply(core.Brick{Name: "MapReduce"}, f, combine, b))
 	}, streams[1:]...)
 	if err != nil {
 		return nil, err

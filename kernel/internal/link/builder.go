@@ -10,15 +10,16 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
+	"github.com/goplus/reflectx"
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 	"github.com/gopherscope/gopherscope/kernel/internal/library"
 	"github.com/gopherscope/gopherscope/kernel/internal/mirror"
 	"github.com/gopherscope/gopherscope/kernel/internal/translate"
 	"github.com/gopherscope/gopherscope/symbols"
-	"github.com/goplus/reflectx"
-	"golang.org/x/tools/go/ssa"
 )
 
 // A builder gathers the functions of a cell, and resolves the names in them.

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
-	"golang.org/x/tools/go/ssa"
 )
 
 // An Op is an operation of the host, which a unit calls like a function.

@@ -5,10 +5,11 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/translate"
-	"golang.org/x/tools/go/ssa"
 )
 
 // This file lets gpu.Map find the source of a function value, however that has been passed around.

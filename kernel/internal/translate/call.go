@@ -4,9 +4,10 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
-	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/kernel/internal/front"
 )
 
 // A function is something to call.

@@ -4,8 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
 )
 
 // A path is one way to a place in a function: the block of the program that it ends in, and the values on it.

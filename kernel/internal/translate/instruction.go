@@ -5,8 +5,9 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
 )
 
 func (f *frame) operand(v ssa.Value) *value {

@@ -4,7 +4,7 @@ import (
 	"go/types"
 	"reflect"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
+	"github.com/gopherscope/gopherscope/compiler/ir"
 )
 
 // alloc returns a pointer to a new variable that holds v.

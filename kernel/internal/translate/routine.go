@@ -12,10 +12,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/source"
-	"golang.org/x/tools/go/ssa"
 )
 
 // A Routine is a function as it was before the linker rewrote it.

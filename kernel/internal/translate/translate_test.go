@@ -14,11 +14,11 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/devicetest"
-	"github.com/gopherscope/gopherscope/internal/raw"
+	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/kernel"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
 var (
@@ -246,7 +246,7 @@ func TestChangesAreFollowedAndNumbersCompileNothing(t *testing.T) {
 			if got := gpu.Map(f, d.Full(gpu.Float64, 3, 1+i)).At(0); got != c.want {
 				t.Errorf("after %q on %s: %v, want %v", c.code, engine, got, c.want)
 			}
-			if now := raw.Stream(d).Modules(); (i == 1 || i == 2) && now != compiled {
+			if now := core.StreamOf(d).Modules(); (i == 1 || i == 2) && now != compiled {
 				t.Errorf("%q compiled a kernel", c.code)
 			} else {
 				compiled = now

@@ -6,9 +6,10 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/gopherscope/gopherscope/internal/ir"
-	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/kernel/internal/front"
 )
 
 // A value is what the translation knows of an SSA value. One group of fields is set. If none is, it differs between

@@ -18,6 +18,7 @@ var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope
 	{Name: "MouseOptions", Kind: table.Type, Value: (*phantom.MouseOptions)(nil)},
 	{Name: "Mover", Kind: table.Func, Value: phantom.Mover},
 	{Name: "MoverOptions", Kind: table.Type, Value: (*phantom.MoverOptions)(nil)},
+	{Name: "NoisyBall", Kind: table.Func, Value: phantom.NoisyBall},
 }, Docs: []table.Doc{
 	{Name: "", Declaration: "package phantom", Text: "Package phantom makes synthetic data whose right answer is known."},
 	{Name: "Chest", Declaration: "func Chest(o ChestOptions) (image, truth *volume.Volume)", Text: "Chest returns a uint8 cube of four tissues on the default device, and their true labels. Voxels are 1 mm.\n\nLabel 0 is the background, at grey level 30; 1 is an ellipsoidal body, at 90; 2 is two lungs, at 150; and 3, at 220,\nis a spine and a ball in each lung. Noise is added, then the levels are rounded and clipped to 0..255."},
@@ -43,4 +44,5 @@ var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope
 	{Name: "MoverOptions.Pan", Declaration: "", Text: "the ground moves left by so many pixels a frame"},
 	{Name: "MoverOptions.Seed", Declaration: "", Text: "of the noise"},
 	{Name: "MoverOptions.Width", Declaration: "", Text: "in pixels; 288 and 352 by default"},
+	{Name: "NoisyBall", Declaration: "func NoisyBall(d *gpu.Device, directions, widest int, shape ...int) graphcut.Grid", Text: "NoisyBall returns a problem for graphcut.Cut: a ball under heavy noise, with so many directions of\nlinks that cost from 1 to widest. It uses whole numbers only, so that any language can rebuild it."},
 }}

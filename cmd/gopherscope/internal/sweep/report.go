@@ -15,11 +15,10 @@ import (
 	"strings"
 
 	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/job"
-	"github.com/gopherscope/gopherscope/internal/atomicfile"
-	"github.com/gopherscope/gopherscope/internal/format/csvfile"
 	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/internal/site"
 	"github.com/gopherscope/gopherscope/notebooks"
+	tables "github.com/gopherscope/gopherscope/stdlib/table"
 )
 
 //go:embed index.html
@@ -136,10 +135,10 @@ func (p *Plan) table() *table {
 	return t
 }
 
-func (t *table) writeCSV(w io.Writer) error {
-	out := csvfile.Table{Names: slices.Concat(t.Parameters, t.Values, ownColumns)}
+func (t *table) writeCSV(file string) error {
+	out := tables.New(slices.Concat(t.Parameters, t.Values, ownColumns)...)
 	for _, r := range t.Rows {
-		var line []string
+		var line []any
 		for _, p := range r.Parameters {
 			line = append(line, p.Value)
 		}
@@ -150,9 +149,9 @@ func (t *table) writeCSV(w io.Writer) error {
 		if r.Record.State != missing {
 			seconds = fmt.Sprint(r.Record.Seconds)
 		}
-		out.Rows = append(out.Rows, csvfile.Row{Cells: append(line, r.Record.State, r.Record.Reason, seconds, path.Join("runs", r.Name))})
+		out.Add(append(line, r.Record.State, r.Record.Reason, seconds, path.Join("runs", r.Name))...)
 	}
-	return csvfile.Write(w, &out)
+	return tables.Write(file, out)
 }
 
 // Brief returns a result for reading: a fraction to five digits, and the start of a long text.
@@ -176,7 +175,7 @@ func (p *Plan) report(log io.Writer) error {
 	}
 	summary := fmt.Sprintf("%d done, %d failed, %d missing", counts[done], counts[failed], counts[missing])
 	csvPath, pagePath := filepath.Join(p.Dir, "results.csv"), filepath.Join(p.Dir, "index.html")
-	if err := atomicfile.Write(csvPath, t.writeCSV); err != nil {
+	if err := t.writeCSV(csvPath); err != nil {
 		return err
 	}
 	name := strings.TrimPrefix(filepath.Base(p.Notebook), notebooks.Scheme)

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gopherscope/gopherscope/internal/testenv"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // What the scripts do is tested in a browser, in package tests.

@@ -1,0 +1,29 @@
+// Package numeric describes the twelve element types, as Go sees them.
+package numeric
+
+import "unsafe"
+
+// Number is the set of element types.
+type Number interface {
+	Real | ~complex64 | ~complex128
+}
+
+// Real is the set of ordered element types.
+type Real interface {
+	Integer | Float
+}
+
+// Integer is the set of whole element types.
+type Integer interface {
+	~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64
+}
+
+// Float is the set of floating-point element types.
+type Float interface{ ~float32 | ~float64 }
+
+// Cast returns the same memory as a slice of another type.
+func Cast[To, From any](s []From) []To {
+	var to To
+	var from From
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
+}

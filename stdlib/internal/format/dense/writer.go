@@ -1,0 +1,147 @@
+package dense
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/gopherscope/gopherscope/internal/atomicfile"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
+)
+
+// A Layout is how a format stores an array as a header followed by its values, little-endian and row-major.
+type Layout struct {
+	Head               []byte
+	DataPath           string // where the values go, if not after the header
+	GzipHead, GzipData bool
+	HeadPath           string // where the header goes, if not in the path that the user named
+	Warnings           []string
+}
+
+// A Writer writes an array's values in order. Nothing is replaced before [Writer.Commit].
+type Writer struct {
+	path       string
+	head, data *sink // data is head where one file holds both
+	size, left int64
+}
+
+type sink struct {
+	file   *atomicfile.File
+	buffer *bufio.Writer
+	zip    *gzip.Writer
+	packed counter // what zip has written
+	io.Writer
+}
+
+func newSink(path string) (*sink, error) {
+	file, err := atomicfile.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &sink{file: file, buffer: bufio.NewWriterSize(file, 1<<16)}
+	s.Writer = s.buffer
+	return s, nil
+}
+
+// A counter counts what passes to a writer.
+type counter struct {
+	io.Writer
+	n int64
+}
+
+func (c *counter) Write(p []byte) (int, error) {
+	c.n += int64(len(p))
+	return c.Writer.Write(p)
+}
+
+func (s *sink) compress(wanted bool) {
+	if wanted && s.zip == nil {
+		s.packed.Writer = s.buffer
+		s.zip = gzip.NewWriter(&s.packed)
+		s.Writer = s.zip
+	}
+}
+
+// flush ends a stream of size bytes of values. A huge and nearly empty volume is padded with empty blocks,
+// since the readers would otherwise refuse it as a compression bomb.
+func (s *sink) flush(size int64) error {
+	if s.zip != nil {
+		for s.packed.n < input.LeastStored(size) {
+			if err := s.zip.Flush(); err != nil {
+				return err
+			}
+		}
+		if err := s.zip.Close(); err != nil {
+			return err
+		}
+	}
+	return s.buffer.Flush()
+}
+
+// Create starts to write size bytes of values to path. The caller defers [Writer.Close].
+func Create(path string, layout Layout, size int64) (_ *Writer, err error) {
+	w := &Writer{path: path, size: size, left: size}
+	if layout.HeadPath == "" {
+		layout.HeadPath = path
+	}
+	if w.head, err = newSink(layout.HeadPath); err != nil {
+		return nil, err
+	}
+	w.data = w.head
+	w.head.compress(layout.GzipHead)
+	if _, err = w.head.Write(layout.Head); err == nil && layout.DataPath != "" {
+		w.data, err = newSink(layout.DataPath)
+	}
+	if err != nil {
+		w.head.file.Close()
+		return nil, err
+	}
+	w.data.compress(layout.GzipData)
+	return w, nil
+}
+
+// Write appends values.
+func (w *Writer) Write(data []byte) (int, error) {
+	if int64(len(data)) > w.left {
+		return 0, WriteFailure(w.path, errors.New("there is more data than its shape holds"))
+	}
+	n, err := w.data.Write(data)
+	w.left -= int64(n)
+	return n, WriteFailure(w.path, err)
+}
+
+// Commit puts the finished file in place. A header follows its data file, once both are complete.
+func (w *Writer) Commit() error {
+	if w.left > 0 {
+		return WriteFailure(w.path, fmt.Errorf("%d bytes of its data are still missing", w.left))
+	}
+	err := w.data.flush(w.size)
+	if err == nil && w.data != w.head {
+		if err = w.head.flush(0); err == nil {
+			err = w.data.file.Commit()
+		}
+	}
+	if err != nil {
+		return WriteFailure(w.path, err)
+	}
+	return w.head.file.Commit()
+}
+
+// Close discards what has not been committed.
+func (w *Writer) Close() error { return errors.Join(w.data.file.Close(), w.head.file.Close()) }
+
+// WriteFailure returns err as "cannot write PATH: cause". It returns nil for nil.
+func WriteFailure(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	//nolint:errorlint // a path error wrapped in more words keeps them
+	if e, ok := err.(*fs.PathError); ok {
+		err = e.Err
+	}
+	return &fs.PathError{Op: "cannot write", Path: path, Err: err}
+}

@@ -1,0 +1,206 @@
+package dicom
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/ljpeg"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/picture"
+)
+
+// A grid is what the frames of one series have in common.
+type grid struct {
+	rows, columns, samples int
+	t                      gpu.DType
+}
+
+func (g grid) pixels() int { return g.rows * g.columns }
+func (g grid) values() int { return g.pixels() * g.samples }
+func (g grid) bytes() int  { return g.values() * g.t.Size() }
+
+// grid returns the size and type of the object's frames, and their number.
+func (o *object) grid() (g grid, frames int, err error) {
+	g = grid{rows: o.short(rows, 0), columns: o.short(columns, 0), samples: o.short(samplesPerPixel, 1)}
+	bits, kind := o.short(bitsAllocated, 0), "uint"
+	switch {
+	case o.pixelTag != pixelData:
+		kind = "float"
+	case bits == 1:
+		bits = 8
+	case o.short(representation, 0) == 1:
+		kind = "int"
+	}
+	var ok bool
+	if g.t, ok = dense.TypeOf(kind, bits); !ok || g.values() == 0 || g.samples > 4 {
+		return g, 0, fmt.Errorf("its pixels, %d by %d with %d samples of %d bits, are not supported", g.rows, g.columns, g.samples, bits)
+	}
+	count := max(1, o.number(numberOfFrames, 1))
+	const bestRatio = 8 * input.DeflateRatio
+	if size := count * float64(g.bytes()); size/bestRatio > float64(o.size) || count > float64(o.size) {
+		return g, 0, fmt.Errorf("%w: its header asks for %s of pixels", input.ErrCutOff, input.Size(int64(min(size, 1<<62))))
+	}
+	return g, int(count), nil
+}
+
+// unsupported refuses a compression that has no decoder here.
+func (o *object) unsupported() error {
+	process, _ := strings.CutPrefix(o.text(transferSyntax), jpegFamily)
+	name := map[string]string{
+		"51": "12-bit JPEG", "80": "JPEG-LS", "81": "JPEG-LS", "90": "JPEG 2000", "91": "JPEG 2000", "92": "JPEG 2000", "93": "JPEG 2000",
+		"201": "JPEG 2000", "202": "JPEG 2000", "203": "JPEG 2000",
+	}[process]
+	if name == "" {
+		name = fmt.Sprintf("the transfer syntax %.64q", o.text(transferSyntax))
+	}
+	return fmt.Errorf("its pixels are compressed with %s, which is not supported; convert it with: gdcmconv --raw IN.dcm OUT.dcm", name)
+}
+
+// decoder returns a function that decodes any of the object's frames into dst, with colours as interleaved RGB.
+func (o *object) decoder(g grid, frames int) (func(dst []byte, frame int) error, error) {
+	var decode func(dst, data []byte, g grid) error
+	switch syntax := o.text(transferSyntax); {
+	case o.native != nil:
+		return o.nativeDecoder(g, frames)
+	case syntax == runLength:
+		decode = o.decodeRuns
+	case syntax == jpegFamily+"57" || syntax == jpegFamily+"70":
+		decode = o.decodeLossless
+	case syntax == jpegFamily+"50" || syntax == jpegFamily+"51" && o.short(bitsStored, 8) <= 8:
+		decode = o.decodeBaseline
+	default:
+		return nil, o.unsupported()
+	}
+	packed := o.fragments
+	if frames == 1 {
+		packed = [][]byte{slices.Concat(packed...)}
+	} else if len(packed) > frames {
+		packed = nil
+		for _, fragment := range o.fragments {
+			if packed == nil || bytes.HasPrefix(fragment, []byte{0xff, 0xd8, 0xff}) {
+				packed = append(packed, nil)
+			}
+			packed[len(packed)-1] = append(packed[len(packed)-1], fragment...)
+		}
+	}
+	if len(packed) < frames {
+		return nil, fmt.Errorf("%w: it holds %d of its %d frames", input.ErrCutOff, len(packed), frames)
+	}
+	return func(dst []byte, frame int) error { return decode(dst, packed[frame], g) }, nil
+}
+
+func (o *object) nativeDecoder(g grid, frames int) (func(dst []byte, frame int) error, error) {
+	bits, values := o.short(bitsAllocated, 0), g.values()
+	halved := o.text(photometric) == "YBR_FULL_422" && bits == 8 && g.samples == 3 && g.columns%2 == 0 && len(o.native) < frames*values
+	if halved {
+		values = 2 * g.pixels()
+	}
+	if need := (frames*values*bits + 7) / 8; len(o.native) < need {
+		return nil, fmt.Errorf("%w: it holds %s of its %s of pixels", input.ErrCutOff, input.Size(int64(len(o.native))), input.Size(int64(need)))
+	}
+	if o.bigEndian && o.pixelVR != "OB" {
+		dense.Swap(o.native, max(2, g.t.Size()))
+	}
+	return func(dst []byte, frame int) error {
+		src, size := o.native[frame*values*bits/8:], g.t.Size()
+		switch {
+		case bits == 1:
+			for i := range dst {
+				bit := frame*values + i
+				dst[i] = o.native[bit/8] >> (bit % 8) & 1
+			}
+		case halved:
+			for i := range g.pixels() {
+				pair := src[i/2*4:]
+				dst[3*i], dst[3*i+1], dst[3*i+2] = pair[i%2], pair[2], pair[3]
+			}
+		case g.samples > 1 && o.short(planar, 0) == 1:
+			copy(dst, dense.RowMajor(src[:len(dst)], []int{g.pixels(), g.samples}, size))
+		default:
+			copy(dst, src)
+		}
+		o.finish(dst, g)
+		return nil
+	}, nil
+}
+
+// finish clears the bits above those that are stored, or extends the sign into them, and converts YCbCr to RGB.
+func (o *object) finish(data []byte, g grid) {
+	if spare := 8*g.t.Size() - o.short(bitsStored, 64); spare > 0 && spare < 8*g.t.Size() {
+		switch g.t {
+		case gpu.Uint8:
+			trim(data, spare)
+		case gpu.Int8:
+			trim(dense.View[int8](data), spare)
+		case gpu.Uint16:
+			trim(dense.View[uint16](data), spare)
+		case gpu.Int16:
+			trim(dense.View[int16](data), spare)
+		case gpu.Uint32:
+			trim(dense.View[uint32](data), spare)
+		case gpu.Int32:
+			trim(dense.View[int32](data), spare)
+		}
+	}
+	if g.samples == 3 && g.t == gpu.Uint8 && strings.HasPrefix(o.text(photometric), "YBR_FULL") {
+		for p := range slices.Chunk(data, 3) {
+			p[0], p[1], p[2] = picture.RGB(p[0], p[1], p[2])
+		}
+	}
+}
+
+func trim[T int8 | uint8 | int16 | uint16 | int32 | uint32](values []T, spare int) {
+	for i, x := range values {
+		values[i] = x << spare >> spare
+	}
+}
+
+// decodeRuns decodes annex G of part 5: one PackBits segment for each byte of each sample, the most significant first.
+func (o *object) decodeRuns(dst, data []byte, g grid) error {
+	size := g.t.Size()
+	segments := g.samples * size
+	if len(data) < 64 || int(binary.LittleEndian.Uint32(data)) != segments || segments > 15 {
+		return fmt.Errorf("its run-length data does not have the %d segments that its pixels need", segments)
+	}
+	plane := make([]byte, g.pixels())
+	for k := range segments {
+		start, end := int(binary.LittleEndian.Uint32(data[4+4*k:])), len(data)
+		if k+1 < segments {
+			end = min(end, int(binary.LittleEndian.Uint32(data[8+4*k:])))
+		}
+		if err := input.UnpackBits(plane, data[min(start, end):end]); err != nil {
+			return err
+		}
+		within := k/size*size + size - 1 - k%size
+		for i, b := range plane {
+			dst[i*segments+within] = b
+		}
+	}
+	o.finish(dst, g)
+	return nil
+}
+
+func (o *object) decodeLossless(dst, data []byte, g grid) error {
+	values, err := ljpeg.Decode(data, g.rows, g.columns, g.samples)
+	if err == nil {
+		dense.Store(dst, g.t, values)
+		o.finish(dst, g)
+	}
+	return err
+}
+
+func (o *object) decodeBaseline(dst, data []byte, g grid) error {
+	a, err := picture.EmbeddedJPEG(data, g.rows, g.columns, o.text(photometric) == "RGB")
+	if err != nil {
+		return err
+	} else if len(a.Data) != g.values() {
+		return fmt.Errorf("its JPEG data has the shape %v, and its header says %d by %d by %d", a.Shape, g.rows, g.columns, g.samples)
+	}
+	dense.Store(dst, g.t, a.Data)
+	return nil
+}
