@@ -1,14 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
+	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/stdlib/files"
 )
 
@@ -25,10 +22,9 @@ var convertCommand = command{
 			if err != nil {
 				return err
 			}
-			// The first signal lets the unfinished file be removed; a second ends the program at once.
-			ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := interruptible()
 			defer stop()
-			context.AfterFunc(ctx, stop)
+			defer new(ledger.Ledger).Guard()()
 			warnings, err := files.Convert(ctx, args[0], args[1], options)
 			if err != nil && ctx.Err() != nil {
 				return errors.New("interrupted; nothing was written")

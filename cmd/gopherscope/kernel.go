@@ -1,10 +1,8 @@
 package main
 
 import (
-	"context"
 	"os"
 	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -23,7 +21,8 @@ var kernelCommand = command{
 		return func(args []string) error {
 			interrupts := make(chan os.Signal, 1)
 			signal.Notify(interrupts, os.Interrupt)
-			ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+			interruptsCells.Store(true)
+			ctx, stop := interruptible()
 			defer stop()
 			if os.Getenv("JPY_PARENT_PID") != "" {
 				go whenOrphaned(stop)

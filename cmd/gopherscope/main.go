@@ -10,6 +10,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/pflag"
+
+	"github.com/gopherscope/gopherscope/internal/atomicfile"
 )
 
 // commands lists the commands in the order of the help text. Each has a file of its own.
@@ -48,7 +50,9 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
+	handleSignals()
 	err := dispatch(os.Args[1:])
+	atomicfile.Abandon() // what cells began to write and did not finish
 	if err == nil {
 		return
 	}

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -14,6 +12,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/sweep"
+	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/kernel/runner"
 	"github.com/gopherscope/gopherscope/notebooks"
 )
@@ -40,7 +40,14 @@ var runCommand = command{
 		session := addSessionFlags(flags)
 		addTimeoutFlag(flags, &options.Timeout)
 		flags.BoolVar(&options.AllowErrors, "allow-errors", false, "go on after a cell fails; the exit status is still 1")
-		return func(args []string) error { return runNotebook(args[0], options, session) }
+		sweepRun := flags.String(sweep.RunFlag, "", "write only what belongs to the sweep's run in `DIR`")
+		flags.Lookup(sweep.RunFlag).Hidden = true
+		return func(args []string) error {
+			if *sweepRun != "" {
+				defer ledger.Require(sweep.Owner(*sweepRun).Claim)()
+			}
+			return runNotebook(args[0], options, session)
+		}
 	},
 }
 
@@ -54,13 +61,6 @@ func addTimeoutFlag(flags *pflag.FlagSet, timeout *time.Duration) {
 		}
 		return nil
 	})
-}
-
-// interruptible returns a context that Ctrl-C or SIGTERM cancels. A second signal kills.
-func interruptible() (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
 
 func runNotebook(name string, options runner.Options, session *sessionFlags) error {
@@ -123,26 +123,11 @@ func checkDistinct(notebook string, options runner.Options) error {
 	}
 	for _, written := range []use{{"-o", options.Notebook}, {"--html", options.HTML}, {"--results", options.Results}} {
 		for _, other := range uses {
-			if sameFile(written.path, other.path) {
+			if ledger.Same(written.path, other.path) {
 				return usagef("%s %s is the same file as %s; choose another", written.role, written.path, other.role)
 			}
 		}
 		uses = append(uses, written)
 	}
 	return nil
-}
-
-// sameFile reports whether two paths lead to one ordinary file, which need not exist yet.
-func sameFile(a, b string) bool {
-	if a == "" || b == "" {
-		return false
-	}
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return os.SameFile(infoA, infoB) && infoA.Mode().IsRegular()
-	}
-	infoA, errA = os.Stat(filepath.Dir(a))
-	infoB, errB = os.Stat(filepath.Dir(b))
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB) && filepath.Base(a) == filepath.Base(b)
 }

@@ -104,7 +104,8 @@ func (f *sweepFlags) plan(notebook string, files []string) (*sweep.Plan, error) 
 	if err != nil {
 		return nil, err
 	}
-	plan := &sweep.Plan{Code: job.Outline(text).Code, Flags: f.session.args()}
+	outline := job.Outline(text)
+	plan := &sweep.Plan{Code: outline.Code, Outputs: append(outline.Outputs, "output"), Flags: f.session.args()}
 	if f.timeout > 0 {
 		plan.Flags = append(plan.Flags, "--timeout", f.timeout.String())
 	}
@@ -120,6 +121,7 @@ func (f *sweepFlags) plan(notebook string, files []string) (*sweep.Plan, error) 
 	plan.Dir, plan.Notebook = absolute(f.dir), absolute(path)
 	if path == "" {
 		plan.Notebook = notebooks.Scheme + notebooks.Name(strings.TrimPrefix(notebook, notebooks.Scheme))
+		plan.Code = plan.Notebook
 	}
 
 	var grid sweep.Grid

@@ -3,13 +3,17 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
+
+	"github.com/gopherscope/gopherscope/internal/ledger"
 )
 
 // A File is the next content of a path. It is a hidden file beside that path until [File.Commit].
@@ -23,6 +27,7 @@ type File struct {
 // Create starts to replace path. The caller defers [File.Close] and calls [File.Commit] once all is written.
 //
 // A symbolic link is followed and stays a link, an existing file keeps its permissions, and a read-only file is refused.
+// So is one that package ledger forbids.
 // A device or a pipe, such as /dev/stdout, is written in place.
 func Create(path string) (*File, error) {
 	old, err := os.Stat(path)
@@ -43,14 +48,24 @@ func Create(path string) (*File, error) {
 	case old.Mode().Perm()&0o222 == 0:
 		return nil, failure(path, errors.New("the file is read-only"))
 	}
+	if err := ledger.Check(path); err != nil {
+		return nil, err
+	}
 
 	target := follow(path)
+	if !filepath.IsAbs(target) { // a cell may change the working folder before the file is done
+		dir, err := os.Getwd()
+		if err != nil {
+			return nil, failure(path, err)
+		}
+		target = dir + "/" + target
+	}
 	mode := fs.FileMode(0o666)
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
 	dir, _ := filepath.Split(target)
-	f, err := os.OpenFile(dir+".gopherscope-"+rand.Text()+".tmp", os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+	f, err := openHidden(dir+".gopherscope-"+rand.Text()+".tmp", mode)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, failure(path, errors.New("its folder does not exist"))
 	} else if err != nil {
@@ -84,26 +99,64 @@ func follow(path string) string {
 	return path
 }
 
+// IsStream reports whether path can be written only once, as a pipe or /dev/stdout.
+func IsStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/")
+}
+
+// Try returns the error for which [Create] would refuse path, and changes nothing. It does not open a stream.
+func Try(path string) error {
+	if IsStream(path) {
+		return nil
+	}
+	f, err := Create(path)
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
 // Commit flushes the content to the disk and puts it in place.
-func (f *File) Commit() error {
+func (f *File) Commit() error { return CommitAll(f) }
+
+// CommitAll puts files that belong together in place, in order, once all are on the disk.
+// Neither a signal nor another writer of the same files comes between them.
+func CommitAll(files ...*File) error {
+	var moves []*File
+	for _, f := range files {
+		defer f.Close()
+		if err := f.finish(); err != nil {
+			return err
+		} else if !f.direct {
+			moves = append(moves, f)
+		}
+	}
+	hidden.Lock()
+	defer hidden.Unlock()
+	if len(moves) > 1 {
+		defer lockFolderOf(moves[0].target)()
+	}
+	for _, f := range moves {
+		if err := os.Rename(f.Name(), f.target); err != nil {
+			return failure(f.path, err)
+		}
+		f.done = true
+		delete(hidden.names, f.Name())
+		ledger.Wrote(f.target)
+	}
+	return nil
+}
+
+// finish closes a file that is complete. It asks the ledger again, since the old file may have been read meanwhile.
+func (f *File) finish() error {
 	if f.done {
 		return failure(f.path, os.ErrClosed)
-	}
-	f.done = true
-	if f.direct {
+	} else if f.direct {
+		f.done = true
 		return failure(f.path, f.File.Close())
 	}
-	err := f.Sync()
-	if closeErr := f.File.Close(); err == nil {
-		err = closeErr
-	}
-	if err == nil {
-		err = os.Rename(f.Name(), f.target)
-	}
-	if err != nil {
-		_ = os.Remove(f.Name())
-	}
-	return failure(f.path, err)
+	return failure(f.path, cmp.Or(f.Sync(), f.File.Close(), ledger.Check(f.target)))
 }
 
 // Close discards the content and leaves the path as it was. After [File.Commit] it does nothing.
@@ -114,7 +167,7 @@ func (f *File) Close() error {
 	f.done = true
 	err := f.File.Close()
 	if !f.direct {
-		err = os.Remove(f.Name())
+		err = removeHidden(f.Name())
 	}
 	return failure(f.path, err)
 }

@@ -1,9 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,10 +19,24 @@ import (
 
 const resultsFormat = 1
 
-// isStream reports whether path can be written only once, as a pipe or /dev/stdout.
-func isStream(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir() && !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/")
+// A fileKind is what one of the run's own files is called, and how it starts.
+type fileKind struct{ name, ending, start string }
+
+var fileKinds = [...]fileKind{{"a notebook", ".ipynb", "{"}, {"a page", ".htm", "<!DOCTYPE html"}, {"a file of results", ".json", "{"}}
+
+// check refuses a file that has neither the name nor the content of its kind. It may be an input that no cell has read yet.
+func (k fileKind) check(path string) error {
+	if atomicfile.IsStream(path) || strings.HasPrefix(strings.ToLower(filepath.Ext(path)), k.ending) {
+		return nil
+	}
+	head := make([]byte, len(k.start))
+	if f, err := os.Open(path); err == nil {
+		defer f.Close()
+		if n, _ := f.Read(head); n > 0 && !strings.EqualFold(string(head), k.start) {
+			return fmt.Errorf("cannot write %s: it exists, and is not %s; choose another name", path, k.name)
+		}
+	}
+	return nil
 }
 
 // checkFiles tries each output path, so that a long run does not end in a file that cannot be written.
@@ -29,16 +46,12 @@ func (r *run) checkFiles() error {
 	if err != nil {
 		return err
 	}
-	for _, path := range []*string{&r.Notebook, &r.HTML, &r.Results} {
+	for i, path := range []*string{&r.Notebook, &r.HTML, &r.Results} {
 		if *path == "" {
 			continue
 		}
-		if !isStream(*path) {
-			f, err := atomicfile.Create(*path)
-			if err != nil {
-				return err
-			}
-			f.Close()
+		if err := cmp.Or(atomicfile.Try(*path), fileKinds[i].check(*path)); err != nil {
+			return err
 		}
 		if !strings.HasPrefix(*path, "/") {
 			*path = dir + "/" + *path // not cleaned: ".." after a link is not a lexical matter
@@ -49,12 +62,20 @@ func (r *run) checkFiles() error {
 
 // checkpoint saves the cells that have finished.
 func (r *run) checkpoint() error {
-	if r.Notebook == "" || isStream(r.Notebook) {
+	if r.Notebook == "" || atomicfile.IsStream(r.Notebook) {
 		return nil
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return atomicfile.Write(r.Notebook, r.notebook.Write)
+	return r.replace(r.Notebook, r.notebook.Write)
+}
+
+// replace writes one of the run's own files, unless a cell has read it.
+func (r *run) replace(path string, fill func(io.Writer) error) error {
+	if err := r.read.Check(path); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, fill)
 }
 
 // writeFiles writes every file that was asked for, and returns the first error. failure is the run's.
@@ -63,7 +84,7 @@ func (r *run) writeFiles(failure error) (first error) {
 		if path == "" {
 			return
 		}
-		if err := atomicfile.Write(path, fill); first == nil {
+		if err := r.replace(path, fill); first == nil {
 			first = err
 		}
 	}

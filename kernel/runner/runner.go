@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/kernel"
 	"github.com/gopherscope/gopherscope/kernel/internal/ipynb"
 	"github.com/gopherscope/gopherscope/kernel/internal/shell"
@@ -54,6 +55,7 @@ type run struct {
 	shell    *shell.Shell
 	terminal *terminal
 	inputs   *inputs
+	read     ledger.Ledger
 	count    int
 	failures []error
 
@@ -70,8 +72,10 @@ func Run(ctx context.Context, notebook []byte, options Options) error {
 	if err := r.prepare(notebook); err != nil {
 		return refusal{err}
 	}
+	stopWatching := r.read.Watch()
 	err := r.runCells(ctx)
 	r.shell.Close()
+	stopWatching()
 	if errors.Is(err, ErrRefused) {
 		return err
 	}

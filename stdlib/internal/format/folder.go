@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
@@ -133,6 +134,9 @@ func stack(found []slice) (*dense.File, error) {
 			}
 		}
 		body.slices = append(body.slices, s)
+	}
+	for _, s := range body.slices {
+		ledger.Read(s.path) // its content is read later
 	}
 	if body.each, err = body.header.Size(); err != nil {
 		return nil, err

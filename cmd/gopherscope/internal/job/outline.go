@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // coverTag marks the cell whose picture stands for a notebook.
@@ -18,6 +21,9 @@ type Summary struct {
 	Title   string // its first heading
 	Code    string // a hash of its code, which outputs and prose do not change
 	Picture []byte // the first PNG of the cell tagged "cover", or else of any cell; nil if there is none
+
+	// Outputs are the parameters that name what it writes, as its cells' metadata lists them.
+	Outputs []string
 }
 
 // text is a string that a notebook stores whole or as a list of lines.
@@ -38,15 +44,18 @@ func Outline(notebook []byte) (s Summary) {
 		Cells []struct {
 			Type     string `json:"cell_type"`
 			Source   text
-			Metadata struct{ Tags []string }
-			Outputs  []struct {
+			Metadata struct {
+				Tags        []string
+				Gopherscope struct{ Outputs []string }
+			}
+			Outputs []struct {
 				Data struct {
 					PNG text `json:"image/png"`
 				}
 			}
 		}
 	}
-	if json.Unmarshal(bytes.TrimPrefix(notebook, []byte("\uFEFF")), &stored) != nil {
+	if json.NewDecoder(transform.NewReader(bytes.NewReader(notebook), unicode.BOMOverride(transform.Nop))).Decode(&stored) != nil {
 		return Summary{Code: fmt.Sprintf("%x", sha256.Sum256(notebook))}
 	}
 	code, covered := sha256.New(), false
@@ -56,6 +65,7 @@ func Outline(notebook []byte) (s Summary) {
 		} else if title, ok := strings.CutPrefix(string(c.Source), "# "); ok && s.Title == "" {
 			s.Title, _, _ = strings.Cut(title, "\n")
 		}
+		s.Outputs = append(s.Outputs, c.Metadata.Gopherscope.Outputs...)
 		cover := slices.Contains(c.Metadata.Tags, coverTag)
 		for _, o := range c.Outputs {
 			if o.Data.PNG != "" && (s.Picture == nil || cover && !covered) {

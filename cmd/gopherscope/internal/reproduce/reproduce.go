@@ -2,6 +2,7 @@
 package reproduce
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,11 +54,29 @@ func (o *Options) Prepare() (err error) {
 	if err := os.MkdirAll(o.Dir, 0o777); err != nil {
 		return err
 	}
-	index, err := atomicfile.Create(o.index())
-	if err != nil {
-		return err
+	return cmp.Or(o.checkFolder(), atomicfile.Try(o.index()))
+}
+
+// checkFolder refuses a folder in which the site would replace files of another origin, such as a copy of a paper's notebook.
+func (o *Options) checkFolder() error {
+	foreign := func(path string) error {
+		return fmt.Errorf("%s is not from an earlier reproduction, and would be replaced; choose another folder with -o", path)
 	}
-	return index.Close()
+	if page, _ := os.ReadFile(o.index()); len(page) > 0 && !strings.Contains(string(page), "<span>gopherscope</span>") {
+		return foreign(o.index())
+	}
+	for _, p := range papers() {
+		stem := filepath.Join(o.Dir, p.name)
+		if _, err := os.Stat(stem + job.LogFile); err == nil || !o.wants(p) { // a run starts with its log
+			continue
+		}
+		for _, ending := range []string{job.NotebookFile, job.PageFile, job.PictureFile} {
+			if _, err := os.Stat(stem + ending); err == nil {
+				return foreign(stem + ending)
+			}
+		}
+	}
+	return nil
 }
 
 func (o *Options) index() string { return filepath.Join(o.Dir, "index.html") }

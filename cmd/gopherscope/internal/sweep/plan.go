@@ -13,6 +13,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/job"
+	"github.com/gopherscope/gopherscope/internal/atomicfile"
+	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/kernel/runner"
 )
 
@@ -71,7 +74,8 @@ type Plan struct {
 	Dir      string   // the sweep's folder
 	WorkDir  string   // where cells run
 	Notebook string   // a path, or a built-in notebook's name after notebooks.Scheme
-	Code     string   // the hash of its code
+	Code     string   // the hash of its code; for a built-in notebook, which is part of the program, its name
+	Outputs  []string // the parameters that name what it writes
 	Flags    []string // for each "gopherscope run"
 	Runs     []Run
 }
@@ -79,7 +83,35 @@ type Plan struct {
 func (p *Plan) folder(r Run) string { return filepath.Join(p.Dir, "runs", r.Name) }
 
 // stem returns the path of a run's files, without their endings.
-func (p *Plan) stem(r Run) string { return filepath.Join(p.folder(r), "run") }
+func (p *Plan) stem(r Run) string { return filepath.Join(p.folder(r), runStem) }
+
+const runStem = "run"
+
+// ownEndings are those of the files that the sweep keeps for each run.
+var ownEndings = []string{job.PageFile, job.NotebookFile, job.ResultsFile, job.PictureFile, job.LogFile, recordEnding, claimsEnding}
+
+func isOwnFile(name string) bool {
+	ending, ok := strings.CutPrefix(name, runStem)
+	return ok && slices.Contains(ownEndings, ending)
+}
+
+// absolute returns a path as cells understand it.
+func (p *Plan) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return p.WorkDir + "/" + path
+}
+
+// outputs returns the parameters of a run that name a file or a folder to write.
+func (p *Plan) outputs(r Run) (outputs []runner.Parameter) {
+	for _, parameter := range r.Parameters {
+		if parameter.Value != "" && slices.Contains(p.Outputs, parameter.Name) && !atomicfile.IsStream(p.absolute(parameter.Value)) {
+			outputs = append(outputs, parameter)
+		}
+	}
+	return outputs
+}
 
 // Expand gives the plan a run for each point of the grid.
 func (p *Plan) Expand(g Grid) error {
@@ -92,7 +124,7 @@ func (p *Plan) Expand(g Grid) error {
 	if len(g) == 0 {
 		return errors.New("there is nothing to sweep; give input files, or --grid name=a,b,c")
 	}
-	written := map[string]bool{}
+	written := map[string]string{}
 	for index := range count {
 		r := Run{Parameters: make([]runner.Parameter, len(g))}
 		for k, axis := range slices.Backward(g) {
@@ -105,13 +137,15 @@ func (p *Plan) Expand(g Grid) error {
 			if !g[k].Files {
 				parameter.Value = strings.ReplaceAll(parameter.Value, RunMark, p.folder(r))
 			}
-			if parameter.Name != "output" || parameter.Value == "" {
-				continue
+		}
+		for _, output := range p.outputs(r) {
+			place := ledger.Place(p.absolute(output.Value))
+			if name, own := within(p.folder(r), place); own && isOwnFile(name) {
+				return fmt.Errorf("the sweep keeps a file %s/%s itself; give %s another name", RunMark, name, output.Name)
+			} else if other, taken := written[place]; taken && other != r.Name {
+				return fmt.Errorf("several runs would write %s; give each its own with -p %s=%s/%s", output.Value, output.Name, RunMark, filepath.Base(output.Value))
 			}
-			if written[parameter.Value] {
-				return fmt.Errorf("several runs would write %s; give each its own with -p output=%s/%s", parameter.Value, RunMark, filepath.Base(parameter.Value))
-			}
-			written[parameter.Value] = true
+			written[place] = r.Name
 		}
 		p.Runs = append(p.Runs, r)
 	}

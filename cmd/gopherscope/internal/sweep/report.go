@@ -24,6 +24,13 @@ import (
 //go:embed index.html
 var layout string
 
+// The table and the page in the sweep's folder.
+const (
+	tableFile  = "results.csv"
+	pageFile   = "index.html"
+	titleStart = "A sweep of "
+)
+
 // mostColumns is the most that one value is spread over. A larger one stays in one cell, as JSON.
 const mostColumns = 64
 
@@ -174,13 +181,13 @@ func (p *Plan) report(log io.Writer) error {
 		counts[r.Record.State]++
 	}
 	summary := fmt.Sprintf("%d done, %d failed, %d missing", counts[done], counts[failed], counts[missing])
-	csvPath, pagePath := filepath.Join(p.Dir, "results.csv"), filepath.Join(p.Dir, "index.html")
+	csvPath, pagePath := filepath.Join(p.Dir, tableFile), filepath.Join(p.Dir, pageFile)
 	if err := t.writeCSV(csvPath); err != nil {
 		return err
 	}
 	name := strings.TrimPrefix(filepath.Base(p.Notebook), notebooks.Scheme)
 	err := site.Write(pagePath, layout, map[string]any{
-		"Title": "A sweep of " + name, "Summary": summary, "Table": t, "Dir": p.Dir + "/", "Unfinished": counts[done] < len(t.Rows),
+		"Title": titleStart + name, "Summary": summary, "Table": t, "Dir": p.Dir + "/", "Unfinished": counts[done] < len(t.Rows),
 	})
 	if err != nil {
 		return err

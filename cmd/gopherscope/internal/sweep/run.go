@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/job"
@@ -21,15 +23,20 @@ const (
 	missing = "missing" // not begun, not ended, or out of date
 )
 
-const recordEnding = ".status.json"
+const (
+	recordEnding = ".status.json"
+	recordFormat = 2
+)
 
 // A record is what a run leaves when it begins, and again when it ends.
 type record struct {
+	Format  int               `json:"format"`
 	State   string            `json:"state"`
 	Reason  string            `json:"reason,omitempty"`
 	Seconds float64           `json:"seconds,omitempty"`
-	Code    string            `json:"code"`             // the hash of the notebook's
-	Inputs  map[string]string `json:"inputs,omitempty"` // the stamp of each file that it read
+	Code    string            `json:"code"`              // as in the plan
+	Inputs  map[string]string `json:"inputs,omitempty"`  // the stamp of each file that it read
+	Outputs []string          `json:"outputs,omitempty"` // the files that it made, from its folder unless they are absolute; each is quoted, to keep names that are not UTF-8
 }
 
 func (p *Plan) write(r Run, rec record) error {
@@ -40,11 +47,22 @@ func (p *Plan) write(r Run, rec record) error {
 	return atomicfile.WriteFile(p.stem(r)+recordEnding, text)
 }
 
-// check returns a run's record, with the state that it has now.
-func (p *Plan) check(r Run) (rec record) {
+// read returns a run's record as it was left, in today's format.
+func (p *Plan) read(r Run) (rec record, ok bool) {
 	text, err := os.ReadFile(p.stem(r) + recordEnding)
+	if err != nil || json.Unmarshal(text, &rec) != nil {
+		return rec, false
+	} else if rec.Format < recordFormat {
+		p.migrate(r, &rec)
+	}
+	return rec, true
+}
+
+// check returns a run's record, with the state that it has now.
+func (p *Plan) check(r Run) record {
+	rec, ok := p.read(r)
 	switch {
-	case err != nil || json.Unmarshal(text, &rec) != nil:
+	case !ok:
 		return record{State: missing, Reason: "it has not run"}
 	case rec.Code != p.Code:
 		return record{State: missing, Reason: "the notebook has changed since it ran"}
@@ -59,15 +77,69 @@ func (p *Plan) check(r Run) (rec record) {
 			return record{State: missing, Reason: path + " has changed since it ran"}
 		}
 	}
+	for _, quoted := range rec.Outputs {
+		path := p.outputPath(r, quoted)
+		if _, err := os.Stat(path); err != nil {
+			return record{State: missing, Reason: "its output " + path + " is gone"}
+		}
+	}
 	return rec
+}
+
+// outputPath returns the absolute path of one of a record's outputs.
+func (p *Plan) outputPath(r Run, quoted string) string {
+	path, _ := strconv.Unquote(quoted) // a damaged name stands for the folder
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.folder(r), path)
+}
+
+// files returns the time of each file in a run's folder that is not the sweep's own.
+func (p *Plan) files(r Run) map[string]time.Time {
+	times := map[string]time.Time{}
+	_ = fs.WalkDir(os.DirFS(p.folder(r)), ".", func(name string, _ fs.DirEntry, _ error) error { // what cannot be read is no output
+		if info, err := os.Stat(filepath.Join(p.folder(r), name)); err == nil && !info.IsDir() && !isOwnFile(name) {
+			times[name] = info.ModTime()
+		}
+		return nil
+	})
+	return times
+}
+
+// made returns the outputs of a run that has just ended, given the files that its folder had before.
+func (p *Plan) made(r Run, before map[string]time.Time) (quoted []string) {
+	for name, when := range p.files(r) {
+		if !when.Equal(before[name]) {
+			quoted = append(quoted, strconv.Quote(name))
+		}
+	}
+	for _, path := range Owner(p.folder(r)).claimed() {
+		if _, err := os.Stat(path); err == nil {
+			quoted = append(quoted, strconv.Quote(path))
+		}
+	}
+	slices.Sort(quoted)
+	return quoted
+}
+
+// claimOutputs claims the files that a run's parameters name, since a cell may write them with package os, unseen.
+func (p *Plan) claimOutputs(r Run) error {
+	for _, output := range p.outputs(r) {
+		path := p.absolute(output.Value)
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			continue
+		}
+		if err := Owner(p.folder(r)).Claim(path); err != nil {
+			return fmt.Errorf("cannot write %s: %w", output.Value, err)
+		}
+	}
+	return nil
 }
 
 // stamp returns a hash of the size and the time of a file, or of each in a folder. Reading them all would take as long as many runs.
 func (p *Plan) stamp(path string) string {
-	if !filepath.IsAbs(path) {
-		path = p.WorkDir + "/" + path
-	}
-	path, _ = filepath.EvalSymlinks(path)
+	path, _ = filepath.EvalSymlinks(p.absolute(path))
 	sum := sha256.New()
 	_ = filepath.WalkDir(path, func(name string, _ fs.DirEntry, _ error) error { // what cannot be read changes the hash by its absence
 		if name == p.Dir {
@@ -83,18 +155,24 @@ func (p *Plan) stamp(path string) string {
 
 // do does one run, with env added to its environment. Its error is for a record that cannot be kept.
 func (p *Plan) do(ctx context.Context, r Run, env ...string) (record, error) {
-	rec := record{State: missing, Reason: "it began and has not ended: it was killed, or is still running", Code: p.Code}
+	rec := record{Format: recordFormat, State: missing, Reason: "it began and has not ended: it was killed, or is still running", Code: p.Code}
 	if text, err := os.ReadFile(p.Notebook); err == nil {
 		rec.Code = job.Outline(text).Code // it may have been edited while this run waited
 	}
 	if err := os.MkdirAll(p.folder(r), 0o777); err != nil {
 		return rec, err
 	}
+	p.adopt(r)
 	if err := p.write(r, rec); err != nil {
 		return rec, err
 	}
-	start := time.Now()
-	failure := job.Job{Notebook: p.Notebook, Parameters: r.Parameters, Flags: p.Flags, Env: env, Dir: p.WorkDir, Stem: p.stem(r)}.Run(ctx)
+	start, before := time.Now(), p.files(r)
+	failure := p.claimOutputs(r)
+	if failure == nil {
+		flags := append([]string{"--" + RunFlag, p.folder(r)}, p.Flags...)
+		failure = job.Job{Notebook: p.Notebook, Parameters: r.Parameters, Flags: flags, Env: env, Dir: p.WorkDir, Stem: p.stem(r)}.Run(ctx)
+	}
+	rec.Outputs = p.made(r, before)
 	rec.State, rec.Reason, rec.Seconds = done, "", float64(time.Since(start).Milliseconds())/1000
 	if failure != nil {
 		rec.State, rec.Reason = failed, failure.Error()

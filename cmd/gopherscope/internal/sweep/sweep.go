@@ -27,6 +27,9 @@ type Options struct {
 
 // Run does the runs that are not done, and writes the table and the page. It fails if any run is still not done.
 func (p *Plan) Run(ctx context.Context, o Options) error {
+	if err := p.checkFolder(); err != nil {
+		return err
+	}
 	if o.Gather {
 		return p.report(o.Log)
 	}

@@ -119,16 +119,14 @@ func (w *Writer) Commit() error {
 	if w.left > 0 {
 		return WriteFailure(w.path, fmt.Errorf("%d bytes of its data are still missing", w.left))
 	}
-	err := w.data.flush(w.size)
-	if err == nil && w.data != w.head {
-		if err = w.head.flush(0); err == nil {
-			err = w.data.file.Commit()
-		}
-	}
-	if err != nil {
+	if err := w.data.flush(w.size); err != nil {
+		return WriteFailure(w.path, err)
+	} else if w.data == w.head {
+		return w.head.file.Commit()
+	} else if err := w.head.flush(0); err != nil {
 		return WriteFailure(w.path, err)
 	}
-	return w.head.file.Commit()
+	return atomicfile.CommitAll(w.data.file, w.head.file)
 }
 
 // Close discards what has not been committed.

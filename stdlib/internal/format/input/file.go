@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+
+	"github.com/gopherscope/gopherscope/internal/ledger"
 )
 
 // ErrCutOff reports a file that ends before its content does.
@@ -23,7 +25,14 @@ type File struct {
 }
 
 // Open opens a regular file. A pipe or a device is refused, since reading it might never end.
+// From then on the file is an input, which no command or recipe replaces.
 func Open(path string) (*File, error) {
+	ledger.Read(path)
+	return glance(path)
+}
+
+// glance opens a file only to see what kind it is.
+func glance(path string) (*File, error) {
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, Failure(path, err)

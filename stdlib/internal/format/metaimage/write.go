@@ -53,8 +53,8 @@ func Layout(path string, array dense.Header) (layout dense.Layout, err error) {
 	copy(origin, g.Origin[:])
 
 	name := "LOCAL"
-	if stem, ext := input.Ext(path); ext == ".mhd" {
-		layout.DataPath = stem + ".raw"
+	if _, ext := input.Ext(path); ext == ".mhd" {
+		layout.DataPath = dense.DataPath(path)
 		if name = filepath.Base(layout.DataPath); strings.ContainsAny(name, "%\r\n") {
 			return layout, errors.New("a .mhd header cannot name a data file with a % or a line break; use .mha")
 		} else if strings.HasPrefix(name, "LIST") || name[0] == ' ' {

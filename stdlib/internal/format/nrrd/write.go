@@ -27,8 +27,8 @@ func Layout(path string, array dense.Header) (layout dense.Layout, err error) {
 	field("sizes", dense.Join(dense.Reversed(array.Shape), " "))
 	writeAxes(field, array)
 	field("endian", "little")
-	if stem, ext := input.Ext(path); ext == ".nhdr" {
-		layout.DataPath = stem + ".raw"
+	if _, ext := input.Ext(path); ext == ".nhdr" {
+		layout.DataPath = dense.DataPath(path)
 		name := filepath.Base(layout.DataPath)
 		if strings.ContainsAny(name, "\r\n") {
 			return layout, errors.New("a .nhdr header cannot name a data file with a line break; use .nrrd")
