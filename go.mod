@@ -21,6 +21,7 @@ require (
 	github.com/yuin/goldmark v1.8.8
 	golang.org/x/image v0.48.0
 	golang.org/x/mod v0.43.0
+	golang.org/x/net v0.63.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.48.0
 	golang.org/x/text v0.44.0
@@ -44,6 +45,5 @@ require (
 	github.com/pkg/errors v0.9.1 // indirect
 	github.com/visualfc/funcval v0.1.5 // indirect
 	github.com/visualfc/xtype v0.3.3 // indirect
-	golang.org/x/net v0.63.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 )

@@ -321,7 +321,7 @@ func TestReadTissues(t *testing.T) {
 	want := []Tissue{{2, "", 0.25, 5, 0.9, 1.37}}
 	for _, text := range []string{
 		"label,mua,mus,g,n\n2,0.25,5,0.9,1.37\n", "2,0.25,5,0.9,1.37", "\ufeffN;G;MUS;MuA;Label;notes\r\n1,37;0,9;5;0,25;2;none\r\n\r\n",
-		"label,mua (1/cm),mus [mm^-1],g,n\n2,2.5,5,0.9,1.37\n", "label,mua (per m),mus (cm⁻¹),g,n\n2,250,50,0.9,1.37\n",
+		"label,mua,mus,g,n\n,1/cm,[1/cm],-,\n2,2.5,50,0.9,1.37\n", "label,mua (1/cm),mus [mm^-1],g,n\n2,2.5,5,0.9,1.37\n", "label,mua (per m),mus (cm⁻¹),g,n\n2,250,50,0.9,1.37\n",
 	} {
 		if got, err := read(text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %v and %v", text, got, err)
@@ -332,6 +332,7 @@ func TestReadTissues(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"label,mua,musp,g,n\n1,1,1,0,1\n": `"mus"`, "label,mua,mus,g,n\n1.5,1,1,0,1\n": "1.5", "label,mua,mus,g,n\n1,low,1,0,1\n": "low",
+		"label,mua (1/mm),mus,g,n\n,1/cm,,,\n1,1,1,0,1\n": "unknown unit", "label,mua (0.01/mm),mus,g,n\n1,1,1,0,1\n": "unknown unit",
 		"label,mua (1/inch),mus,g,n\n1,1,1,0,1\n": "unknown unit", "label,mua,mus,g,n\n": "tissues.csv",
 	} {
 		_, err := read(text)

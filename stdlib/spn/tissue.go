@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -106,7 +107,7 @@ func (m *Model) tissuesFor(given []Tissue) ([]Tissue, error) {
 // ReadTissues returns the tissues in a CSV file with the columns label, mua, mus, g and n, and perhaps name.
 //
 // Columns may come in any order and letter case; five with no header are taken in that order. Coefficients are in 1/mm,
-// unless their header gives 1/cm or 1/m in brackets, as in "mua (1/cm)".
+// unless their header gives 1/cm or 1/m in brackets, as in "mua (1/cm)", or a row of units under it does.
 func ReadTissues(path string) ([]Tissue, error) {
 	t, err := table.Read(path)
 	if err != nil {
@@ -153,6 +154,9 @@ func tissuesIn(t *table.Table) ([]Tissue, error) {
 	return tissues, nil
 }
 
+// scaledUnit matches a unit with a factor or a power, such as 0.01/mm or mm^-2.
+var scaledUnit = regexp.MustCompile(`[02-9²³%]|11|\.1`)
+
 // unitOf returns the mm in the length that a column's header names.
 func unitOf(t *table.Table, column string) (float64, error) {
 	for _, header := range t.Names() {
@@ -161,7 +165,7 @@ func unitOf(t *table.Table, column string) (float64, error) {
 		}
 		_, unit, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(header, "[", "(")), "(")
 		letters := strings.Join(strings.FieldsFunc(strings.ReplaceAll(unit, "per", ""), func(r rune) bool { return !unicode.IsLetter(r) }), "")
-		if mm, known := map[string]float64{"": 1, "mm": 1, "cm": 10, "m": 1000}[letters]; known {
+		if mm, known := map[string]float64{"": 1, "mm": 1, "cm": 10, "m": 1000}[letters]; known && !scaledUnit.MatchString(unit) {
 			return mm, nil
 		}
 		return 0, fmt.Errorf("the column %.40q has an unknown unit; want 1/mm, 1/cm or 1/m", header)

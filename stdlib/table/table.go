@@ -28,6 +28,7 @@ func New(names ...string) *Table { return &Table{cells: csvfile.Table{Names: sli
 // Read returns the table in a CSV file, however a spreadsheet saved it: with commas, semicolons or tabs, decimal points
 // or commas, in UTF-8, UTF-16 or Windows-1252, and with titles above it or empty rows and columns.
 // If the first row is all numbers there is no header, and the columns are named "1", "2" and so on.
+// A row of units under the header goes into the names, as in "mua (1/cm)".
 func Read(path string) (*Table, error) {
 	cells, err := csvfile.Read(path)
 	if err != nil {

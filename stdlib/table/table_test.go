@@ -123,3 +123,26 @@ func TestShownTablesAreShortAndTextStaysText(t *testing.T) {
 	}
 	devicetest.Panics(t, func() { long.Add(1, 2) }, "want 1 values", "have 2")
 }
+
+func TestUnitsAndRowsAreKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	late := strings.Repeat("# a long remark\n", 100)
+	for text, want := range map[string]string{
+		"name,x,y (s)\nUnit,[mm],s\na,1,2\n":   "[name x (mm) y (s)] 1",
+		"name,x\n,mm\na,1\nname,x\n,mm\nb,2\n": "[name x (mm)] 2",
+		"name,x\na,lost\nb,2\n":                "[name x] 2",
+		"name,x\na,1\nb,2\nc,\n":               "[name x] 3",
+		"name,x\na,1\nb,2\nSource: the lab,\n": "[name x] 2",
+		late + "name,x\n,µm\na,1\n":            "[name x (µm)] 1",
+		late + "name,x\n,\xb5m\na,1\n":         "[name x (µm)] 1",
+	} {
+		if err := os.WriteFile("t.csv", []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if read, err := table.Read("t.csv"); err != nil {
+			t.Error(err)
+		} else if got := fmt.Sprint(read.Names(), read.Len()); got != want {
+			t.Errorf("%q: got %s, want %s", strings.TrimPrefix(text, late), got, want)
+		}
+	}
+}

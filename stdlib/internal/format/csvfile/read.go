@@ -14,7 +14,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/net/html/charset"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 )
@@ -72,10 +72,12 @@ func Read(path string) (*Table, error) {
 	if s.Err() != nil {
 		return nil, s.Err()
 	} else if bytes.IndexByte(text, 0) >= 0 {
-		return nil, errors.New("it is not text; if it is a workbook, save the sheet as CSV")
+		return nil, errors.New("it is not text; if it is a workbook, save the sheet as CSV in UTF-8")
 	}
-	if !utf8.Valid(text) {
-		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // every byte has a meaning
+	// The library looks at only so many bytes, and ASCII tells it nothing.
+	encoding, _, _ := charset.DetermineEncoding(bytes.TrimLeftFunc(text, func(r rune) bool { return r < utf8.RuneSelf }), "")
+	if text, err = encoding.NewDecoder().Bytes(text); err != nil {
+		return nil, err
 	}
 	text = bytes.TrimSuffix(text, []byte("\x1a\n"))
 	t := &Table{comma: delimiter(text)}
@@ -195,7 +197,13 @@ func (t *Table) shape(rows []Row) error {
 		t.Warnings = append(t.Warnings, fmt.Sprintf("line %d is taken for the names of the columns, though it has as many numbers as the next", header.Line))
 	}
 	header.Cells[0] = strings.TrimSpace(strings.TrimPrefix(header.Cells[0], "# "))
-	data = t.withoutNotes(data, header, width)
+	data = slices.DeleteFunc(data, func(r Row) bool { return isRemark(r, header) || slices.Equal(r.Cells, header.Cells) })
+	var units Row
+	if len(data) > 1 && isUnits(data[0], data[1]) {
+		units = data[0]
+		data = slices.DeleteFunc(data, func(r Row) bool { return slices.Equal(r.Cells, units.Cells) })
+	}
+	data = t.withoutNotes(data, width)
 	if err := input.Check(16 * int64(len(header.Cells)) * int64(len(data))); err != nil {
 		return err
 	}
@@ -224,6 +232,9 @@ func (t *Table) shape(rows []Row) error {
 			t.Names[i] = strconv.Itoa(i + 1)
 		}
 	}
+	for i, unit := range keep(units.Cells) {
+		t.Names[i] = withUnit(t.Names[i], unit)
+	}
 	for _, r := range data {
 		t.Rows = append(t.Rows, Row{r.Line, keep(r.Cells)})
 	}
@@ -237,29 +248,18 @@ func isRemark(r, data Row) bool {
 	return strings.HasPrefix(r.Cells[0], "#") && (len(r.Cells) != len(data.Cells) || r.filled() == 1 && data.filled() > 1)
 }
 
-// isUnits reports whether a row has no numbers, and has words above some of the next row's.
-func isUnits(r, next Row) bool {
-	for i, cell := range r.Cells[:min(len(r.Cells), len(next.Cells))] {
-		if isNumber(next.Cells[i]) && !slices.Contains(missing, strings.ToLower(cell)) {
-			return r.numbers() == 0
-		}
-	}
-	return false
-}
-
 var total = regexp.MustCompile(`(?i)^(grand )?(totals?|sum|summe|gesamt)\b:?$`)
 
-// withoutNotes leaves out remarks, repeats of the header, and the units above and the notes and totals below a table of numbers.
-func (t *Table) withoutNotes(data []Row, header Row, width int) []Row {
-	data = slices.DeleteFunc(data, func(r Row) bool { return isRemark(r, header) || slices.Equal(r.Cells, header.Cells) })
-	if len(data) > 1 && isUnits(data[0], data[1]) {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("line %d is left out, as the units of the columns", data[0].Line))
-		data = data[1:]
-	}
+// withoutNotes leaves out the notes and totals below a table of numbers.
+func (t *Table) withoutNotes(data []Row, width int) []Row {
 	for len(data) > 1 && width > 1 && data[0].numbers() > 0 {
-		last := data[len(data)-1]
-		text := last.Cells[slices.IndexFunc(last.Cells, func(cell string) bool { return cell != "" })]
-		if (last.filled() > 1 || last.numbers() > 0) && !total.MatchString(text) {
+		last, above := data[len(data)-1], data[len(data)-2]
+		column := slices.IndexFunc(last.Cells, func(cell string) bool { return cell != "" })
+		text := last.Cells[column]
+		// One word straight under other words is the name of a row whose numbers are missing.
+		isName := last.Line == above.Line+1 && column < len(data[0].Cells) && data[0].Cells[column] != "" &&
+			!isNumber(data[0].Cells[column]) && !strings.ContainsAny(text, " :")
+		if (last.filled() > 1 || last.numbers() > 0 || isName) && !total.MatchString(text) {
 			break
 		}
 		t.Warnings = append(t.Warnings, fmt.Sprintf("line %d is left out, as a note or a total: %.40q", last.Line, text))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // LongestLine is the most bytes in a line or a word of text.
@@ -42,7 +43,7 @@ func ScanBytes(path string) (*Scanner, error) {
 	return &Scanner{r: f, file: f}, nil
 }
 
-// Scan opens a text file, which may be gzipped, start with a byte-order mark, or be UTF-16.
+// Scan opens a text file, which may be gzipped, and may start with the byte-order mark of UTF-8 or UTF-16.
 func Scan(path string) (*Scanner, error) {
 	f, err := Open(path)
 	if err != nil {
@@ -53,38 +54,18 @@ func Scan(path string) (*Scanner, error) {
 		f.Close()
 		return nil, err
 	}
-	s := &Scanner{r: r, file: f}
-	head := s.Peek(64)
-	if order, ok := utf16Order(head); ok {
-		s.r = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Reader(io.MultiReader(bytes.NewReader(bytes.Clone(s.buf)), s.r))
-		s.buf, s.ended = nil, false
-	} else if bytes.HasPrefix(head, []byte(bom)) {
-		s.buf = s.buf[len(bom):]
+	s := &Scanner{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), file: f}
+	const mark = "\ufeff"
+	if head, _, _ := Head(path, len(mark)); string(head) == mark {
+		s.read = int64(len(mark)) // binary data after a header are found by their offset in the file
 	}
 	return s, nil
 }
 
-const bom = "\xef\xbb\xbf"
-
-// utf16Order recognises UTF-16 by its mark, or by the zero in every second byte of Latin letters.
-func utf16Order(head []byte) (unicode.Endianness, bool) {
-	switch {
-	case len(head) >= 2 && head[0] == 0xff && head[1] == 0xfe:
-		return unicode.LittleEndian, true
-	case len(head) >= 2 && head[0] == 0xfe && head[1] == 0xff:
-		return unicode.BigEndian, true
-	case len(head) >= 8 && head[1]|head[3]|head[5]|head[7] == 0 && min(head[0], head[2], head[4], head[6]) >= '\t':
-		return unicode.LittleEndian, true
-	}
-	return unicode.BigEndian, false
-}
-
 // Text returns the start of a file as [Scan] would decode it.
 func Text(head []byte) []byte {
-	if order, ok := utf16Order(head); ok {
-		head, _ = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(head[:len(head)&^1])
-	}
-	return bytes.TrimPrefix(head, []byte(bom))
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head) // these decoders do not fail
+	return text
 }
 
 // Close closes the file that [Scan] opened.
