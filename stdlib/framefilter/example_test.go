@@ -93,3 +93,11 @@ func ExampleLabels() {
 	fmt.Println(framefilter.Labels(result, labels))
 	// Output: [1 -1 0] <nil>
 }
+
+func ExampleCheckLabels() {
+	labels := table.New("frame", "informative")
+	labels.Add(7, 1)
+	err := framefilter.CheckLabels(video.New(gpu.Zeros(gpu.Uint8, 3, 64, 64), 25), labels)
+	fmt.Println(err)
+	// Output: framefilter: there is a label for frame "7", which is not exactly one of the 3 frames
+}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/internal/progress"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -21,16 +22,18 @@ type Verdict struct {
 	Name        string // of its file, or empty for a frame of a video
 	Score       float64
 	Informative bool
+	Number      int // its place in the recording, as in video.Frame
 }
 
 // label returns what the frame is called in a table.
-func (v Verdict) label() string { return cmp.Or(v.Name, strconv.Itoa(v.Index)) }
+func (v Verdict) label() string { return cmp.Or(v.Name, strconv.Itoa(v.Number)) }
 
 // A Result has the verdict on each frame.
 type Result struct {
 	Scores      []float64
 	Informative []bool
 	Names       []string // of the frames' files; nil for a video
+	Numbers     []int    // each frame's place in the recording, which skips those that damage has spoilt
 	Kept        int      // the number of informative frames
 
 	Mode      Mode
@@ -42,7 +45,8 @@ type Result struct {
 	// nil if there are none. Blocks that pass are green, those that fail are red, and what is not judged is dimmed.
 	KeptSheet, DroppedSheet image.Image
 
-	blind int // frames with no block of tissue
+	blind   int // frames with no block of tissue
+	damaged bool
 }
 
 // String returns a summary on one line.
@@ -54,7 +58,9 @@ func (s *scorer) newResult() *Result {
 	return &Result{Mode: s.Mode, Method: s.Method, Threshold: s.Threshold}
 }
 
-func (r *Result) add(name string, j judgement) Verdict {
+func (r *Result) add(name string, skipped int, j judgement) Verdict {
+	number := len(r.Scores) + skipped
+	r.Numbers = append(r.Numbers, number)
 	r.Scores, r.Informative = append(r.Scores, j.score), append(r.Informative, j.informative)
 	if name != "" {
 		r.Names = append(r.Names, name)
@@ -65,7 +71,7 @@ func (r *Result) add(name string, j judgement) Verdict {
 	if j.field.blocks == 0 {
 		r.blind++
 	}
-	return Verdict{len(r.Scores) - 1, name, j.score, j.informative}
+	return Verdict{len(r.Scores) - 1, name, j.score, j.informative, number}
 }
 
 func (r *Result) warn() {
@@ -96,7 +102,7 @@ func Score(ctx context.Context, frames *gpu.Array, o Options) (_ *Result, err er
 			return nil, context.Cause(ctx)
 		}
 		for _, j := range s.score(b.part(lo, min(lo+step, b.count)), false) {
-			r.add("", j)
+			r.add("", 0, j)
 		}
 	}
 	r.warn()
@@ -107,7 +113,8 @@ func Score(ctx context.Context, frames *gpu.Array, o Options) (_ *Result, err er
 // Frames go to a GPU as grey, and their field of view is found on the CPU.
 // Only the scores take memory that grows with the clip. The pictures of a folder may differ in size.
 //
-// If the clip is damaged or cut off, Filter writes its files and returns the Result for the frames before the damage,
+// Frames that damage has spoilt get no verdict, and the clip's Warnings name them.
+// If the clip is cut off, Filter writes its files and returns the Result for the frames before the cut,
 // together with an error that names the frame. So it does for a live clip when ctx ends. Where nothing is written the
 // Result is nil.
 func Filter(ctx context.Context, clip *video.Clip, o Options) (_ *Result, err error) {
@@ -123,7 +130,7 @@ func Filter(ctx context.Context, clip *video.Clip, o Options) (_ *Result, err er
 	defer s.free()
 	out := &outputs{Options: o, live: clip.Live, result: s.newResult()}
 	defer out.close()
-	if err := out.open(ctx, source.Path, clip.Rate); err != nil {
+	if err := out.open(ctx, ledger.Of(source.Files...), clip.Rate); err != nil {
 		return nil, err
 	}
 	if clip.Live && s.device != gpu.CPU() {
@@ -137,7 +144,7 @@ func Filter(ctx context.Context, clip *video.Clip, o Options) (_ *Result, err er
 			b := firstOfOneSize(frames)
 			found, err := s.try(b, frames[0].Name != "")
 			if err != nil {
-				return fmt.Errorf("at frame %s: %w", Verdict{Index: len(out.result.Scores), Name: frames[0].Name}.label(), err)
+				return fmt.Errorf("at frame %s: %w", Verdict{Number: len(out.result.Scores) + frames[0].Skipped, Name: frames[0].Name}.label(), err)
 			}
 			for i, j := range found {
 				if err := out.add(frames[i], s.plan, j); err != nil {
@@ -159,6 +166,7 @@ func Filter(ctx context.Context, clip *video.Clip, o Options) (_ *Result, err er
 	if len(out.result.Scores) == 0 {
 		return nil, cmp.Or(ending, errors.New("framefilter: the clip has no frames"))
 	}
+	out.result.damaged = clip.Warnings() != nil
 	return out.result, errors.Join(ending, out.finish())
 }
 

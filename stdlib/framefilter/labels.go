@@ -4,11 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
 	"github.com/gopherscope/gopherscope/stdlib/table"
+	"github.com/gopherscope/gopherscope/stdlib/video"
 )
 
 var labelWords = map[string]int{
@@ -21,7 +24,8 @@ var labelWords = map[string]int{
 //
 // The column "frame" has a file's name, with or without its folder and extension, or a frame's number from 0.
 // The column "label", or else "informative", has 1 or 0, true or false, or yes or no. A table of two columns may call them
-// anything. Frames with no row, or with an empty label, get -1. A row that matches no frame is an error.
+// anything. Frames with no row, or with an empty label, get -1. A row that matches no frame is an error,
+// unless the video was damaged.
 func Labels(r *Result, t *table.Table) ([]int, error) {
 	if r == nil || t == nil {
 		return nil, errors.New("framefilter: want a Result and a table of labels, have nil")
@@ -37,7 +41,7 @@ func Labels(r *Result, t *table.Table) ([]int, error) {
 		switch {
 		case !known:
 			return nil, fmt.Errorf("framefilter: frame %.80q has the label %.40q; want 1 or 0", frame, words[row])
-		case label < 0:
+		case label < 0, i < 0 && r.damaged:
 		case i < 0:
 			return nil, fmt.Errorf("framefilter: there is a label for frame %.80q, which is not exactly one of the %d frames", frame, len(labels))
 		case labels[i] == 1-label:
@@ -47,6 +51,24 @@ func Labels(r *Result, t *table.Table) ([]int, error) {
 		}
 	}
 	return labels, nil
+}
+
+// CheckLabels returns, before the work, the error that [Labels] or [Evaluate] would give for a clip's result.
+// If the clip does not state its length, only the table's columns and words are checked.
+func CheckLabels(clip *video.Clip, t *table.Table) error {
+	source, err := movie.ClipOf(clip)
+	if err != nil {
+		return err
+	}
+	r := &Result{Scores: make([]float64, clip.Len), Informative: make([]bool, clip.Len), damaged: clip.Len == 0}
+	for i := 0; source.Named && i < min(clip.Len, len(source.Files)); i++ {
+		r.Names = append(r.Names, filepath.Base(source.Files[i]))
+	}
+	labels, err := Labels(r, t)
+	if err == nil && clip.Len > 0 {
+		_, err = Evaluate(r, labels)
+	}
+	return err
 }
 
 // normal returns a word in lower case, and a number such as 1.0 or 1e+00 in its plainest form.
@@ -114,6 +136,8 @@ func (r *Result) finder() func(frame string) int {
 		number, err := strconv.Atoi(normal(frame))
 		if i, ok := byNumber[number]; ok && err == nil {
 			return i
+		} else if i, ok := slices.BinarySearch(r.Numbers, number); r.damaged && err == nil {
+			return map[bool]int{true: i, false: -1}[ok]
 		} else if err != nil || len(byNumber) > 0 || number < 0 || number >= len(r.Scores) {
 			return -1
 		}

@@ -88,7 +88,7 @@ type Options struct {
 	// Output is a CSV file to write, with the columns frame, score and informative. It is replaced in one step at the end,
 	// but from a live clip it gets each row at once.
 	Output string
-	Video  string              // an .mp4 file to write, of the informative frames, at the size of the first
+	Video  string              // an .mp4 file to write, of the informative frames, at the size of the first; if none is, an old file is removed
 	Sheet  int                 // the most frames on each of the Result's contact sheets, up to 400; 0 for no sheets
 	Answer func(Verdict) error // is called with each frame's verdict as soon as it is known; video.ErrStop ends the clip
 }

@@ -2,17 +2,18 @@ package framefilter
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"os"
-	"path/filepath"
 	"strconv"
 	"syscall"
 
 	"golang.org/x/image/draw"
 
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
+	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/csvfile"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
@@ -36,11 +37,11 @@ type outputs struct {
 }
 
 // open finds out at once, and not after hours of video, whether the files can be written.
-func (o *outputs) open(ctx context.Context, input string, rate float64) (err error) {
-	for _, pair := range [][2]string{{o.Output, input}, {o.Video, input}, {o.Video, o.Output}} {
-		if sameFile(pair[0], pair[1]) {
-			return fmt.Errorf("framefilter: writing %s would replace %s", pair[0], pair[1])
-		}
+func (o *outputs) open(ctx context.Context, inputs *ledger.Ledger, rate float64) (err error) {
+	if err := cmp.Or(inputs.Check(o.Output), inputs.Check(o.Video)); err != nil {
+		return err
+	} else if ledger.Same(o.Video, o.Output) {
+		return fmt.Errorf("framefilter: writing %s would replace %s", o.Video, o.Output)
 	}
 	if o.Video != "" {
 		if o.live {
@@ -60,12 +61,6 @@ func (o *outputs) open(ctx context.Context, input string, rate float64) (err err
 	return o.writeRow("frame", "score", "informative")
 }
 
-func sameFile(a, b string) bool {
-	first, _ := os.Stat(a)
-	second, _ := os.Stat(b)
-	return a != "" && filepath.Clean(a) == filepath.Clean(b) || os.SameFile(first, second)
-}
-
 func (o *outputs) writeRow(cells ...string) error {
 	// In a struct the buffer is a plain writer, which package csv does not take for its own and flush.
 	if err := csvfile.Write(struct{ *bufio.Writer }{o.rows}, &csvfile.Table{Names: cells}); err != nil {
@@ -75,7 +70,7 @@ func (o *outputs) writeRow(cells ...string) error {
 }
 
 func (o *outputs) add(f movie.Frame, p *plan, j judgement) error {
-	v := o.result.add(f.Name, j)
+	v := o.result.add(f.Name, f.Skipped, j)
 	flag, sample := "0", &o.dropped
 	if v.Informative {
 		flag, sample = "1", &o.kept
@@ -154,7 +149,8 @@ func (o *outputs) finish() error {
 		}
 	}
 	if o.encoder != nil && o.result.Kept == 0 {
-		o.result.Warnings = append(o.result.Warnings, fmt.Sprintf("no frame was kept, so %s was not written", o.Video))
+		o.result.Warnings = append(o.result.Warnings, fmt.Sprintf("no frame was kept, so there is no %s", o.Video))
+		return o.encoder.Withdraw()
 	} else if o.encoder != nil && !o.videoFailed {
 		return o.encoder.Commit()
 	}

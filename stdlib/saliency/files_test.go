@@ -26,7 +26,9 @@ func writePicture(t *testing.T, path string, picture *gpu.Array) {
 
 func namesIn(folder string) (names []string) {
 	for _, entry := range must(os.ReadDir(folder)) {
-		names = append(names, entry.Name())
+		if !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
 	}
 	return names
 }
@@ -79,4 +81,33 @@ func TestAChangeOfSizeKeepsTheMasksBeforeIt(t *testing.T) {
 			t.Errorf("%v: %v; wrote %v", preset, err, namesIn(out))
 		}
 	}
+}
+
+func TestAUsedFolderHoldsOnlyTheNewMasksAndOthersFiles(t *testing.T) {
+	use(t, gpu.CPU())
+	t.Chdir(t.TempDir())
+	frames, _ := smallMover(3)
+	clipOf := func(n int) *video.Clip { return video.New(frames.Slice(0, 0, n), 0) }
+	step := func(clip *video.Clip, o Options, cause string, want ...string) {
+		t.Helper()
+		_, err := WriteMasks(t.Context(), "out", clip, o)
+		if got := namesIn("out"); (err == nil) != (cause == "") || err != nil && !strings.Contains(err.Error(), cause) || !slices.Equal(got, want) {
+			t.Fatalf("got %q and the error %v; want %q and %q", got, err, want, cause)
+		}
+	}
+	step(clipOf(3), Options{}, "", "00000.png", "00001.png", "00002.png")
+	if err := os.Remove("out/.masks.gopherscope"); err != nil { // as format 1 left it
+		t.Fatal(err)
+	}
+	step(clipOf(2), Options{}, "", "00000.png", "00001.png")
+	if err := os.Link("out/00001.png", "out/best.png"); err != nil {
+		t.Fatal(err)
+	}
+	step(clipOf(1), Options{Box: Box{X: 500, Width: 5, Height: 5}}, "outside the frame", "00000.png", "00001.png", "best.png")
+	writePicture(t, "a.png", frames.Index(0, 0))
+	step(must(video.Open("a.png")), Options{}, "", "a.png", "best.png")
+	step(must(video.Open("out/a.png")), Options{}, "which is an input", "a.png", "best.png")
+	step(clipOf(1), Options{}, "", "00000.png", "best.png")
+	writePicture(t, "out/00000.png", redSquare(gpu.CPU())) // corrected by its user
+	step(clipOf(1), Options{}, "00000.png is not one of the masks", "00000.png", "best.png")
 }

@@ -4,16 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/atomicfile"
-	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
-	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/picture"
 	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -30,6 +23,9 @@ type Result struct {
 
 	Areas     []int // the object's pixels in each frame; 0 says that nothing is there
 	SceneCuts []int // the frames at which Robust began afresh
+	Numbers   []int // each frame's place in the recording, which skips those that damage has spoilt
+
+	damaged bool
 }
 
 // String returns a summary on one line.
@@ -50,6 +46,7 @@ func collect(ctx context.Context, clip *video.Clip, o Options, take func(*Result
 	r := &Result{}
 	err := Each(ctx, clip, o, func(f *Frame) error {
 		defer f.Free()
+		r.Numbers = append(r.Numbers, f.Number)
 		if r.Areas = append(r.Areas, f.Area); f.SceneCut {
 			r.SceneCuts = append(r.SceneCuts, f.Index)
 		}
@@ -60,6 +57,7 @@ func collect(ctx context.Context, clip *video.Clip, o Options, take func(*Result
 	} else if len(r.Areas) == 0 {
 		return nil, errors.New("saliency: the clip has no frames")
 	}
+	r.damaged = clip.Warnings() != nil
 	return r, nil
 }
 
@@ -79,65 +77,6 @@ func Segment(ctx context.Context, clip *video.Clip, o Options) (_ *Result, err e
 	return r, err
 }
 
-// WriteMasks writes a PNG file for each frame of a clip into a folder, which it makes if need be: 255 on the object and 0
-// elsewhere. The mask of "a/b.jpg" is "b.png", and those of a video are "00000.png" and so on. Memory stays flat.
-//
-// Each file appears whole or not at all, and replaces one of its name. After an error, the masks of the frames before it
-// stay. The folder may not be the one that holds the frames.
-func WriteMasks(ctx context.Context, folder string, clip *video.Clip, o Options) (_ *Result, err error) {
-	defer raw.Catch(&err)
-	source, err := movie.ClipOf(clip)
-	if err != nil {
-		return nil, err
-	}
-	if folder == "" {
-		return nil, errors.New("saliency: the folder for the masks has no name")
-	} else if sameFile(folder, source.Path) {
-		return nil, fmt.Errorf("saliency: %s is the input; the masks want a folder of their own", folder)
-	}
-	taken := map[string]bool{}
-	return collect(ctx, clip, o, func(r *Result, f *Frame) error {
-		name := fmt.Sprintf("%05d", f.Index)
-		if f.Name != "" {
-			name = strings.TrimSuffix(filepath.Base(f.Name), filepath.Ext(f.Name))
-		}
-		// Frames may differ only in their extension or letter case, which some file systems ignore.
-		for taken[strings.ToLower(name)] {
-			name += strings.ToLower(filepath.Ext(f.Name))
-			if filepath.Ext(f.Name) == "" {
-				name += "_"
-			}
-		}
-		taken[strings.ToLower(name)] = true
-		path := filepath.Join(folder, name+".png")
-		if sameFile(path, source.Path) {
-			return fmt.Errorf("saliency: the mask %s would replace the input; the masks want a folder of their own", path)
-		}
-		if err := os.MkdirAll(folder, 0o777); err != nil {
-			return fmt.Errorf("saliency: making the folder for the masks: %w", err)
-		}
-		r.Files = append(r.Files, path)
-		return writeMask(path, f.Mask)
-	})
-}
-
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
-}
-
-func writeMask(path string, mask *gpu.Array) error {
-	var s plane.Scope
-	defer s.Free()
-	pixels, release := dense.FromDevice(s.Keep(s.Keep(mask.Mul(255)).As(gpu.Uint8)))
-	defer release()
-	return atomicfile.Write(path, func(w io.Writer) error { return picture.WritePNG(w, pixels) })
-}
-
 // Overlaps returns the IoU of each mask of a result with the true one: the area that they share over the area that either
 // covers, or 1 if both are empty. In a true mask, the object is what is more than half as bright as the brightest pixel.
 func Overlaps(ctx context.Context, r *Result, truth *video.Clip) (overlaps []float64, err error) {
@@ -150,10 +89,15 @@ func Overlaps(ctx context.Context, r *Result, truth *video.Clip) (overlaps []flo
 		var s plane.Scope
 		defer s.Free()
 		brightness := s.Keep(s.Keep(s.Keep(f.Data).Max(2)).To(gpu.CPU()))
-		if count++; f.Index >= len(r.Areas) {
+		count++
+		i, found := f.Index, f.Index < len(r.Areas)
+		if r.damaged {
+			i, found = slices.BinarySearch(r.Numbers, f.Number)
+		}
+		if !found {
 			return nil
 		}
-		mask, err := r.mask(f.Index)
+		mask, err := r.mask(i)
 		if err != nil {
 			return err
 		} else if !slices.Equal(s.Keep(mask).Shape(), brightness.Shape()) {
@@ -164,7 +108,7 @@ func Overlaps(ctx context.Context, r *Result, truth *video.Clip) (overlaps []flo
 	})
 	if err != nil {
 		return nil, err
-	} else if count != len(r.Areas) {
+	} else if len(overlaps) != len(r.Areas) || count != len(r.Areas) && !r.damaged {
 		return nil, fmt.Errorf("saliency: there are %d true masks for %d frames", count, len(r.Areas))
 	}
 	return overlaps, nil

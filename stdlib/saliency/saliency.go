@@ -16,6 +16,7 @@ import (
 // A Frame is a picture of a clip with its mask. The arrays are on the default device.
 type Frame struct {
 	Index   int    // from 0
+	Number  int    // its place in the recording, as in video.Frame
 	Name    string // of the picture's file, or empty for a frame of a video
 	Picture *gpu.Array
 	Mask    *gpu.Array // uint8: 1 on the object, and 0 elsewhere
@@ -82,7 +83,7 @@ func quiet(ctx context.Context) context.Context { return progress.With(ctx, nil)
 // Each calls visit with every frame of a clip and its mask, in order, and returns its first error, unless that is
 // video.ErrStop. visit may keep the frames; if it does not, memory stays flat.
 //
-// All frames have one size. If one differs, or the clip is damaged, the frames before get their masks and then there is an error.
+// All frames have one size. If one differs, or the clip is cut off, the frames before get their masks and then there is an error.
 func Each(ctx context.Context, clip *video.Clip, o Options, visit func(*Frame) error) (err error) {
 	defer raw.Catch(&err)
 	if err := o.check(); err != nil {
@@ -113,7 +114,7 @@ func Each(ctx context.Context, clip *video.Clip, o Options, visit func(*Frame) e
 			}
 			return fmt.Errorf("saliency: frame %s is %dx%d, but those before it are %dx%d; all frames want one size", name, w, h, width, height)
 		}
-		f := &Frame{Index: v.Index, Name: v.Name, Picture: plane.Share(v.Data)}
+		f := &Frame{Index: v.Index, Number: v.Number, Name: v.Name, Picture: plane.Share(v.Data)}
 		if o.Inspect {
 			f.Maps, f.Times = map[string]*gpu.Array{}, map[string]float64{}
 		}

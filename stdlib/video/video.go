@@ -26,46 +26,59 @@ type Clip struct {
 	// Live is set for a pipe. It plays only once, and its size, length and rate are 0, since opening it reads nothing.
 	Live bool
 
-	path string
-	play func(context.Context, func(movie.Frame) error) error
+	source movie.Clip
 }
+
+func clipOf(c *movie.Clip) *Clip {
+	return &Clip{Height: c.Height, Width: c.Width, Len: c.Count, Rate: c.Rate, source: *c}
+}
+
+// Warnings returns what playing the clip has found so far, such as which frames are damaged. A notebook shows them unasked.
+func (c *Clip) Warnings() []string { return c.source.Warnings.List() }
 
 func init() {
 	movie.ClipOf = func(clip any) (*movie.Clip, error) {
 		c := clip.(*Clip)
-		if c == nil || c.play == nil {
+		if c == nil || c.source.Play == nil {
 			return nil, errNoClip
 		}
-		return &movie.Clip{Path: c.path, Play: c.play}, nil
+		return &c.source, nil
 	}
 }
 
 // A Frame is one picture of a clip.
 type Frame struct {
-	Index int    // from 0
-	Name  string // of its file, such as "00012.png", or empty for a frame of a video
+	Index  int    // from 0
+	Number int    // its place in the recording: Index, plus the damaged frames that were left out before it
+	Name   string // of its file, such as "00012.png", or empty for a frame of a video
 
 	// Data is height by width by 3, the uint8 red, green and blue, on the default device. Grey is repeated, alpha is
-	// dropped, and 16 bits become their top 8; volume.Read gives a picture's values as they are.
+	// dropped, and 16 bits become their top 8, or the top 8 of 8, 10 or 12 if no picture in the clip's files uses more.
+	// volume.Read gives a picture's values as they are.
 	Data *gpu.Array
 }
 
 // Open returns the clip in a video, in a folder of PNG, JPEG, TIFF or BMP pictures, which go by name in natural order,
 // or in any file of volume.Read that holds one picture or a stack of them. It decodes at most the first frame.
+// A video is turned and stretched to square pixels, as players show it.
 //
 // path may also be a named pipe, or "-" for standard input. Y4M from a pipe gives each frame as soon as its last byte
 // has come. Other streams go through ffmpeg, which may hold a frame back until the next begins.
-func Open(path string) (*Clip, error) {
-	if movie.IsPipe(path) {
-		format.Announce(path, nil, nil)
-		return &Clip{Live: true, play: movie.OpenPipe(path).Play}, nil
-	}
-	c, err := format.OpenClip(path, format.Options{})
-	if err != nil {
+func Open(path string) (_ *Clip, err error) {
+	live := movie.IsPipe(path)
+	var c *movie.Clip
+	if live {
+		c = movie.OpenPipe(path)
+	} else if c, err = format.OpenClip(path, format.Options{}); err != nil {
 		return nil, err
 	}
 	format.Announce(path, nil, nil)
-	return &Clip{Height: c.Height, Width: c.Width, Len: c.Count, Rate: c.Rate, path: path, play: c.Play}, nil
+	if c.Warnings != nil {
+		c.Warnings.Show = func(warning string) { format.Warn(path, []string{warning}) }
+	}
+	clip := clipOf(c)
+	clip.Live = live
+	return clip, nil
 }
 
 // New returns a clip of the given frames: uint8 or uint16, frames by height by width, perhaps by 2 to 4 channels.
@@ -90,7 +103,7 @@ func New(frames *gpu.Array, rate float64) *Clip {
 	play := func(ctx context.Context, visit func(movie.Frame) error) error {
 		return movie.PlayEach(ctx, len(list), func(i int) (movie.Frame, error) { return list[i], nil }, visit)
 	}
-	return &Clip{Height: shape[1], Width: shape[2], Len: shape[0], Rate: rate, play: play}
+	return &Clip{Height: shape[1], Width: shape[2], Len: shape[0], Rate: rate, source: movie.Clip{Play: play}}
 }
 
 // String describes the clip in one line.
@@ -114,19 +127,19 @@ var ErrStop = errors.New("video: stop")
 var errNoClip = errors.New("video: want a clip from Open or New")
 
 // Each calls visit with every frame in turn, and returns its first error, unless that is [ErrStop].
-// visit may keep the frames; if it does not, memory stays flat. A video that is damaged or cut off gives the frames before
-// the damage, then an error that names the frame.
+// visit may keep the frames; if it does not, memory stays flat. The frames that damage has spoilt are left out, and
+// [Clip.Warnings] names them. A video that is cut off gives the frames before the cut, then an error that names the frame.
 func Each(ctx context.Context, clip *Clip, visit func(Frame) error) (err error) {
 	defer raw.Catch(&err)
-	if clip == nil || clip.play == nil {
+	if clip == nil || clip.source.Play == nil {
 		return errNoClip
 	}
 	index := -1
-	err = clip.play(ctx, func(f movie.Frame) error {
+	err = clip.source.Play(ctx, func(f movie.Frame) error {
 		if index++; f.Shared {
 			f.RGB = slices.Clone(f.RGB) // its receiver may free it
 		}
-		return visit(Frame{index, f.Name, f.Array().ToDevice(gpu.Default())})
+		return visit(Frame{index, index + f.Skipped, f.Name, f.Array().ToDevice(gpu.Default())})
 	})
 	if errors.Is(err, ErrStop) {
 		return nil

@@ -13,10 +13,10 @@ import (
 // Write replaces the .mp4 file at path with a clip, in one step, so that a failure leaves the old file whole.
 // The video is H.264 of high quality, but not lossless. It has the clip's Rate, or 25 frames a second.
 func Write(ctx context.Context, path string, clip *Clip) error {
-	if clip == nil || clip.play == nil {
+	if clip == nil || clip.source.Play == nil {
 		return errNoClip
 	}
-	return format.WriteClip(ctx, path, &movie.Clip{Rate: clip.Rate, Play: clip.play})
+	return format.WriteClip(ctx, path, &movie.Clip{Rate: clip.Rate, Play: clip.source.Play})
 }
 
 // A Writer writes a video frame by frame.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
@@ -37,38 +38,46 @@ func openStack(path string, options Options) (*movie.Clip, error) {
 		return nil, err
 	}
 	defer f.Close()
-	clip := &movie.Clip{Format: f.Format, Count: 1}
 	rank := len(f.Shape)
 	single := rank < 3 || rank == 3 && f.Shape[2] <= 4
+	clip := &movie.Clip{Format: f.Format, Count: 1, Files: append([]string{path}, f.Sources...), Named: single}
 	if !single {
 		clip.Count = f.Shape[0]
 	}
-	frame := func(f *dense.File, i int) (frame movie.Frame, err error) {
-		var a *dense.Array
+	picture := func(f *dense.File, i int) (a *dense.Array, err error) {
 		if single {
-			a, err = f.All()
+			return f.All()
 		} else if a, err = f.Slab(i, i+1); err == nil {
 			a.Shape = a.Shape[1:]
 		}
-		if err == nil {
-			frame, err = movie.FromArray(a)
-		}
-		if single {
-			frame.Name = filepath.Base(path)
-		}
-		return frame, input.Failure(path, err)
+		return a, err
 	}
+	bits := &depth{count: clip.Count}
 	clip.Play = func(ctx context.Context, visit func(movie.Frame) error) error {
 		f, err := Open(path, options)
 		if err != nil {
 			return err
 		}
 		defer f.Close()
-		return movie.PlayEach(ctx, clip.Count, func(i int) (movie.Frame, error) { return frame(f, i) }, visit)
+		return movie.PlayEach(ctx, clip.Count, func(i int) (movie.Frame, error) {
+			frame, err := bits.frame(i, func(i int) (*dense.Array, error) { return picture(f, i) })
+			if single {
+				frame.Name = filepath.Base(path)
+			}
+			return frame, input.Failure(path, err)
+		}, visit)
 	}
-	first, err := frame(f, 0)
-	clip.Height, clip.Width = first.Height, first.Width
-	return clip, err
+	first, err := picture(f, 0)
+	if err != nil {
+		return nil, err
+	}
+	return clip, setSize(clip, first)
+}
+
+func setSize(clip *movie.Clip, first *dense.Array) error {
+	frame, err := movie.FromArray(first)
+	clip.Height, clip.Width = frame.Height, frame.Width
+	return err
 }
 
 // openPictures opens the pictures of a folder, which may differ in size.
@@ -77,35 +86,51 @@ func openPictures(dir string) (*movie.Clip, error) {
 	if err != nil {
 		return nil, err
 	}
-	var pictures []slice
+	var pictures []string
 	for _, s := range findSlices(files) {
 		if s.kind == kindPicture || s.kind == kindTIFF {
-			pictures = append(pictures, s)
+			pictures = append(pictures, s.path)
 		}
 	}
 	if pictures == nil {
 		return nil, errors.New("it is a folder with no PNG, JPEG, TIFF or BMP pictures in it")
 	}
-	frame := func(i int) (frame movie.Frame, err error) {
-		f, err := openers[pictures[i].kind](pictures[i].path)
-		var a *dense.Array
-		if err == nil {
-			defer f.Close()
-			a, err = f.All()
-		}
-		if err == nil {
-			frame, err = movie.FromArray(a)
-		}
-		frame.Name = filepath.Base(pictures[i].path)
-		return frame, input.Failure(pictures[i].path, err)
+	return OpenPictures(pictures)
+}
+
+// OpenPictures opens one or more files of one picture each.
+func OpenPictures(paths []string) (*movie.Clip, error) {
+	for _, path := range paths {
+		ledger.Read(path) // its content is read later
 	}
-	first, err := frame(0)
-	return &movie.Clip{
-		Format: "folder of pictures", Count: len(pictures), Height: first.Height, Width: first.Width,
+	picture := func(i int) (*dense.Array, error) {
+		f, err := open(paths[i], Options{})
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		if len(f.Shape) > 3 || len(f.Shape) == 3 && f.Shape[2] > 4 {
+			return nil, fmt.Errorf("it is not one picture, but has the shape %v", f.Shape)
+		}
+		return f.All()
+	}
+	bits := &depth{count: len(paths)}
+	frame := func(i int) (movie.Frame, error) {
+		frame, err := bits.frame(i, picture)
+		frame.Name = filepath.Base(paths[i])
+		return frame, input.Failure(paths[i], err)
+	}
+	clip := &movie.Clip{
+		Format: "folder of pictures", Count: len(paths), Files: paths, Named: true,
 		Play: func(ctx context.Context, visit func(movie.Frame) error) error {
-			return movie.PlayAtOnce(ctx, len(pictures), frame, visit)
+			return movie.PlayAtOnce(ctx, len(paths), frame, visit)
 		},
-	}, err
+	}
+	first, err := picture(0)
+	if err == nil {
+		err = setSize(clip, first)
+	}
+	return clip, input.Failure(paths[0], err)
 }
 
 // CreateVideo starts to write the MP4 file at path.
@@ -157,5 +182,5 @@ func clipToArray(ctx context.Context, path string, clip *movie.Clip) (warnings [
 	if err != nil {
 		return nil, err
 	}
-	return warnings, w.Commit()
+	return append(clip.Warnings.List(), warnings...), w.Commit()
 }

@@ -40,7 +40,8 @@ func Convert(ctx context.Context, in, out string, options Options) (warnings []s
 		} else if ext != ".mp4" {
 			return clipToArray(ctx, out, clip)
 		}
-		return nil, WriteClip(ctx, out, clip)
+		err = WriteClip(ctx, out, clip)
+		return clip.Warnings.List(), err
 	case k == kindTable && ext == ".csv":
 		t, err := csvfile.Read(in)
 		if err != nil {

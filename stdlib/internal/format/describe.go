@@ -281,5 +281,5 @@ func describeClip(ctx context.Context, path string) (Facts, error) {
 		}
 	}
 	facts := Facts{{"format", clip.Format}, {"shape", []int{frames, clip.Height, clip.Width, 3}}, {"type", "uint8"}, {"spacing", nil}}
-	return append(facts.with(clip.Rate > 0, "rate", clip.Rate), t.facts(1)...), err
+	return append(facts.with(clip.Rate > 0, "rate", clip.Rate), t.facts(1)...).withWarnings(clip.Warnings.List()), err
 }

@@ -87,6 +87,20 @@ func Write(path string, a *dense.Array) (warnings []string, err error) {
 	return warnings, w.Commit()
 }
 
+// Try returns the error that writing an array with this header would give, as far as that is known without its values.
+func Try(path string, h dense.Header) error {
+	if ext := extension(path); wholeWriters[ext] != nil && len(h.Shape) > 2 && (ext != ".png" || len(h.Shape) > 3 || h.Shape[2] > 4) {
+		return dense.WriteFailure(path, fmt.Errorf("a %s file holds one slice, and the shape is %v; use .nii.gz", ext, h.Shape))
+	} else if wholeWriters[ext] != nil || atomicfile.IsStream(path) {
+		return atomicfile.Try(path)
+	}
+	w, _, err := Create(path, h)
+	if err != nil {
+		return err
+	}
+	return w.Close()
+}
+
 // Replace atomically replaces path with what fill writes.
 func Replace(path string, fill func(io.Writer) error) error {
 	return dense.WriteFailure(path, atomicfile.Write(path, fill))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strconv"
 	"syscall"
@@ -113,4 +114,12 @@ func (e *Encoder) Close() error {
 		_ = e.process.Wait()
 	}
 	return e.file.Close()
+}
+
+// Withdraw stands for [Encoder.Commit] where there are no frames: it removes the old video, which would pass for the new.
+func (e *Encoder) Withdraw() error {
+	if info, err := os.Stat(e.path); err == nil && info.Mode().IsRegular() {
+		return dense.WriteFailure(e.path, os.Remove(e.path))
+	}
+	return nil
 }

@@ -1,14 +1,12 @@
 package movie
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"math"
 	"os"
 	"os/exec"
 	"regexp"
@@ -22,7 +20,13 @@ import (
 
 // source is how ffmpeg is told of its input. The file is passed open, so that ffmpeg never sees its name and cannot
 // take that for an option, a protocol or a pattern; and whatever the file says, ffmpeg may not use the network.
-var source = []string{"-protocol_whitelist", "file", "-max_pixels", strconv.Itoa(2 * MostPixels), "-i", "file:/dev/fd/3"}
+// It may look far ahead for the size of the frames, which a capture that starts between key frames does not give at once.
+var source = []string{
+	"-protocol_whitelist", "file", "-max_pixels", strconv.Itoa(2 * MostPixels), "-analyzeduration", "60M", "-probesize", "200M", "-i", "file:/dev/fd/3",
+}
+
+// patience is how long ffmpeg may take to answer.
+const patience = 30 * time.Second
 
 // A process is ffmpeg or ffprobe, with the start of what it complains of.
 type process struct {
@@ -51,10 +55,14 @@ func (p *process) Write(text []byte) (int, error) {
 
 var speaker = regexp.MustCompile(`\[[^\]]* @ [^\]]*\] |file:/dev/fd/3: |[[:cntrl:]]`)
 
+func quote(complaint string) error {
+	return fmt.Errorf("ffmpeg says: %.200s", speaker.ReplaceAllString(complaint, ""))
+}
+
 // failure returns the first complaint of a process that has ended, else err.
 func (p *process) failure(err error) error {
 	if first, _, _ := strings.Cut(strings.TrimSpace(p.complaints.String()), "\n"); first != "" {
-		return fmt.Errorf("ffmpeg says: %.200s", speaker.ReplaceAllString(first, ""))
+		return quote(first)
 	} else if err != nil {
 		return fmt.Errorf("ffmpeg failed: %w", err)
 	}
@@ -64,13 +72,18 @@ func (p *process) failure(err error) error {
 type probe struct {
 	Streams []struct {
 		Width, Height int
-		Codec         string                       `json:"codec_name"`
-		Pixels        string                       `json:"pix_fmt"`
-		Colours       string                       `json:"color_space"`
-		Count         string                       `json:"nb_frames"`
-		Rate          string                       `json:"avg_frame_rate"`
-		BaseRate      string                       `json:"r_frame_rate"`
+		Codec         string `json:"codec_name"`
+		Pixels        string `json:"pix_fmt"`
+		Colours       string `json:"color_space"`
+		Count         string `json:"nb_frames"`
+		Rate          string `json:"avg_frame_rate"`
+		BaseRate      string `json:"r_frame_rate"`
+		Aspect        string `json:"sample_aspect_ratio"`
+		Duration      string
 		SideData      []struct{ Rotation float64 } `json:"side_data_list"`
+	}
+	Format struct {
+		Name string `json:"format_name"`
 	}
 	Libraries []struct {
 		Name  string
@@ -78,7 +91,8 @@ type probe struct {
 	} `json:"library_versions"`
 }
 
-// Open opens any video that ffmpeg can decode. Its frames are turned as the file asks, and none is repeated or dropped.
+// Open opens any video that ffmpeg can decode. Its frames are turned and stretched as the file asks. None is repeated,
+// and only those that damage has spoilt are dropped.
 func Open(path string) (*Clip, error) {
 	f, err := input.Open(path)
 	if err != nil {
@@ -88,10 +102,9 @@ func Open(path string) (*Clip, error) {
 	if head, _ := f.Bytes(0, min(f.Size, 1<<10)); isPlaylist(head) {
 		return nil, errors.New("it is text, such as a playlist, and not a video")
 	}
-	const patience = 30 * time.Second
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	p, err := command(ctx, "ffprobe", f.File, append([]string{"-of", "json", "-show_library_versions", "-show_streams", "-select_streams", "V:0"}, source...)...)
+	p, err := command(ctx, "ffprobe", f.File, append([]string{"-of", "json", "-show_library_versions", "-show_streams", "-show_format", "-select_streams", "V:0"}, source...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -103,14 +116,30 @@ func Open(path string) (*Clip, error) {
 		return nil, errors.New("it has no video stream")
 	}
 	s := found.Streams[0]
-	clip := &Clip{Format: s.Codec + " video", Height: s.Height, Width: s.Width, Rate: cmp.Or(ratio(s.Rate, "/"), ratio(s.BaseRate, "/"))}
+	clip := &Clip{Format: s.Codec + " video", Height: s.Height, Width: s.Width, Rate: ratio(s.Rate, "/"), Files: []string{path}, Warnings: new(Warnings)}
+	if base := ratio(s.BaseRate, "/"); clip.Rate == 0 || base > 0 && clip.Rate > 2*base { // raw DV gives the ticks of its clock as its mean rate
+		clip.Rate = base
+	}
+	d := decoder{path: path, input: source, timing: found.timing(), rate: clip.Rate, edited: strings.HasPrefix(found.Format.Name, "mov"), warnings: clip.Warnings}
 	clip.Count, _ = strconv.Atoi(s.Count)
+	if seconds, _ := strconv.ParseFloat(s.Duration, 64); d.edited && clip.Count > 0 && math.Abs(seconds*clip.Rate-float64(clip.Count)) > 0.25 {
+		clip.Count = countShown(ctx, f.File)
+	}
+	d.count = clip.Count
+	if err := checkSize(clip.Height, clip.Width); err != nil {
+		return nil, err
+	}
+	clip.Width = squareWidth(s.Width, ratio(s.Aspect, ":"))
+	stretched := clip.Width != s.Width
 	for _, side := range s.SideData {
 		if turn := int(side.Rotation) % 180; turn == 90 || turn == -90 {
 			clip.Height, clip.Width = clip.Width, clip.Height
 		}
 	}
-	d := decoder{path: path, input: source, timing: found.timing()}
+	if stretched {
+		d.stretch = fmt.Sprintf(",scale=%d:%d", clip.Width, clip.Height)
+	}
+	d.stretch += ",setsar=1"
 	// Colours at half width cross the pipe in fewer bytes, and are converted here sooner than ffmpeg would.
 	if luma, known := lumas[s.Colours]; known && slices.Contains(halfWidth, s.Pixels) {
 		d.filter, d.luma = ",format="+s.Pixels, luma
@@ -124,6 +153,24 @@ func Open(path string) (*Clip, error) {
 		return d.play(ctx, f.File, nil, visit)
 	}
 	return clip, checkSize(clip.Height, clip.Width)
+}
+
+// countShown returns the frames of a trimmed clip, whose file also holds and counts some from before its start; or 0.
+func countShown(ctx context.Context, file *os.File) (count int) {
+	p, err := command(ctx, "ffprobe", file, append([]string{"-of", "csv=p=0", "-show_entries", "packet=flags", "-select_streams", "V:0"}, source...)...)
+	if err != nil {
+		return 0
+	}
+	flags, err := p.Output()
+	if err != nil {
+		return 0
+	}
+	for packet := range strings.FieldsSeq(string(flags)) {
+		if strings.IndexAny(packet, "K_") == 0 && !strings.Contains(packet, "D") {
+			count++
+		}
+	}
+	return count
 }
 
 var (
@@ -146,85 +193,4 @@ func isPlaylist(head []byte) bool {
 	text := bytes.TrimSpace(input.Text(head))
 	return !slices.ContainsFunc(text, func(b byte) bool { return b < '\t' }) ||
 		bytes.Contains(head, []byte("#EXTM3U")) || bytes.Contains(head, []byte("ffconcat version")) || bytes.HasPrefix(text, []byte("<"))
-}
-
-const fastestRate = 500 // frames a second
-
-// A decoder is a way to run ffmpeg on a video.
-type decoder struct {
-	path   string
-	input  []string
-	timing string
-	filter string // that gives planes of luma and chroma; if it is empty, ffmpeg makes the RGB
-	luma   luma
-}
-
-// play decodes a file, or else a stream.
-func (d decoder) play(ctx context.Context, file *os.File, stream io.Reader, visit func(Frame) error) error {
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	output := []string{"-pix_fmt", "rgb24", "-c:v", "ppm", "-f", "image2pipe"}
-	if d.filter != "" {
-		output = []string{"-f", "yuv4mpegpipe"}
-	}
-	// The times are replaced by the frames' numbers, since ffmpeg complains of times that repeat or go back.
-	p, err := command(running, "ffmpeg", file, slices.Concat([]string{"-nostdin", "-xerror"}, d.input,
-		[]string{"-map", "0:V:0", d.timing, "passthrough", "-vf", "setpts=N/TB" + d.filter}, output, []string{"pipe:1"})...)
-	if err != nil {
-		return input.Failure(d.path, err)
-	}
-	p.Stdin = stream
-	pipe, err := p.StdoutPipe()
-	if err == nil {
-		err = p.Start()
-	}
-	if err != nil {
-		return input.Failure(d.path, err)
-	}
-	defer func() { // also when visit panics
-		stop()
-		_ = p.Wait()
-	}()
-	widenPipe(pipe)
-	r := bufio.NewReader(pipe)
-	next := func() (Frame, error) { return readPPM(r) }
-	if d.filter != "" {
-		next = (&y4mReader{r: r, luma: d.luma}).next
-	}
-	for i := 0; ; i++ {
-		frame, err := next()
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err == nil:
-			if frame.Rate > fastestRate {
-				frame.Rate = 0 // where ffmpeg knows none, it gives the ticks of its clock
-			}
-			if err := visit(frame); err != nil {
-				return err
-			}
-			continue
-		case !errors.Is(err, io.EOF) && !errors.Is(err, input.ErrCutOff):
-			return atFrame(d.path, i, err)
-		}
-		if err := p.failure(p.Wait()); err != nil {
-			return atFrame(d.path, i, fmt.Errorf("the video is cut off or damaged (%w)", err))
-		}
-		return nil
-	}
-}
-
-// readPPM returns the next picture, or io.EOF.
-func readPPM(r *bufio.Reader) (f Frame, err error) {
-	if _, err := r.Peek(1); err != nil {
-		return f, err
-	}
-	if _, err := fmt.Fscanf(r, "P6\n%d %d\n255\n", &f.Width, &f.Height); err != nil {
-		return f, input.ErrCutOff
-	} else if err := checkSize(f.Height, f.Width); err != nil {
-		return f, err
-	}
-	f = newFrame(f.Height, f.Width)
-	_, err = io.ReadFull(r, f.RGB)
-	return f, input.Cause(err)
 }

@@ -27,7 +27,8 @@ func IsPipe(path string) bool {
 // OpenPipe returns the clip that will come through a pipe. It reads nothing until it is played, which it can be once.
 func OpenPipe(path string) *Clip {
 	var played atomic.Bool
-	return &Clip{Format: "pipe", Play: func(ctx context.Context, visit func(Frame) error) error {
+	warnings := new(Warnings)
+	return &Clip{Format: "pipe", Warnings: warnings, Play: func(ctx context.Context, visit func(Frame) error) error {
 		if played.Swap(true) {
 			return input.Failure(path, errors.New("it is a pipe, which plays only once"))
 		}
@@ -40,11 +41,11 @@ func OpenPipe(path string) *Clip {
 			defer file.Close()
 		}
 		widenPipe(file)
-		return playPipe(ctx, path, file, visit)
+		return playPipe(ctx, path, file, warnings, visit)
 	}}
 }
 
-func playPipe(ctx context.Context, path string, file *os.File, visit func(Frame) error) error {
+func playPipe(ctx context.Context, path string, file *os.File, warnings *Warnings, visit func(Frame) error) error {
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
 	r := bufio.NewReader(patientReader{reading, file})
@@ -69,7 +70,7 @@ func playPipe(ctx context.Context, path string, file *os.File, visit func(Frame)
 	// ffmpeg may open nothing but the pipe. Left to itself it would study seconds of video before the first frame,
 	// and then keep a frame in each of its threads.
 	d := decoder{
-		path: path, timing: found.timing(), luma: bt601,
+		path: path, timing: found.timing(), luma: bt601, warnings: warnings,
 		filter: ",scale=out_color_matrix=bt601,format=" + strings.Join(halfWidth, "|") + "|yuv444p",
 		input: []string{
 			"-protocol_whitelist", "pipe", "-max_pixels", strconv.Itoa(2 * MostPixels),

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
@@ -18,6 +19,7 @@ type Frame struct {
 	Height, Width int
 	RGB           []byte
 	Rate          float64 // frames a second, where only playing the clip tells
+	Skipped       int     // the damaged frames that were left out before it
 	Shared        bool    // the clip keeps RGB, and will play it again
 
 	recyclable bool
@@ -46,13 +48,45 @@ func (f Frame) Recycle() {
 // A Clip is frames that can be played any number of times.
 type Clip struct {
 	Format        string
-	Path          string  // that it was opened from, if any
-	Height, Width int     // of the first frame
-	Count         int     // 0 if it is not known
-	Rate          float64 // frames a second; 0 if it is not known
+	Files         []string  // that hold its frames
+	Named         bool      // each frame has a file, and its name
+	Warnings      *Warnings // may be nil
+	Height, Width int       // of the first frame
+	Count         int       // 0 if it is not known
+	Rate          float64   // frames a second; 0 if it is not known
 
 	// Play calls visit with each frame in turn, and stops at its first error, which it returns as it is.
 	Play func(ctx context.Context, visit func(Frame) error) error
+}
+
+// Warnings are what playing a clip has found wrong with it. Each is kept once, however often the clip is played.
+type Warnings struct {
+	Show func(warning string) // if set, it is told of each new one
+
+	mu   sync.Mutex
+	list []string
+}
+
+func (w *Warnings) addf(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if slices.Contains(w.list, text) {
+		return
+	}
+	if w.list = append(w.list, text); w.Show != nil {
+		w.Show(text)
+	}
+}
+
+// List returns the warnings so far.
+func (w *Warnings) List() []string {
+	if w == nil {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.list)
 }
 
 // ClipOf returns what a *video.Clip plays. Package video sets it.

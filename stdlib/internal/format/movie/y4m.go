@@ -3,6 +3,7 @@ package movie
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,7 @@ type y4m struct {
 	planes, bits   int
 	fullRange      bool
 	rate           float64
+	aspect         float64 // the width of a pixel over its height; 0 if it is not known
 }
 
 var colourSpace = regexp.MustCompile(`^(420|422|411|444|mono)(?:jpeg|mpeg2|paldv|(alpha)|p?(9|10|12|14|16))?$`)
@@ -47,6 +49,8 @@ func readY4MHeader(r *bufio.Reader) (h y4m, length int, err error) {
 			h.height, _ = strconv.Atoi(word[1:])
 		case 'F':
 			h.rate = ratio(word[1:], ":")
+		case 'A':
+			h.aspect = ratio(word[1:], ":")
 		case 'C':
 			space = word[1:]
 		case 'X':
@@ -67,7 +71,7 @@ func readY4MHeader(r *bufio.Reader) (h y4m, length int, err error) {
 	}
 	h.bits, _ = strconv.Atoi(parts[3])
 	h.bits, h.fullRange = max(h.bits, 8), stated == "FULL" || stated == "" && h.planes == 1
-	return h, len(line), checkSize(h.height, h.width)
+	return h, len(line), cmp.Or(checkSize(h.height, h.width), checkSize(h.height, squareWidth(h.width, h.aspect)))
 }
 
 // ratio returns a fraction such as 30000/1001, or 0.
@@ -100,7 +104,7 @@ func OpenY4M(path string) (*Clip, error) {
 	if err != nil {
 		return nil, err
 	}
-	clip := &Clip{Format: "Y4M", Height: h.height, Width: h.width, Rate: h.rate}
+	clip := &Clip{Format: "Y4M", Height: h.height, Width: squareWidth(h.width, h.aspect), Rate: h.rate, Files: []string{path}}
 	if rest, each := int(f.Size)-length, h.frameSize()+len("FRAME\n"); rest < each {
 		return nil, fmt.Errorf("%w before the end of its first frame", input.ErrCutOff)
 	} else if rest%each == 0 {
@@ -167,7 +171,7 @@ func (y *y4mReader) next() (_ Frame, err error) {
 	if err != nil {
 		return Frame{}, input.Cause(err)
 	}
-	return y.header.convert(y.planes, y.luma), nil
+	return y.header.convert(y.planes, y.luma).stretched(squareWidth(y.header.width, y.header.aspect)), nil
 }
 
 // convert turns planes into RGB, in fixed point so that every machine gives the same bytes.

@@ -1,0 +1,136 @@
+package movie
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
+)
+
+const fastestRate = 500 // frames a second
+
+// A decoder is a way to run ffmpeg on a video.
+type decoder struct {
+	path     string
+	input    []string
+	timing   string
+	stretch  string // the filter that makes the pixels square, if they are not
+	filter   string // that gives planes of luma and chroma; if it is empty, ffmpeg makes the RGB
+	luma     luma
+	rate     float64
+	count    int  // as the file states it, or 0
+	edited   bool // the file says where to start, which need not be at a key frame
+	warnings *Warnings
+}
+
+func (d decoder) arguments() []string {
+	output := []string{"-pix_fmt", "rgb24", "-c:v", "ppm", "-f", "image2pipe"}
+	if d.filter != "" {
+		output = []string{"-f", "yuv4mpegpipe"}
+	}
+	// ffmpeg complains of times that repeat or go back, so the frames are put further apart than those of any time lapse.
+	const apart = ",setpts=N*100000/TB"
+	return slices.Concat(logOptions, []string{"-nostdin", "-max_error_rate", "1", "-err_detect", "explode"}, d.input,
+		[]string{"-map", "0:V:0", d.timing, "passthrough", "-vf", noteFilter + apart + d.stretch + d.filter}, output, []string{"pipe:1"})
+}
+
+// play decodes a file, or else a stream.
+func (d decoder) play(ctx context.Context, file *os.File, stream io.Reader, visit func(Frame) error) error {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	p, err := command(running, "ffmpeg", file, d.arguments()...)
+	if err != nil {
+		return input.Failure(d.path, err)
+	}
+	p.Stdin, p.Stderr = stream, nil
+	pipe, errOut := p.StdoutPipe()
+	entries, errLog := p.StderrPipe()
+	if err = cmp.Or(errOut, errLog); err == nil {
+		err = p.Start()
+	}
+	if err != nil {
+		return input.Failure(d.path, err)
+	}
+	defer func() { // also when visit panics
+		stop()
+		_ = p.Wait()
+	}()
+	l := &log{notes: make(chan note, 1<<12)}
+	go l.follow(entries, running.Done())
+	widenPipe(pipe)
+	r := bufio.NewReader(pipe)
+	next := func() (Frame, error) { return readPPM(r) }
+	if d.filter != "" {
+		next = (&y4mReader{r: r, luma: d.luma}).next
+	}
+	s := &sieve{rate: d.rate, visit: visit, warn: d.warnings.addf}
+	for {
+		frame, err := next()
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case errors.Is(err, io.EOF) || errors.Is(err, input.ErrCutOff):
+			for range l.notes { //nolint:revive // the log ends when ffmpeg does
+			}
+			return d.finish(s, l, p.Wait())
+		case err != nil:
+			return atFrame(d.path, s.given+s.skipped, err)
+		}
+		if frame.Rate > fastestRate {
+			frame.Rate = 0 // where ffmpeg knows none, it gives the ticks of its clock
+		}
+		s.rate = cmp.Or(s.rate, frame.Rate)
+		select {
+		case n := <-l.notes: // it was logged before the frame was written
+			if err := s.add(frame, n, !d.edited); err != nil {
+				return err
+			}
+		case <-time.After(patience):
+			return input.Failure(d.path, errors.New("this ffmpeg does not log its frames as others do; install another version"))
+		}
+	}
+}
+
+// finish tells a video that ended well from one that is cut off, once ffmpeg has ended with the given error.
+func (d decoder) finish(s *sieve, l *log, ending error) error {
+	if ending != nil || l.endsInDamage() || s.endsInDamage() {
+		cause := errors.New("the video is cut off or damaged")
+		if said := cmp.Or(l.cutOff, l.complaint); said != "" {
+			cause = fmt.Errorf("%w (%w)", cause, quote(said))
+		} else if ending != nil {
+			cause = fmt.Errorf("ffmpeg failed: %w", ending)
+		}
+		return atFrame(d.path, s.given+s.skipped, cause)
+	}
+	if s.spoilt {
+		s.report(s.dropped)
+	} else if l.complaint != "" && !s.reported {
+		s.warn("it may start between key frames, or lack frames (%v)", quote(l.complaint))
+	}
+	if accounted := s.given + s.skipped + s.dropped + len(s.held); s.reported && accounted < d.count {
+		s.warn("%d more of the %d frames that it states are missing, so the numbers of later frames may be too low", d.count-accounted, d.count)
+	}
+	return s.flush()
+}
+
+// readPPM returns the next picture, or io.EOF.
+func readPPM(r *bufio.Reader) (f Frame, err error) {
+	if _, err := r.Peek(1); err != nil {
+		return f, err
+	}
+	if _, err := fmt.Fscanf(r, "P6\n%d %d\n255\n", &f.Width, &f.Height); err != nil {
+		return f, input.ErrCutOff
+	} else if err := checkSize(f.Height, f.Width); err != nil {
+		return f, err
+	}
+	f = newFrame(f.Height, f.Width)
+	_, err = io.ReadFull(r, f.RGB)
+	return f, input.Cause(err)
+}

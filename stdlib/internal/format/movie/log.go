@@ -1,0 +1,140 @@
+package movie
+
+import (
+	"bufio"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A note is what ffmpeg's log says of a frame that it has decoded.
+type note struct {
+	time      float64 // seconds; 0 if there is none
+	key       bool    // it needs no earlier frame
+	kind      byte    // 'I', 'P', 'B' and so on
+	corrupt   bool    // its own data are damaged
+	afterLoss bool    // a frame was lost before it
+}
+
+// logOptions make ffmpeg tell of each packet and frame, with noteFilter among its filters.
+var logOptions = []string{"-hide_banner", "-nostats", "-v", "repeat+level+info", "-debug_ts"}
+
+const noteFilter = "showinfo=checksum=0"
+
+// ffmpeg's threads write into each other's lines, so these match anywhere.
+var (
+	packetEntry  = regexp.MustCompile(`demuxer\+ffmpeg -> \S+ type:video pkt_pts:(\S+) \S+ pkt_dts:(\S+)`)
+	frameEntry   = regexp.MustCompile(`n: *\d+ pts: *(\S+) pts_time:(\S+) .*? iskey:(\d) type:(.)`)
+	errorEntry   = regexp.MustCompile(`\[(?:error|fatal|panic)\] (.*)`)
+	lossEntry    = regexp.MustCompile(`Error submitting packet to decoder|Decoding error|Error while decoding stream`)
+	demuxerEntry = regexp.MustCompile(`\[(in#0/)?(matroska|mov|flv|ogg|asf|nut)[^@\]]* @ [^\]]*\] \[error\]`)
+	cutOffEntry  = regexp.MustCompile(`partial file|ended prematurely`)
+)
+
+// A log follows what ffmpeg writes while it decodes. The demuxer, the decoder and the filters run ahead of each other by any
+// amount, so damage is placed by times and counts, and never by where its message stands among another thread's.
+type log struct {
+	notes chan note // closed at the end, after which the other fields may be read
+
+	complaint string // the first error
+	cutOff    string // the message that says so
+
+	suspects   int     // how many of the next packets may be damaged
+	skipping   bool    // the demuxer has passed over something before the next packet
+	started    bool    // a packet has come
+	decodeTime int64   // of the last packet
+	spoilt     []int64 // the times of damage, until the frames reach them
+	next       note    // what the decoder has said of its next frame
+	decoded    []note  // frames between the decoder and the filters
+}
+
+// follow reads the log to its end, and drops the notes once done is closed.
+func (l *log) follow(r io.Reader, done <-chan struct{}) {
+	defer close(l.notes)
+	for lines := bufio.NewReader(r); ; {
+		line, err := lines.ReadString('\n')
+		if n, ok := l.read(line); ok {
+			select {
+			case l.notes <- n:
+			case <-done:
+			}
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (l *log) read(line string) (n note, isFrame bool) {
+	if !strings.Contains(line, " -> ") { // most lines are of that kind
+		l.readTrouble(line)
+	}
+	if strings.Contains(line, "decoder -> ") {
+		l.decoded, l.next = append(l.decoded, l.next), note{}
+	} else if strings.Contains(line, "demuxer+ffmpeg") {
+		l.readPacket(line)
+	}
+	if !strings.Contains(line, " iskey:") {
+		return n, false
+	}
+	m := frameEntry.FindStringSubmatch(line)
+	if m == nil {
+		return n, false
+	}
+	if len(l.decoded) > 0 {
+		n, l.decoded = l.decoded[0], l.decoded[1:]
+	}
+	n.time, _ = strconv.ParseFloat(m[2], 64)
+	n.key, n.kind = m[3] == "1", m[4][0]
+	if pts, err := strconv.ParseInt(m[1], 10, 64); err == nil {
+		l.spoilt = slices.DeleteFunc(l.spoilt, func(bad int64) bool {
+			n.corrupt, n.afterLoss = n.corrupt || bad == pts, n.afterLoss || bad < pts
+			return bad <= pts
+		})
+	}
+	return n, true
+}
+
+func (l *log) readPacket(line string) {
+	m := packetEntry.FindStringSubmatch(line)
+	if m == nil {
+		return
+	}
+	if pts, err := strconv.ParseInt(m[1], 10, 64); err == nil && l.suspects > 0 {
+		l.spoilt = append(l.spoilt, pts)
+	} else if err == nil && l.skipping && l.started {
+		l.spoilt = append(l.spoilt, l.decodeTime+1, pts-1) // what is missing may be shown before frames that have come
+	}
+	if dts, err := strconv.ParseInt(m[2], 10, 64); err == nil {
+		l.decodeTime = dts
+	}
+	l.suspects, l.skipping, l.started = max(l.suspects-1, 0), false, true
+}
+
+func (l *log) readTrouble(line string) {
+	switch {
+	case strings.Contains(line, "corrupt input packet"):
+		l.suspects = 2 // a parser may put the mark on the packet before the damaged one
+	case strings.Contains(line, "corrupt decoded frame"):
+		l.next.corrupt = true
+	case lossEntry.MatchString(line):
+		l.next.afterLoss = true
+	case demuxerEntry.MatchString(line):
+		l.skipping = true
+	}
+	if m := errorEntry.FindStringSubmatch(line); m != nil {
+		if l.complaint == "" {
+			l.complaint = m[1]
+		}
+		if cutOffEntry.MatchString(line) {
+			l.cutOff = m[1]
+		}
+	}
+}
+
+// endsInDamage reports whether the last thing that ffmpeg met was damage.
+func (l *log) endsInDamage() bool {
+	return l.cutOff != "" || l.suspects > 0 || l.skipping || len(l.spoilt) > 0 || l.next.afterLoss
+}
