@@ -121,7 +121,7 @@ func TestShearSpeedOnOnesOwnFiles(t *testing.T) {
 	d.write("speeds.csv", "earlier speeds")
 	for parameters, cause := range map[string]string{
 		"dt=0": "give dx", "fs=40": "not MHz", "input=line.npy": "1 lateral positions", "axes=depth,time,time": "once each",
-		"output=./rf.npy": "output is the input", "output=speeds.xlsx": ".csv",
+		"output=./rf.npy": "would replace rf.npy", "output=speeds.xlsx": ".csv",
 	} {
 		args := []string{"run", "shear-speed"}
 		for _, p := range []string{"input=rf.npy", "dx=0.52", "dt=0.1", "axes=lateral,time,depth", "output=speeds.csv"} {

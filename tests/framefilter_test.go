@@ -77,7 +77,7 @@ func TestFilterFramesKeepsTheRowsOfACutOffVideo(t *testing.T) {
 	d.write("labels.csv", "frame,informative\n0,1\n")
 	for cause, args := range map[string]string{
 		"at frame 2, counting from 0": "output=rows.csv", "four numbers": "mask=1,2", "want tissue or whole": "mode=all",
-		"would replace in.y4m": "output=in.y4m", "file of labels": "output=labels.csv",
+		"would replace in.y4m": "output=in.y4m", "would replace labels.csv": "output=labels.csv",
 	} {
 		d.fails(1, cause, "run", "filter-frames", "-p", "input=in.y4m", "-p", "labels=labels.csv", "-p", args)
 	}

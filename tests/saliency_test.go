@@ -66,7 +66,7 @@ func TestCutVideoFollowsGuidance(t *testing.T) {
 	d.paint("out/older.png", color.Black, nil)
 	d.paint("strokes.png", color.Transparent, map[image.Rectangle]color.Color{image.Rect(12, 12, 20, 14): green, image.Rect(30, 50, 70, 52): red})
 	d.paint("mask.png", color.Black, map[image.Rectangle]color.Color{image.Rect(8, 8, 24, 20): color.White})
-	for parameter, area := range map[string]int{"preset=robust": 400, "box=4,4,24,20": 192, "strokes=strokes.png": 192, "mask=mask.png": 192} {
+	for parameter, area := range map[string]int{"preset=robust": 400, "box=4,4,24,20": 192, "box=0.04,0.06,0.25,0.31": 192, "strokes=strokes.png": 192, "mask=mask.png": 192} {
 		d.gopherscope("run", "cut-video", "-p", "input=in", "-p", "output=out", "-p", parameter, "--results", "out.json")
 		mask, err := png.Decode(strings.NewReader(d.read("out/f11.png")))
 		must(t, err)

@@ -110,7 +110,7 @@ func TestLightInMeshNamesTheCulprit(t *testing.T) {
 	for args, cause := range map[string]string{
 		"-p source=1,1,3": "the point at [1 1 3]: it is outside the mesh", "-p input=flat.vtu": "tetrahedron 5", "-p input=index.node": "99",
 		"-p input=label.vtu": "no tissue for label 7", "-p tissues=g.csv": "label 1 has the anisotropy g = 1.9", "-p order=2": "the order is 2",
-		"-p source=1,1": "three numbers", "-p input=absent.msh": "absent.msh", "-p output=./good.vtu": "output is the input",
+		"-p source=1,1": "three numbers", "-p input=absent.msh": "absent.msh", "-p output=./good.vtu": "would replace good.vtu",
 	} {
 		d.fails(1, cause, strings.Fields("run light-in-mesh -p input=good.vtu -p tissues=tissues.csv -p output=out.vtu "+args)...)
 	}

@@ -40,8 +40,19 @@ func Send(d Display) {
 // Publish adds an output to the running cell.
 func Publish(data Bundle) { Send(Display{Data: data}) }
 
+var listener atomic.Pointer[func(string)]
+
+// Overhear makes hear the one function that is told of each warning besides the sink, until stop is called.
+func Overhear(hear func(text string)) (stop func()) {
+	listener.Store(&hear)
+	return func() { listener.CompareAndSwap(&hear, nil) }
+}
+
 // Warn shows one line of warning under the running cell.
 func Warn(text string) {
+	if hear := listener.Load(); hear != nil {
+		(*hear)(text)
+	}
 	if s := sink.Load(); s != nil {
 		(*s).Warn(text)
 	}
