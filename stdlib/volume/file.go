@@ -17,7 +17,7 @@ type Options struct {
 	// By default it is the one that has more axes than the others.
 	Variable string
 
-	// Series names one of the DICOM series in a folder, as [List] gives it, or by its Series Instance UID.
+	// Series names one of several DICOM or TIFF series, as [List] gives it, or by its Series Instance UID.
 	Series string
 
 	// Shape, slowest axis first, makes the file be read as raw values of the given Type, which start Offset bytes into
@@ -50,14 +50,14 @@ func ReadWith(path string, options Options) (_ *Volume, err error) {
 	return r.finish(r.file.All())
 }
 
-// List returns the names that [Options] can choose from: the arrays of a MAT-file or a .npz archive, or the DICOM
-// series of a folder. For any other file it returns none.
+// List returns the names that [Options] can choose from: the arrays of a MAT-file or a .npz archive, the DICOM
+// series of a folder, or the series of a DICOM or TIFF file that has several. For any other file it returns none.
 func List(path string) ([]string, error) { return format.Names(path) }
 
 // Write replaces the file at path with v, in one step, so that a failure leaves the old file whole.
 //
 // The extension chooses the format. NIfTI (.nii, .nii.gz, .hdr), NRRD (.nrrd, .nhdr) and MetaImage (.mha, .mhd) keep the
-// geometry; TIFF (.tif) keeps the spacing; .npy, .png, .csv and .raw keep only the values.
+// geometry; TIFF (.tif) keeps the axes and spacing for ImageJ; .npy, .png, .csv and .raw keep only the values.
 func Write(path string, v *Volume) (err error) {
 	defer raw.Catch(&err)
 	if v == nil || v.Data == nil {

@@ -33,12 +33,16 @@ type Geometry struct {
 	// It is empty if the file does not say which way the patient lay.
 	Frame string
 
-	// FileUnit is the unit in which the file gave lengths, and in which they are written again where the format allows:
+	// FileUnit is the unit in which the file gave lengths, and in which they are written again where the format's readers heed it:
 	// "m", "cm", "mm", "um" or "nm". If it is empty the file gave none, and its numbers are taken as millimetres.
 	FileUnit string
 
 	// TimeUnit is the unit of the spacing along time, such as "s" or "ms", or empty.
 	TimeUnit string
+
+	// FileDetails is what else the file said, for [Write] to say again: a NIfTI file's second form, say, or the
+	// measurement frame of a field of vectors. It stays true when the fields above change. Copy it with them.
+	FileDetails any
 }
 
 // filled returns a copy with its defaults set, and panics if the geometry does not suit an array of that rank.

@@ -53,7 +53,7 @@ func (r *Reader) Shape() []int { return slices.Clone(r.file.Shape) }
 // DType returns the element type of the slabs.
 func (r *Reader) DType() gpu.DType { return r.file.ValueType() }
 
-// Warnings returns what is doubtful about the file, such as uneven gaps between slices. A notebook shows them unasked.
+// Warnings returns what is doubtful about the file or was done to it, such as resampling uneven slices. A notebook shows them unasked.
 func (r *Reader) Warnings() []string { return slices.Clone(r.file.Warnings) }
 
 // Slab returns the planes from lo up to but not including hi along the first axis, with their own origin.

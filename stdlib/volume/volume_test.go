@@ -85,7 +85,7 @@ func TestFilesKeepValuesAndGeometry(t *testing.T) {
 				back, err := volume.Read(path)
 				must(t, err)
 				sameValues(t, name, back.Data, v.Data)
-				if ext != ".npy" && ext != ".tif" && (!meta || len(shape) >= 3) {
+				if ext != ".npy" && ext != ".tif" {
 					samePlace(t, name, back, v)
 				}
 				for axis, want := range v.Spacing {

@@ -23,7 +23,7 @@ import (
 // Options say what a file cannot say itself.
 type Options struct {
 	Variable string // of a MAT-file or a .npz archive
-	Series   string // of a folder of DICOM files
+	Series   string // of DICOM files, or of a TIFF file
 	Exact    bool   // rescale to float64, whatever the stored type
 
 	// A file is raw if Shape is set.
@@ -63,12 +63,14 @@ func open(path string, options Options) (*dense.File, error) {
 		return nil, err
 	case options.Variable != "" && k != kindMAT && k != kindNPZ:
 		return nil, fmt.Errorf("it is %s, which has no variable %q", k, options.Variable)
-	case options.Series != "" && k != kindFolder && k != kindDICOM:
+	case options.Series != "" && k != kindFolder && k != kindDICOM && k != kindTIFF:
 		return nil, fmt.Errorf("it is %s, which has no series %q", k, options.Series)
+	case k == kindTIFF:
+		return tiff.OpenSeries(path, options.Series)
 	case openers[k] != nil:
 		f, err := openers[k](header)
 		if err == nil && header != path {
-			f.Sources = []string{header}
+			f.Sources = append(f.Sources, header)
 		}
 		return f, err
 	}
@@ -80,7 +82,7 @@ func open(path string, options Options) (*dense.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		return readSeries([]*dicom.Series{series}, options)
+		return readSeries(series, options)
 	case kindMatrix:
 		m, err := mtx.Read(path)
 		if err != nil {

@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/matfile"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/npy"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/tiff"
 )
 
 // A candidate is an array that a container offers.
@@ -127,7 +129,7 @@ func openMAT(path, name string) (*dense.File, error) {
 }
 
 // Names returns what can be chosen in a container: the arrays of a MAT-file or a .npz archive, or the series of a
-// folder of DICOM files. It returns nil for anything else.
+// folder of DICOM files, or of a DICOM or TIFF file that has several. It returns nil for anything else.
 func Names(path string) ([]string, error) {
 	names, err := containerNames(path)
 	return names, input.Failure(path, err)
@@ -153,8 +155,17 @@ func containerNames(path string) (names []string, err error) {
 			return nil, err
 		}
 		return archive.Names, archive.Close()
-	case kindFolder:
-		all, err := findSeries(path)
+	case kindTIFF:
+		return tiff.Names(path)
+	case kindFolder, kindDICOM:
+		find := findSeries
+		if k == kindDICOM {
+			find = dicom.File
+		}
+		all, err := find(path)
+		if k == kindDICOM && len(all) == 1 {
+			return nil, nil
+		}
 		for _, series := range all {
 			names = append(names, series.Name)
 		}

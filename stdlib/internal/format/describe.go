@@ -149,7 +149,7 @@ func describeMesh(f *grid.File) Facts {
 		labels[label]++
 	}
 	return Facts{{"nodes", len(f.Nodes)}, {"tets", len(f.Tets)}, {"volume", f.Volume()}, {"cells", sorted(f.Counts, func(s string) string { return s })}}.
-		with(f.Labels != nil, "labels", sorted(labels, strconv.Itoa)).with(f.Inverted > 0, "inverted", f.Inverted).
+		with(f.LeftOut != nil, "not_measured", f.LeftOut).with(f.Labels != nil, "labels", sorted(labels, strconv.Itoa)).with(f.Inverted > 0, "inverted", f.Inverted).
 		with(len(f.NodeFields) > 0, "node_fields", names(f.NodeFields)).with(len(f.CellFields) > 0, "cell_fields", names(f.CellFields)).
 		withWarnings(f.Warnings)
 }

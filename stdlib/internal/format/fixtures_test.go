@@ -117,7 +117,7 @@ func TestFilesOfOtherPrograms(t *testing.T) {
 				t.Errorf("info gives %s", text)
 			}
 			for _, ext := range outputs {
-				out := filepath.Join(dir, fmt.Sprint("out", i, ext))
+				out := filepath.Join(dir, fmt.Sprint("out", i, strings.ReplaceAll(ext, ".", "-"), ext))
 				_, err := Convert(t.Context(), path, out, options)
 				must(t, err)
 				written[out] = i

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 
@@ -50,11 +51,13 @@ func readSeries(all []*dicom.Series, options Options) (*dense.File, error) {
 	} else if options.Series == "" {
 		return nil, &severalSeries{all}
 	}
-	i := slices.IndexFunc(all, func(s *dicom.Series) bool { return s.Is(options.Series) })
-	if i < 0 {
+	named := slices.DeleteFunc(slices.Clone(all), func(s *dicom.Series) bool { return !s.Is(options.Series) })
+	if len(named) == 0 {
 		return nil, fmt.Errorf("it has no series %q; it has %s", options.Series, list(all))
+	} else if len(named) > 1 && named[1].Shape()[0] >= min(2, named[0].Shape()[0]) {
+		return nil, &severalSeries{named} // else the rest are its scout views
 	}
-	return all[i].Read(options.Exact)
+	return named[0].Read(options.Exact)
 }
 
 // A slice is a file that may be one plane of a volume.
@@ -115,6 +118,9 @@ func stack(found []slice) (*dense.File, error) {
 	if err != nil {
 		return nil, input.Failure(model.path, err)
 	}
+	if model.kind == kindTIFF && len(first.Sources) > 0 {
+		return whole(first, model, found)
+	}
 	defer first.Close()
 	first.Exact = true
 	g, err := first.Filled(len(first.Shape))
@@ -125,6 +131,7 @@ func stack(found []slice) (*dense.File, error) {
 		return nil, fmt.Errorf("it is a folder of whole volumes, not of slices; give one of them, such as %s", filepath.Base(model.path))
 	}
 	body := &sliceBody{model: model.path, header: dense.Header{Type: first.ValueType(), Shape: first.Shape}}
+	body.header.Spacing = first.Spacing
 	f := &dense.File{Header: body.header, Format: "folder of " + first.Format, Body: body}
 	for _, s := range found {
 		if !isUsual(s) {
@@ -142,19 +149,63 @@ func stack(found []slice) (*dense.File, error) {
 		return nil, err
 	}
 
-	normal := [3]float64{}
+	f.Header = dense.Header{Type: f.Type, Shape: first.Shape, Geometry: g}.With(0, len(body.slices), 1, [3]float64{})
 	if len(g.SpaceAxes()) == 2 {
-		normal = dense.Unit(g.Basis()[2])
+		if err := setGap(f, body.slices, first.Spacing != nil); err != nil {
+			return nil, err
+		}
 	}
-	f.Shape, f.Geometry = slices.Insert(slices.Clone(first.Shape), 0, len(body.slices)), g
-	f.Spacing, f.Direction, f.Normal = slices.Insert(g.Spacing, 0, 1), slices.Insert(g.Direction, 0, normal), [3]float64{}
 	if first.Spacing == nil {
 		f.Spacing = nil
-	} else {
-		f.Warnf("slices in separate files do not give the gap between them, which is taken to be 1 mm")
 	}
 	_, err = f.Size()
 	return f, err
+}
+
+// setGap sets the step between slices: from their own positions, else from the thickness of the first.
+func setGap(f *dense.File, files []slice, measured bool) error {
+	step, known := f.Only(dense.InOrder(len(f.Shape))[1:]).Basis()[2], f.Normal != [3]float64{}
+	var origins [][3]float64
+	for _, s := range files {
+		if s.kind == kindTIFF || s.kind == kindPicture || s.kind == kindNPY {
+			continue // they have no positions
+		}
+		one, err := openers[s.kind](s.path)
+		if err != nil {
+			return input.Failure(s.path, err)
+		}
+		origins = append(origins, one.Origin)
+		one.Close()
+	}
+	if n := len(origins); n > 1 && n == len(files) && math.Abs(dense.Dot(dense.Add(origins[n-1], -1, origins[0]), dense.Unit(step))) > 1e-6 {
+		step, known, f.Origin = dense.Scale(dense.Add(origins[n-1], -1, origins[0]), 1/float64(n-1)), true, origins[0]
+		for k, origin := range origins {
+			if dense.Length(dense.Add(dense.Add(f.Origin, float64(k), step), -1, origin)) > dense.Length(step)/10 {
+				return fmt.Errorf("its slices are not evenly spaced in the order of their names, from %s on", Printable(filepath.Base(files[k].path)))
+			}
+		}
+	}
+	f.Spacing[0], f.Direction[0], f.Normal = dense.Tidy(dense.Length(step)), dense.Unit(step), [3]float64{}
+	if measured && !known {
+		f.Warnf("slices in separate files do not give the gap between them, which is taken to be 1 mm")
+	}
+	return nil
+}
+
+// whole returns the OME-TIFF image that a file of a folder describes, unless the folder holds others too.
+func whole(f *dense.File, model slice, found []slice) (*dense.File, error) {
+	f.Sources = append(f.Sources, model.path)
+	names := map[string]bool{}
+	for _, path := range f.Sources {
+		names[filepath.Base(path)] = true
+	}
+	for _, s := range found {
+		if s.kind == kindTIFF && !names[filepath.Base(s.path)] {
+			f.Close()
+			return nil, fmt.Errorf("it holds several OME-TIFF images; give a file of one, such as %s", Printable(filepath.Base(model.path)))
+		}
+	}
+	return f, nil
 }
 
 // A sliceBody reads one file for each index of the first axis, and keeps the last.
@@ -176,6 +227,9 @@ func (b *sliceBody) read(s slice) ([]byte, error) {
 	if f.Exact = true; f.ValueType() != b.header.Type || !slices.Equal(f.Shape, b.header.Shape) {
 		return nil, fmt.Errorf("its slices differ: %s is %v %v, and %s is %v %v",
 			filepath.Base(b.model), b.header.Type, b.header.Shape, filepath.Base(s.path), f.ValueType(), f.Shape)
+	}
+	if f.Spacing != nil && b.header.Spacing != nil && !slices.EqualFunc(f.Spacing, b.header.Spacing, func(a, b float64) bool { return math.Abs(a-b) <= 1e-3*a }) {
+		return nil, fmt.Errorf("its slices differ: %s has the spacing %v, and %s has %v", filepath.Base(b.model), b.header.Spacing, filepath.Base(s.path), f.Spacing)
 	}
 	a, err := f.All()
 	if err != nil {

@@ -46,7 +46,7 @@ func TestFilesPastFourGiB(t *testing.T) {
 	}
 }
 
-func TestAHugeEmptyMaskThatWeWroteIsNoBomb(t *testing.T) {
+func TestAHugeEmptyMaskIsAnOrdinaryFile(t *testing.T) {
 	path, plane := filepath.Join(t.TempDir(), "mask.nii.gz"), make([]byte, 1<<20)
 	w, _, err := Create(path, dense.Header{Type: gpu.Uint8, Shape: []int{1024, 1024, 1024}})
 	must(t, err)
@@ -57,6 +57,9 @@ func TestAHugeEmptyMaskThatWeWroteIsNoBomb(t *testing.T) {
 		must(t, err)
 	}
 	must(t, w.Commit())
+	if info, _ := os.Stat(path); info.Size() > gib/500 {
+		t.Errorf("the file has %d bytes, where gzip needs about %d", info.Size(), gib/1000)
+	}
 	facts, err := Describe(t.Context(), path, Options{})
 	if must(t, err); !strings.Contains(facts.String(), "sum:       24\n") {
 		t.Errorf("got %v, want the sum 24", facts)

@@ -37,6 +37,9 @@ func ReadMesh(path string) (f *grid.File, err error) {
 	default:
 		if f, err = meshReaders[k](path); err == nil && f.Cells() == 0 {
 			err = fmt.Errorf("it has no tetrahedra or triangles; its cells are %s", strings.TrimPrefix(fmt.Sprint(f.Counts), "map"))
+		} else if err == nil && f.LeftOut != nil {
+			err = fmt.Errorf("it has %d cells of the kind %s, without which it would have holes; split them, as ParaView's filters Tetrahedralize and Triangulate do",
+				f.Counts[f.LeftOut[0]], f.LeftOut[0])
 		}
 	}
 	return f, input.Failure(path, err)

@@ -34,6 +34,7 @@ type summary struct {
 	Text                        []string
 	Variables, Struct           map[string]summary
 	Mesh                        *summary
+	DoseScaling                 float64 `json:"dose_grid_scaling_not_applied"`
 }
 
 func TestPublicData(t *testing.T) {
@@ -65,6 +66,11 @@ func TestPublicData(t *testing.T) {
 						near(t, "gap", got.Spacing[:1], want.SliceGaps[:1], 0, sumError)
 					}
 					got.Spacing = got.Spacing[rows : rows+2]
+				}
+				for _, x := range []*float64{want.Min, want.Max, want.Sum, want.Wsum} {
+					if want.DoseScaling != 0 { // the reference has the stored values, and not the doses
+						*x *= want.DoseScaling
+					}
 				}
 				compare(t, path, "", got, want)
 			})

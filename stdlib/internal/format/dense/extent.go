@@ -18,6 +18,7 @@ type Extent struct {
 	Offset int64 // where the stream starts in the file
 	Codec  input.Codec
 	Skip   int64 // the bytes that come before the values in the decoded stream, or AtEnd
+	Within bool  // other things follow the values in their file
 }
 
 // AtEnd is the Skip of values that end their stream.
@@ -32,7 +33,7 @@ func (f *File) SetExtents(header string, list ...Extent) error {
 	if len(list) == 0 || size/int64(f.Type.Size())%int64(len(list)) != 0 {
 		return fmt.Errorf("its %d data files cannot share the shape %v equally", len(list), f.Shape)
 	}
-	body := &extents{header: header, list: list, each: size / int64(len(list))}
+	body := &extents{array: f.Header, header: header, list: list, each: size / int64(len(list))}
 	for i := range list {
 		if err := body.check(&list[i]); err != nil {
 			return body.blame(list[i], err)
@@ -47,6 +48,7 @@ func (f *File) SetExtents(header string, list ...Extent) error {
 
 // extents reads runs of values. Going back in a compressed run starts it again.
 type extents struct {
+	array        Header
 	header       string
 	list         []Extent
 	each, stored int64
@@ -83,6 +85,8 @@ func (b *extents) check(e *Extent) error {
 		return fmt.Errorf("%w: its header asks for %s of data, and it is %s short", input.ErrCutOff, input.Size(b.each), input.Size(e.Skip+b.each-have))
 	case e.Codec != input.Plain && e.Codec != input.Bzip2 && (b.each+e.Skip)/input.DeflateRatio > have:
 		return fmt.Errorf("%w: its header asks for %s of data, which %s cannot hold", input.ErrCutOff, input.Size(b.each+e.Skip), input.Size(have))
+	case e.Codec == input.Plain && !e.Within:
+		return b.array.checkRest(have-e.Skip-b.each, b.each)
 	case e.Skip == AtEnd:
 		r, err := input.DecodeAll(f.From(e.Offset), e.Codec, b.each)
 		if err = cmp.Or(err, input.CheckExpansion(b.each, have)); err != nil {
@@ -93,6 +97,27 @@ func (b *extents) check(e *Extent) error {
 		return err
 	}
 	return input.CheckExpansion(e.Skip, have)
+}
+
+// checkRest refuses data that goes on after the size bytes that the header accounts for. A wrong shape or type gives a
+// plausible but scrambled or shortened array, and nothing else shows it. A line's end or a little padding is harmless.
+func (h Header) checkRest(rest, size int64) error {
+	const lineEnd, padding = 2, 4096
+	lengthens := func(n int) bool { return n > 1 && rest*int64(n)%size == 0 }
+	if rest <= lineEnd || rest < min(padding, size/2) && !slices.ContainsFunc(h.Shape, lengthens) {
+		return nil
+	}
+	return fmt.Errorf("its header, with the shape %v of %v, accounts for only %d of the %d bytes of data; correct its shape or type",
+		h.Shape, h.Type, size, size+rest)
+}
+
+// Finish reads a decoded stream to its end, once it has given the size bytes that the header accounts for.
+func (h Header) Finish(r io.Reader, size int64) error {
+	rest, err := input.Rest(r)
+	if err != nil {
+		return err
+	}
+	return h.checkRest(rest, size)
 }
 
 // CheckExpansion refuses extents that look like a compression bomb.
@@ -143,7 +168,7 @@ func (b *extents) read(i int, p []byte, offset int64) (err error) {
 		return err
 	}
 	if b.position = offset + int64(len(p)); b.position == b.each {
-		return input.Finish(b.stream)
+		return b.array.Finish(b.stream, b.each)
 	}
 	return nil
 }

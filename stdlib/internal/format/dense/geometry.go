@@ -1,10 +1,10 @@
 package dense
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Geometry has the fields of volume.Geometry, which documents them. Here Spacing is nil where a file gives none.
@@ -16,6 +16,8 @@ type Geometry struct {
 	Frame     string
 	FileUnit  string
 	TimeUnit  string
+
+	FileDetails any // nil or Details
 }
 
 // Axes returns the directions of an array that says nothing of them: its last three axes are z, y and x.
@@ -124,22 +126,41 @@ func (g Geometry) Basis() (steps [3][3]float64) {
 	return steps
 }
 
-// units gives the millimetres in each unit of length.
+// units gives the millimetres in each unit of length that a geometry may be in.
 var units = map[string]float64{"m": 1e3, "cm": 10, "mm": 1, "um": 1e-3, "nm": 1e-6}
 
-var unitNames = map[string]string{
-	"meter": "m", "metre": "m", "meters": "m", "centimeter": "cm", "millimeter": "mm", "millimetre": "mm", "millimeters": "mm",
-	"µm": "um", "μm": "um", `\u00B5m`: "um", "\xb5m": "um", "micron": "um", "microns": "um", "micrometer": "um", "nanometer": "nm",
+// unitNames gives the other ways to write units, in lower case and the singular: so many of which unit.
+var unitNames = map[string]struct {
+	count float64
+	unit  string
+}{
+	"km": {1e3, "m"}, "meter": {1, "m"}, "dm": {10, "cm"}, "centimeter": {1, "cm"}, "millimeter": {1, "mm"}, "inch": {25.4, "mm"},
+	"inche": {25.4, "mm"}, "in": {25.4, "mm"}, "μm": {1, "um"}, `\u00b5m`: {1, "um"}, `\u03bcm`: {1, "um"},
+	"micron": {1, "um"}, "micrometer": {1, "um"}, "nanometer": {1, "nm"}, "å": {0.1, "nm"}, `\u00c5`: {0.1, "nm"},
+	`\u212b`: {0.1, "nm"}, "a": {0.1, "nm"}, "angstrom": {0.1, "nm"}, "ångström": {0.1, "nm"}, "angstroem": {0.1, "nm"},
+	"pm": {1e-3, "nm"}, "picometer": {1e-3, "nm"},
 }
 
-// Millimetres returns the millimetres in the named unit of length, or 0 if the name is not known.
-func Millimetres(unit string) float64 { return units[cmp.Or(unitNames[unit], unit)] }
+// UnitOfLength returns the millimetres in the named unit, or 0 if the name is not known, and the unit to keep its lengths in.
+func UnitOfLength(name string) (millimetres float64, unit string) {
+	name = strings.NewReplacer("\xb5m", "um", "\xc5", "a").Replace(strings.ReplaceAll(name, "µ", "u")) // Latin-1
+	name = strings.Replace(strings.ToLower(strings.TrimSpace(name)), "metre", "meter", 1)
+	if len(name) > 4 {
+		name = strings.TrimSuffix(name, "s")
+	}
+	if other, ok := unitNames[name]; ok {
+		return other.count * units[other.unit], other.unit
+	} else if units[name] > 0 {
+		return units[name], name
+	}
+	return 0, ""
+}
 
 // SetUnit converts lengths that are in the named unit to millimetres. It ignores a name that it does not know.
 func (g *Geometry) SetUnit(name string) {
-	if scale := Millimetres(name); scale > 0 {
+	if scale, unit := UnitOfLength(name); scale > 0 {
 		*g = g.scaled(scale)
-		g.FileUnit = cmp.Or(unitNames[name], name)
+		g.FileUnit = unit
 	}
 }
 

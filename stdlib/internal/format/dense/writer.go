@@ -20,20 +20,24 @@ type Layout struct {
 	GzipHead, GzipData bool
 	HeadPath           string // where the header goes, if not in the path that the user named
 	Warnings           []string
+
+	// Rework is what the values pass through first. If there is any, they are all held in memory.
+	Rework []func([]byte) []byte
 }
 
 // A Writer writes an array's values in order. Nothing is replaced before [Writer.Commit].
 type Writer struct {
 	path       string
 	head, data *sink // data is head where one file holds both
-	size, left int64
+	left       int64
+	rework     []func([]byte) []byte
+	held       []byte
 }
 
 type sink struct {
 	file   *atomicfile.File
 	buffer *bufio.Writer
 	zip    *gzip.Writer
-	packed counter // what zip has written
 	io.Writer
 }
 
@@ -47,34 +51,15 @@ func newSink(path string) (*sink, error) {
 	return s, nil
 }
 
-// A counter counts what passes to a writer.
-type counter struct {
-	io.Writer
-	n int64
-}
-
-func (c *counter) Write(p []byte) (int, error) {
-	c.n += int64(len(p))
-	return c.Writer.Write(p)
-}
-
 func (s *sink) compress(wanted bool) {
 	if wanted && s.zip == nil {
-		s.packed.Writer = s.buffer
-		s.zip = gzip.NewWriter(&s.packed)
+		s.zip = gzip.NewWriter(s.buffer)
 		s.Writer = s.zip
 	}
 }
 
-// flush ends a stream of size bytes of values. A huge and nearly empty volume is padded with empty blocks,
-// since the readers would otherwise refuse it as a compression bomb.
-func (s *sink) flush(size int64) error {
+func (s *sink) flush() error {
 	if s.zip != nil {
-		for s.packed.n < input.LeastStored(size) {
-			if err := s.zip.Flush(); err != nil {
-				return err
-			}
-		}
 		if err := s.zip.Close(); err != nil {
 			return err
 		}
@@ -84,7 +69,13 @@ func (s *sink) flush(size int64) error {
 
 // Create starts to write size bytes of values to path. The caller defers [Writer.Close].
 func Create(path string, layout Layout, size int64) (_ *Writer, err error) {
-	w := &Writer{path: path, size: size, left: size}
+	w := &Writer{path: path, left: size, rework: layout.Rework}
+	if w.rework != nil {
+		if err := input.Check(2 * size); err != nil {
+			return nil, WriteFailure(path, fmt.Errorf("this format needs its values in another order, and %w; NRRD does not", err))
+		}
+		w.held = make([]byte, 0, size)
+	}
 	if layout.HeadPath == "" {
 		layout.HeadPath = path
 	}
@@ -109,6 +100,10 @@ func (w *Writer) Write(data []byte) (int, error) {
 	if int64(len(data)) > w.left {
 		return 0, WriteFailure(w.path, errors.New("there is more data than its shape holds"))
 	}
+	if w.rework != nil {
+		w.held, w.left = append(w.held, data...), w.left-int64(len(data))
+		return len(data), nil
+	}
 	n, err := w.data.Write(data)
 	w.left -= int64(n)
 	return n, WriteFailure(w.path, err)
@@ -119,11 +114,17 @@ func (w *Writer) Commit() error {
 	if w.left > 0 {
 		return WriteFailure(w.path, fmt.Errorf("%d bytes of its data are still missing", w.left))
 	}
-	if err := w.data.flush(w.size); err != nil {
+	for _, change := range w.rework {
+		w.held = change(w.held)
+	}
+	_, err := w.data.Write(w.held)
+	if w.rework, w.held = nil, nil; err != nil {
+		return WriteFailure(w.path, err)
+	} else if err := w.data.flush(); err != nil {
 		return WriteFailure(w.path, err)
 	} else if w.data == w.head {
 		return w.head.file.Commit()
-	} else if err := w.head.flush(0); err != nil {
+	} else if err := w.head.flush(); err != nil {
 		return WriteFailure(w.path, err)
 	}
 	return atomicfile.CommitAll(w.data.file, w.head.file)

@@ -4,73 +4,10 @@ import (
 	"encoding/binary"
 	"strings"
 
+	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 )
-
-type tag uint32
-
-const (
-	storageClass     tag = 0x0002_0002
-	transferSyntax   tag = 0x0002_0010
-	instanceUID      tag = 0x0008_0018
-	modality         tag = 0x0008_0060
-	sliceThickness   tag = 0x0018_0050
-	echoNumber       tag = 0x0018_0086
-	sliceSpacing     tag = 0x0018_0088
-	imagerSpacing    tag = 0x0018_1164
-	seriesUID        tag = 0x0020_000e
-	seriesNumber     tag = 0x0020_0011
-	instanceNumber   tag = 0x0020_0013
-	position         tag = 0x0020_0032
-	orientation      tag = 0x0020_0037
-	temporalPosition tag = 0x0020_0100
-	sliceLocation    tag = 0x0020_1041
-	planePosition    tag = 0x0020_9113
-	planeOrientation tag = 0x0020_9116
-	samplesPerPixel  tag = 0x0028_0002
-	photometric      tag = 0x0028_0004
-	planar           tag = 0x0028_0006
-	numberOfFrames   tag = 0x0028_0008
-	rows             tag = 0x0028_0010
-	columns          tag = 0x0028_0011
-	pixelSpacing     tag = 0x0028_0030
-	bitsAllocated    tag = 0x0028_0100
-	bitsStored       tag = 0x0028_0101
-	representation   tag = 0x0028_0103
-	rescaleIntercept tag = 0x0028_1052
-	rescaleSlope     tag = 0x0028_1053
-	pixelMeasures    tag = 0x0028_9110
-	valueTransform   tag = 0x0028_9145
-	frameOffsets     tag = 0x3004_000c
-	doseScaling      tag = 0x3004_000e
-	sharedGroups     tag = 0x5200_9229
-	frameGroups      tag = 0x5200_9230
-	floatPixelData   tag = 0x7fe0_0008
-	doublePixelData  tag = 0x7fe0_0009
-	pixelData        tag = 0x7fe0_0010
-	item             tag = 0xfffe_e000
-	itemEnd          tag = 0xfffe_e00d
-	sequenceEnd      tag = 0xfffe_e0dd
-)
-
-// The forms of a value, which a file of implicit syntax does not state.
-const (
-	text = 1 + iota
-	short
-	sequence
-)
-
-// forms lists the attributes that are kept.
-var forms = map[tag]int{
-	storageClass: text, transferSyntax: text, instanceUID: text, modality: text, sliceThickness: text, echoNumber: text,
-	sliceSpacing: text, imagerSpacing: text, seriesUID: text, seriesNumber: text, instanceNumber: text, position: text,
-	orientation: text, temporalPosition: text, sliceLocation: text, photometric: text, numberOfFrames: text,
-	pixelSpacing: text, rescaleIntercept: text, rescaleSlope: text, frameOffsets: text, doseScaling: text,
-	samplesPerPixel: short, planar: short, rows: short, columns: short, bitsAllocated: short, bitsStored: short, representation: short,
-	planePosition: sequence, planeOrientation: sequence, pixelMeasures: sequence, valueTransform: sequence,
-	sharedGroups: sequence, frameGroups: sequence,
-}
 
 // The transfer syntaxes.
 const (
@@ -89,9 +26,25 @@ type dataset map[tag]value
 
 func (d dataset) text(t tag) string { return strings.Trim(string(d[t].data), " \x00") }
 
-func (d dataset) short(t tag, otherwise int) int {
-	if data := d[t].data; len(data) >= 2 {
-		return int(binary.LittleEndian.Uint16(data))
+func (d dataset) short(t tag, otherwise int) int { return d.shortAt(t, 0, otherwise) }
+
+func (d dataset) shortAt(t tag, i, otherwise int) int {
+	if data := d[t].data; len(data) >= 2*i+2 {
+		return int(binary.LittleEndian.Uint16(data[2*i:]))
+	}
+	return otherwise
+}
+
+func (d dataset) longs(t tag) []float64 { return dense.Numbers[float64](d[t].data, gpu.Uint32) }
+
+// binary returns the first value of an attribute whose form is long or double, if it is finite.
+func (d dataset) binary(t tag, otherwise float64) float64 {
+	values := d.longs(t)
+	if formOf[t] == double {
+		values = dense.Numbers[float64](d[t].data, gpu.Float64)
+	}
+	if len(values) > 0 && dense.Finite(values[0]) {
+		return values[0]
 	}
 	return otherwise
 }

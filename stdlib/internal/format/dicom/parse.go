@@ -69,15 +69,15 @@ type parser struct {
 	err        error
 }
 
-// parse reads a file up to its pixels, or through them.
-func parse(path string, withPixels bool) (*object, error) {
+// parse reads a file up to its pixels, or through them if it is told how many bytes they are.
+func parse(path string, pixels int64) (*object, error) {
 	f, err := input.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
 	o := &object{dataset: dataset{}, path: path, size: f.Size}
-	p := &parser{r: bufio.NewReaderSize(f, 1<<14), order: binary.LittleEndian, withPixels: withPixels, object: o}
+	p := &parser{r: bufio.NewReaderSize(f, 1<<14), order: binary.LittleEndian, withPixels: pixels > 0, object: o}
 	if head, _ := p.r.Peek(preamble + 4); HasMark(head) {
 		p.skip(preamble + 4)
 	} else if !isBare(head) {
@@ -94,7 +94,7 @@ func parse(path string, withPixels bool) (*object, error) {
 	case explicitBigEndian:
 		p.order, o.bigEndian = binary.BigEndian, true
 	case deflated:
-		r, _ := input.DecodeAll(p.r, input.Deflate, 0) // deflate has no header to be wrong
+		r, _ := input.DecodeAll(p.r, input.Deflate, pixels) // deflate has no header to be wrong
 		p.r = bufio.NewReader(r)
 	}
 	p.guessExplicit()
@@ -166,7 +166,7 @@ func (p *parser) header() (t tag, vr string, length int64) {
 // element reads one element into d, which may be nil, and returns its tag.
 func (p *parser) element(d dataset, depth int) tag {
 	t, vr, length := p.header()
-	form := forms[t]
+	form := formOf[t]
 	switch {
 	case p.err != nil || t == itemEnd:
 	case depth == 0 && (t == pixelData || t == floatPixelData || t == doublePixelData):
@@ -183,8 +183,8 @@ func (p *parser) element(d dataset, depth int) tag {
 		p.skip(length)
 	default:
 		data := p.bytes(length)
-		if form == short && p.order == binary.BigEndian {
-			dense.Swap(data, 2)
+		if p.order == binary.BigEndian && vr != "OB" {
+			dense.Swap(data, form)
 		}
 		d[t] = value{data: data}
 	}

@@ -77,9 +77,7 @@ func (o *object) decoder(g grid, frames int) (func(dst []byte, frame int) error,
 		return nil, o.unsupported()
 	}
 	packed := o.fragments
-	if frames == 1 {
-		packed = [][]byte{slices.Concat(packed...)}
-	} else if len(packed) > frames {
+	if len(packed) > frames && o.text(transferSyntax) != runLength {
 		packed = nil
 		for _, fragment := range o.fragments {
 			if packed == nil || bytes.HasPrefix(fragment, []byte{0xff, 0xd8, 0xff}) {
@@ -90,6 +88,8 @@ func (o *object) decoder(g grid, frames int) (func(dst []byte, frame int) error,
 	}
 	if len(packed) < frames {
 		return nil, fmt.Errorf("%w: it holds %d of its %d frames", input.ErrCutOff, len(packed), frames)
+	} else if len(packed) > frames {
+		return nil, fmt.Errorf("its header accounts for only %d of its %d frames", frames, len(packed))
 	}
 	return func(dst []byte, frame int) error { return decode(dst, packed[frame], g) }, nil
 }
@@ -102,6 +102,8 @@ func (o *object) nativeDecoder(g grid, frames int) (func(dst []byte, frame int) 
 	}
 	if need := (frames*values*bits + 7) / 8; len(o.native) < need {
 		return nil, fmt.Errorf("%w: it holds %s of its %s of pixels", input.ErrCutOff, input.Size(int64(len(o.native))), input.Size(int64(need)))
+	} else if rest := len(o.native) - need; rest > 1 && rest >= need/frames/2 { // less is padding
+		return nil, fmt.Errorf("its header, with %d of %dx%d, accounts for only %d of its %d bytes of pixels", frames, g.rows, g.columns, need, len(o.native))
 	}
 	if o.bigEndian && o.pixelVR != "OB" {
 		dense.Swap(o.native, max(2, g.t.Size()))

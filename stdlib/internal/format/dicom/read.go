@@ -12,81 +12,141 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 )
 
-// Read decodes the series into memory, and applies each frame's slope and intercept.
+// Read decodes the series into memory, and applies each frame's tables, slope and intercept.
 // Whole numbers stay whole; other results are float32, or float64 if exact is set or the stored type has over 16 bits.
-func (s *Series) Read(exact bool) (*dense.File, error) {
-	f := &dense.File{Format: "DICOM", Stored: s.t.String()}
-	size, err := input.Product(s.frames, s.bytes())
-	stored := int64(0)
-	for _, o := range s.objects {
-		stored += o.size
+func (s *Series) Read(exact bool) (f *dense.File, err error) {
+	first := s.frames[0].object
+	stored, _, _ := first.grid()
+	f = &dense.File{Format: "DICOM", Stored: stored.t.String(), Header: dense.Header{Type: s.t}}
+	places := s.places(s.frames)
+	if places == nil {
+		places = s.unplaced(f)
 	}
-	const perFrame = 256 // bytes of bookkeeping
-	if err = cmp.Or(err, input.CheckExpansion(size, stored), input.Check(size+int64(s.frames)*perFrame)); err != nil {
-		return nil, err
+	var data []byte
+	if s.frames[0].segment > 0 && !first.isFractional() {
+		s.arrange(f, places, 1)
+		data, _, err = s.paint(places)
+	} else {
+		s.arrange(f, places, len(places[0]))
+		f.Type, data, err = s.decode(places, exact)
 	}
-	frames, err := s.arrange(f)
+	if err == nil {
+		data, err = s.even(f, data, places)
+	}
 	if err != nil {
 		return nil, err
 	}
-	data := make([]byte, size)
-	if err := s.decode(data, frames); err != nil {
-		return nil, err
-	}
-	if f.Type, data, err = s.rescale(data, frames, exact); err != nil {
-		return nil, err
-	}
 	f.SetData(data)
-
-	first := s.objects[0]
-	if scaling := first.number(doseScaling, 1); scaling != 1 {
-		f.Warnf("the values are as stored; multiply them by %v, the dose grid scaling, for doses", scaling)
+	if first.isNegative() {
+		f.Warnf("the image is MONOCHROME1, so its values were turned over: the highest is white")
 	}
-	switch first.text(photometric) {
-	case "MONOCHROME1":
-		f.Warnf("the image is MONOCHROME1: its lowest values are meant to show as white")
-	case "PALETTE COLOR":
-		f.Warnf("the values are indices into a palette, which is not applied")
-	}
-	if s.repeated > 0 {
-		f.Warnf("skipped %d of the files as copies of others", s.repeated)
+	if s.copies > 0 {
+		f.Warnf("skipped %d of the files as copies of others", s.copies)
 	}
 	return f, nil
 }
 
-// decode fills data with the frames, reading each file once.
-func (s *Series) decode(data []byte, frames []frame) error {
-	places := map[*object][]int{}
-	for i, f := range frames {
-		places[f.object] = append(places[f.object], i)
+// unplaced returns frames that have no positions as one place, if their times differ, and otherwise as a stack.
+func (s *Series) unplaced(f *dense.File) [][]*frame {
+	first, last := s.frames[0], s.frames[len(s.frames)-1]
+	if last.milliseconds > first.milliseconds {
+		return [][]*frame{s.frames}
+	} else if first.object != last.object {
+		f.Warnf("the slices give no positions, so they are in the order in which they were taken")
 	}
-	one := func(listed *object) error {
-		o, err := parse(listed.path, true)
-		if err != nil {
-			return err
-		}
-		g, count, err := o.grid()
-		if err != nil || g != s.grid || count != len(places[listed]) {
-			return errors.New("it changed while it was being read")
-		}
-		decode, err := o.decoder(g, count)
-		for _, i := range places[listed] {
-			if err == nil {
-				err = decode(data[i*g.bytes():][:g.bytes()], frames[i].index)
-			}
-		}
-		return err
-	}
-	if len(s.objects) == 1 {
-		return one(s.objects[0])
-	}
-	errs := make([]error, len(s.objects))
-	parallel.For(len(s.objects), 1, func(i, _ int) { errs[i] = input.Failure(s.objects[i].path, one(s.objects[i])) })
-	return cmp.Or(errs...)
+	return slices.Collect(slices.Chunk(s.frames, 1))
 }
 
-func (s *Series) rescale(data []byte, frames []frame, exact bool) (gpu.DType, []byte, error) {
-	if !slices.ContainsFunc(frames, func(f frame) bool { return f.slope != 1 || f.intercept != 0 }) {
+func (s *Series) alloc(planes int) ([]byte, error) {
+	size, err := input.Product(planes, s.bytes())
+	if err != nil {
+		return nil, err
+	}
+	return input.Alloc(size)
+}
+
+// decode returns the values of the frames, time after time.
+func (s *Series) decode(places [][]*frame, exact bool) (gpu.DType, []byte, error) {
+	var frames []*frame
+	plane := map[*frame]int{}
+	for time := range places[0] {
+		for _, place := range places {
+			plane[place[time]], frames = len(frames), append(frames, place[time])
+		}
+	}
+	data, err := s.alloc(len(frames))
+	if err != nil {
+		return s.t, nil, err
+	}
+	files := byFile(frames)
+	errs := make([]error, len(files))
+	parallel.For(len(files), 1, func(i, _ int) {
+		errs[i] = s.decodeFile(files[i], func(f *frame, values []byte) { copy(data[plane[f]*s.bytes():], values) })
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return s.t, nil, err
+	}
+	return s.rescale(data, frames, exact)
+}
+
+// byFile groups frames by their files.
+func byFile(frames []*frame) (files [][]*frame) {
+	number := map[*object]int{}
+	for _, f := range frames {
+		if _, seen := number[f.object]; !seen {
+			number[f.object], files = len(files), append(files, nil)
+		}
+		files[number[f.object]] = append(files[number[f.object]], f)
+	}
+	return files
+}
+
+// decodeFile reads the file that the frames are in, and passes the values of each to visit.
+func (s *Series) decodeFile(frames []*frame, visit func(f *frame, values []byte)) (err error) {
+	listed := frames[0].object
+	defer func() { err = input.Failure(listed.path, err) }()
+	stored, count, _ := listed.grid()
+	m, _ := listed.mosaic(stored)
+	o, err := parse(listed.path, int64(count)*int64(stored.bytes()))
+	if err != nil {
+		return err
+	}
+	if g, n, err := o.grid(); err != nil || g != stored || n != count || o.shown(g) != listed.shown(g) {
+		return errors.New("it changed while it was being read")
+	}
+	decode, err := o.decoder(stored, count)
+	if err != nil {
+		return err
+	}
+	if err := input.Check(8 * int64(stored.values())); err != nil {
+		return err
+	}
+	present, err := o.presenter(stored)
+	if err != nil {
+		return err
+	}
+	var whole, tile []byte
+	buffer, current := make([]byte, stored.bytes()), -1
+	for _, f := range frames {
+		if f.index != current {
+			if err := decode(buffer, f.index); err != nil {
+				return err
+			}
+			whole, current = present(buffer), f.index
+		}
+		if m.side == 1 {
+			visit(f, whole)
+			continue
+		}
+		tile = slices.Grow(tile[:0], s.bytes())[:s.bytes()]
+		m.cut(tile, whole, f.tile, s.grid)
+		visit(f, tile)
+	}
+	return nil
+}
+
+func (s *Series) rescale(data []byte, frames []*frame, exact bool) (gpu.DType, []byte, error) {
+	if !slices.ContainsFunc(frames, func(f *frame) bool { return f.slope != 1 || f.intercept != 0 }) {
 		return s.t, data, nil
 	}
 	scratch := make([][]float64, parallel.Workers())
@@ -109,7 +169,7 @@ func (s *Series) rescale(data []byte, frames []frame, exact bool) (gpu.DType, []
 	if !exact && s.t.Size() <= 2 {
 		t = gpu.Float32
 	}
-	fractional := func(f frame) bool { return f.slope != math.Trunc(f.slope) || f.intercept != math.Trunc(f.intercept) }
+	fractional := func(f *frame) bool { return f.slope != math.Trunc(f.slope) || f.intercept != math.Trunc(f.intercept) }
 	if !dense.IsFloat(s.t) && !slices.ContainsFunc(frames, fractional) {
 		reach := make([]float64, len(frames)) // of each frame's values from -0.5, the middle of a signed range
 		each(func(i int, values []float64) { reach[i] = max(slices.Max(values)+0.5, -0.5-slices.Min(values)) })

@@ -2,157 +2,147 @@ package dicom
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 )
 
-// A frame is one picture of a series.
-type frame struct {
-	object           *object
-	index            int // within the object
-	position         [3]float64
-	placed           bool
-	height           float64 // along the normal
-	slope, intercept float64
-}
-
-// samePlace is how near two slices are, in mm, if they are the same slice at two times.
-const samePlace = 1e-4
-
-// list returns the frames in the order of acquisition.
-func (s *Series) list(normal [3]float64) []frame {
-	objects := slices.Clone(s.objects)
-	for _, t := range []tag{instanceNumber, echoNumber, temporalPosition} {
-		slices.SortStableFunc(objects, func(a, b *object) int { return cmp.Compare(a.number(t, 0), b.number(t, 0)) })
+// arrange sets the file's shape and geometry. places has the frames at each height, at each of so many times.
+func (s *Series) arrange(f *dense.File, places [][]*frame, times int) {
+	across, down, normal := s.axes()
+	first := places[0][0]
+	if s.cosines != [6]float64{} {
+		f.Frame = "scanner"
 	}
-	var frames []frame
-	for _, o := range objects {
-		_, count, _ := o.grid()
-		offsets := o.numbers(frameOffsets, count)
-		for i := range count {
-			scale := o.group(i, valueTransform)
-			f := frame{object: o, index: i, slope: cmp.Or(scale.number(rescaleSlope, 1), 1), intercept: scale.number(rescaleIntercept, 0)}
-			if p := o.group(i, planePosition).numbers(position, 3); p != nil {
-				f.position, f.placed = [3]float64(p), true
-			} else if z := o.numbers(sliceLocation, 1); z != nil && len(objects) > 1 {
-				f.position, f.placed = dense.Scale(normal, z[0]), true
-			}
-			if offsets != nil {
-				f.position = dense.Add(f.position, offsets[i]-offsets[0], normal)
-			}
-			f.height = dense.Dot(f.position, normal)
-			frames = append(frames, f)
-		}
-	}
-	return frames
-}
-
-// arrange sets the file's shape and geometry, and returns the frames in the order of the array.
-func (s *Series) arrange(f *dense.File) ([]frame, error) {
-	across, down := [3]float64{1, 0, 0}, [3]float64{0, 1, 0}
-	if c := s.cosines; c != nil && math.Abs(dense.Length(dense.Cross([3]float64(c), [3]float64(c[3:])))-1) < 0.5 {
-		across, down, f.Frame = dense.Unit([3]float64(c)), dense.Unit([3]float64(c[3:])), "scanner"
-	}
-	normal := dense.Unit(dense.Cross(across, down))
-	frames := s.list(normal)
-	first := frames[0].object
-	measures := first.group(0, pixelMeasures)
-	spacing := measures.numbers(pixelSpacing, 2)
-	if spacing == nil {
-		spacing = first.numbers(imagerSpacing, 2)
-	}
-	measured := spacing != nil && min(spacing[0], spacing[1]) > 0
-	if !measured {
-		spacing = []float64{1, 1}
-	}
-	f.Shape, f.Spacing, f.Direction = []int{s.rows, s.columns}, spacing[:2], [][3]float64{down, across}
-	prepend := func(n int, spacing float64, direction [3]float64) {
-		f.Shape, f.Spacing, f.Direction = slices.Insert(f.Shape, 0, n), slices.Insert(f.Spacing, 0, spacing), slices.Insert(f.Direction, 0, direction)
-	}
-	thickness := math.Abs(cmp.Or(measures.number(sliceSpacing, 0), measures.number(sliceThickness, 0), 1))
-
-	places := group(frames)
-	if slices.ContainsFunc(places, func(p []frame) bool { return len(p) != len(places[0]) }) {
-		if len(s.objects) > 1 {
-			return nil, fmt.Errorf("its %d slices lie at %d positions, some with more than others, so they make no volume", len(frames), len(places))
-		}
-		f.Warnf("the frames make no regular volume, so they are in the order of the file")
-		places = nil
-	}
-	switch {
-	case len(frames) == 1:
-		f.Normal = dense.Scale(normal, thickness)
-	case len(places) <= 1:
-		if places == nil && len(s.objects) > 1 {
-			f.Warnf("the slices give no positions, so they are in the order of their instance numbers")
-		}
-		prepend(len(frames), thickness, normal)
-	default:
-		times := len(places[0])
-		frames = frames[:0]
-		for time := range times {
-			for _, place := range places {
-				frames = append(frames, place[time])
+	f.Shape, f.Spacing, f.Direction = []int{s.rows, s.columns}, []float64{cmp.Or(s.spacing[0], 1), cmp.Or(s.spacing[1], 1)}, [][3]float64{down, across}
+	f.Origin = first.position
+	step := dense.Scale(normal, cmp.Or(first.gap(), 1))
+	if len(places) == 1 {
+		f.Normal = step
+	} else {
+		if first.placed {
+			step = dense.Scale(dense.Add(places[len(places)-1][0].position, -1, first.position), 1/float64(len(places)-1))
+			// The step need not be along the normal: a tilted gantry gives a shear. Rounding alone gives none.
+			const rounding = 0.015 // mm
+			if upright := dense.Scale(normal, dense.Dot(step, normal)); dense.Length(dense.Add(step, -1, upright))*float64(len(places)-1) < min(rounding, s.pixel()/20) {
+				step = upright
 			}
 		}
-		// The step need not be along the normal: a tilted gantry gives a shear.
-		step := dense.Scale(dense.Add(frames[len(places)-1].position, -1, frames[0].position), 1/float64(len(places)-1))
-		prepend(len(places), roundSpacing(dense.Length(step)), dense.Unit(step))
-		checkGaps(f, frames[:len(places)], step)
-		if times > 1 {
-			prepend(times, 1, [3]float64{})
-		}
-		measured = true
+		f.Header = f.With(0, len(places), roundSpacing(dense.Length(step)), dense.Unit(step))
 	}
-	f.Origin = frames[0].position
+	if times > 1 {
+		f.Header = f.With(0, times, 1, [3]float64{})
+		if interval := interval(places[0]); interval > 0 {
+			f.Spacing[0], f.TimeUnit = interval, "ms"
+		}
+	}
 	if s.samples > 1 {
-		f.Shape, f.Spacing, f.Direction = append(f.Shape, s.samples), append(f.Spacing, 1), append(f.Direction, [3]float64{})
+		f.Header = f.With(len(f.Shape), s.samples, 1, [3]float64{})
 	}
-	if f.FileUnit = "mm"; !measured {
-		f.Spacing, f.FileUnit = nil, ""
+	switch located := len(places) > 1 && first.placed && first.alone == nil; {
+	case s.measured || located:
+		f.FileUnit = "mm"
+	case s.spacing == [2]float64{} && f.TimeUnit == "":
+		f.Spacing = nil
 	}
-	return frames, nil
+}
+
+// interval returns the mean milliseconds between the frames at one place, or 0 unless they rise about evenly.
+func interval(frames []*frame) float64 {
+	mean := (frames[len(frames)-1].milliseconds - frames[0].milliseconds) / float64(len(frames)-1)
+	for i, f := range frames {
+		if !(math.Abs(f.milliseconds-frames[0].milliseconds-float64(i)*mean) < mean/2) {
+			return 0
+		}
+	}
+	return roundSpacing(mean)
 }
 
 // roundSpacing removes the noise that subtracting decimal positions leaves.
 func roundSpacing(x float64) float64 { return math.Round(x*1e10) / 1e10 }
 
-// group returns the frames at each height, from the lowest, or nil unless every frame has a position.
-func group(frames []frame) (places [][]frame) {
-	if slices.ContainsFunc(frames, func(f frame) bool { return !f.placed }) {
-		return nil
-	}
-	order := make([]int, len(frames))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(frames[a].height, frames[b].height) })
-	for len(order) > 0 {
-		n := 1
-		for n < len(order) && frames[order[n]].height-frames[order[0]].height < samePlace {
-			n++
+// evenPlanes returns how many evenly spaced planes the places need: as many as they are, if only rounding makes their
+// gaps differ, and otherwise enough to keep the narrowest gap. It returns the narrowest and the widest too.
+func evenPlanes(places [][]*frame) (planes int, least, most float64) {
+	first, n := places[0][0], len(places)
+	span := places[n-1][0].height - first.height
+	mean, stray, rounding := span/float64(n-1), 0.0, 0.1
+	least = math.Inf(1)
+	for k := 1; k < n; k++ {
+		f := places[k][0]
+		gap := f.height - places[k-1][0].height
+		least, most, stray = min(least, gap), max(most, gap), max(stray, math.Abs(f.height-first.height-float64(k)*mean))
+		if slices.ContainsFunc(f.position[:], func(x float64) bool { return math.Abs(10*x-math.Round(10*x)) > 1e-6 }) {
+			rounding = 0.011 // mm; they have more than one decimal, and scanners often write two
 		}
-		var place []frame
-		for _, i := range slices.Sorted(slices.Values(order[:n])) {
-			place = append(place, frames[i])
-		}
-		places, order = append(places, place), order[n:]
 	}
-	return places
+	narrowest := least
+	if first.object.isSegmentation() { // it leaves out its empty planes
+		if declared := math.Abs(first.object.group(first.index, pixelMeasures).number(sliceSpacing, 0)); declared > 0 && declared < 1.1*least {
+			narrowest = declared
+		}
+		if narrowest < 0.75*mean || stray > mean/4 {
+			return int(min(math.Round(span/narrowest), math.MaxUint16)) + 1, least, most
+		}
+	}
+	if stray <= min(rounding, mean/5)+mean/100 {
+		return n, least, most
+	}
+	const finest = 16 // planes for each slice, where two nearly coincide
+	return max(n+1, int(min(math.Round(span/narrowest)+1, finest*float64(n)))), least, most
 }
 
-func checkGaps(f *dense.File, frames []frame, step [3]float64) {
-	least, most, stray := math.Inf(1), 0.0, 0.0
-	for i := 1; i < len(frames); i++ {
-		gap := dense.Add(frames[i].position, -1, frames[i-1].position)
-		least, most = min(least, dense.Length(gap)), max(most, dense.Length(gap))
-		stray = max(stray, dense.Length(dense.Add(gap, -1, step)))
+// even puts the slices of a file whose gaps differ on evenly spaced planes, by linear interpolation. The slices of a
+// segmentation go to the nearest planes instead, and the rest stay empty.
+func (s *Series) even(f *dense.File, data []byte, places [][]*frame) ([]byte, error) {
+	n := len(places)
+	if n < 2 || !places[0][0].placed {
+		return data, nil
 	}
-	const rounding = 0.011 // mm; scanners often write positions to two decimals
-	if mean := dense.Length(step); max(stray, most-least) > min(rounding, 0.1*mean)+0.01*mean {
-		f.Warnf("the gaps between slices are uneven, from %.4g to %.4g mm, so a slice may be missing; the mean, %.4g mm, is used", least, most, mean)
+	planes, least, most := evenPlanes(places)
+	if planes == n {
+		return data, nil
 	}
+	size := s.values() * f.Type.Size()
+	times := len(data) / size / n
+	out, err := input.Alloc(int64(times) * int64(planes) * int64(size))
+	if err != nil {
+		return nil, err
+	}
+	axis := f.SpaceAxes()[2]
+	f.Shape[axis], f.Spacing[axis] = planes, roundSpacing(f.Spacing[axis]*float64(n-1)/float64(planes-1))
+	at := func(k int) float64 { // in planes
+		return (places[k][0].height - places[0][0].height) / (places[n-1][0].height - places[0][0].height) * float64(planes-1)
+	}
+	below, above := make([]float64, s.values()), make([]float64, s.values())
+	for time := range times {
+		from, to := data[time*n*size:], out[time*planes*size:]
+		if places[0][0].object.isSegmentation() {
+			for k := range n {
+				copy(to[int(math.Round(at(k)))*size:][:size], from[k*size:])
+			}
+			continue
+		}
+		for plane, k := 0, 0; plane < planes; plane++ {
+			for k < n-2 && at(k+1) <= float64(plane) {
+				k++
+			}
+			dense.Convert(below, from[k*size:], f.Type)
+			dense.Convert(above, from[(k+1)*size:], f.Type)
+			weight := roundSpacing((float64(plane) - at(k)) / (at(k+1) - at(k)))
+			for i := range below {
+				if below[i] = (1-weight)*below[i] + weight*above[i]; !dense.IsFloat(f.Type) {
+					below[i] = math.Round(below[i])
+				}
+			}
+			dense.Store(to[plane*size:], f.Type, below)
+		}
+	}
+	if !places[0][0].object.isSegmentation() {
+		f.Warnf("the gaps between its %d slices are uneven, from %.4g to %.4g mm, so a slice may be missing; they were resampled to %d planes, %.4g mm apart",
+			n, least, most, planes, f.Spacing[axis])
+	}
+	return out, nil
 }

@@ -23,15 +23,16 @@ func Matches(head []byte) bool {
 type reader struct {
 	*input.Scanner
 	*grid.File
-	version4        bool
-	order           binary.ByteOrder // nil for text
-	sizeBytes       int
-	nodes, elements grid.Numbering
-	physical        map[[2]int]int // by an entity's dimension and tag
-	entities        []int          // of each element
-	scratch         []int
-	word            [8]byte
-	repeats         int
+	version4          bool
+	order             binary.ByteOrder // nil for text
+	sizeBytes         int
+	nodes, elements   grid.Numbering
+	physical          map[[2]int][]int // by an entity's dimension and tag
+	entities          []int            // of each element
+	solid             []bool           // whether each element is a tetrahedron
+	scratch, previous []int
+	word              [8]byte
+	further           map[int][]int // the other physical groups of a cell that is in several
 }
 
 // Read reads a file. A cell's label is its physical group; if no cell has one, it is its entity, where there are several.
@@ -41,7 +42,7 @@ func Read(path string) (*grid.File, error) {
 		return nil, err
 	}
 	defer s.Close()
-	r := &reader{Scanner: s, File: grid.New(""), physical: map[[2]int]int{}}
+	r := &reader{Scanner: s, File: grid.New(""), physical: map[[2]int][]int{}, further: map[int][]int{}}
 	hasElements := false
 	for r.More() {
 		line, _ := r.Line()
@@ -61,9 +62,7 @@ func Read(path string) (*grid.File, error) {
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
-	if r.repeats > 0 {
-		r.Warnf("%d cells are in several physical groups, and have the label of the first", r.repeats)
-	}
+	r.narrow()
 	return r.File, r.finish()
 }
 
@@ -204,6 +203,29 @@ func (r *reader) field(fields map[string][]float64, numbering *grid.Numbering, n
 		}
 	})
 	fields[names[0]] = values
+}
+
+// narrow gives a cell that is in several physical groups the smallest: its organ, and not the whole body.
+func (r *reader) narrow() {
+	if len(r.further) == 0 {
+		return
+	}
+	type group struct {
+		solid bool
+		tag   int
+	}
+	sizes := map[group]int{}
+	for cell, label := range r.Labels {
+		for _, tag := range append([]int{label}, r.further[cell]...) {
+			sizes[group{r.solid[cell], tag}]++
+		}
+	}
+	for cell, tags := range r.further {
+		r.Labels[cell] = slices.MinFunc(append([]int{r.Labels[cell]}, tags...), func(a, b int) int {
+			return sizes[group{r.solid[cell], a}] - sizes[group{r.solid[cell], b}]
+		})
+	}
+	r.Warnf("%d cells are in several physical groups, and have the label of the smallest", len(r.further))
 }
 
 func (r *reader) finish() error {

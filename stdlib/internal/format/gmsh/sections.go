@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // An elementType is a family of cells and a number of nodes.
@@ -51,8 +52,12 @@ func (r *reader) addNode(tag int) {
 func (r *reader) addPoint() { r.Nodes = append(r.Nodes, [3]float64{r.float(), r.float(), r.float()}) }
 
 // addElement reads an element's nodes with next.
-func (r *reader) addElement(tag int, t elementType, physical, entity int, next func() int) {
-	r.scratch = r.scratch[:0]
+func (r *reader) addElement(tag int, t elementType, groups []int, entity int, next func() int) {
+	r.previous, r.scratch = r.scratch, r.previous[:0]
+	physical := 0
+	if len(groups) > 0 {
+		physical = groups[0]
+	}
 	for range t.nodes {
 		node := next()
 		place, ok := r.nodes.Place(node)
@@ -61,10 +66,15 @@ func (r *reader) addElement(tag int, t elementType, physical, entity int, next f
 		}
 	}
 	// Version 2 lists an element once more, straight after, for each further physical group.
-	if n := len(r.Tets); t.name == "tetra" && n > 0 && r.Tets[n-1] == [4]int(r.scratch) && physical != r.Labels[len(r.Labels)-1] {
-		r.repeats++
+	if n := len(r.Labels); n > 0 && !r.version4 && slices.Equal(r.scratch, r.previous) && entity == r.entities[n-1] && physical != r.Labels[n-1] {
+		if r.further[n-1] = append(r.further[n-1], physical); !r.solid[n-1] {
+			r.Counts[t.name]++ // as meshio counts them
+		}
 		return
+	} else if len(groups) > 1 {
+		r.further[n] = groups[1:]
 	}
+	r.solid = append(r.solid, strings.HasPrefix(t.name, "tetra"))
 	r.elements.Add(tag)
 	r.Fail(r.Add(t.name, r.scratch))
 	r.Labels, r.entities = append(r.Labels, physical), append(r.entities, entity)
@@ -92,7 +102,7 @@ func (r *reader) elements2() {
 		var first []int
 		r.times(tags, func() { first = append(first[:min(len(first), 2)], r.int()) })
 		first = append(first, 0, 0)
-		r.addElement(tag, t, first[0], first[1], r.int)
+		r.addElement(tag, t, first[:1], first[1], r.int)
 	}
 	for left := r.count2(); left > 0 && r.Err() == nil; {
 		if r.order == nil {
@@ -110,13 +120,12 @@ func (r *reader) elements2() {
 }
 
 func (r *reader) readEntities(partitioned bool) {
-	ints := func() (first int) {
+	ints := func() (tags []int) {
 		r.times(r.size(), func() {
-			if tag := r.int(); first == 0 {
-				first = max(tag, -tag) // a minus turns the group over
-			}
+			tag := r.int()
+			tags = append(tags, max(tag, -tag)) // a minus turns the group over
 		})
-		return first
+		return tags
 	}
 	if partitioned {
 		r.size()

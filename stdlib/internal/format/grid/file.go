@@ -15,6 +15,7 @@ type File struct {
 	Mesh
 	Format   string
 	Counts   map[string]int // of the cells, by meshio's name for their kind
+	LeftOut  []string       // the kinds of cell that belong to the body, and are not kept
 	Inverted int            // the tetrahedra that were inside out
 	Warnings []string
 	Sources  []string // the files that it comes from, where the path that was opened is not the only one
@@ -80,7 +81,7 @@ func (f *File) Finish() error {
 	}
 	for _, kind := range slices.Sorted(maps.Keys(f.Counts)) {
 		if slices.Contains(left, strings.TrimRight(kind, "0123456789")) {
-			f.Warnf("its %d cells of the kind %s are left out", f.Counts[kind], kind)
+			f.LeftOut = append(f.LeftOut, kind)
 		}
 	}
 	if err := checkFields(f.CellFields, f.added, "cells"); err != nil {

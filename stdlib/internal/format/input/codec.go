@@ -84,19 +84,22 @@ func damaged(err error) error {
 
 // Finish reads a decoded stream to its end, which is where its checksum is tested.
 func Finish(r io.Reader) error {
+	_, err := Rest(r)
+	return err
+}
+
+// Rest is [Finish] that also counts the bytes that were left.
+func Rest(r io.Reader) (int64, error) {
 	const spare = 16 << 20
 	n, err := io.Copy(io.Discard, io.LimitReader(r, spare))
 	if n == spare {
-		return errors.New("its compressed data runs far past the size in its header, like a compression bomb")
+		return n, errors.New("its compressed data runs far past the size in its header: the header is wrong, or it is a compression bomb")
 	}
-	return Cause(err)
+	return n, Cause(err)
 }
 
 // Expand returns the n bytes that packed holds compressed.
 func Expand(packed []byte, codec Codec, n int64) ([]byte, error) {
-	if err := CheckExpansion(n, int64(len(packed))); err != nil {
-		return nil, err
-	}
 	r, err := Decode(bytes.NewReader(packed), codec)
 	if err != nil {
 		return nil, err
@@ -150,7 +153,7 @@ type guard struct {
 }
 
 func (g *guard) Read(p []byte) (int, error) {
-	if err := checkExpansion(g.n, g.stored.n, g.harmless); err != nil {
+	if err := checkText(g.n, g.stored.n, g.harmless); err != nil {
 		return 0, err
 	}
 	return g.counter.Read(p)

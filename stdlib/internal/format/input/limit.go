@@ -17,11 +17,8 @@ import (
 const LimitVariable = "GOPHERSCOPE_READ_LIMIT"
 
 const (
-	// Compressed data is a bomb if it expands by more than bombRatio to bombSize or more. Real label volumes
-	// reach deflate's best ratio, so the ratio alone tells nothing.
-	bombRatio = 250
-	bombSize  = 1 << 30
-	// Text has no declared size, and real text that shrinks by bombRatio is rare.
+	// Text has no declared size. It is a bomb if it expands by more than textRatio to textBombSize or more.
+	textRatio    = 250
 	textBombSize = 64 << 20
 	// DeflateRatio is the most that deflate can expand by.
 	DeflateRatio = 1032
@@ -69,19 +66,18 @@ func Check(n int64) error {
 	return err
 }
 
-// CheckExpansion refuses stored bytes that claim to expand to n, if they look like a compression bomb.
-func CheckExpansion(n, stored int64) error { return checkExpansion(n, stored, bombSize) }
-
-// LeastStored returns the fewest bytes that may expand to n without looking like a compression bomb.
-func LeastStored(n int64) int64 {
-	if n < bombSize {
-		return 0
+// CheckExpansion bounds the time of a pass over stored bytes that claim to expand to n. A nearly empty mask reaches
+// deflate's best ratio, so only what expands further than that must be within the limit on memory.
+func CheckExpansion(n, stored int64) error {
+	if n/DeflateRatio <= stored {
+		return nil
 	}
-	return n / bombRatio
+	return Check(n)
 }
 
-func checkExpansion(n, stored, harmless int64) error {
-	if n < harmless || n/bombRatio <= stored {
+// checkText refuses a stream of no declared size that has expanded to n, if it looks like a compression bomb.
+func checkText(n, stored, harmless int64) error {
+	if n < harmless || n/textRatio <= stored {
 		return nil
 	}
 	if most, chosen, err := limit(); err != nil || chosen && n <= most {

@@ -71,9 +71,6 @@ func Text(head []byte) []byte {
 // Close closes the file that [Scan] opened.
 func (s *Scanner) Close() error { return s.file.Close() }
 
-// Stored returns the size of the file that [Scan] opened.
-func (s *Scanner) Stored() int64 { return s.file.Size }
-
 // Err returns the first error.
 func (s *Scanner) Err() error { return s.err }
 

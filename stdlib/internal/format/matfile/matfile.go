@@ -63,7 +63,7 @@ func Read(path string, wanted func(name string) bool) ([]Variable, error) {
 	case len(head) < headerSize:
 		return nil, input.ErrCutOff
 	}
-	p := &parser{order: binary.LittleEndian, fileSize: f.Size}
+	p := &parser{order: binary.LittleEndian}
 	if head[headerSize-2] == 'M' {
 		p.order = binary.BigEndian
 	}

@@ -51,11 +51,10 @@ func NumberType(class string) (gpu.DType, bool) {
 
 // A parser reads elements. After its first error every method returns zeros.
 type parser struct {
-	order           binary.ByteOrder
-	fileSize        int64
-	read, allocated int64
-	parts           int
-	err             error
+	order     binary.ByteOrder
+	allocated int64
+	parts     int
+	err       error
 }
 
 func (p *parser) fail(err error) {
@@ -108,8 +107,7 @@ func (p *parser) numbers(r io.Reader) numbers {
 		p.fail(errDamaged)
 	}
 	if data == nil && p.err == nil {
-		p.read += size
-		if p.fail(input.CheckExpansion(p.read, p.fileSize)); p.spend(int(size)) {
+		if p.spend(int(size)) {
 			var err error
 			data, err = input.ReadN(r, size)
 			p.fail(err)
@@ -175,11 +173,9 @@ func (p *parser) variable(outer io.Reader, name string, depth int, wanted func(s
 	default:
 		p.array(r, &v, int(count), flags&complexFlag != 0)
 	}
-	if p.read += r.N; p.err == nil {
-		if p.fail(input.CheckExpansion(p.read, p.fileSize)); p.err == nil {
-			_, err = io.Copy(io.Discard, r)
-			p.fail(err)
-		}
+	if p.err == nil {
+		_, err = io.Copy(io.Discard, r)
+		p.fail(err)
 	}
 	return v
 }

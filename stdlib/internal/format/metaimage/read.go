@@ -109,6 +109,7 @@ func describe(h *dense.Fields) (*dense.File, error) {
 		return nil, h.Err
 	}
 	place(f, h)
+	f.Flatten(h.Int(dense.SpaceAxesKey, 0))
 	if channels := h.Int("ElementNumberOfChannels", 1); channels > 1 {
 		f.Shape, f.Spacing, f.Direction = append(f.Shape, channels), append(f.Spacing, 1), append(f.Direction, [3]float64{})
 	}

@@ -23,26 +23,24 @@ func Layout(path string, array dense.Header) (layout dense.Layout, err error) {
 	if element == "" {
 		return layout, fmt.Errorf("MetaImage cannot hold %v; use NIfTI or .npy", array.Type)
 	}
-	g, rank, channels := array.Geometry, len(array.Shape), 1
-	if g.HasChannels() && array.Shape[rank-1] > 1 {
-		rank--
-		channels = array.Shape[rank]
+	array.Geometry = array.AsITK()
+	if err := layout.IntoWorld(array); err != nil {
+		return layout, err
 	}
-	g.Spacing, g.Direction = g.Spacing[:rank], g.Direction[:rank]
-	space, axes, steps := min(rank, 3), g.SpaceAxes(), g.Basis()
-	kept := len(axes) == 0 || axes[len(axes)-1] == rank-len(axes)
-	flat := func(v [3]float64) bool {
-		return !slices.ContainsFunc(v[space:], func(x float64) bool { return x != 0 })
+	order, last, channels := array.OtherAxes(), []int(nil), 1
+	if axis, kind := array.Components(); axis >= 0 && (!dense.IsSeries(kind) || axis == len(array.Shape)-1) && array.Shape[axis] > 1 {
+		order, last, channels = slices.DeleteFunc(order, func(k int) bool { return k == axis }), []int{axis}, array.Shape[axis]
 	}
-	for k := range space {
-		kept = kept && flat(steps[k])
+	array = layout.Reorder(array, slices.Concat(order, dense.Reversed(array.SpaceAxes()), last))
+	if channels > 1 {
+		array = array.Without(len(array.Shape) - 1)
 	}
-	if !kept {
-		steps = [3][3]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
+	note := ""
+	if array.LacksDepth() {
+		note, array = fmt.Sprintln(dense.SpaceAxesKey, "=", len(array.SpaceAxes())), array.WithDepth()
 	}
-	if g.Placed() && (!kept || !flat(g.Origin)) {
-		layout.Warnings = append(layout.Warnings, "MetaImage cannot hold all of this array's position in space; NRRD can")
-	}
+	g, rank := array.Geometry, len(array.Shape)
+	space, steps := min(rank, 3), g.Basis()
 	matrix, origin := make([]float64, rank*rank), make([]float64, rank)
 	for k := range rank {
 		if matrix[k*rank+k] = 1; k < space {
@@ -72,8 +70,8 @@ ElementSpacing = %s
 DimSize = %s
 ElementNumberOfChannels = %d
 ElementType = MET_%s
-ElementDataFile = %s
+%sElementDataFile = %s
 `, rank, dense.Join(matrix, " "), dense.Join(origin, " "), dense.Join(dense.Reversed(g.Spacing), " "),
-		dense.Join(dense.Reversed(array.Shape[:rank]), " "), channels, element, name)
+		dense.Join(dense.Reversed(array.Shape), " "), channels, element, note, name)
 	return layout, nil
 }

@@ -6,10 +6,9 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 )
 
-// An affine holds the steps along i, j and k, then the position of the first voxel, in NIfTI's world frame, RAS.
-type affine [4][3]float64
+// The affines in this file are in NIfTI's world frame, RAS.
 
-func (h *header2) sform() (a affine) {
+func (h *header2) sform() (a dense.Affine) {
 	for i, row := range h.Srow {
 		for j, x := range row {
 			a[j][i] = x
@@ -18,7 +17,7 @@ func (h *header2) sform() (a affine) {
 	return a
 }
 
-func (h *header2) setSform(a affine) {
+func (h *header2) setSform(a dense.Affine) {
 	for j, column := range a {
 		for i, x := range column {
 			h.Srow[i][j] = x
@@ -34,7 +33,7 @@ func (h *header2) zoom(k int) float64 {
 	return 1
 }
 
-func (h *header2) qform() affine {
+func (h *header2) qform() dense.Affine {
 	b, c, d := h.Quaternion[0], h.Quaternion[1], h.Quaternion[2]
 	// Below the rounding of three float32 squares, the first component is taken to be 0: a half turn.
 	const rounding = 3 * 0x1p-23
@@ -42,7 +41,7 @@ func (h *header2) qform() affine {
 	if 1-norm >= rounding {
 		a, norm = math.Sqrt(1-norm), 1
 	}
-	m := affine{
+	m := dense.Affine{
 		{a*a + b*b - c*c - d*d, 2 * (b*c + a*d), 2 * (b*d - a*c)},
 		{2 * (b*c - a*d), a*a + c*c - b*b - d*d, 2 * (c*d + a*b)},
 		{2 * (b*d + a*c), 2 * (c*d - a*b), a*a + d*d - b*b - c*c},
@@ -57,13 +56,9 @@ func (h *header2) qform() affine {
 	return m
 }
 
-// setQform stores m as a rotation, and reports false if it has a shear, which a qform cannot hold.
-func (h *header2) setQform(m affine) bool {
+// setQform stores m, which has no shear, as a rotation.
+func (h *header2) setQform(m dense.Affine) {
 	x, y, z := dense.Unit(m[0]), dense.Unit(m[1]), dense.Unit(m[2])
-	const rightAngle = 1e-4 // scanners write direction cosines to six digits or fewer
-	if max(math.Abs(dense.Dot(x, y)), math.Abs(dense.Dot(y, z)), math.Abs(dense.Dot(x, z))) > rightAngle {
-		return false
-	}
 	if dense.Dot(dense.Cross(x, y), z) < 0 {
 		h.Pixdim[0], z = -1, dense.Scale(z, -1)
 	}
@@ -84,11 +79,10 @@ func (h *header2) setQform(m affine) bool {
 	vector := [3]float64(q[1:])
 	h.Quaternion = dense.Scale(vector, math.Copysign(1, q[0]+0)/math.Hypot(q[0], dense.Length(vector)))
 	h.Qoffset = m[3]
-	return true
 }
 
 // centred returns the affine of a file that has no orientation: Analyze's, with x flipped and the centre at the origin.
-func (h *header2) centred() (a affine) {
+func (h *header2) centred() (a dense.Affine) {
 	for k := range 3 {
 		n, zoom := 1.0, 1.0
 		if k < int(h.Dim[0]) {
@@ -102,11 +96,31 @@ func (h *header2) centred() (a affine) {
 	return a
 }
 
-func (a affine) near(b affine) bool {
-	for j := range a {
-		if dense.Length(dense.Add(a[j], -1, b[j])) > 1e-9*(1+dense.Length(a[j])) {
-			return false
+// upright returns where ITK puts a file that has no orientation: along the axes of LPS, from the origin.
+func (h *header2) upright() (a dense.Affine) {
+	for k := range 3 {
+		if a[k][k] = 1; k < int(h.Dim[0]) {
+			a[k][k] = h.zoom(k)
 		}
 	}
-	return true
+	return a.Flipped()
+}
+
+// rightAngle is the cosine up to which ITK takes two axes to be at right angles.
+const rightAngle = 1e-4
+
+// inITK returns where ITK puts a file that nibabel puts at own. It prefers the qform to any sform but the scanner's,
+// takes the voxel's size from pixdim in either case, and cannot use an sform that has a shear.
+func (h *header2) inITK(own dense.Affine) dense.Affine {
+	switch {
+	case h.Qform <= 0 && h.Sform <= 0:
+		return h.upright()
+	case h.Sform > 0 && own.Shear() <= rightAngle && (h.Qform <= 0 || h.Sform == scanner):
+		for k := range 3 {
+			own[k] = dense.Scale(dense.Unit(own[k]), h.zoom(k))
+		}
+	case h.Qform > 0 && !h.qform().Near(own.Squared()): // else the qform only stands in for a shear
+		return h.qform()
+	}
+	return own
 }

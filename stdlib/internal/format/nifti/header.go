@@ -18,7 +18,8 @@ type header1 struct {
 	Size             int32
 	_                [36]byte
 	Dim              [8]int16
-	_                [14]byte
+	Parameters       [3]float32
+	Intent           int16
 	Datatype, Bitpix int16
 	_                int16
 	Pixdim           [8]float32
@@ -26,7 +27,9 @@ type header1 struct {
 	Slope, Intercept float32
 	_                [3]byte
 	Units            uint8
-	_                [128]byte
+	_                [24]byte
+	Remark           [80]byte
+	_                [24]byte
 	Qform, Sform     int16
 	Quaternion       [3]float32
 	Qoffset          [3]float32
@@ -41,31 +44,34 @@ type header2 struct {
 	Magic            [8]byte
 	Datatype, Bitpix int16
 	Dim              [8]int64
-	_                [24]byte
+	Parameters       [3]float64
 	Pixdim           [8]float64
 	Offset           int64
 	Slope, Intercept float64
-	_                [152]byte
+	_                [48]byte
+	Remark           [80]byte
+	_                [24]byte
 	Qform, Sform     int32
 	Quaternion       [3]float64
 	Qoffset          [3]float64
 	Srow             [3][4]float64
 	_                int32
 	Units            int32
-	_                [36]byte
+	Intent           int32
+	_                [32]byte
 }
 
 func (h *header1) widen() *header2 {
 	w := &header2{
 		Datatype: h.Datatype, Offset: int64(min(max(h.Offset, -2), 1<<60)), Slope: float64(h.Slope), Intercept: float64(h.Intercept),
-		Qform: int32(h.Qform), Sform: int32(h.Sform), Units: int32(h.Units),
+		Qform: int32(h.Qform), Sform: int32(h.Sform), Units: int32(h.Units), Intent: int32(h.Intent), Remark: h.Remark,
 	}
 	copy(w.Magic[:], h.Magic[:])
 	for i := range h.Dim {
 		w.Dim[i], w.Pixdim[i] = int64(h.Dim[i]), dense.Decimal(h.Pixdim[i])
 	}
 	for i := range 3 {
-		w.Quaternion[i], w.Qoffset[i] = float64(h.Quaternion[i]), float64(h.Qoffset[i])
+		w.Quaternion[i], w.Qoffset[i], w.Parameters[i] = float64(h.Quaternion[i]), float64(h.Qoffset[i]), float64(h.Parameters[i])
 		for j := range 4 {
 			w.Srow[i][j] = float64(h.Srow[i][j])
 		}
@@ -77,12 +83,13 @@ func (h *header2) narrow() *header1 {
 	n := &header1{
 		Size: size1, Datatype: h.Datatype, Bitpix: h.Bitpix, Offset: float32(h.Offset), Slope: 1,
 		Qform: int16(h.Qform), Sform: int16(h.Sform), Units: uint8(h.Units), Magic: [4]byte{'n', h.Magic[1], '1', 0},
+		Intent: int16(h.Intent), Remark: h.Remark,
 	}
 	for i := range h.Dim {
 		n.Dim[i], n.Pixdim[i] = int16(h.Dim[i]), float32(h.Pixdim[i])
 	}
 	for i := range 3 {
-		n.Quaternion[i], n.Qoffset[i] = float32(h.Quaternion[i]), float32(h.Qoffset[i])
+		n.Quaternion[i], n.Qoffset[i], n.Parameters[i] = float32(h.Quaternion[i]), float32(h.Qoffset[i]), float32(h.Parameters[i])
 		for j := range 4 {
 			n.Srow[i][j] = float32(h.Srow[i][j])
 		}
@@ -96,7 +103,9 @@ var datatypes = map[int16]gpu.DType{
 }
 
 // colours gives the channels of the datatypes RGB24 and RGBA32.
-var colours = map[int16]int{128: 3, 2304: 4}
+var colours = map[int16]int{rgb: 3, rgba: 4}
+
+const rgb, rgba = 128, 2304
 
 // The names of the header's codes, by their number.
 var (
@@ -105,7 +114,7 @@ var (
 	timeUnits  = []string{"", "s", "ms", "us", "Hz", "ppm", "rad/s"}
 )
 
-const aligned = 2
+const scanner, aligned = 1, 2
 
 // version returns the size and the byte order of the header that head starts, or 0.
 func version(head []byte) (int, binary.ByteOrder) {

@@ -1,6 +1,7 @@
 package nifti
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ func Open(path string) (*dense.File, error) {
 	magic := string(h.Magic[:2])
 	if magic != "n+" && magic != "ni" {
 		f.Format = "Analyze"
-		h.Qform, h.Sform, h.Units = 0, 0, 0
+		h.Qform, h.Sform, h.Units, h.Intent = 0, 0, 0, 0
 	}
 	if err := h.describe(f); err != nil {
 		return nil, err
@@ -45,6 +46,7 @@ func Open(path string) (*dense.File, error) {
 	if f.Format == "Analyze" {
 		centreAsSPM(f, head, order)
 	}
+	h.noteForms(f)
 
 	data := dense.Extent{Path: path, Codec: codec}
 	if magic == "n+" {
@@ -53,7 +55,15 @@ func Open(path string) (*dense.File, error) {
 		return nil, err
 	}
 	data.Skip = max(h.Offset, 0)
-	return f, f.SetExtents(path, data)
+	if err := f.SetExtents(path, data); err != nil {
+		return nil, err
+	}
+	h.readComponents(f)
+	var axes int
+	if _, err := fmt.Sscanf(string(h.Remark[:]), dense.SpaceAxesKey+"=%d", &axes); err == nil {
+		f.Flatten(axes)
+	}
+	return f, nil
 }
 
 // image finds the .img file of a pair.
@@ -126,7 +136,7 @@ func (h *header2) describe(f *dense.File) error {
 // place sets the geometry from the sform, else the qform, else Analyze's convention, as nibabel does.
 func (h *header2) place(f *dense.File) {
 	rank := len(f.Shape)
-	try := func(a affine, code int32) bool {
+	try := func(a dense.Affine, code int32) bool {
 		g := dense.Geometry{Spacing: append([]float64{}, f.Spacing...), Direction: make([][3]float64, rank)}
 		for k := range min(rank, 3) {
 			if !g.SetStep(rank-1-k, dense.FlipXY(a[k]), f.Spacing[rank-1-k]) {
@@ -143,7 +153,7 @@ func (h *header2) place(f *dense.File) {
 			g.Frame = frames[code]
 		}
 		for axis, spacing := range g.Spacing {
-			if math.Abs(spacing-f.Spacing[axis]) > 1e-3*spacing {
+			if math.Abs(spacing-f.Spacing[axis]) > 1e-3*spacing && h.Qform <= 0 {
 				f.Warnf("the header's voxel size %v disagrees with its sform, which gives %.6g and is used", f.Spacing, g.Spacing)
 				break
 			}
@@ -151,15 +161,33 @@ func (h *header2) place(f *dense.File) {
 		f.Geometry = g
 		return true
 	}
-	if h.Sform > 0 && try(h.sform(), h.Sform) || h.Qform > 0 && try(h.qform(), h.Qform) {
+	if h.Sform > 0 && try(h.sform(), h.Sform) {
+		return
+	} else if h.Qform > 0 && try(h.qform(), h.Qform) {
+		h.Sform = 0
 		return
 	}
 	if h.Sform > 0 || h.Qform > 0 {
 		f.Warnf("the header's orientation is unusable, and is ignored")
+		h.Sform, h.Qform = 0, 0
 	}
 	if !try(h.centred(), 0) {
 		f.Direction = dense.Axes(rank, false)
 	}
+}
+
+// noteForms records where else the header puts the voxels, so that what is written from them lies there too.
+func (h *header2) noteForms(f *dense.File) {
+	scale, _ := dense.UnitOfLength(f.FileUnit)
+	scale = cmp.Or(scale, 1)
+	own := f.Affine()
+	to := func(a dense.Affine) dense.Affine { return own.To(a.Flipped().Scaled(scale)) }
+	d := dense.Details{NIfTI: true, Qform: max(0, int(h.Qform)), Sform: max(0, int(h.Sform))}
+	d.ToITK = to(h.inITK(own.Scaled(1 / scale).Flipped()))
+	if d.ToQform = d.ToITK; h.Qform > 0 {
+		d.ToQform = to(h.qform())
+	}
+	f.FileDetails = d
 }
 
 // centreAsSPM moves the origin of an Analyze file to the voxel that SPM notes in its originator field.

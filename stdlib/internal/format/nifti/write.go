@@ -1,6 +1,7 @@
 package nifti
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -21,27 +22,29 @@ func Layout(path string, array dense.Header) (layout dense.Layout, err error) {
 			h.Datatype = code
 		}
 	}
-	rank := len(array.Shape)
-	for code, channels := range colours {
-		if array.Type == gpu.Uint8 && array.HasChannels() && array.Shape[len(array.Shape)-1] == channels {
-			h.Datatype, h.Bitpix, rank = code, int16(8*channels), rank-1
+	if axis, kind := array.Components(); array.Type == gpu.Uint8 && axis == len(array.Shape)-1 && (kind == "" || strings.HasSuffix(kind, "-color")) {
+		for code, channels := range colours {
+			if array.Shape[axis] == channels {
+				h.Datatype, h.Bitpix, array = code, int16(8*channels), array.Without(axis)
+				break
+			}
 		}
 	}
-	if rank > 7 {
-		return layout, fmt.Errorf("NIfTI holds at most 7 axes, and the array has %d", rank)
+	if h.Datatype == rgb || h.Datatype == rgba {
+		array = arrangeColours(&layout, array, int(h.Bitpix/8))
+	} else if array, err = h.arrange(&layout, array); err != nil {
+		return layout, err
 	}
-	if !slices.Contains(spaceUnits, array.FileUnit) {
-		array.FileUnit = "mm"
+	if n := len(array.SpaceAxes()); n > 0 && n < 3 && (len(array.Shape) > n || array.LacksDepth() && !array.Details().NIfTI) {
+		array = array.WithDepth()
+		copy(h.Remark[:], fmt.Sprint(dense.SpaceAxesKey, "=", n))
 	}
-	g := array.InFileUnit()
-	g.Spacing, g.Direction = g.Spacing[:rank], g.Direction[:rank]
-	if axes := g.SpaceAxes(); len(axes) > 0 && axes[len(axes)-1] != rank-len(axes) {
-		if g.Placed() {
-			layout.Warnings = append(layout.Warnings, "NIfTI needs the axes in space to be the last, so the origin and directions are not kept; NRRD keeps them")
-		}
-		g = dense.Geometry{Spacing: g.Spacing, Direction: dense.Axes(rank, false), FileUnit: g.FileUnit}
+	if len(array.Shape) > 7 {
+		return layout, fmt.Errorf("NIfTI holds at most 7 axes, and the array needs %d", len(array.Shape))
 	}
-	h.setGrid(array.Shape[:rank], g)
+	if h.setGrid(array); h.Sform > 0 && array.Affine().Shear() > rightAngle && array.Details().Qform == 0 {
+		layout.Warnings = append(layout.Warnings, "its axes have a shear, which ITK leaves out when it reads NIfTI; it keeps that of NRRD and MetaImage")
+	}
 
 	stem, ext := input.Ext(path)
 	gz := path[len(stem)+len(ext):]
@@ -68,32 +71,55 @@ func Layout(path string, array dense.Header) (layout dense.Layout, err error) {
 	return layout, err
 }
 
-func (h *header2) setGrid(shape []int, g dense.Geometry) {
-	rank := len(shape)
+// arrangeColours puts space last in an array whose elements are so many channels each.
+func arrangeColours(layout *dense.Layout, array dense.Header, channels int) dense.Header {
+	rank := len(array.Shape)
+	order := slices.Concat(array.OtherAxes(), dense.Reversed(array.SpaceAxes()), []int{rank})
+	return layout.Reorder(array.With(rank, channels, 1, [3]float64{}), order).Without(rank)
+}
+
+// setGrid sets the sizes and both forms. An array from a NIfTI file gets that file's forms and their codes.
+func (h *header2) setGrid(array dense.Header) {
+	rank, d := len(array.Shape), array.Details()
+	unit := array.FileUnit
+	if !slices.Contains(spaceUnits, unit) {
+		unit = cmp.Or(map[string]string{"nm": "um"}[unit], "mm")
+	}
 	for i := range h.Dim {
 		h.Dim[i], h.Pixdim[i] = 1, 1
 		if i >= 1 && i <= rank {
-			h.Dim[i], h.Pixdim[i] = int64(shape[rank-i]), g.Spacing[rank-i]
+			h.Dim[i], h.Pixdim[i] = int64(array.Shape[rank-i]), array.Spacing[rank-i]
 		}
 	}
 	h.Dim[0] = int64(rank)
-	h.Units = int32(slices.Index(spaceUnits, g.FileUnit) | max(0, slices.Index(timeUnits, g.TimeUnit))<<3)
+	h.Units = int32(slices.Index(spaceUnits, unit) | max(0, slices.Index(timeUnits, array.TimeUnit))<<3)
 
-	a := affine{3: dense.FlipXY(g.Origin)}
-	for k, step := range g.Basis() {
-		if k < rank && !g.InSpace(rank-1-k) && g.Spacing[rank-1-k] > 0 {
-			step = dense.Scale(dense.Unit(step), g.Spacing[rank-1-k])
-		}
-		a[k], h.Pixdim[k+1] = dense.FlipXY(step), dense.Length(step)
+	scale, _ := dense.UnitOfLength(unit)
+	inFile := func(a dense.Affine) dense.Affine { return a.Scaled(1 / cmp.Or(scale, 1)).Flipped() }
+	sform, qform := inFile(array.Affine()), inFile(d.ToQform.Of(array.Affine())).Squared()
+	for k := range 3 {
+		h.Pixdim[k+1] = dense.Tidy(dense.Length(qform[k]))
 	}
-	if g.Frame == "" && a.near(h.centred()) {
+	code := slices.Index(frames, array.Frame)
+	switch {
+	case code == 0 && sform.Near(h.centred()) && qform.Near(h.upright()):
 		return // it came from a file with no orientation, and other programs must treat the two alike
+	case code > 0 && code == cmp.Or(d.Sform, d.Qform):
+		h.Sform, h.Qform = int32(d.Sform), int32(d.Qform)
+	case code > 0:
+		h.Sform, h.Qform = int32(code), int32(code)
+	case d.ToQform != dense.Affine{}:
+		h.Sform, h.Qform = aligned, scanner
+	default:
+		h.Sform, h.Qform = aligned, aligned
 	}
-	if h.Sform = int32(slices.Index(frames, g.Frame)); h.Sform < 1 {
-		h.Sform = aligned
+	if sform.Shear() > rightAngle/2 { // only an sform holds a shear, and ITK then needs a qform
+		h.Sform, h.Qform = cmp.Or(h.Sform, h.Qform), cmp.Or(h.Qform, h.Sform)
 	}
-	h.setSform(a)
-	if h.setQform(a) {
-		h.Qform = h.Sform
+	if h.Sform > 0 {
+		h.setSform(sform)
+	}
+	if h.Qform > 0 && dense.Length(qform[1]) > 0 {
+		h.setQform(qform)
 	}
 }

@@ -20,7 +20,6 @@ type Archive struct {
 	Names   []string
 	file    *input.File
 	members map[string]*zip.File
-	decoded int64
 }
 
 // OpenArchive opens a .npz file.
@@ -79,11 +78,8 @@ func (a *Archive) Read(name string) (*dense.File, error) {
 	}
 	defer r.Close()
 	size, _ := f.Size()
-	a.decoded += size
 	if size/input.DeflateRatio > a.file.Size {
 		return nil, fmt.Errorf("%w: its header asks for %s of data", input.ErrCutOff, input.Size(size))
-	} else if err := input.CheckExpansion(a.decoded, a.file.Size); err != nil {
-		return nil, err
 	}
 	data, err := input.Alloc(size)
 	if err != nil {
@@ -92,7 +88,7 @@ func (a *Archive) Read(name string) (*dense.File, error) {
 	if _, err := io.ReadFull(r, data); err != nil {
 		return nil, input.Cause(err)
 	}
-	if err := input.Finish(r); err != nil {
+	if err := f.Finish(r, size); err != nil {
 		return nil, err
 	}
 	f.SetData(data)

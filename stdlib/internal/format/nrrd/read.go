@@ -58,6 +58,7 @@ func Open(path string) (*dense.File, error) {
 		return nil, fmt.Errorf("its type %.40q is not supported", h.Text("type"))
 	}
 	place(f, h)
+	f.Flatten(h.Int(dense.SpaceAxesKey, 0))
 	b := body{file: f, header: path, scanner: s, lines: h.Int("line skip", 0), skip: int64(h.Int("byte skip", 0))}
 	if h.Err != nil {
 		return nil, h.Err
@@ -101,7 +102,9 @@ func readHeader(s *input.Scanner) (*dense.Fields, error) {
 			return h, s.Err()
 		}
 		name, value, ok := strings.Cut(text, ":")
-		if text[0] == '#' || strings.Contains(text, ":=") && !strings.HasPrefix(value, " ") {
+		if name == dense.SpaceAxesKey {
+			value = strings.TrimPrefix(value, "=")
+		} else if text[0] == '#' || strings.Contains(text, ":=") && !strings.HasPrefix(value, " ") {
 			continue
 		} else if !ok {
 			s.Failf("want a field or an empty line, have %.40q", text)
@@ -223,6 +226,9 @@ func appendHex(data []byte, s *input.Scanner, t gpu.DType, n int) []byte {
 	var digits []byte
 	for len(digits) < 2*n*t.Size() && s.Err() == nil {
 		digits = append(digits, s.Word()...)
+	}
+	if s.Err() == nil && (len(digits) > 2*n*t.Size() || s.More()) {
+		s.Failf("there is more data than the header says")
 	}
 	if s.Err() != nil {
 		return nil

@@ -1,6 +1,7 @@
 package nrrd
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -16,7 +17,12 @@ var toLPS = map[string][3]float64{
 	"las": {1, -1, 1}, "left-anterior-superior": {1, -1, 1},
 }
 
+// inSpace lists the kinds of axis that may be in space.
+var inSpace = []string{"", "domain", "space", "???", "none"}
+
 var (
+	knownKind = regexp.MustCompile(`(?i)^(list|time|point|(covariant-)?vector|normal|complex|quaternion|[234]-(vector|gradient|normal|color)|` +
+		`(RGBA?|HSV|XYZ)-color|[23]D-(masked-)?(symmetric-)?matrix)$`)
 	vectors = regexp.MustCompile(`(?i)\([^)]*\)|none`)
 	quoted  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^"\s]+`)
 )
@@ -30,7 +36,7 @@ func place(f *dense.File, h *dense.Fields) {
 	kinds, units := perAxis(h.Text("kinds"), rank), perAxis(h.Text("units"), rank)
 	centres := perAxis(h.Text("centerings", "centers"), rank)
 	given, space := false, 0
-	unit := ""
+	var spaceUnits []string
 	for k := range rank {
 		axis, step, cell := rank-1-k, math.NaN(), strings.EqualFold(centres[k], "cell")
 		if spacings != nil {
@@ -49,10 +55,10 @@ func place(f *dense.File, h *dense.Fields) {
 		}
 		f.Spacing[axis] = math.Abs(step)
 		switch kind := strings.ToLower(kinds[k]); {
-		case kind == "time":
+		case kind == "time" || kind == "list" && units[k] != "":
 			f.TimeUnit = units[k]
-		case space < 3 && slices.Contains([]string{"", "domain", "space", "???", "none"}, kind):
-			f.Direction[axis][space], unit = math.Copysign(1, step), units[k]
+		case space < 3 && slices.Contains(inSpace, kind):
+			f.Direction[axis][space], spaceUnits = math.Copysign(1, step), append(spaceUnits, units[k])
 			if mins != nil && dense.Finite(mins[k]) {
 				if f.Origin[space] = mins[k]; cell {
 					f.Origin[space] += step / 2
@@ -61,30 +67,58 @@ func place(f *dense.File, h *dense.Fields) {
 			space++
 		}
 	}
+	d := dense.Details{UnitUnread: true}
 	if h.Text("space directions") != "" {
-		orient(f, h)
+		d.Measurement = orient(f, h)
 	} else {
-		f.SetUnit(unit)
+		scales := setUnits(f, spaceUnits)
+		for k, axis := range f.SpaceAxes() {
+			f.Spacing[axis], f.Origin[k] = dense.Tidy(f.Spacing[axis]*scales[k]), dense.Tidy(f.Origin[k]*scales[k])
+		}
 		if !given {
 			f.Spacing = nil
 		}
 	}
+	for _, axis := range slices.Backward(f.OtherAxes()) {
+		if kind := kinds[rank-1-axis]; knownKind.MatchString(kind) {
+			d.Kind, d.Count = kind, f.Shape[axis]
+		}
+	}
+	f.FileDetails = d
 }
 
-// orient sets the geometry from the fields that place the array in a space.
-func orient(f *dense.File, h *dense.Fields) {
+// setUnits notes the unit of the first of x, y and z that has one, and returns the millimetres in the unit of each.
+func setUnits(f *dense.File, names []string) (scales [3]float64) {
+	first := 1.0
+	for k, name := range slices.Backward(names) {
+		if scale, unit := dense.UnitOfLength(name); scale > 0 {
+			scales[k], first, f.FileUnit = scale, scale, unit
+		}
+	}
+	for k := range scales {
+		scales[k] = cmp.Or(scales[k], first)
+	}
+	return scales
+}
+
+// orient sets the geometry from the fields that place the array in a space, and returns the measurement frame.
+func orient(f *dense.File, h *dense.Fields) (measurement [3][3]float64) {
 	name := strings.ToLower(h.Text("space"))
 	signs, anatomical := toLPS[strings.TrimSuffix(strings.TrimSuffix(name, "-time"), "t")]
 	if f.Frame = "scanner"; !anatomical {
 		signs, f.Frame = [3]float64{1, 1, 1}, ""
 	}
+	units := perAxis(h.Text("space units"), 4)
+	scales := setUnits(f, units[:3])
 	// A fourth component is time.
-	vector := func(field, text string) (v [3]float64, time float64) {
+	vector := func(field, text string, scales [3]float64) (v [3]float64, time float64) {
 		text = strings.Trim(text, "() ")
 		parts := h.Parse(field, strings.ReplaceAll(text, ",", " "), max(strings.Count(text, ",")+1, len(strings.Fields(text))))
 		for i, x := range parts {
 			if i < 3 {
-				v[i] = x*signs[i] + 0
+				if v[i] = x*signs[i] + 0; scales[i] != 1 {
+					v[i] = dense.Tidy(v[i] * scales[i])
+				}
 			} else {
 				time = x
 			}
@@ -95,25 +129,30 @@ func orient(f *dense.File, h *dense.Fields) {
 	directions := vectors.FindAllString(h.Text("space directions"), -1)
 	if len(directions) != rank {
 		h.Failf("its space directions has %d entries; want %d", len(directions), rank)
-		return
+		return measurement
 	}
 	for k, text := range directions {
 		axis := rank - 1 - k
 		if f.Direction[axis] = [3]float64{}; text[0] != '(' {
 			continue
 		}
-		step, time := vector("space directions", text)
+		step, time := vector("space directions", text, scales)
 		if !f.SetStep(axis, step, dense.Tidy(dense.Length(step))) && time != 0 && dense.Finite(time) {
-			f.Spacing[axis] = math.Abs(time)
+			f.Spacing[axis], f.TimeUnit = math.Abs(time), cmp.Or(units[3], f.TimeUnit)
 		}
 	}
 	f.Origin = [3]float64{}
 	if text := h.Text("space origin"); text != "" && !strings.EqualFold(text, "none") {
-		if origin, _ := vector("space origin", text); dense.Finite(dense.Length(origin)) {
+		if origin, _ := vector("space origin", text, scales); dense.Finite(dense.Length(origin)) {
 			f.Origin = origin
 		}
 	}
-	f.SetUnit(perAxis(h.Text("space units"), 1)[0])
+	if axes := vectors.FindAllString(h.Text("measurement frame"), -1); len(axes) >= 3 && !slices.Contains(axes, "none") {
+		for k := range measurement {
+			measurement[k], _ = vector("measurement frame", axes[k], [3]float64{1, 1, 1})
+		}
+	}
+	return measurement
 }
 
 // perAxis returns the first n words of a field, which may be quoted, with "" for those that are missing.

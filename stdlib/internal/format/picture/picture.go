@@ -43,7 +43,7 @@ func find(head []byte) int {
 // Matches reports whether a file that starts with head is a PNG, JPEG or BMP picture.
 func Matches(head []byte) bool { return find(head) >= 0 }
 
-// Open reads a picture into memory, as height by width, and by 2, 3 or 4 channels unless it is plain grey.
+// Open reads a picture into memory, upright, as height by width, and by 2, 3 or 4 channels unless it is plain grey.
 func Open(path string) (*dense.File, error) {
 	f, err := input.Open(path)
 	if err != nil {
@@ -61,7 +61,9 @@ func Open(path string) (*dense.File, error) {
 	name := codecs[find(data)].name
 	const colourType, greyAndAlpha = 25, 4
 	a := toArray(img, name == "PNG" && data[colourType]&^greyAndAlpha == 0)
-	return a.File(name), nil
+	file := a.File(name)
+	Upright(file, orientation(exif(data)))
+	return file, nil
 }
 
 // Decode decodes a picture, having checked that its size is within the limits.
@@ -84,9 +86,7 @@ func Decode(data []byte) (image.Image, error) {
 	case pixels/c.perByte > int64(len(data)):
 		err = fmt.Errorf("%w: %s cannot hold %d by %d pixels", input.ErrCutOff, input.Size(int64(len(data))), config.Width, config.Height)
 	default:
-		if err = input.CheckExpansion(4*pixels, int64(len(data))); err == nil {
-			err = input.Check(working * pixels)
-		}
+		err = input.Check(working * pixels)
 	}
 	if err != nil {
 		return nil, err

@@ -26,36 +26,73 @@ def same_place(got, case, columns=(0, 1, 2, 3)):
         assert_allclose(got[k], case["affine"][k], rtol=0, atol=PLACE_ERROR * np.linalg.norm(case["affine"][k]))
 
 
+def in_itk(path):
+    """Returns an image as ITK reads it, and the steps and the origin of its first three axes."""
+    image = sitk.ReadImage(str(path))
+    n, affine = min(image.GetDimension(), 3), np.eye(4, 3)
+    affine[:n, :n] = (np.reshape(image.GetDirection(), (image.GetDimension(), -1)) * image.GetSpacing()).T[:n, :n]
+    affine[3, :n] = image.GetOrigin()[:n]
+    return image, affine
+
+
+def same_in_itk(path, case):
+    (source, want), (image, got) = in_itk(folder / case["path"]), in_itk(path)
+    same_place(got, {"affine": want})
+    assert (image.GetSize(), image.GetNumberOfComponentsPerPixel()) == (source.GetSize(), source.GetNumberOfComponentsPerPixel())
+    assert_array_equal(sitk.GetArrayFromImage(image), sitk.GetArrayFromImage(source))
+
+
 def from_itk(path, case):
-    image = sitk.ReadImage(path)
-    n = image.GetDimension()
-    if n >= 3 and "affine" in case and case["path"] != "imagej.tif":
-        steps = (np.reshape(image.GetDirection(), (n, n)) * image.GetSpacing()).T[:3, :3]
-        same_place([*steps, image.GetOrigin()[:3]], case)
+    image, affine = in_itk(path)
+    if not case.get("itk"):
+        same_place(affine, case, (0, 1, 2, 3) if image.GetDimension() > 2 else (0, 1, 3))
     return sitk.GetArrayFromImage(image)
 
 
 def from_nibabel(path, case):
     image = nib.load(path)
-    values = np.asarray(image.dataobj).T
+    values, header = np.asarray(image.dataobj).T, image.header
+    scale = 1e-3 if header.get_xyzt_units()[0] == "micron" else 1
+    same_place((FLIP @ image.affine[:3]).T * scale, case)
+    if "affine" in case and len(case["shape"]) < 5 and header["intent_code"] != 1005:  # SimpleITK has no tensors
+        opened, _ = in_itk(path)
+        if "corner" in case:
+            assert_allclose(opened.TransformIndexToPhysicalPoint([n - 1 for n in opened.GetSize()]), case["corner"], atol=1e-4)
+    if "interval" in case:
+        assert header.get_zooms()[3] * {"sec": 1000, "msec": 1}[header.get_xyzt_units()[1]] == case["interval"]
+    if case["path"].startswith("forms") and case.get("itk"):
+        source = nib.load(folder / case["path"]).header
+        assert (header["qform_code"], header["sform_code"]) == (source["qform_code"], source["sform_code"])
+        if source["qform_code"]:
+            same_place(header.get_qform()[:3].T, {"affine": source.get_qform()[:3].T})
+    if case.get("unchanged"):
+        source = nib.load(folder / case["path"])
+        assert header.get_intent() == source.header.get_intent()
+        assert_array_equal(image.dataobj, source.dataobj, strict=True)
+        return np.reshape(case["values"], case["shape"]).astype(case["type"])
     if values.dtype.names:
-        values = structured_to_unstructured(values)
-    elif values.ndim > 3 and case["shape"][-1] == 3 or case["path"] == "imagej.tif":
-        return values  # NIfTI has no place for the geometry of these, as a warning said
-    scale = 1e-3 if image.header.get_xyzt_units()[0] == "micron" else 1
-    qform, code = image.get_qform(coded=True)
-    for affine in [image.affine] + [qform] * bool(code):
-        same_place((FLIP @ affine[:3]).T * scale, case)
-    return values
+        return structured_to_unstructured(values)
+    if header["intent_code"] == 1005:
+        values = values[[0, 1, 3, 2, 4, 5]]
+    return np.moveaxis(values, 0, -1) if header["intent_code"] else values
 
 
 def from_pynrrd(path, case):
     values, header = nrrd.read(path, index_order="C")
-    scale = 1e-3 if "um" in header.get("space units", header.get("units", [])) else 1
+    units = header.get("space units", [unit for unit in header.get("units", []) if unit.endswith("m")])
+    scale = {"um": 1e-3, "nm": 1e-6, "mm": 1}[units[0] or "mm" if units else "mm"]
+    assert scale == 1 or case["path"].endswith(".nrrd"), "ITK takes every length for millimetres"
+    assert case.get("unit") in (None, *units) and case.get("kinds") in (None, header["kinds"])
+    if "frame" in case:
+        assert_allclose(header["measurement frame"], case["frame"], atol=1e-12)
+    if case.get("itk"):
+        return values
     if "space" in header:
-        assert header["space"] == "left-posterior-superior"
-        steps = [step for step in header["space directions"] if not np.isnan(step).any()]
-        same_place(dict(enumerate(np.multiply(steps, scale))) | {3: header["space origin"] * scale}, case, [*range(len(steps)), 3])
+        assert header["space"].removesuffix("-time") == "left-posterior-superior"
+        steps = [step[:3] for step in header["space directions"] if not np.isnan(step).any()][:3]
+        same_place(dict(enumerate(np.multiply(steps, scale))) | {3: header["space origin"][:3] * scale}, case, [*range(len(steps)), 3])
+        if "3D-symmetric-matrix" not in header["kinds"]:
+            in_itk(path)
     elif "affine" in case:
         spacings = [scale * x for x, kind in zip(header["spacings"], header["kinds"], strict=True) if kind == "domain"]
         same_place(np.diag([*spacings, 1, 1, 1])[:, :3], case, range(len(spacings)))
@@ -64,11 +101,18 @@ def from_pynrrd(path, case):
 
 def from_tifffile(path, case):
     with tifffile.TiffFile(path) as file:
-        described = file.imagej_metadata or file.shaped_metadata[0]
+        described, series = file.imagej_metadata or file.shaped_metadata[0], file.series[0]
+        assert case.get("axes") in (None, series.axes)
         if "affine" in case:
-            scale = 1e-3 if described.get("unit") == "um" else 1
-            assert_allclose(scale / np.array(file.pages[0].resolution), np.linalg.norm(case["affine"][:2], axis=1), PLACE_ERROR)
-        return file.asarray()
+            assert file.is_imagej or series.dtype.kind == "c"
+            scale, sizes = {"um": 1e-3, "nm": 1e-6}.get(described.get("unit"), 1), np.linalg.norm(case["affine"][:3], axis=1)
+            assert_allclose([*scale / np.array(file.pages[0].resolution), scale * described.get("spacing", 1)], sizes, PLACE_ERROR)
+        if "interval" in case:
+            assert described["finterval"] * {"sec": 1000, "ms": 1}[described["tunit"]] == case["interval"]
+        values = file.asarray()
+        # ImageJ's only samples are colours, so other components are its channels.
+        channels = "C" in series.axes and "axes" not in case and "orders" not in case and described.get("gopherscope_axes", "").endswith("C")
+        return np.moveaxis(values, series.axes.index("C"), -1) if channels else values
 
 
 def check_mesh(path, case):
@@ -89,12 +133,13 @@ def check_mesh(path, case):
         assert_allclose(mesh.point_data["heat"], np.array(case["fields"]["heat"])[index])
 
 
+KINDS = {"nii": (".nii", ".nii.gz", ".hdr"), "nrrd": (".nrrd", ".nhdr"), "mha": (".mha", ".mhd"), "tif": (".tif",)}
 READERS = {
     (".npy",): lambda path, _: np.load(path),
-    (".nii", ".nii.gz", ".hdr"): from_nibabel,
-    (".nrrd", ".nhdr"): from_pynrrd,
-    (".mha", ".mhd"): from_itk,
-    (".tif",): from_tifffile,
+    KINDS["nii"]: from_nibabel,
+    KINDS["nrrd"]: from_pynrrd,
+    KINDS["mha"]: from_itk,
+    KINDS["tif"]: from_tifffile,
     (".png",): lambda path, _: imagecodecs.imread(path),
     (".mtx", ".mtx.gz"): lambda path, _: scipy.io.mmread(path).toarray().astype(complex),
 }
@@ -104,12 +149,20 @@ def check(path, case):
     assert b"SECRET" not in Path(path).read_bytes()
     if "tets" in case:
         return check_mesh(path, case)
+    kind = next((kind for kind, endings in KINDS.items() if path.endswith(endings)), None)
+    if case.get("itk") and kind in ("nii", "nrrd", "mha"):
+        same_in_itk(path, case)
     values = next(read for endings, read in READERS.items() if path.endswith(endings))(path, case)
-    assert (values.dtype.name, list(values.shape)) == (case["type"], case["shape"]), (values.dtype, values.shape)
-    parts = np.stack([values.real, values.imag], -1) if values.dtype.kind == "c" else values
-    return assert_allclose(parts.astype(float).ravel(), case["values"], rtol=0, atol=case.get("tolerance", 0))
+    turned = "world" in case and kind in ("nii", "mha")  # they have no measurement frame
+    want = np.array(case["world" if turned else "values"])
+    want = (want.view(complex) if "complex" in case["type"] else want).reshape(case["shape"]).transpose(case.get("orders", {}).get(kind, range(len(case["shape"]))))
+    if kind and "affine" in case or kind in ("nii", "mha"):  # a slice gains an axis, and a field of vectors two
+        values, want = values.squeeze(), want.squeeze()
+    assert (values.dtype.name, values.shape) == (case["type"], want.shape), (values.dtype, values.shape)
+    return assert_allclose(values.astype(want.dtype), want, rtol=0, atol=1e-9 if turned else case.get("tolerance", 0))
 
 
+sitk.ProcessObject.SetGlobalWarningDisplay(False)
 folder = Path(sys.argv[1])
 cases, written = (json.loads((folder / name).read_text()) for name in ("cases.json", "written.json"))
 failures = 0

@@ -7,7 +7,9 @@ import sys
 import fixtures_arrays
 import fixtures_dicom
 import fixtures_meshes
+import fixtures_modalities
 import fixtures_pictures
+import fixtures_places
 import numpy as np
 
 
@@ -53,7 +55,7 @@ class Cases:
 
 os.chdir(sys.argv[1])
 cases = Cases()
-for module in (fixtures_arrays, fixtures_pictures, fixtures_dicom, fixtures_meshes):
+for module in (fixtures_arrays, fixtures_places, fixtures_pictures, fixtures_dicom, fixtures_modalities, fixtures_meshes):
     module.make(cases)
 with open("cases.json", "w") as file:
     json.dump(cases.all, file)

@@ -38,11 +38,11 @@ def nifti(c):
     save("two.hdr", nib.Nifti2Pair(values, c.oblique()))
     save("slice.nii", nib.Nifti1Image(values[..., 0], c.oblique()))
     save("time.nii", nib.Nifti1Image(c.random((4, 3, 2, 5)), c.oblique()))
-    save("analyze.img", nib.AnalyzeImage(values, np.diag([2, 3, 4, 1])))
+    save("analyze.img", nib.AnalyzeImage(values, np.diag([2, 3, 4, 1])), itk=True)
     spm = nib.Spm2AnalyzeImage(values, None)
     spm.header["origin"][:3] = 2, 1, 3
     nib.save(spm, "spm.hdr")
-    c.array("spm.hdr", values.T, FLIP @ spm.header.get_best_affine())
+    c.array("spm.hdr", values.T, FLIP @ spm.header.get_best_affine(), itk=True)
     turns = [np.diag(signs + (1,)) for signs in ((1, 1, 1), (-1, 1, 1), (1, -1, -1), (-1, -1, 1), (-1, 1, -1))]
     for i, affine in enumerate([*turns, c.oblique(), c.oblique(), FLIP @ c.oblique()]):
         image = nib.Nifti1Image(values, None)
@@ -50,16 +50,16 @@ def nifti(c):
         save(f"qform{i}.nii", image)
     image = nib.Nifti1Image(values, None)
     image.header.set_zooms((2, 3, 4))
-    save("unplaced.nii", image)
+    save("unplaced.nii", image, itk=True)
     image = nib.Nifti1Image(values, c.oblique(0.4))
     image.set_qform(image.affine @ FLIP, 1, update_affine=False)
     image.header.extensions.append(nib.nifti1.Nifti1Extension("comment", b"a note of some length"))
-    save("both.nii.gz", image)
+    save("both.nii.gz", image, itk=True)
     save("scaled.nii", nib.Nifti1Image(c.random((5, 4, 3), "float64"), c.oblique(), dtype="int16"))
     image = nib.Nifti1Image(values, c.oblique())
     image.header.set_xyzt_units("micron")
     nib.save(image, "micron.nii")
-    c.array("micron.nii", values.T, FLIP @ image.affine / 1000)
+    c.array("micron.nii", values.T, FLIP @ image.affine / 1000, itk=True)
     for part in ("hdr", "img"):
         truth = save(f"{part}-zipped.hdr", nib.Nifti1Pair(values, c.oblique()))
         c.all.pop()

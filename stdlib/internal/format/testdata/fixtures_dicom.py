@@ -119,7 +119,7 @@ def series(c):
     write("disc/DICOM/S1", values, RescaleSlope=lambda k: f"{k + 0.5}", RescaleIntercept="0")
     c.array("disc", values * (np.arange(6) + 0.5)[:, None, None], lps)
     write("gap", values, (0, 1, 2, 4, 5, 6))
-    c.array("gap", values, warning="uneven")
+    c.array("gap", np.insert(values, 3, (values[2] + values[3] + 1) // 2, 0), lps, warning="resampled to 7 planes", tolerance=1)  # halves round either way
     write("times", values[:3], range(3), "b", TemporalPositionIdentifier=1)
     write("times", values[3:], range(3), "a", TemporalPositionIdentifier=2)
     c.array("times", values.reshape(2, 3, 4, 5), lps)

@@ -24,7 +24,7 @@ def gmsh41(path, nodes, tets, labels, order):
     entities = put("4Q", 1, 0, 0, len(groups)) + put("i3dQ", 1, 0, 0, 0, 0)
     elements = put("4Q", len(groups) + 1, len(tets) + 1, 1, len(tets) + 1) + put("3iQ", 0, 1, 15, 1) + put("2Q", len(tets) + 1, tags[0])
     for k, label in enumerate(groups):
-        entities += put("i6dQiQ2i", k + 1, 0, 0, 0, 1, 1, 1, 1, label, 2, 1, -2)
+        entities += put("i6dQ2iQ2i", k + 1, 0, 0, 0, 1, 1, 1, 2, 20, label, 2, 1, -2)
         elements += put("3iQ", 3, k + 1, 4, np.sum(labels == label))
         elements += b"".join(put("5Q", i + 1, *tags[tets[i]]) for i in np.flatnonzero(labels == label))
     points = put("4Q", 2, len(nodes), 7, tags[0])
@@ -60,7 +60,7 @@ def make(c):
             meshio.write(f"{version}-{kind}.vtk", mesh("mat_id"), version, binary=binary)
             c.mesh(f"{version}-{kind}.vtk", nodes, tets, labels, **expected)
     points = "".join(f"{i + 1} {x:.17g} {y:.17g} {z:.17g} {i % 4} 1{' 0.5' * (i % 4 % 3)}\n" for i, (x, y, z) in enumerate(nodes))
-    rows = "".join(f"{2 * i + k} 4 2 {(labels[i], 20)[k]} 1 {' '.join(map(str, tet + 1))}\n" for i, tet in enumerate(tets) for k in (0, 1))
+    rows = "".join(f"{2 * i + k} 4 2 {(20, labels[i])[k]} 1 {' '.join(map(str, tet + 1))}\n" for i, tet in enumerate(tets) for k in (0, 1))
     head = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$ParametricNodes\n9\n"
     Path("two-groups.msh").write_text(f"{head}{points}$EndParametricNodes\n$Elements\n{2 * len(tets)}\n{rows}$EndElements\n")
     c.mesh("two-groups.msh", nodes, tets, labels)
@@ -76,6 +76,8 @@ def make(c):
         meshio.vtu.write(f"{name}.vtu", mesh("Tissue"), **options)
         c.mesh(f"{name}.vtu", nodes, tets, labels, **expected)
     appended(c, nodes, tets, labels)
+    meshio.write("mixed.vtu", meshio.Mesh(nodes, [("tetra", tets), ("wedge", [range(6)])]))
+    c.error("mixed.vtu", "1 cells of the kind wedge", tets=[])
 
     meshio.tetgen.write("tetgen.1.node", meshio.Mesh(nodes, cells[1:], cell_data={"tetgen:ref": [labels]}))
     for path in ("tetgen.1.node", "tetgen.1.ele"):

@@ -64,7 +64,7 @@ func (p *page) tiling(t gpu.DType) (*tiling, error) {
 		g.planes, g.tileSamples = p.samples, 1
 	}
 	size, err := input.Product(g.tileDepth, g.tileHeight, g.tileWidth, g.tileSamples, t.Size())
-	if err = cmp.Or(err, input.CheckExpansion(size, p.Size), input.Check(size*int64(parallel.Workers())/2)); err != nil {
+	if err = cmp.Or(err, input.Check(size*int64(parallel.Workers())/2)); err != nil {
 		return nil, err
 	} else if size == 0 {
 		return nil, errDamaged

@@ -1,4 +1,4 @@
-// Package tiff reads and writes TIFF and BigTIFF stacks. Their axes are those that tifffile gives its first series.
+// Package tiff reads and writes TIFF and BigTIFF stacks. Their axes are those that tifffile gives their series.
 package tiff
 
 import (
@@ -24,6 +24,7 @@ const (
 	fillOrder      = 266
 	description    = 270
 	stripOffsets   = 273
+	orientation    = 274
 	samplesPerPel  = 277
 	rowsPerStrip   = 278
 	stripCounts    = 279

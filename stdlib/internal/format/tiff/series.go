@@ -3,9 +3,9 @@ package tiff
 import (
 	"cmp"
 	"encoding/json"
-	"encoding/xml"
+	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
@@ -14,11 +14,81 @@ import (
 
 // A series is the array that a file's pages make, with what their description says of its voxels.
 type series struct {
-	shape   []int
-	letters string           // one for each axis: X, Y, Z, T, C, S for samples, and I or Q where it is not known
-	spacing map[byte]float64 // by letter
-	unit    string           // of the spacing, and of a resolution that has none
-	order   []int            // the page of each plane, where they are not in order
+	first    *page
+	planes   []place
+	shape    []int
+	letters  string           // one for each axis: X, Y, Z, T, C, S for samples, and I or Q where it is not known
+	wanted   string           // the axes of the array that was written, where ImageJ made them differ
+	spacing  map[byte]float64 // by letter
+	units    map[byte]string  // of the spacing, and of a resolution that has none
+	ownSizes bool             // the units are not those of the resolution
+	whole    bool             // its description is of the whole file
+}
+
+// A place is the page of a file that holds a plane.
+type place struct {
+	path string
+	page int
+}
+
+func newSeries(first *page) *series {
+	s := &series{first: first, spacing: map[byte]float64{}, units: map[byte]string{}}
+	s.shape, s.letters = first.axes()
+	return s
+}
+
+// count returns the number of planes in the shape.
+func (s *series) count() int {
+	own, _ := s.first.axes()
+	all, _ := input.Product(s.shape...)
+	each, _ := input.Product(own...)
+	return int(all / max(1, each))
+}
+
+// split returns the series of a file's pages.
+func split(path string, all []*page) (list []*series, err error) {
+	document, err := readOME(path, all[0].text(description))
+	if err != nil {
+		return nil, err
+	} else if document != nil {
+		for _, pixels := range document.Pixels {
+			s, err := document.series(pixels, all)
+			if err != nil {
+				return nil, err
+			}
+			list = append(list, s)
+		}
+		// Where each position of a plate has a file, the file that was asked for chooses.
+		own := slices.DeleteFunc(slices.Clone(list), func(s *series) bool {
+			return !slices.ContainsFunc(s.planes, func(p place) bool { return p.path == path })
+		})
+		if len(own) > 0 {
+			return own, nil
+		}
+		return list, nil
+	}
+	isThumbnail := func(p *page) bool { return p.int(subfileType, 0)&1 != 0 }
+	onlyThumbnails := !slices.ContainsFunc(all, func(p *page) bool { return !isThumbnail(p) })
+	var kinds []plane
+	alike := map[plane][]place{}
+	for i, p := range all {
+		if onlyThumbnails || !isThumbnail(p) {
+			if alike[p.plane] = append(alike[p.plane], place{path, i}); len(alike[p.plane]) == 1 {
+				kinds = append(kinds, p.plane)
+			}
+		}
+	}
+	for _, kind := range kinds {
+		for left := alike[kind]; len(left) > 0; {
+			s := describe(all[left[0].page], len(left))
+			n := min(max(1, s.count()), len(left))
+			if s.whole && n < len(left) {
+				return nil, fmt.Errorf("its ImageJ description accounts for only %d of its %d pages; correct it, or empty it with: tiffset -u 270 FILE", n, len(left))
+			}
+			s.planes, left, list = left[:n], left[n:], append(list, s)
+		}
+	}
+	return list, nil
 }
 
 // shaped is the description that tifffile writes, with what this package adds to it.
@@ -30,12 +100,10 @@ type shaped struct {
 }
 
 func describe(first *page, pages int) *series {
-	s := &series{spacing: map[byte]float64{}}
-	s.shape, s.letters = first.axes()
+	s := newSeries(first)
 	switch text := first.text(description); {
 	case strings.HasPrefix(text, "ImageJ=") && s.imageJ(text, pages):
 	case strings.HasPrefix(text, "{") && s.shaped(text, pages):
-	case strings.Contains(text, "OME") && s.ome(text, pages):
 	default:
 		s.prepend('I', pages)
 	}
@@ -64,16 +132,19 @@ func (s *series) imageJ(text string, pages int) bool {
 	if h.Err != nil || err != nil || planes == 0 {
 		return false
 	}
-	if z := h.Floats(1, "spacing"); z != nil {
-		s.spacing['Z'], s.spacing['I'] = z[0], z[0]
-	}
-	s.unit = h.Text("unit")
+	s.spacing['Z'], _ = input.ParseFloat(h.Text("spacing"))
+	s.spacing['T'], _ = input.ParseFloat(h.Text("finterval"))
+	s.units = map[byte]string{'X': h.Text("unit"), 'Y': h.Text("yunit", "unit"), 'Z': h.Text("zunit", "unit"), 'T': cmp.Or(h.Text("tunit"), "s")}
+	s.wanted, s.whole = h.Text(axesKey), images > 1
 	order := strings.ToUpper(h.Text("order"))
 	if len(order) != 3 || !strings.Contains(order, "C") || !strings.Contains(order, "Z") || !strings.Contains(order, "T") {
 		order = "CZT"
 	}
 	for _, letter := range []byte(order) {
 		s.prepend(letter, sizes[letter])
+	}
+	if images == 1 && planes == 1 {
+		images = pages // some writers describe each page by itself
 	}
 	s.prepend('I', images/int(planes))
 	return true
@@ -84,7 +155,7 @@ func (s *series) shaped(text string, pages int) bool {
 	_ = json.Unmarshal([]byte(text), &d) // a field of another type than ours is left out, and the others stand
 	all, err := input.Product(d.Shape...)
 	each, _ := input.Product(s.shape...)
-	if err != nil || d.Shape == nil || all == 0 || all%each != 0 || all/each > int64(pages) && !strings.Contains(text, `"truncated"`) {
+	if err != nil || d.Shape == nil || all == 0 || each == 0 || all%each != 0 || all/each > int64(pages) && !strings.Contains(text, `"truncated"`) {
 		return false
 	}
 	// A writer that appends page by page describes each page as a series; together they are one stack.
@@ -99,112 +170,104 @@ func (s *series) shaped(text string, pages int) bool {
 		}
 		d.Axes = s.letters[len(s.letters)-len(d.Shape):]
 	}
-	s.shape, s.letters, s.unit, s.spacing['Z'] = d.Shape, d.Axes, d.Unit, d.Z
+	s.shape, s.letters, s.spacing['Z'] = d.Shape, d.Axes, d.Z
+	s.units = map[byte]string{'X': d.Unit, 'Y': d.Unit, 'Z': d.Unit}
 	if stack {
 		s.prepend('I', pages)
 	}
 	return true
 }
 
-type omePixels struct {
-	Attributes []xml.Attr `xml:",any,attr"`
-	Planes     []struct {
-		IFD    int `xml:",attr"`
-		FirstC int `xml:",attr"`
-		FirstZ int `xml:",attr"`
-		FirstT int `xml:",attr"`
-	} `xml:"TiffData"`
+// timeUnits gives the units of time by the names that files have for them.
+var timeUnits = map[string]string{
+	"s": "s", "sec": "s", "second": "s", "seconds": "s", "ms": "ms", "msec": "ms", "us": "us", "µs": "us", "min": "min", "h": "h", "hr": "h",
 }
 
-func (s *series) ome(text string, pages int) bool {
-	var document struct {
-		Pixels []omePixels `xml:"Image>Pixels"`
-	}
-	if xml.Unmarshal([]byte(text), &document) != nil || len(document.Pixels) == 0 {
-		return false
-	}
-	pixels, attribute := document.Pixels[0], map[string]string{}
-	for _, a := range pixels.Attributes {
-		attribute[a.Name.Local] = a.Value
-	}
-	order, sizes := strings.TrimPrefix(attribute["DimensionOrder"], "XY"), map[byte]int{}
-	for _, letter := range []byte(order) {
-		sizes[letter], _ = strconv.Atoi(attribute["Size"+string(letter)])
-	}
-	if k := strings.IndexByte(s.letters, 'S'); k >= 0 {
-		sizes['C'] = max(1, sizes['C']/s.shape[k])
-	}
-	planes, err := input.Product(sizes['C'], sizes['Z'], sizes['T'])
-	if len(order) != 3 || err != nil || planes == 0 || planes > int64(pages) {
-		return false // its other planes are in other files
-	}
-	for _, letter := range []byte(order) {
-		s.prepend(letter, sizes[letter])
-	}
-	s.unit = cmp.Or(attribute["PhysicalSizeXUnit"], "um")
-	for _, letter := range "XYZ" {
-		size, _ := input.ParseFloat(attribute["PhysicalSize"+string(letter)])
-		unit := cmp.Or(attribute["PhysicalSize"+string(letter)+"Unit"], "um")
-		s.spacing[byte(letter)] = size * dense.Millimetres(unit) / dense.Millimetres(s.unit)
-	}
-	if len(pixels.Planes) == int(planes) {
-		s.order = make([]int, planes)
-		for _, p := range pixels.Planes {
-			index, i := map[byte]int{'C': p.FirstC, 'Z': p.FirstZ, 'T': p.FirstT}, 0
-			for _, letter := range slices.Backward([]byte(order)) {
-				i = i*sizes[letter] + index[letter]
+// sizes returns the millimetres between voxels by letter, where the file gives them, and the unit to keep them in.
+func (s *series) sizes() (sizes map[byte]float64, unit string) {
+	const inch, centimetre = 2, 3
+	sizes = map[byte]float64{}
+	for _, letter := range []byte("ZYX") {
+		size := s.spacing[letter]
+		scale, name := dense.UnitOfLength(s.units[letter])
+		if tag, ok := map[byte]uint16{'X': xResolution, 'Y': yResolution}[letter]; ok && !(size > 0) {
+			ratio := s.first.ints(tag, 2)
+			if s.ownSizes {
+				scale, name = 0, ""
 			}
-			if i < 0 || i >= len(s.order) || p.IFD < 0 || p.IFD >= pages {
-				s.order = nil
-				break
+			// Programs that know no size write one of these.
+			if len(ratio) < 2 || scale == 0 && slices.Contains([]float64{1, 72, 96}, float64(ratio[0])/float64(ratio[1])) {
+				continue
 			}
-			s.order[i] = p.IFD
+			size = float64(ratio[1]) / float64(ratio[0])
+			if known := map[int]float64{inch: 25.4, centimetre: 10}[s.first.int(resolutionUnit, inch)]; scale == 0 && known > 0 {
+				scale, name = known, "mm"
+			}
+		}
+		if size = dense.Tidy(math.Abs(size) * cmp.Or(scale, 1)); size > 0 && dense.Finite(size) {
+			sizes[letter], unit = size, cmp.Or(name, unit)
 		}
 	}
-	return true
+	return sizes, unit
 }
 
 // geometry returns the directions of the axes, and their spacing if the file gives a real one.
-func (s *series) geometry(first *page) (g dense.Geometry) {
-	const inch, centimetre = 2, 3
-	unit, scale := s.unit, 1.0
-	if unit == "inch" {
-		unit, scale = "mm", 25.4
-	}
-	switch code := first.int(resolutionUnit, inch); {
-	case dense.Millimetres(unit) > 0:
-	case code == inch:
-		unit, scale = "mm", 25.4
-	case code == centimetre:
-		unit, scale = "mm", 10
-	}
-	for letter, tag := range map[byte]uint16{'X': xResolution, 'Y': yResolution} {
-		ratio := first.ints(tag, 2)
-		if len(ratio) < 2 || s.spacing[letter] > 0 {
-			continue
-		}
-		// Programs that know no size write one of these.
-		if perUnit := float64(ratio[0]) / float64(ratio[1]); unit == s.unit && unit != "" || !slices.Contains([]float64{1, 72, 96}, perUnit) {
-			s.spacing[letter] = dense.Tidy(scale * float64(ratio[1]) / float64(ratio[0]))
-		}
-	}
-
+func (s *series) geometry() (g dense.Geometry) {
+	sizes, unit := s.sizes()
+	// A gap that is not given is one unit, as in ImageJ.
+	gap, _ := dense.UnitOfLength(cmp.Or(s.units['Z'], unit))
 	g.Spacing, g.Direction = slices.Repeat([]float64{1}, len(s.shape)), make([][3]float64, len(s.shape))
-	given := false
 	for k, letters := range []string{"X", "Y", "ZIQ"} {
-		for _, letter := range []byte(letters) {
-			if axis := strings.LastIndexByte(s.letters, letter); axis >= 0 {
-				if g.Direction[axis][k] = 1; s.spacing[letter] > 0 && dense.Finite(s.spacing[letter]) {
-					g.Spacing[axis], given = s.spacing[letter], true
-				}
-				break
+		at := strings.IndexFunc(letters, func(letter rune) bool { return strings.ContainsRune(s.letters, letter) })
+		if at >= 0 {
+			axis := strings.LastIndexByte(s.letters, letters[at])
+			if g.Direction[axis][k] = 1; len(sizes) > 0 {
+				g.Spacing[axis] = cmp.Or(sizes[letters[0]], gap, 1)
 			}
+		} else if k == 2 {
+			g.Normal[2] = sizes['Z']
 		}
 	}
-	if !given {
+	if axis, step := strings.IndexByte(s.letters, 'T'), s.spacing['T']; axis >= 0 && step > 0 && dense.Finite(step) {
+		g.Spacing[axis], g.TimeUnit = step, timeUnits[s.units['T']]
+		if seconds := map[string]float64{"min": 60, "h": 3600}[g.TimeUnit]; seconds > 0 {
+			g.Spacing[axis], g.TimeUnit = step*seconds, "s"
+		}
+	} else if len(sizes) == 0 {
 		g.Spacing = nil
-		return g
 	}
-	g.SetUnit(unit)
+	if g.FileUnit = unit; strings.ContainsAny(s.letters, "CT") || strings.HasPrefix(strings.TrimLeft(s.letters, "IQ"), "S") {
+		g.FileDetails = dense.Details{Letters: cmp.Or(s.wanted, s.letters)}
+	}
 	return g
 }
+
+// restore gives an array that was written for ImageJ the axes that it had. It returns the order to put them in.
+func (s *series) restore() (order []int) {
+	if s.wanted == "" || strings.Trim(s.letters, s.wanted) != "" || len(s.wanted) > len(imageJOrder) {
+		s.wanted = ""
+		return nil
+	}
+	sizes := map[byte]int{}
+	for axis, n := range s.shape {
+		sizes[s.letters[axis]] = n
+	}
+	var shape []int
+	letters := ""
+	for _, letter := range []byte(imageJOrder) {
+		if strings.Count(s.wanted, string(letter)) == 1 {
+			shape, letters = append(shape, cmp.Or(sizes[letter], 1)), letters+string(letter)
+		}
+	}
+	if len(letters) != len(s.wanted) || !slices.Equal(slices.DeleteFunc(slices.Clone(shape), isOne), slices.DeleteFunc(slices.Clone(s.shape), isOne)) {
+		s.wanted = ""
+		return nil
+	}
+	for _, letter := range s.wanted {
+		order = append(order, strings.IndexRune(letters, letter))
+	}
+	s.shape, s.letters = shape, letters
+	return order
+}
+
+func isOne(n int) bool { return n == 1 }

@@ -2,12 +2,9 @@ package tiff
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
@@ -38,6 +35,7 @@ func numbers(tag, kind uint16, values ...int) entry {
 // It keeps the spacing, and has no place for an origin or directions.
 func Layout(_ string, array dense.Header) (layout dense.Layout, err error) {
 	size, _ := array.Size()
+	array, text := arrange(&layout, array)
 	shape, samples := append([]int{1, 1}, array.Shape...), 1
 	if array.HasChannels() {
 		shape, samples = shape[:len(shape)-1], shape[len(shape)-1]
@@ -56,8 +54,7 @@ func Layout(_ string, array dense.Header) (layout dense.Layout, err error) {
 		}
 		common := sampleEntries(array.Type, samples)
 		common = append(common, numbers(imageWidth, long, width), numbers(imageLength, long, height), numbers(rowsPerStrip, long, height))
-		text, resolution := spacingEntries(array)
-		common = append(common, resolution...)
+		common = append(common, resolutionEntries(array)...)
 		for i := range pages {
 			entries := append(slices.Clone(common), numbers(stripOffsets, offset, start+i*each), numbers(stripCounts, offset, each))
 			if i == 0 {
@@ -95,39 +92,15 @@ func sampleEntries(t gpu.DType, samples int) []entry {
 	return entries
 }
 
-// spacingEntries returns the description and the resolution. The description is ImageJ's where ImageJ can open the
-// array, else tifffile's.
-func spacingEntries(array dense.Header) (text string, entries []entry) {
-	g := array.InFileUnit()
-	letters, spacing := []byte(strings.Repeat("C", len(array.Shape))), [3]float64{1, 1, 1}
-	if len(letters) > 0 && (g.TimeUnit != "" || len(g.SpaceAxes()) == 3) {
-		letters[0] = 'T'
-	}
+func resolutionEntries(array dense.Header) []entry {
+	g, spacing := array.InFileUnit(), [3]float64{1, 1, 1}
 	for k, axis := range g.SpaceAxes() {
-		letters[axis], spacing[k] = "XYZ"[k], g.Spacing[axis]
+		spacing[k] = g.Spacing[axis]
 	}
-	if g.HasChannels() {
-		letters[len(letters)-1] = 'S'
-	}
-	d := shaped{Shape: array.Shape, Axes: string(letters)}
-	if g.FileUnit != "" || spacing != [3]float64{1, 1, 1} {
-		if d.Z, d.Unit = spacing[2], g.FileUnit; d.Unit == "" {
-			d.Unit = "mm"
-		}
-	}
-	entries = []entry{
+	return []entry{
 		numbers(xResolution, rational, fraction(1/spacing[0])...), numbers(yResolution, rational, fraction(1/spacing[1])...),
 		numbers(resolutionUnit, short, 1),
 	}
-	if d.Axes == "ZYX" && !slices.Contains(array.Shape, 1) && slices.Contains([]gpu.DType{gpu.Uint8, gpu.Uint16, gpu.Float32}, array.Type) {
-		text = fmt.Sprintf("ImageJ=1.11a\nimages=%d\nslices=%[1]d\n", array.Shape[0])
-		if d.Unit != "" {
-			text += fmt.Sprintf("unit=%s\nspacing=%v\n", d.Unit, d.Z)
-		}
-		return text, entries
-	}
-	encoded, _ := json.Marshal(d) // its numbers are finite
-	return string(encoded), entries
 }
 
 // fraction returns a numerator and a denominator of 32 bits for x, from its continued fraction.

@@ -32,9 +32,9 @@ type document struct {
 		Encoding string `xml:"encoding,attr"`
 	} `xml:"AppendedData"`
 
-	appended      []byte
-	offsets       []int // of every appended array, rising
-	stored, spent int64
+	appended []byte
+	offsets  []int // of every appended array, rising
+	spent    int64
 }
 
 type piece struct {
@@ -93,7 +93,7 @@ func readDocument(path string) (*document, error) {
 	if !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	d, markup := &document{stored: s.Stored()}, text.Bytes()
+	d, markup := new(document), text.Bytes()
 	// Raw appended data is not XML, so it is cut out first.
 	if start := bytes.Index(markup, []byte("<AppendedData")); start >= 0 {
 		mark, end := bytes.IndexByte(markup[start:], '_'), bytes.LastIndex(markup, []byte("</AppendedData"))
@@ -171,7 +171,7 @@ func (d *document) values(a dataArray, tuples, width int) (array, error) {
 	size, err := input.Product(tuples, width, t.Size())
 	d.spent += size / int64(t.Size()) * 8
 	var data []byte
-	switch err = cmp.Or(err, input.Check(2*d.spent), input.CheckExpansion(d.spent, d.stored)); {
+	switch err = cmp.Or(err, input.Check(2*d.spent)); {
 	case err != nil:
 	case a.Format == "binary" || a.Format == "appended":
 		data, err = d.binary(a, size)
