@@ -26,7 +26,9 @@ func (o *object) isMeasurement() bool {
 }
 
 // isNegative reports whether the values are to be turned over, so that the highest is white as in any other image.
-func (o *object) isNegative() bool { return o.text(photometric) == "MONOCHROME1" && !o.isMeasurement() }
+func (o *object) isNegative() bool {
+	return o.text(photometric) == "MONOCHROME1" && o.pixelTag == pixelData && !o.isMeasurement()
+}
 
 // shown returns the grid of a stored frame once its tables are applied.
 func (o *object) shown(g grid) grid {
@@ -124,7 +126,7 @@ func (o *object) tables(stored grid) (tables []table, err error) {
 // presenter returns a function that turns a stored frame into the values that it stands for, before any slope.
 func (o *object) presenter(stored grid) (func(data []byte) []byte, error) {
 	tables, err := o.tables(stored)
-	shown, negative := o.shown(stored), o.isNegative() && stored.samples == 1 && !dense.IsFloat(stored.t)
+	shown, negative := o.shown(stored), o.isNegative()
 	if err != nil || tables == nil && !negative && shown == stored {
 		return func(data []byte) []byte { return data }, err
 	}

@@ -25,7 +25,7 @@ func (o *object) mosaic(g grid) (mosaic, error) {
 		m.tiles = int(min(count[0], math.MaxUint16))
 	}
 	copy(m.normal[:], o.siemens("SliceNormalVector"))
-	if m.side = int(math.Ceil(math.Sqrt(float64(m.tiles)))); m.tiles < 1 || g.rows%m.side != 0 || g.columns%m.side != 0 {
+	if m.side = int(math.Ceil(math.Sqrt(float64(m.tiles)))); m.tiles < 1 || min(g.rows, g.columns) < m.side {
 		return m, errors.New("it is a Siemens mosaic, but the private header that counts its slices is missing or wrong")
 	}
 	return m, nil
@@ -52,10 +52,10 @@ func (o *object) siemens(name string) (values []float64) {
 	return values
 }
 
-// cut copies a tile out of the values of a whole frame.
-func (m mosaic) cut(dst, whole []byte, tile int, g grid) {
-	row := g.bytes() / g.rows
+// cut copies a tile with the grid g out of the values of a whole frame, which has so many rows.
+func (m mosaic) cut(dst, whole []byte, rows, tile int, g grid) {
+	row, stride := g.bytes()/g.rows, len(whole)/rows
 	for y := range g.rows {
-		copy(dst[y*row:][:row], whole[((tile/m.side*g.rows+y)*m.side+tile%m.side)*row:])
+		copy(dst[y*row:][:row], whole[(tile/m.side*g.rows+y)*stride+tile%m.side*row:])
 	}
 }

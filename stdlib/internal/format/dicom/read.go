@@ -139,7 +139,7 @@ func (s *Series) decodeFile(frames []*frame, visit func(f *frame, values []byte)
 			continue
 		}
 		tile = slices.Grow(tile[:0], s.bytes())[:s.bytes()]
-		m.cut(tile, whole, f.tile, s.grid)
+		m.cut(tile, whole, stored.rows, f.tile, s.grid)
 		visit(f, tile)
 	}
 	return nil

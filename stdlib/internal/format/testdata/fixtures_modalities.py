@@ -153,6 +153,9 @@ def mosaic(c):
     d.save_as("mosaic.dcm")
     wrapper = wrapper_from_file("mosaic.dcm")
     c.array("mosaic.dcm", wrapper.get_unscaled_data().transpose(2, 0, 1), wrapper.affine[:, [1, 0, 2, 3]])
+    d.Rows, d.Columns, d.PixelData = 30, 30, (c.random((30, 30), "uint16") >> 4).tobytes()
+    d.save_as("mosaic-margin.dcm")
+    c.array("mosaic-margin.dcm", d.pixel_array[:28, :28].reshape(7, 4, 7, 4).swapaxes(1, 2).reshape(49, 4, 4)[:48])
 
 
 def make(c):
