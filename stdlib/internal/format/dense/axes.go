@@ -39,7 +39,7 @@ func (g Geometry) LacksDepth() bool {
 			return true
 		}
 	}
-	return g.Frame != "" && g.Normal != [3]float64{} && !g.Details().NIfTI || axes[len(axes)-1] > 0
+	return g.Frame != "" && g.Normal != [3]float64{} && !g.Details().Flat || axes[len(axes)-1] > 0
 }
 
 // With returns a copy that has one more axis, at the given place.

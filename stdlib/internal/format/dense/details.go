@@ -6,6 +6,7 @@ import "slices"
 // they stay true for any part, turn or resampling of the array.
 type Details struct {
 	NIfTI        bool
+	Flat         bool   // the file had fewer than three axes
 	Qform, Sform int    // NIfTI's codes
 	ToQform      Affine // from the geometry's world to where the qform puts it, or with no qform, ITK
 	ToITK        Affine // from the geometry's world to where ITK puts it

@@ -49,7 +49,9 @@ func (s *Series) Read(exact bool) (f *dense.File, err error) {
 // unplaced returns frames that have no positions as one place, if their times differ, and otherwise as a stack.
 func (s *Series) unplaced(f *dense.File) [][]*frame {
 	first, last := s.frames[0], s.frames[len(s.frames)-1]
-	if last.milliseconds > first.milliseconds {
+	time := func(f *frame) float64 { return f.object.group(f.index, frameContent).binary(temporalIndex, 0) }
+	xRays := first.object == last.object && (s.Modality == "XA" || s.Modality == "RF")
+	if last.milliseconds > first.milliseconds || time(last)-time(first) == float64(len(s.frames)-1) || xRays {
 		return [][]*frame{s.frames}
 	} else if first.object != last.object {
 		f.Warnf("the slices give no positions, so they are in the order in which they were taken")

@@ -182,7 +182,7 @@ func (h *header2) noteForms(f *dense.File) {
 	scale = cmp.Or(scale, 1)
 	own := f.Affine()
 	to := func(a dense.Affine) dense.Affine { return own.To(a.Flipped().Scaled(scale)) }
-	d := dense.Details{NIfTI: true, Qform: max(0, int(h.Qform)), Sform: max(0, int(h.Sform))}
+	d := dense.Details{NIfTI: true, Flat: h.Dim[0] < 3, Qform: max(0, int(h.Qform)), Sform: max(0, int(h.Sform))}
 	d.ToITK = to(h.inITK(own.Scaled(1 / scale).Flipped()))
 	if d.ToQform = d.ToITK; h.Qform > 0 {
 		d.ToQform = to(h.qform())

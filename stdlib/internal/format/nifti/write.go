@@ -35,7 +35,7 @@ func Layout(path string, array dense.Header) (layout dense.Layout, err error) {
 	} else if array, err = h.arrange(&layout, array); err != nil {
 		return layout, err
 	}
-	if n := len(array.SpaceAxes()); n > 0 && n < 3 && (len(array.Shape) > n || array.LacksDepth() && !array.Details().NIfTI) {
+	if n := len(array.SpaceAxes()); n > 0 && n < 3 && (len(array.Shape) > n || array.LacksDepth() && !array.Details().Flat) {
 		array = array.WithDepth()
 		copy(h.Remark[:], fmt.Sprint(dense.SpaceAxesKey, "=", n))
 	}

@@ -102,11 +102,12 @@ func readHeader(s *input.Scanner) (*dense.Fields, error) {
 			return h, s.Err()
 		}
 		name, value, ok := strings.Cut(text, ":")
-		if name == dense.SpaceAxesKey {
+		switch {
+		case name == dense.SpaceAxesKey:
 			value = strings.TrimPrefix(value, "=")
-		} else if text[0] == '#' || strings.Contains(text, ":=") && !strings.HasPrefix(value, " ") {
+		case text[0] == '#' || strings.Contains(text, ":=") && !strings.HasPrefix(value, " "):
 			continue
-		} else if !ok {
+		case !ok:
 			s.Failf("want a field or an empty line, have %.40q", text)
 			return nil, s.Err()
 		}

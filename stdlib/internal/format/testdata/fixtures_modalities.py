@@ -107,6 +107,10 @@ def frames(c):
     enhanced("stacks.dcm", values, [0, 2, 4, 6, 8, 10], [{"FrameContentSequence": [dataset(StackID="12"[k // 4])]} for k in range(6)])
     c.array("stacks.dcm", values[4:], place([1, 1, 2], [0, 0, 8]), series="3.2")
 
+    moments = [dataset(FrameContentSequence=[dataset(TemporalPositionIndex=k + 1)]) for k in order]
+    save("run.dcm", image(values[order], PixelSpacing=[2, 2], SliceThickness=5, PerFrameFunctionalGroupsSequence=moments))
+    c.array("run.dcm", values, place([2, 2, 5]), kinds=["domain", "domain", "list"])
+
     labels = c.rng.choice(np.uint8([0, 2, 7]), (5, 4, 6))
     labels[[1, 3]] = 0
     parts = [(n, z) for n in (2, 7) for z in (4, 2, 0)]

@@ -31,7 +31,7 @@ func letters(array dense.Header) string {
 			names[axis] = 'T'
 		case axis == len(names)-1:
 			names[axis] = 'S'
-		case len(own) == len(names) && strings.Contains("CS", own[axis:axis+1]), axis == components, axis > 0 && !slices.Contains(names, 'C'):
+		case len(own) == len(names) && strings.ContainsAny(own[axis:axis+1], "CS"), axis == components, axis > 0 && !slices.Contains(names, 'C'):
 			names[axis] = 'C'
 		case !slices.Contains(names, 'T'):
 			names[axis] = 'T'
@@ -56,7 +56,8 @@ func arrange(layout *dense.Layout, array dense.Header) (stored dense.Header, tex
 	}
 	measured := d.Unit != "" || g.TimeUnit != ""
 	forImageJ := names
-	if n := array.Shape[len(names)-1]; !(array.Type == gpu.Uint8 && n == 4 || slices.Contains([]gpu.DType{gpu.Uint8, gpu.Uint16}, array.Type) && n == 3) {
+	n := array.Shape[len(names)-1]
+	if colours := array.Type == gpu.Uint8 && (n == 3 || n == 4) || array.Type == gpu.Uint16 && n == 3; !colours {
 		forImageJ = strings.Replace(names, "S", "C", 1) // its only samples are colours
 	}
 	var order []int
