@@ -21,10 +21,12 @@ template <class T, int taps> struct Taps {
   }
 };
 
-// out = in at the given positions, an array of (axes, voxels of shape), or 0 outside it. Without positions, out covers
-// the same box as in, with voxels of another size. With 4 taps, in holds B-spline coefficients.
+// out = in at the given positions, an array of (axes, voxels of shape), or 0 more than slack outside it. Without
+// positions, out covers the same box as in, with voxels of another size.
+// With 4 taps, in holds B-spline coefficients.
 //cuda:kernel threads=256 T=floats Taps=1,2,4
-template <class T, int taps> __device__ void sample(T *out, const T *in, Extent n, const float64 *positions, int axes, Extent shape) {
+template <class T, int taps>
+__device__ void sample(T *out, const T *in, Extent n, const float64 *positions, float64 slack, int axes, Extent shape) {
   const int64 count = voxels(shape);
   const float64 ratios[3] = {float64(n.z) / shape.z, float64(n.y) / shape.y, float64(n.x) / shape.x};
   for (int64 i = firstItem(); i < count; i += itemStride()) {
@@ -34,7 +36,9 @@ template <class T, int taps> __device__ void sample(T *out, const T *in, Extent 
     bool within = true;
     for (int a = 0; a < 3; a++) {
       p[a] = !positions ? (indices[a] + 0.5) * ratios[a] - 0.5 : a < 3 - axes ? 0 : positions[(a - 3 + axes) * count + i];
-      within &= !positions || (p[a] >= 0 && p[a] <= lengths[a] - 1);
+      if (!positions) continue;
+      within &= p[a] >= -slack && p[a] <= lengths[a] - 1 + slack;
+      p[a] = fmin(fmax(p[a], 0.0), lengths[a] - 1.0);
     }
     T sum = 0;
     if (within) {

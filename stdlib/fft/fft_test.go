@@ -131,6 +131,9 @@ func TestConvolveAndCorrelateMatchTheSums(t *testing.T) {
 			near(t, "Full", fft.Convolve(a, b, fft.Full), full, dtype)
 			near(t, "Same", fft.Convolve(a, b, fft.Same), full.Slice(0, 1, 1+rows).Slice(1, 2, 2+columns), dtype)
 			near(t, "Valid", fft.Convolve(a, b, fft.Valid), full.Slice(0, height-1, rows).Slice(1, width-1, columns), dtype)
+			near(t, "Valid, swapped", fft.Convolve(b, a, fft.Valid), full.Slice(0, height-1, rows).Slice(1, width-1, columns), dtype)
+			near(t, "Correlate, swapped", fft.Correlate(b, a, fft.Valid),
+				gpu.CPU().FromSlice(correlated[:]).Slice(0, height-1, rows).Slice(1, width-1, columns).Flip(0).Flip(1).Conj(), dtype)
 			near(t, "Correlate", fft.Correlate(a, b, fft.Full), gpu.CPU().FromSlice(correlated[:]), dtype)
 			batch := fft.Convolve(gpu.Stack(0, a.Neg(), a), b.Reshape(1, height, width), fft.Full, 1, 2)
 			near(t, "a batch", batch, gpu.Stack(0, full.Neg(), full), dtype)
@@ -149,6 +152,6 @@ func TestMistakesAndEmptyBatches(t *testing.T) {
 		devicetest.Panics(t, func() { fft.ForwardReal(a.As(gpu.Complex64), 1) }, "have complex64")
 		devicetest.Panics(t, func() { fft.InverseReal(a, 17, 1) }, "9 frequencies", "has 17")
 		devicetest.Panics(t, func() { fft.Convolve(a, d.Zeros(gpu.Float32, 3), fft.Full) }, "[0 17] and [3]")
-		devicetest.Panics(t, func() { fft.Convolve(d.Zeros(gpu.Int8, 2), d.Zeros(gpu.Int8, 3), fft.Valid) }, "[2] and [3]")
+		devicetest.Panics(t, func() { fft.Convolve(d.Zeros(gpu.Int8, 2, 4), d.Zeros(gpu.Int8, 3, 3), fft.Valid) }, "[2 4] and [3 3]")
 	})
 }

@@ -30,7 +30,7 @@ type Mode int
 const (
 	Full  Mode = iota // all n + m - 1 results
 	Same              // the middle n, so that the result lines up with the first array
-	Valid             // the n - m + 1 that no padding reaches
+	Valid             // the |n - m| + 1 that no padding reaches; one array must be at least as long as the other on every axis
 )
 
 // Convolve returns the convolution of a with b along the given axes, or along all, with zeros beyond their ends.
@@ -45,10 +45,13 @@ func Convolve(a, b *gpu.Array, mode Mode, axes ...int) *gpu.Array {
 	}
 	axes = axesOf(b, axesOf(a, axes))
 	padded := a.Shape()
-	for _, axis := range axes {
-		if mode == Valid && kernel[axis] > full[axis] {
-			raw.Failf("fft: Valid wants the second shape within the first, have %v and %v", a.Shape(), kernel)
+	if mode == Valid && slices.ContainsFunc(axes, func(axis int) bool { return kernel[axis] > full[axis] }) {
+		if slices.ContainsFunc(axes, func(axis int) bool { return kernel[axis] < full[axis] }) {
+			raw.Failf("fft: Valid wants one shape within the other, have %v and %v", full, kernel)
 		}
+		return Convolve(b, a, mode, axes...)
+	}
+	for _, axis := range axes {
 		full[axis] += kernel[axis] - 1
 		padded[axis] = FastLength(full[axis])
 	}

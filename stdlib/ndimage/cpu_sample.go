@@ -83,7 +83,7 @@ func resize[T float](out, in []T, n, shape [3]int, taps int) {
 }
 
 func resample[T float](out, in []T, n [3]int, positions []float64, taps int) {
-	missing := 3 - len(positions)/len(out)
+	missing, slack := 3-len(positions)/len(out), slack(n)
 	parallel.For(len(out), taskElements/8, func(lo, hi int) {
 		var axes [3]axisTaps[T]
 		for a := range missing {
@@ -91,8 +91,8 @@ func resample[T float](out, in []T, n [3]int, positions []float64, taps int) {
 		}
 		for i := lo; i < hi; i++ {
 			for a := missing; a < 3; a++ {
-				if p := positions[(a-missing)*len(out)+i]; p >= 0 && p <= float64(n[a]-1) {
-					axes[a].set(p, n[a], taps)
+				if p, last := positions[(a-missing)*len(out)+i], float64(n[a]-1); p >= -slack && p <= last+slack {
+					axes[a].set(min(max(p, 0), last), n[a], taps)
 				} else {
 					axes[a].count = 0
 				}

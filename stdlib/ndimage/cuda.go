@@ -43,7 +43,7 @@ func (k cudaKernels) windowMedian(out, in *gpu.Array, n [3]int, f footprint) {
 
 func (k cudaKernels) sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, shape [3]int, taps int) {
 	launch.Sample(k.s, cuda.Blocks(out.Len(), 4*threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in),
-		cuda.ExtentOf(n), raw.Buffer(positions), len(in.Shape()), cuda.ExtentOf(shape))
+		cuda.ExtentOf(n), raw.Buffer(positions), slack(n), len(in.Shape()), cuda.ExtentOf(shape))
 }
 
 func (k cudaKernels) components(labels, mask *gpu.Array, n [3]int, reach int) []int {

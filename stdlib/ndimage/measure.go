@@ -105,32 +105,3 @@ func MultiOtsu(a *gpu.Array, classes int) []float64 {
 	}
 	return thresholds
 }
-
-// overlap returns the voxels in both masks, and in either.
-func overlap(name string, a, b *gpu.Array) (both, either float64) {
-	if !slices.Equal(a.Shape(), b.Shape()) {
-		raw.Failf("ndimage: %s wants equal shapes, have %v and %v", name, a.Shape(), b.Shape())
-	}
-	and, or := a.And(b), a.Or(b)
-	defer and.Free()
-	defer or.Free()
-	return item(and.Sum()), item(or.Sum())
-}
-
-// Dice returns 2|A∩B| / (|A| + |B|) for the voxels of a and of b that are not zero. Two empty masks give 1.
-func Dice(a, b *gpu.Array) float64 {
-	both, either := overlap("Dice", a, b)
-	if either == 0 {
-		return 1
-	}
-	return 2 * both / (both + either)
-}
-
-// IoU returns |A∩B| / |A∪B|, the Jaccard index, for the voxels of a and of b that are not zero. Two empty masks give 1.
-func IoU(a, b *gpu.Array) float64 {
-	both, either := overlap("IoU", a, b)
-	if either == 0 {
-		return 1
-	}
-	return both / either
-}

@@ -82,3 +82,74 @@ func TestMistakesSayWhatWasGiven(t *testing.T) {
 		devicetest.Panics(t, call, want)
 	}
 }
+
+func TestTurnsKeepTheEdge(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		const n, centre = 64, 31.5
+		picture := d.Uniform(gpu.Float32, 1, n, n).Add(1)
+		for _, dtype := range []gpu.DType{gpu.Float32, gpu.Float64} {
+			y, want := d.Arange(dtype, n).Sub(centre).Reshape(n, 1), picture
+			for quarters := 1.0; quarters <= 4; quarters++ {
+				sin, cos := math.Sincos(d.Full(dtype, quarters*math.Pi/2).Item())
+				x := y.Reshape(1, n)
+				at := gpu.Stack(0, y.Mul(cos).Sub(x.Mul(sin)), y.Mul(sin).Add(x.Mul(cos))).Add(centre)
+				want = want.Transpose().Flip(1)
+				for how := ndimage.Linear; how <= ndimage.Cubic; how++ {
+					devicetest.Close(t, "turned", ndimage.Resample(picture, how, at), nil, want.Float64s(), 1e-4) // the angle's rounding
+				}
+			}
+		}
+		outside := d.FromSlice([]float64{-0.001, 1.001}, 1, 2)
+		devicetest.Close(t, "truly outside", ndimage.Resample(d.Full(gpu.Float32, 1, 2), ndimage.Linear, outside), nil, []float64{0, 0}, 0)
+	})
+}
+
+func TestOneSizeStandsForAllAxes(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		for rank := 1; rank <= 3; rank++ {
+			for _, r := range []float64{0, 1, 1.5, 2, 3} {
+				shape := slices.Repeat([]int{7}, rank)
+				want := make([]float64, int(math.Pow(7, float64(rank))))
+				for i := range want {
+					squared := 0
+					for axis, rest := 0, i; axis < rank; axis, rest = axis+1, rest/7 {
+						squared += (rest%7 - 3) * (rest%7 - 3)
+					}
+					if float64(squared) <= r*r {
+						want[i] = 1
+					}
+				}
+				point := d.Arange(gpu.Int32, len(want)).Equal(len(want) / 2).Reshape(shape...)
+				devicetest.Close(t, "a ball", ndimage.Dilate(point, ndimage.Ball(r).To(d)), shape, want, 0)
+				if got := ndimage.Dilate(point, ndimage.Box(3)).Sum().Item(); got != math.Pow(3, float64(rank)) {
+					t.Errorf("Box(3) has %v voxels in %d axes", got, rank)
+				}
+			}
+		}
+		devicetest.Panics(t, func() { ndimage.Erode(d.Zeros(gpu.Uint8, 2, 2, 2), ndimage.Ball(60)) }, "[121 121 121]")
+	})
+}
+
+func TestOverlapOfMasksAndOfLabels(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		of := func(values ...float32) *gpu.Array { return d.FromSlice(values) }
+		for _, c := range []struct {
+			a, b      *gpu.Array
+			dice, iou float64
+		}{
+			{of(0, 1, 1, 2), of(0, 2, 2, 1), 0, 0},
+			{of(0, 1, 1, 2).As(gpu.Uint8), of(0, 1, 1, 2), 1, 1},
+			{of(0, 1, 1, 2, 2), of(3, 1, 2, 2, 0), 0.5, 1. / 3},
+			{of(0, 255, 255, 0), of(0, 1, 1, 1), 0.8, 2. / 3},
+			{of(0, -1, -1, 0), of(0, 0.5, 0.5, 0), 1, 1},
+			{of(0, 1, 2), of(0, 0, 0), 0, 0},
+		} {
+			if dice, iou := ndimage.Dice(c.a, c.b), ndimage.IoU(c.a, c.b); dice != c.dice || iou != c.iou {
+				t.Errorf("%v and %v: Dice %v and IoU %v", c.a.Ints(), c.b.Ints(), dice, iou)
+			}
+		}
+		devicetest.Panics(t, func() { ndimage.Dice(of(0, 1, 2), of(0, 1, 1)) }, "several labels", "Equal(label)")
+		devicetest.Panics(t, func() { ndimage.IoU(of(0.1, 0.9), of(0, 1)) }, "fractions")
+		devicetest.Panics(t, func() { ndimage.Dice(of(1, float32(math.NaN())), of(1, 1)) }, "NaN")
+	})
+}

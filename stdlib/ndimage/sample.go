@@ -31,7 +31,8 @@ func Resize(a *gpu.Array, how Interpolation, shape ...int) *gpu.Array {
 
 // Resample returns the values of a at any positions, which warps, rotates or cuts it. The first axis of positions
 // runs over the axes of a, and the others give the result's shape: positions[0] holds the planes of a volume.
-// Positions are in voxels, and those outside give 0. It matches SciPy's map_coordinates.
+// Positions are in voxels, and those outside give 0. It matches SciPy's map_coordinates, except that a position
+// which rounding has put outside, by up to a millionth of the longest axis, is on the edge.
 func Resample(a *gpu.Array, how Interpolation, positions *gpu.Array) *gpu.Array {
 	shape := positions.Shape()
 	if len(shape) == 0 || shape[0] != len(a.Shape()) || positions.Len() > shape[0]*longestAxis {
@@ -44,6 +45,9 @@ func Resample(a *gpu.Array, how Interpolation, positions *gpu.Array) *gpu.Array 
 	defer positions.Free()
 	return sample("Resample", a, how, shape[1:], positions, [3]int{1, 1, positions.Len() / max(shape[0], 1)})
 }
+
+// slack returns how far outside a position may lie and be on the edge: some roundings of a float32 as large as the array.
+func slack(n [3]int) float64 { return min(1e-6*float64(slices.Max(n[:])), 0.01) }
 
 func sample(name string, a *gpu.Array, how Interpolation, shape []int, positions *gpu.Array, to [3]int) *gpu.Array {
 	checkReal(name, a)
