@@ -1,7 +1,7 @@
 // Package flow measures the motion between two pictures at every pixel, on the device that holds them.
 //
 // A picture is grey, (rows, columns), or colour, (rows, columns, 3). Values of type uint8 run to 255, those of uint16 to
-// 65535, and all others from 0 to 1.
+// 65535, and all others from 0 to 1. Pictures other than uint8 that span far more or less are stretched to that range.
 //
 // A field is float32, of shape (2, rows, columns): the motion u along the columns, then v along the rows, in pixels.
 // What lies at (x, y) in the first picture lies at (x+u, y+v) in the second.
@@ -70,7 +70,23 @@ func pair(s *plane.Scope, function string, from, to *gpu.Array) (a, b *gpu.Array
 		}
 		return channels(s, picture)
 	}
-	return scaled(from), scaled(to)
+	if a, b = scaled(from), scaled(to); from.DType() == gpu.Uint8 && to.DType() == gpu.Uint8 {
+		return a, b
+	}
+	return stretched(s, a, b)
+}
+
+// stretched returns two pictures with a span of 1 if theirs is far from that, since the methods weigh brightness against
+// constants. It does not wait for the device.
+func stretched(s *plane.Scope, a, b *gpu.Array) (_, _ *gpu.Array) {
+	const least, most, rounding = 1. / 8, 2, 1e-5
+	keep := s.Keep
+	both := keep(gpu.Stack(0, a, b))
+	low := keep(both.Min())
+	span := keep(keep(both.Max()).Sub(low))
+	faint := keep(keep(span.Less(least)).And(keep(span.Greater(keep(keep(low.Abs()).Mul(rounding))))))
+	both = keep(both.Div(keep(gpu.Where(keep(faint.Or(keep(span.Greater(most)))), span, 1))))
+	return keep(both.Index(0, 0)), keep(both.Index(0, 1))
 }
 
 // grey returns the brightness of a stack of one or three pictures, as a stack of one.

@@ -131,3 +131,22 @@ func TestRefusals(t *testing.T) {
 	devicetest.Panics(t, func() { Camera(a) }, "(2, rows, columns)")
 	devicetest.Panics(t, func() { Speed(nil) }, "nil")
 }
+
+func TestTheRangeOfValuesDoesNotMatter(t *testing.T) {
+	const h, w, tolerance = 61, 83, 0.1
+	d := gpu.CPU()
+	for name, stored := range map[string]func(*gpu.Array) *gpu.Array{
+		"floats to 255":     func(a *gpu.Array) *gpu.Array { return a.Mul(255) },
+		"10 bits in uint16": func(a *gpu.Array) *gpu.Array { return a.Mul(1023).As(gpu.Uint16) },
+		"Hounsfield units":  func(a *gpu.Array) *gpu.Array { return a.Mul(2000).Sub(1000).As(gpu.Int16) },
+		"tiny floats":       func(a *gpu.Array) *gpu.Array { return a.Mul(1e-5) },
+	} {
+		a := stored(moved(d, h, w, 0, 0))
+		if got := miss(LucasKanade(a, stored(moved(d, h, w, 2.3, -1.6)), 3), 8, -8, 8, -8, 2.3, -1.6); !(got < tolerance) {
+			t.Errorf("%s: LucasKanade is off by %g pixels", name, got)
+		}
+		if got := miss(Match(a, stored(moved(d, h, w, -14.5, 9.2))), 4, -14, 19, -4, -14.5, 9.2); !(got < tolerance) {
+			t.Errorf("%s: Match is off by %g pixels", name, got)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 type Options struct {
 	// Scale multiplies the costs before they are rounded. By default it is 1 if all are of integer types, and otherwise
 	// a power of two that takes them near the limit: a node's terminal and links must add up to less than 2^30.
+	// Terminals that dwarf the links are limited first, which changes no cut.
 	Scale float64
 
 	// Budget is the number of CUDA launches after which the CPU takes over; 20,000 by default.

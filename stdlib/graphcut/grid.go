@@ -95,16 +95,32 @@ func (p *problem) layOut(g Grid) error {
 	return nil
 }
 
+// capped returns the terminals, limited to far more than a node's links add up to. A larger one decides its node just the same
+// and is never paid, but would make the scale so small that the other costs rounded to nothing.
+func capped(g Grid) *gpu.Array {
+	const far = 64
+	limit := 0.0
+	for _, a := range slices.Concat(g.Links, g.BackLinks) {
+		limit += far * item(a.Max())
+	}
+	if largest := max(item(g.Terminals.Max()), -item(g.Terminals.Min())); limit > 0 && largest > limit && !math.IsInf(largest, 0) {
+		return g.Terminals.Clamp(-limit, limit)
+	}
+	return g.Terminals.As(g.Terminals.DType())
+}
+
 // chooseScale checks the costs and sets what they are multiplied by.
 func (p *problem) chooseScale(g Grid, asked float64) error {
 	if !(asked >= 0) || math.IsInf(asked, 0) {
 		return fmt.Errorf("graphcut: want a positive scale, have %g", asked)
 	}
-	whole, largest, total := true, 0.0, 0.0
+	whole, largest, total, terminal := true, 0.0, 0.0, 0.0
 	for i, a := range slices.Concat([]*gpu.Array{g.Terminals}, g.Links, g.BackLinks) {
 		low, high, name := item(a.Min()), item(a.Max()), "the terminals"
 		if i > 0 {
 			name = "the links"
+		} else {
+			terminal = max(high, -low)
 		}
 		if math.IsNaN(low) || math.IsInf(low, 0) || math.IsInf(high, 0) {
 			return fmt.Errorf("graphcut: %s hold NaN or infinity; for hard labels use Object and Background", name)
@@ -122,6 +138,10 @@ func (p *problem) chooseScale(g Grid, asked float64) error {
 	default:
 		_, exponent := math.Frexp(total)
 		p.scale = math.Ldexp(costLimit/2, min(-exponent, 900))
+		const leastSteps = 1000
+		if terminal > 0 && terminal*p.scale < leastSteps && largest > terminal {
+			return fmt.Errorf("graphcut: beside links of %g, terminals of %g at most would be lost in rounding; lower the largest links", largest, terminal)
+		}
 	}
 	if largest*p.scale >= costLimit {
 		return fmt.Errorf("graphcut: a cost of %g at scale %g is past the limit of 2^30; lower the costs or Options.Scale", largest, p.scale)
@@ -205,6 +225,10 @@ func (p *problem) prepare(g Grid, o Options) error {
 	}
 	if err := p.checkFit(g); err != nil {
 		return err
+	}
+	if o.Scale == 0 && g.Terminals.DType() >= gpu.Float32 {
+		g.Terminals = capped(g)
+		defer g.Terminals.Free()
 	}
 	if err := p.chooseScale(g, o.Scale); err != nil {
 		return err
