@@ -22,7 +22,7 @@ func BenchmarkReadBesideNibabel(b *testing.B) {
 	onHost := volume.Options{Device: gpu.CPU()}
 	v, err := volume.ReadWith(thorax, onHost)
 	must(b, err)
-	must(b, volume.Write(large, v.WithData(gpu.Concat(0, slices.Repeat([]*gpu.Array{v.Data}, 10)...))))
+	must(b, volume.Write(large, &volume.Volume{Data: gpu.Concat(0, slices.Repeat([]*gpu.Array{v.Data}, 10)...), Geometry: v.Geometry}))
 
 	peer := exec.Command(testenv.Tool(b, "python"), "testdata/time_nibabel.py")
 	ask, err := peer.StdinPipe()

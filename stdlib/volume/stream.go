@@ -153,10 +153,17 @@ func (s *Stream) run(ctx context.Context, halo int, with []*Stream, work func(Br
 	defer raw.Catch(&err)
 	pass := brick.Pass{Label: "stream", In: []*brick.Store{s.contents()}, Halo: halo, Bytes: workBytes}
 	for _, other := range with {
-		if !slices.Equal(other.Shape(), s.Shape()) {
+		aligned, copied, err := other.alignTo(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		if copied {
+			defer aligned.Close()
+		}
+		if !slices.Equal(aligned.Shape(), s.Shape()) {
 			return nil, fmt.Errorf("volume: want streams of one shape, have %v and %v", s.Shape(), other.Shape())
 		}
-		pass.In = append(pass.In, other.store)
+		pass.In = append(pass.In, aligned.store)
 	}
 	if halo < 0 {
 		return nil, fmt.Errorf("volume: want a halo of 0 or more, have %d", halo)
@@ -173,14 +180,18 @@ func (s *Stream) run(ctx context.Context, halo int, with []*Stream, work func(Br
 // halo is how many voxels away f looks, such as 4σ for ndimage.Gaussian. Bricks then overlap by that much, and the result
 // equals f of the whole volume, unless f wraps round the faces. They are cut along the first three axes only.
 // Within the budget f may hold 32 bytes for each element, which is eight float32 arrays.
+//
+// A halo that is too small is an error: f is also tried on thin parts of a few bricks, and must give the same there.
 func (s *Stream) Map(ctx context.Context, halo int, f func(*gpu.Array) *gpu.Array) (*Stream, error) {
 	if f == nil {
 		return s.MapBricks(ctx, halo, nil)
 	}
-	return s.MapBricks(ctx, halo, func(b Brick) *gpu.Array { return f(b.Data) })
+	check := haloCheck{f: f, halo: halo, whole: s.Shape}
+	return s.MapBricks(ctx, halo, check.apply)
 }
 
-// MapBricks is [Stream.Map] for a function that needs the brick's position, or other streams of the same shape.
+// MapBricks is [Stream.Map] for a function that needs the brick's position, or other streams, which it brings onto
+// this one's grid as [Stream.AlignTo] does.
 func (s *Stream) MapBricks(ctx context.Context, halo int, f func(Brick) *gpu.Array, with ...*Stream) (*Stream, error) {
 	if f == nil {
 		return nil, errors.New("volume: the function to map is nil")

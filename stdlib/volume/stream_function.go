@@ -24,7 +24,7 @@ func (s *Stream) apply(where core.Brick, f, combine any, b Brick) *gpu.Array {
 	return result.To(b.Data.Device())
 }
 
-// Map is gpu.Map for streams of one shape. It works where the first does.
+// Map is gpu.Map for streams on one grid. It works where the first does.
 func Map(ctx context.Context, f any, streams ...*Stream) (*Stream, error) {
 	if len(streams) == 0 {
 		return nil, errNoStream
@@ -48,7 +48,7 @@ func Stencil(ctx context.Context, reach int, border gpu.Border, f any, streams .
 	return streams[0].MapBricks(ctx, reach, func(b Brick) *gpu.Array { return streams[0].apply(where, f, nil, b) }, streams[1:]...)
 }
 
-// MapReduce is gpu.MapReduce for streams of one shape.
+// MapReduce is gpu.MapReduce for streams on one grid.
 func MapReduce(ctx context.Context, f, combine any, streams ...*Stream) (_ *gpu.Array, err error) {
 	defer raw.Catch(&err)
 	if len(streams) == 0 {

@@ -156,7 +156,7 @@ func TestStreamMistakesNameTheCause(t *testing.T) {
 			"no axis 5":           failure(s.Map(ctx, 0, func(a *gpu.Array) *gpu.Array { return a.Sum(5) })),
 			"is nil":              failure(s.Map(ctx, 0, nil)),
 			"after Close":         failure(closed.Statistics(ctx)),
-			"one shape":           s.Each(ctx, func(volume.Brick) {}, open(volume.New(v.Data.Index(0, 0)), volume.StreamOptions{})),
+			"grids differ":        s.Each(ctx, func(volume.Brick) {}, open(volume.New(v.Data.Index(0, 0)), volume.StreamOptions{})),
 			"positive budget":     failure(volume.NewStream(v, volume.StreamOptions{Budget: -5})),
 			"make a scratch file": failure(open(v, volume.StreamOptions{Scratch: filepath.Join(t.TempDir(), "none")}).Map(ctx, 0, (*gpu.Array).Neg)),
 		} {
@@ -186,5 +186,19 @@ func TestAVolumeTooLargeForTheGPUStaysOnTheHost(t *testing.T) {
 		if v.Data.Device() != want {
 			t.Errorf("%d MiB went to %v", count, v.Data.Device())
 		}
+	}
+}
+
+func TestAHaloThatIsTooSmallIsAnError(t *testing.T) {
+	noise := gpu.CPU().Normal(gpu.Float32, 1, 60, 24, 24)
+	s := ok(volume.NewStream(volume.New(gpu.Concat(0, noise.Mul(0), noise)), volume.StreamOptions{Budget: 1 << 20, Device: gpu.CPU()}))
+	for halo, f := range map[int]func(*gpu.Array) *gpu.Array{
+		0: func(a *gpu.Array) *gpu.Array { return ndimage.Sobel(a, 0) },
+		1: func(a *gpu.Array) *gpu.Array { return ndimage.Label(a.Greater(1), ndimage.Faces).Labels },
+		2: func(a *gpu.Array) *gpu.Array { return ndimage.Gaussian(a, 1) },
+		3: func(a *gpu.Array) *gpu.Array { return a.Sub(a.Mean()) },
+	} {
+		_, err := s.Map(t.Context(), halo, f)
+		wantError(t, err, "farther than the halo")
 	}
 }

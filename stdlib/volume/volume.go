@@ -31,19 +31,20 @@ func New(data *gpu.Array) *Volume {
 
 // WithData returns a volume that has data and a copy of v's geometry.
 //
-// If data has another number of axes than v, it must have the shape of v's axes in space, perhaps with more axes before
-// or after them: the labels of a colour picture, say, or a vector at each voxel. WithData panics otherwise.
+// The data must have the shape of v's axes in space, and may have other axes before or after them: the labels of a colour
+// picture, say, or a vector at each voxel. WithData panics otherwise, since the voxels would lie in the wrong places:
+// [Volume.Crop], [Volume.Resize], [Volume.Reorient] and [Volume.ResampleOnto] change the shape and keep the place.
 func (v *Volume) WithData(data *gpu.Array) *Volume {
 	w := New(data)
 	old, shape := v.Data.Shape(), data.Shape()
 	g := v.filled(len(old))
-	if len(shape) == len(old) {
+	axes := dense.Reversed(g.SpaceAxes())
+	if len(shape) == len(old) && slices.Equal(pick(shape, axes), pick(old, axes)) {
 		w.Geometry = Geometry(g)
 		return w
 	}
-	axes := dense.Reversed(g.SpaceAxes())
 	for first := range max(0, len(shape)-len(axes)+1) {
-		if !slices.EqualFunc(axes, shape[first:][:len(axes)], func(axis, n int) bool { return old[axis] == n }) {
+		if !slices.Equal(shape[first:][:len(axes)], pick(old, axes)) {
 			continue
 		}
 		spacing, direction := w.Spacing, make([][3]float64, len(shape))
@@ -54,7 +55,8 @@ func (v *Volume) WithData(data *gpu.Array) *Volume {
 		w.Spacing, w.Direction, w.TimeUnit = spacing, direction, ""
 		return w
 	}
-	raw.Failf("volume: the shape %v does not fit the geometry of the shape %v; use volume.New", shape, old)
+	raw.Failf("volume: the shape %v does not fit the geometry of the shape %v; use the volume's own Crop, Resize, Reorient "+
+		"or ResampleOnto, which keep its place, or volume.New for data that have none", shape, old)
 	return nil
 }
 
