@@ -92,7 +92,7 @@ func TestSegmentVolumePicksOutLungsAndBone(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	input := testenv.Data(t, "volumes/thorax_ct_256.nii.gz")
-	d.gopherscope("run", "segment-volume", "-p", "input="+input, "-p", "chest=true", "-p", "iterations=10", "--results", "out.json")
+	d.gopherscope("run", "segment-volume", "-p", "input="+input, "-p", "chest=true", "--results", "out.json")
 	// SciPy finds them by k-means in the same window. Smoothing may account for a tenth.
 	d.python("-c", `
 import json, sys, nibabel, numpy as np

@@ -19,6 +19,7 @@ type LevelsetModel struct {
 	Allowed int32
 	Mu      float32
 	Rate    float32
+	Focus   float32
 	Reach   float32
 	CoreLo  cuda.Extent
 	CoreHi  cuda.Extent
@@ -69,14 +70,15 @@ func LevelsetStep(stream *cuda.Stream, grid cuda.Grid, ofSpline int, ofSoft int,
 var levelsetDistancesKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetDistances", Threads: 256, Params: "i", Dynamic: false}
 
 // LevelsetDistances launches levelsetDistances of levelset.cu in blocks of 256 threads.
-func LevelsetDistances(stream *cuda.Stream, grid cuda.Grid, ofLast int, out cuda.Buffer, in cuda.Buffer, wakes cuda.Buffer, jobs cuda.Buffer, count cuda.Buffer, model LevelsetModel) {
+func LevelsetDistances(stream *cuda.Stream, grid cuda.Grid, ofLast int, out cuda.Buffer, in cuda.Buffer, wakes cuda.Buffer, jobs cuda.Buffer, count cuda.Buffer, keep float32, model LevelsetModel) {
 	args := &struct {
 		out   uintptr
 		in    uintptr
 		wakes uintptr
 		jobs  uintptr
 		count uintptr
+		keep  float32
 		model LevelsetModel
-	}{out.Address(), in.Address(), wakes.Address(), jobs.Address(), count.Address(), model}
-	stream.Launch(&levelsetDistancesKernel, [3]int{ofLast}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.wakes), unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.model)}, out, in, wakes, jobs, count)
+	}{out.Address(), in.Address(), wakes.Address(), jobs.Address(), count.Address(), keep, model}
+	stream.Launch(&levelsetDistancesKernel, [3]int{ofLast}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.wakes), unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.keep), unsafe.Pointer(&args.model)}, out, in, wakes, jobs, count)
 }

@@ -9,6 +9,7 @@ constexpr int tileX = 16, tileY = 8, tileZ = 8;
 constexpr int threads = 256;
 constexpr int margin = 4; // how far a voxel that changes sign is felt
 constexpr float32 band = 4;
+constexpr float32 flattest = 0.75 * 0.75, steepest = 1.6 * 1.6; // the squared slopes between which a field counts as a distance
 
 //cuda:export
 struct LevelsetModel {
@@ -17,7 +18,8 @@ struct LevelsetModel {
   int allowed;   // bit q is set if code q is a class
   float32 mu;
   float32 rate;  // dt / pi
-  float32 reach; // a voxel farther than this from an interface cannot change sign in one step
+  float32 focus; // 1 / eps^2, where the force has halved at eps from the interface
+  float32 reach; // a voxel farther than this from an interface can neither change sign in one step nor keep its value
   Extent coreLo; // the tally follows the voxels from here
   Extent coreHi; // up to here
   float32 scales[9]; // for uneven spacing, of the derivatives x, y, z, xx, yy, zz, xy, xz and yz
@@ -109,6 +111,7 @@ template <int spline> INLINE float32 filter(int order, float32 before, float32 h
   return spline ? ((before + after) + 4 * here) * (1.f / 6) : here;
 }
 
+// The curvature times the length of the gradient, limited to 2 either way.
 // With uneven spacing, gain is how much of a move along the normal, in the finest voxels, shows in the field.
 template <int spline, int uneven> INLINE float32 curvature(const Box<1> &box, int z, int y, int x, const float32 *scales, float32 &gain) {
   auto d = [&](int inX, int inY, int inZ) {
@@ -124,7 +127,7 @@ template <int spline, int uneven> INLINE float32 curvature(const Box<1> &box, in
   float32 norm = x2 + y2 + z2 + 1e-8f, top = straight - (mixed + mixed);
   gain = uneven ? sqrtf(norm / (px * px + py * py + pz * pz + 1e-8f)) : 1;
   // Dividing zero takes the slow path of an exact division, and flat places are common.
-  return top == 0 ? 0 : fminf(fmaxf(top / (norm * sqrtf(norm)), -2), 2);
+  return top == 0 ? 0 : fminf(fmaxf(top / norm, -2), 2);
 }
 
 // 1/2 + atan(z)/pi, by the polynomial of simd.Heaviside.
@@ -160,7 +163,7 @@ INLINE bool inCore(const LevelsetModel &model, int z, int y, int x) {
   return z >= lo.z && z < hi.z && y >= lo.y && y < hi.y && x >= lo.x && x < hi.x;
 }
 
-// out = phi + rate / (1 + phi^2) * (mu * curvature of shape - force), and the tally follows the voxels that change class.
+// out = phi + rate * (mu * curvature of shape - force / (1 + focus * phi^2)), and the tally follows the voxels that change class.
 // Where a mask is 0 there is no force, and nothing is tallied; it may be null.
 //cuda:kernel threads=256 blocks=4 Spline=0,1 Soft=0,1 Uneven=0,1
 template <int spline, int soft, int uneven>
@@ -193,12 +196,12 @@ __device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *sh
       __syncthreads();
 #pragma unroll
       for (int k = 0; k < depth; k++) {
-        float32 gain, kappa = curvature<spline, uneven>(box, c.z + k, c.y, c.x, model.scales, gain);
+        float32 gain, bend = curvature<spline, uneven>(box, c.z + k, c.y, c.x, model.scales, gain);
         if (k >= length) continue;
         int64 i = at + k * plane;
         float32 v = spline ? phi[f * size + i] : box.v[c.z + k + 1][c.y + 1][c.x + 1];
         float32 force = soft ? softForce(intensity[k], means, phi + i, f, model) : misfit(intensity[k], means, model.allowed, before[k], f);
-        v += model.rate / (1 + v * v) * ((model.mu * kappa - (intensity[k] < 0 ? 0 : force)) * gain);
+        v += model.rate * model.mu * bend - model.rate / (1 + v * v * model.focus) * ((intensity[k] < 0 ? 0 : force) * gain);
         out[f * size + i] = v;
         after[k] = (after[k] & ~(1 << f)) | (v > 0) << f;
       }
@@ -222,27 +225,30 @@ __device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *sh
   if (threadIdx.x < 33 && moved[threadIdx.x]) atomicAdd(reinterpret_cast<uint64 *>(tally) + threadIdx.x, uint64(int64(moved[threadIdx.x])));
 }
 
-// The distance to the interface of a voxel next to it, and the band's width for any other, with the voxel's sign.
-INLINE float32 interfaceDistance(const Box<2> &box, int z, int y, int x) {
+// A voxel's own value if that is smaller than keep and has about the slope of a distance. Otherwise the distance to the
+// interface of a voxel next to it, and the band's width for any other, with the voxel's sign.
+INLINE float32 interfaceDistance(const Box<2> &box, int z, int y, int x, float32 keep) {
   float32 v = box.v[z][y][x], size = fabsf(v), slope = 0;
   const float32 sides[3][2] = {
       {box.v[z][y][x - 1], box.v[z][y][x + 1]}, {box.v[z][y - 1][x], box.v[z][y + 1][x]}, {box.v[z - 1][y][x], box.v[z + 1][y][x]}};
   float32 lowest = v, highest = v;
   for (auto &s : sides) lowest = fminf(lowest, fminf(s[0], s[1])), highest = fmaxf(highest, fmaxf(s[0], s[1]));
   float32 d = band;
-  if (lowest <= 0 && highest > 0) {
+  bool beside = lowest <= 0 && highest > 0;
+  if (beside || size < keep) {
     for (auto &s : sides) {
       float32 across = v > 0 ? fminf(s[0], s[1]) : fmaxf(s[0], s[1]);
       float32 g = (across > 0) != (v > 0) ? size + fabsf(across) : (s[1] - s[0]) * 0.5f;
       slope += g * g;
     }
-    d = fmaxf(size / sqrtf(slope), 1e-6f);
+    if (size < keep && slope > flattest && slope < steepest) d = size;
+    else if (beside) d = size / sqrtf(slope);
+    d = fmaxf(d, 1e-6f);
   }
   return v > 0 ? d : -d;
 }
 
 // One chamfer pass over a column of voxels: each takes the least of its distance and its 26 neighbours' plus the way there.
-// Interface voxels keep theirs without a test, since theirs is at most 1.
 template <int length, class B, class F> INLINE void chamfer(const B &box, int z, int y, int x, F emit) {
   float32 centre[length + 2], own[length + 2], next[length + 2]; // the best from a plane, for itself and for the planes beside it
 #pragma unroll
@@ -265,7 +271,8 @@ INLINE uint32 felt(int i, int length, int step) { return (i < margin) | 1 << ste
 // which also note whom the tile wakes.
 //cuda:kernel threads=256 blocks=5 Last=0,1
 template <int last>
-__device__ void levelsetDistances(float32 *out, const float32 *in, uint32 *wakes, const uint32 *jobs, const int *count, const LevelsetModel &model) {
+__device__ void levelsetDistances(float32 *out, const float32 *in, uint32 *wakes, const uint32 *jobs, const int *count, float32 keep,
+                                  const LevelsetModel &model) {
   __shared__ Box<2> wide;
   __shared__ Box<1> narrow;
   const Extent n = model.n;
@@ -284,7 +291,7 @@ __device__ void levelsetDistances(float32 *out, const float32 *in, uint32 *wakes
         chamfer<Box<1>::nz>(wide, 1, y + 1, x + 1, [&](int z, float32 d) { narrow.v[z][y][x] = d; });
       } else if (y < narrow.ny) {
 #pragma unroll
-        for (int z = 0; z < narrow.nz; z++) narrow.v[z][y][x] = interfaceDistance(wide, z + 1, y + 1, x + 1);
+        for (int z = 0; z < narrow.nz; z++) narrow.v[z][y][x] = interfaceDistance(wide, z + 1, y + 1, x + 1, keep);
       }
       __syncthreads();
       float32 *column = out + f * voxels(n) + c.offset(n, job);

@@ -238,7 +238,7 @@ func (k *cpuKernels) follow(w *worker, dst, src [][]float32, intensity, inside [
 	}
 }
 
-func (k *cpuKernels) distances(phi, spare *gpu.Array) {
+func (k *cpuKernels) distances(phi, spare *gpu.Array, keep float32) {
 	const passes = band
 	for f, field := range k.split(phi) {
 		src, dst := field, k.split(spare)[f]
@@ -254,7 +254,7 @@ func (k *cpuKernels) distances(phi, spare *gpu.Array) {
 				k.rowsOf(b, func(r *simd.Row, dz, dy int) {
 					for _, span := range b.runs[f] {
 						if pass == 0 {
-							simd.Interface(dst, src, r, span.lo, span.hi)
+							simd.Interface(dst, src, r, span.lo, span.hi, keep)
 						} else {
 							simd.Chamfer(dst, src, w.nearest[dz/margin][dy/margin], r, span.lo, span.hi)
 						}

@@ -84,7 +84,7 @@ func (k *cudaKernels) begin(t tally) {
 
 func (k *cudaKernels) onDevice() launch.LevelsetModel {
 	return launch.LevelsetModel{
-		N: cuda.ExtentOf(k.n), Fields: int32(k.fieldCount), Allowed: int32(k.allowed), Mu: k.Mu, Rate: k.Rate, Reach: k.reach,
+		N: cuda.ExtentOf(k.n), Fields: int32(k.fieldCount), Allowed: int32(k.allowed), Mu: k.Mu, Rate: k.Rate, Focus: k.Focus, Reach: k.reach,
 		CoreLo: cuda.ExtentOf(k.core.Lo), CoreHi: cuda.ExtentOf(k.core.Hi), Scales: k.Scales,
 	}
 }
@@ -110,10 +110,10 @@ func (k *cudaKernels) step(out, phi, shape, image, mask *gpu.Array) {
 		raw.Buffer(shape), raw.Buffer(image), raw.Buffer(mask), raw.Buffer(k.tally), raw.Buffer(k.jobs), k.count(k.turn), k.onDevice())
 }
 
-func (k *cudaKernels) distances(phi, spare *gpu.Array) {
+func (k *cudaKernels) distances(phi, spare *gpu.Array, keep float32) {
 	for last, pass := range [2][2]*gpu.Array{{spare, phi}, {phi, spare}} {
 		launch.LevelsetDistances(k.s, k.eachJob(20), last, raw.Buffer(pass[0]), raw.Buffer(pass[1]), raw.Buffer(k.wakes),
-			raw.Buffer(k.jobs), k.count(k.turn), k.onDevice())
+			raw.Buffer(k.jobs), k.count(k.turn), keep, k.onDevice())
 	}
 }
 

@@ -9,6 +9,8 @@
 //   - Its equation (3) swaps the weights H and 1 - H against equations (4) and (5), and would leave two classes.
 //     The weights here follow (4) and (5).
 //   - Fields that start equal stay equal, so more than two classes start from seeds, or share the ellipsoid by intensity.
+//   - Curvature moves a field by κ|∇φ|, not κδ(φ), and values near a border are rebuilt only once they are far from
+//     distances. Otherwise a ball would shrink at the wrong speed, and lose its shape on an uneven grid.
 //   - The volume is mirrored at its faces. Padding with zeros would be a false interface.
 //   - A class that empties keeps its last mean.
 //   - Its settings, the preset [Paper], do little more than cluster intensities. The default is [Tuned].

@@ -23,8 +23,9 @@ type kernels interface {
 	begin(t tally)
 	schedule()
 	step(out, phi, shape, image, mask *gpu.Array)
-	// distances rebuilds phi in place. In every tile that is not woken next, it leaves spare equal to phi.
-	distances(phi, spare *gpu.Array)
+	// distances rebuilds phi in place, but for values smaller than keep that are nearly distances.
+	// In every tile that is not woken next, it leaves spare equal to phi.
+	distances(phi, spare *gpu.Array, keep float32)
 	read() tally
 	free()
 }
@@ -122,7 +123,7 @@ func (e *evolution) fields() *gpu.Array { return e.phi.As(gpu.Float32) }
 // settle makes the first fields distances.
 func (e *evolution) settle() {
 	e.k.schedule()
-	e.k.distances(e.phi, e.spare)
+	e.k.distances(e.phi, e.spare, 0)
 }
 
 func (e *evolution) iterate() {
@@ -136,7 +137,7 @@ func (e *evolution) iterate() {
 	e.k.step(e.spare, e.phi, shape, e.image, e.mask)
 	e.watch.lap(stepStage)
 	e.phi, e.spare = e.spare, e.phi
-	e.k.distances(e.phi, e.spare)
+	e.k.distances(e.phi, e.spare, keptSize)
 	e.watch.lap(distanceStage)
 }
 

@@ -80,7 +80,7 @@ func TestEachStageMatchesTheFloat64Reference(t *testing.T) {
 				e.k.schedule()
 				e.k.step(e.spare, e.phi, shape, image, nil)
 				stepped := grids(e.spare)
-				e.k.distances(e.spare, e.phi)
+				e.k.distances(e.spare, e.phi, keptSize)
 				mu, dt := 1000.0, 0.00025
 				if o.Preset == Paper {
 					mu, dt = 0.325125, 0.01
@@ -104,7 +104,7 @@ func TestEachStageMatchesTheFloat64Reference(t *testing.T) {
 func TestDevicesAgreeAndSkippingChangesNoBit(t *testing.T) {
 	for i, o := range []Options{
 		{Classes: 4}, {Classes: 3, Scheme: Cubic}, {Classes: 5, Scheme: Smooth, Smoothness: 300}, {Classes: 16},
-		{Preset: Paper, Classes: 2}, {Preset: Paper, Classes: 6, Seed: 3},
+		{Preset: Paper, Classes: 2}, {Preset: Paper, Classes: 6, Seed: 3}, {Smoothness: 50}, {Smoothness: 1e5},
 	} {
 		for _, n := range append([][3]int{{27, 33, 65}}, awkwardShapes...) {
 			run := func(d *gpu.Device, skip bool) (phi []float32, changed int) {
@@ -144,48 +144,50 @@ func TestFarTilesSleep(t *testing.T) {
 	}
 }
 
-func TestABallOnAnUnevenGridMovesAsABall(t *testing.T) {
-	n, o := [3]int{24, 44, 44}, Options{Smoothness: 1}
-	offset := func(i int) (z, y, x float64) {
-		return 2*float64(i/n[2]/n[1]) - 23.3, float64(i/n[2]%n[1]) - 21.6, float64(i%n[2]) - 21.9
-	}
-	ball := newGrid(n, func(k, j, i int) float64 {
-		z, y, x := offset((k*n[1]+j)*n[2] + i)
-		return 18 - math.Sqrt(z*z+y*y+x*x)
-	})
-	start := func(spacing [3]float64) *evolution {
-		phi := gpu.CPU().FromSlice(ball.v, 1, n[0], n[1], n[2]).As(gpu.Float32)
-		return evolve(newModel(n, spacing, &o), phi, gpu.CPU().Zeros(gpu.Uint8, phi.Len()), nil, tally{}, nil)
-	}
-
-	// One step moves the exact field by dt·δ(φ)·κ along the normal, which is fewer voxels where they are longer.
-	const secondOrder = 0.01
-	e := start([3]float64{2, 1, 1})
-	e.k.schedule()
-	e.k.step(e.spare, e.phi, e.phi, e.image, nil)
-	for i, got := range e.spare.Sub(e.phi).Float64s() {
-		z, y, x := offset(i)
-		phi := ball.v[i]
-		if want := stableStep / (math.Pi * (1 + phi*phi)) * -2 / math.Sqrt(4*z*z+y*y+x*x); math.Abs(phi) < 1 && math.Abs(got/want-1) > secondOrder {
-			t.Fatalf("at %.1f, %.1f, %.1f the field moves by %g, want %g", z, y, x, got, want)
+func TestABallOnAnUnevenGridStaysABall(t *testing.T) {
+	const radius, steps, tolerance = 18, 465, 0.02 // to 40% of its volume
+	n := [3]int{24, 44, 44}
+	for _, c := range []struct {
+		scheme  Scheme
+		spacing [3]float64
+	}{
+		{Linear, [3]float64{2, 1, 1}}, {Cubic, [3]float64{2, 1, 1}}, {Smooth, [3]float64{2, 1, 1}},
+		{Linear, [3]float64{3, 1, 1}}, {Linear, [3]float64{1.8, 1.3, 1}},
+	} {
+		offset := func(i int) [3]float64 {
+			return [3]float64{c.spacing[0] * (float64(i/n[2]/n[1]) - 11.65), c.spacing[1] * (float64(i/n[2]%n[1]) - 21.6), float64(i%n[2]) - 21.9}
 		}
-	}
-
-	// The distances' ripple biases a long flow, but far less than taking voxels for cubes.
-	flatness := func(spacing [3]float64) float64 {
-		e := start(spacing)
-		for e.settle(); e.phi.Greater(0).Mean().Item() > 0.12; {
-			e.iterate()
-		}
-		var zz, xx float64
-		for i, inside := range e.phi.Greater(0).Float64s() {
-			z, _, x := offset(i)
-			zz, xx = zz+inside*z*z, xx+inside*x*x
-		}
-		return math.Sqrt(zz/xx) - 1
-	}
-	with, without := flatness([3]float64{2, 1, 1}), flatness(cubes)
-	if t.Logf("the axes differ by %.0f%%, and by %.0f%% if the spacing is ignored", 100*with, 100*without); math.Abs(with) >= math.Abs(without) {
-		t.Error("want the ball to stay rounder")
+		ball := newGrid(n, func(z, y, x int) float64 {
+			p := offset((z*n[1]+y)*n[2] + x)
+			return radius - math.Sqrt(p[0]*p[0]+p[1]*p[1]+p[2]*p[2])
+		})
+		devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+			if devicetest.Slow(d) {
+				t.Skip("too long for the stand-in; TestDevicesAgreeAndSkippingChangesNoBit shows that it does the same")
+			}
+			phi := d.FromSlice(ball.v, 1, n[0], n[1], n[2]).As(gpu.Float32)
+			e := evolve(newModel(n, c.spacing, &Options{Smoothness: 1, Scheme: c.scheme}), phi, d.Zeros(gpu.Uint8, phi.Len()), nil, tally{}, nil)
+			e.settle()
+			for range steps {
+				e.iterate()
+			}
+			// A ball's mean squared offset along an axis is a fifth of its squared radius.
+			var axes [3]float64
+			inside := e.phi.Greater(0)
+			count := inside.Sum().Item()
+			for i, in := range inside.Float64s() {
+				for k, x := range offset(i) {
+					axes[k] += 5 * in * x * x / count
+				}
+			}
+			want := math.Sqrt(radius*radius - steps/math.Pi)
+			for k, square := range axes {
+				axes[k] = math.Sqrt(square)
+			}
+			long, short := slices.Max(axes[:]), slices.Min(axes[:])
+			if t.Logf("%v: semi-axes %.2f, %.1f%% apart", c, axes, 100*(long/short-1)); max(long/short, long/want, want/short) > 1+tolerance {
+				t.Errorf("want each to be %.2f", want)
+			}
+		})
 	}
 }

@@ -106,8 +106,8 @@ func alone(phi *gpu.Array, s Scheme) *evolution {
 	return e
 }
 
-// Distances returns the float32 distance to where a field changes sign, up to 4, with the field's sign. It is the
-// reinitialisation that follows each step, and keeps the border's place between voxels.
+// Distances returns the float32 distance to where a field changes sign, up to 4, with the field's sign. Fields start
+// so. It keeps the border's place between voxels, but has a ripple that spoils [Curvature].
 func Distances(phi *gpu.Array) *gpu.Array {
 	e := alone(phi, Linear)
 	defer e.free()

@@ -55,8 +55,7 @@ func TestCurvatureAndNormalsOfASphere(t *testing.T) {
 }
 
 func TestABallShrinksByItsCurvature(t *testing.T) {
-	// With no image force, R² = 144 - 4μt/π gives 8.96; the distances' ripple makes that 8.6 or 9.9.
-	const low, high = 8.3, 10.3
+	const tolerance = 0.02
 	_, r := offsets(gpu.CPU(), 40)
 	ball := r.Neg().Add(12)
 	rebuilt := ball
@@ -66,16 +65,24 @@ func TestABallShrinksByItsCurvature(t *testing.T) {
 	if !slices.Equal(rebuilt.Greater(0).Ints(), ball.Greater(0).Ints()) {
 		t.Error("rebuilding the distances changed a sign")
 	}
-	for _, scheme := range []levelset.Scheme{levelset.Linear, levelset.Cubic} {
-		phi, err := levelset.Flow(t.Context(), ball, scheme, 200)
-		if err != nil {
-			t.Fatal(err)
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		if devicetest.Slow(d) {
+			t.Skip("too long for the stand-in; TestDevicesAgreeAndSkippingChangesNoBit shows that it does the same")
 		}
-		radius := math.Cbrt(phi.Greater(0).Sum().Item() * 3 / 4 / math.Pi)
-		if t.Logf("scheme %d: radius %.2f", scheme, radius); radius < low || radius > high {
-			t.Errorf("want a radius from %g to %g", low, high)
+		for start, steps := range map[float64]int{12: 200, 7: 70, 16: 400} {
+			for scheme := levelset.Linear; scheme <= levelset.Smooth; scheme++ {
+				phi, err := levelset.Flow(t.Context(), r.Neg().Add(start).To(d), scheme, steps)
+				if err != nil {
+					t.Fatal(err)
+				}
+				// With no image force, R² falls by 4μt/π.
+				radius, want := math.Cbrt(phi.Greater(0).Sum().Item()*3/4/math.Pi), math.Sqrt(start*start-float64(steps)/math.Pi)
+				if t.Logf("scheme %d: radius %v to %.2f", scheme, start, radius); math.Abs(radius/want-1) > tolerance {
+					t.Errorf("want %.2f", want)
+				}
+			}
 		}
-	}
+	})
 }
 
 func TestAFieldIsNotChanged(t *testing.T) {

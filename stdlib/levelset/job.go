@@ -9,6 +9,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 
@@ -22,10 +23,13 @@ type job struct {
 
 	geometry   volume.Geometry
 	shape      []int
+	spacing    [3]float64
 	data, mask *brick.Store // the mask may be nil
 	given      *brick.Store // the user's labels, or nil
 	inside     int          // the voxels in the mask
 	window     window
+	levelEach  bool // each class is one level of the image
+	spare      int  // classes that were asked for, and that there are no values for
 	owned      []*brick.Store
 }
 
@@ -97,12 +101,13 @@ func (j *job) open(source volume.Source) {
 		Device: cmp.Or(j.o.Device, j.place.Device), Budget: cmp.Or(j.o.Budget, j.place.Budget), Scratch: cmp.Or(j.o.Scratch, j.place.Scratch),
 	}
 	must(0, j.place.Check())
+	j.checkGrey()
 	n, spacing := extentOf(j.data.Type, j.shape, j.geometry.Spacing)
 	if j.o.IgnoreSpacing {
 		spacing = cubes
 	}
-	j.model = newModel(n, spacing, j.o)
-	j.mask, j.given = j.beside("mask", j.o.Mask), j.beside("labels", j.o.Labels)
+	j.spacing, j.model = spacing, newModel(n, spacing, j.o)
+	j.mask, j.given = j.beside("mask", j.o.Mask, source), j.beside("labels", j.o.Labels, source)
 	if j.given != nil {
 		j.countGiven()
 		j.model = newModel(n, spacing, j.o)
@@ -135,13 +140,44 @@ func (j *job) bring(s *brick.Store) *brick.Store {
 	return j.own(brick.OfArray(must(home.Load(j.ctx, s)))).Reshaped(j.n[:]...)
 }
 
-// beside returns the contents of an optional source that goes with the volume.
-func (j *job) beside(name string, source volume.Source) *brick.Store {
-	s, _, _ := j.contents(source)
+// beside returns the contents of an optional source that goes with the volume, on the volume's grid.
+func (j *job) beside(name string, source, v volume.Source) *brick.Store {
+	var aligned volume.Source
+	var err error
+	switch s := source.(type) {
+	case *volume.Volume:
+		if s != nil && s.Data != nil {
+			err = gpu.Try(func() { s = s.AlignTo(v) })
+			if aligned = s; err == nil {
+				defer s.Data.Free()
+			}
+		}
+	case *volume.Stream:
+		if s != nil {
+			aligned, err = s.AlignTo(j.ctx, v)
+		}
+	}
+	if err != nil {
+		failf("the %s cannot be laid on the volume: %w", name, err)
+	}
+	s, _, _ := j.contents(aligned)
 	if s != nil && (!slices.Equal(long(s.Shape), long(j.shape)) || s.Type >= gpu.Complex64) {
 		failf("want a real %s of the volume's shape %v, have %v %v", name, j.shape, s.Type, s.Shape)
 	}
 	return s
+}
+
+// checkGrey refuses colours and times, which would be smoothed as if they were places.
+func (j *job) checkGrey() {
+	const leastSide = 8 // of a photograph that is held as a bare array
+	g, last := dense.Geometry(j.geometry), len(j.shape)-1
+	bareColours := j.data.Type == gpu.Uint8 && last == 2 && !g.Placed() && (j.shape[2] == 3 || j.shape[2] == 4) && min(j.shape[0], j.shape[1]) > leastSide
+	for axis, n := range j.shape {
+		if n > 1 && (axis < len(g.Direction) && !g.InSpace(axis) || axis == last && bareColours) {
+			failf("want one grey value at each place, but axis %d of the shape %v holds %d colours, channels or times; "+
+				"pick one with v.Index(%[1]d, 0), or take their mean with v.WithData(v.Data.Mean(%[1]d))", axis, j.shape, n)
+		}
+	}
 }
 
 // long returns the axes that are not of length 1.
@@ -159,7 +195,7 @@ func extentOf(t gpu.DType, shape []int, spacings []float64) (n [3]int, spacing [
 	case slices.Contains(shape, 0):
 		failf("the volume is empty: its shape is %v", shape)
 	case len(axes) > 3:
-		failf("want a 3D volume, have shape %v; pick one time or channel with Data.Index", shape)
+		failf("want a 3D volume, have shape %v; pick one time or channel with Index", shape)
 	case len(axes) > 0 && slices.Max(axes) > longest:
 		failf("shape %v has an axis longer than %d", shape, longest)
 	}

@@ -16,7 +16,7 @@ import (
 //
 // Held whole, the work needs about 8 bytes a voxel for each field, and there are ceil(log2(Classes)) fields; Cubic needs
 // twice that. What does not fit the device or the budget is streamed, with the same result to the bit.
-// A volume that is constant, or holds NaN or infinity, is an error.
+// A volume that is constant, holds NaN or infinity, or has several colours or times, is an error.
 func Segment(ctx context.Context, v volume.Source, o Options) (_ *Result, err error) {
 	defer raw.Catch(&err)
 	defer catch(&err)
@@ -35,6 +35,7 @@ func Segment(ctx context.Context, v volume.Source, o Options) (_ *Result, err er
 	}
 
 	image := j.quantise()
+	j.limitClasses(image)
 	c, bricks := j.begin(image, j.firstCodes(image))
 	defer c.finish()
 	j.watch.lap(startStage)
@@ -91,8 +92,8 @@ func (j *job) label(r *Result, phi *brick.Store, inMemory bool) {
 }
 
 func (j *job) warn(r *Result, moving float64) {
-	if found := len(r.Means) - int(bit(j.mask != nil)); found < j.classes {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("only %d of the %d classes hold any voxels", found, j.classes))
+	if found := len(r.Means) - int(bit(j.mask != nil)); found < j.classes+j.spare {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("only %d of the %d classes hold any voxels", found, j.classes+j.spare))
 	}
 	// A real scan has so much border that a few voxels flicker for ever, which is not worth a warning.
 	if j.o.mayStop() && moving > 10*cmp.Or(j.o.Tolerance, defaultTolerance) {

@@ -20,7 +20,7 @@ type model struct {
 	soft       bool
 	scheme     Scheme
 	simd.Motion
-	reach float32 // a voxel farther than this from an interface cannot change sign in one step
+	reach float32 // a voxel farther than this from an interface can neither change sign in one step nor keep its value
 }
 
 const (
@@ -28,6 +28,10 @@ const (
 
 	// stableStep is the largest dt·μ at which curvature does not make voxels flicker.
 	stableStep = 0.25
+
+	// keptSize covers the voxels that a border's curvature is taken from. Chamfer distances have a ripple whose curvature
+	// is as large as the border's own, so after a step these keep their values for as long as those are nearly distances.
+	keptSize = 1.6
 )
 
 var cubes = [3]float64{1, 1, 1}
@@ -36,9 +40,10 @@ func newModel(n [3]int, spacing [3]float64, o *Options) model {
 	m := model{whole: n, n: n, core: brick.Box{Hi: n}, classes: cmp.Or(o.Classes, 2), scheme: o.Scheme}
 	mu := cmp.Or(o.Smoothness, 1000)
 	dt := stableStep / mu
+	m.Focus = 4 // a wider force would gather the noise in the values that are kept
 	if o.Preset == Paper {
 		m.classes, m.soft, mu = cmp.Or(o.Classes, 8), true, cmp.Or(o.Smoothness, 5e-6*255*255)
-		dt = min(0.01, stableStep/mu)
+		dt, m.Focus = min(0.01, stableStep/mu), 1
 	}
 	m.fieldCount = bits.Len(uint(m.classes - 1))
 	for class := range m.classes {
@@ -47,11 +52,12 @@ func newModel(n [3]int, spacing [3]float64, o *Options) model {
 	m.Spline, m.Mu, m.Rate = o.Scheme != Linear, float32(mu), float32(dt/math.Pi)
 	m.scale(spacing)
 
-	// A step moves a field by rate/(1 + φ²) times at most 2μ for curvature and 255² for misfit.
-	// The reach is also beyond 1, to take in the interface itself.
+	// A step brings a field nearer to 0 by at most rate times 2μ for curvature and 255²/(1 + φ²/ε²) for misfit. At the reach
+	// that must not change a sign, and one voxel farther it must not give a value that is kept.
 	const spare = 1.01
-	for m.reach = spare; m.reach < band && m.reach*(1+m.reach*m.reach) < spare*m.Rate*(2*m.Mu+255*255); {
-		m.reach += 0.05
+	least := func(phi float32) float32 { return phi - spare*m.Rate*(2*m.Mu+255*255/(1+m.Focus*phi*phi)) }
+	for m.reach = keptSize; m.reach < band && (least(m.reach) <= 0 || least(min(m.reach+1, band)) <= keptSize); {
+		m.reach += 0.01
 	}
 	return m
 }

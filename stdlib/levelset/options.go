@@ -52,6 +52,7 @@ const (
 type Options struct {
 	// Classes is the number of classes to look for, from 2 to 16. The default is what Thresholds, Means or Labels imply,
 	// and else 2, or 8 for Paper. Spare classes split a tissue along its noise, so ask for as few as will do.
+	// There are never more classes than the volume has values.
 	Classes int
 
 	Preset Preset
@@ -68,15 +69,16 @@ type Options struct {
 	// IgnoreSpacing treats voxels as cubes, as the paper does. By default lengths are in units of the finest spacing.
 	IgnoreSpacing bool
 
-	// Mask, of the volume's shape, limits the work to where it is not 0. Elsewhere the volume may hold anything, even NaN,
-	// and gets the label 0; the classes are then numbered from 1.
+	// Mask limits the work to where it is not 0. Elsewhere the volume may hold anything, even NaN,
+	// and gets the label 0; the classes are then numbered from 1. It and Labels are brought onto the volume's grid, as by
+	// [volume.Volume.AlignTo].
 	Mask volume.Source
 
 	// At most one of Start, Thresholds, Means and Labels chooses the first classes.
 	Start      Start
 	Thresholds []float64     // rising intensities between the classes, in the volume's units
 	Means      []float64     // a rising intensity for each class
-	Labels     volume.Source // whole numbers from 0 to 15, of the volume's shape
+	Labels     volume.Source // whole numbers from 0 to 15
 	Exponent   float64       // of Ellipsoid: 2 by default, and larger for squarer corners
 	Seed       int           // of Seeds
 

@@ -29,7 +29,9 @@ func (g grid) at(z, y, x int) float64 {
 	return g.v[(p[0]*g.n[1]+p[1])*g.n[2]+p[2]]
 }
 
+// distances is the rebuilding that follows a step.
 func (g grid) distances() grid {
+	const flattest, steepest, within = 0.75, 1.6, 1.6
 	first := newGrid(g.n, func(z, y, x int) float64 {
 		v, slope, on := g.at(z, y, x), 0.0, false
 		for _, s := range [][3]int{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}} {
@@ -44,17 +46,20 @@ func (g grid) distances() grid {
 			}
 			slope += jump * jump
 		}
-		if !on {
-			return band
+		switch slope = math.Sqrt(slope); {
+		case math.Abs(v) < within && slope > flattest && slope < steepest:
+			return max(math.Abs(v), 1e-6)
+		case on:
+			return max(math.Abs(v)/slope, 1e-6)
 		}
-		return max(math.Abs(v)/math.Sqrt(slope), 1e-6)
+		return band
 	})
 	d := first
 	for range band - 1 {
 		last := d
 		d = newGrid(g.n, func(z, y, x int) float64 {
 			best := last.at(z, y, x)
-			for k := 0; k < 27 && first.at(z, y, x) == band; k++ {
+			for k := range 27 {
 				a, b, c := k/9-1, k/3%3-1, k%3-1
 				best = min(best, last.at(z+a, y+b, x+c)+math.Sqrt(float64(a*a+b*b+c*c)))
 			}
@@ -85,7 +90,7 @@ func (g grid) coefficients() grid {
 	return g
 }
 
-// curvature also returns the squared gradient: where that is tiny, float32 cannot follow.
+// curvature returns κ|∇φ|, and the squared gradient: where that is tiny, float32 cannot follow.
 func (g grid) curvature(z, y, x int, scheme Scheme, h [3]float64) (kappa, norm float64) {
 	taps := [3][3]float64{{1. / 6, 4. / 6, 1. / 6}, {-0.5, 0, 0.5}, {1, -2, 1}}
 	if scheme == Linear {
@@ -101,7 +106,7 @@ func (g grid) curvature(z, y, x int, scheme Scheme, h [3]float64) (kappa, norm f
 	top := d(2, 0, 0)*(gy*gy+gz*gz) + d(0, 2, 0)*(gx*gx+gz*gz) + d(0, 0, 2)*(gx*gx+gy*gy) -
 		2*(gx*gy*d(1, 1, 0)+gx*gz*d(1, 0, 1)+gy*gz*d(0, 1, 1))
 	norm = gx*gx + gy*gy + gz*gz
-	return min(max(top/math.Pow(norm+1e-8, 1.5), -2), 2), norm
+	return min(max(top/(norm+1e-8), -2), 2), norm
 }
 
 func referenceMeans(phi []grid, image grid) []float64 {
@@ -123,6 +128,10 @@ func referenceMeans(phi []grid, image grid) []float64 {
 // referenceStep gives NaN where the curvature is ill-conditioned.
 func referenceStep(phi []grid, image grid, f int, scheme Scheme, soft bool, mu, dt float64, spacing [3]float64) grid {
 	shape, means := phi[f], referenceMeans(phi, image)
+	epsilon := 0.5
+	if soft {
+		epsilon = 1
+	}
 	if scheme == Cubic {
 		shape = shape.coefficients()
 	}
@@ -152,6 +161,6 @@ func referenceStep(phi []grid, image grid, f int, scheme Scheme, soft bool, mu, 
 		if norm < 1e-4 {
 			return math.NaN()
 		}
-		return v + dt/(math.Pi*(1+v*v))*(mu*kappa-force)*math.Sqrt((norm+1e-8)/(perVoxel+1e-8))
+		return v + dt/math.Pi*(mu*kappa-force/(1+v*v/(epsilon*epsilon))*math.Sqrt((norm+1e-8)/(perVoxel+1e-8)))
 	})
 }

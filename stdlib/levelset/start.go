@@ -12,6 +12,19 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
+// limitClasses looks for no more classes than the image has levels, unless the user chose the first classes.
+// A spare one would settle in the blur of the start, as a rim that is not in the image.
+func (j *job) limitClasses(image *brick.Store) {
+	if j.classes == 2 || j.given != nil || len(j.o.cuts()) > 0 {
+		return
+	}
+	counts := j.histogram(image, func(part) *gpu.Array { return nil })
+	if levels := max(len(slices.DeleteFunc(counts, func(n int) bool { return n == 0 })), 2); levels <= j.classes {
+		j.spare, j.o.Classes, j.levelEach = j.classes-levels, levels, true
+		j.model = newModel(j.n, j.spacing, j.o)
+	}
+}
+
 // firstCodes returns the code that each voxel starts with.
 func (j *job) firstCodes(image *brick.Store) *brick.Store {
 	start := j.o.Start
@@ -43,8 +56,11 @@ func (j *job) firstCodes(image *brick.Store) *brick.Store {
 		return j.mapped(0, region, image)
 	}
 
-	smooth := j.mapped(1, part.localMean, image, j.mask)
-	defer discard(smooth)
+	smooth := image
+	if !j.levelEach {
+		smooth = j.mapped(1, part.localMean, image, j.mask)
+		defer discard(smooth)
+	}
 	first, cuts := int(bit(shaped)), []int{}
 	for _, cut := range j.o.cuts() {
 		cuts = append(cuts, int(math.Ceil(j.window.level(cut))))

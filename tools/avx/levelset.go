@@ -47,8 +47,9 @@ func (s stencil) prefetch(i, dst reg.Register) {
 }
 
 func interfaceDistance() {
-	function("interfaceAVX2", "(dst, src *float32, starts *[9]int, n int)")
+	function("interfaceAVX2", "(dst, src *float32, starts *[9]int, keep float32, n int)")
 	s, dst := loadStencil("src"), argument("dst")
+	keep := broadcastArgument("keep")
 	cover("next", 8, func(i reg.Register) {
 		s.prefetch(i, dst)
 		v := inRegister(s.at(i, 4, 0))
@@ -60,7 +61,8 @@ func interfaceDistance() {
 			g := choose(crosses, add(size, abs(across)), mul(sub(b, a), constant(0.5)))
 			slope, near = add(slope, mul(g, g)), or(near, crosses)
 		}
-		d := choose(near, largest(div(size, sqrt(slope)), constant(1e-6)), constant(4))
+		kept := and(greater(keep, size), greater(slope, constant(0.75*0.75)), greater(constant(1.6*1.6), slope))
+		d := largest(choose(kept, size, choose(near, div(size, sqrt(slope)), constant(4))), constant(1e-6))
 		build.VMOVUPS(or(d, andNot(inside, pattern(1<<31))), at(dst, i, 4))
 	})
 	finish()
@@ -90,7 +92,7 @@ func chamfer() {
 }
 
 // curvature takes no scales for even spacing, and then gives no gain.
-func curvature(s stencil, i reg.Register, spline bool, scales []vec) (kappa, gain vec) {
+func curvature(s stencil, i reg.Register, spline bool, scales []vec) (bend, gain vec) {
 	// Samples are asked for only when needed, so the linear scheme reads 19 of the 27.
 	filter := func(order int, sample func(int) vec) vec {
 		switch {
@@ -144,28 +146,29 @@ func curvature(s stencil, i reg.Register, spline bool, scales []vec) (kappa, gai
 	if scales != nil {
 		gain = sqrt(div(norm, plain))
 	}
-	return least(largest(div(sub(straight, add(mixed, mixed)), mul(norm, sqrt(norm))), constant(-2)), constant(2)), gain
+	return least(largest(div(sub(straight, add(mixed, mixed)), norm), constant(-2)), constant(2)), gain
 }
 
 func step(name string, spline, uneven bool) {
-	function(name, "(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate float32, n int) int32")
+	function(name, "(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate, focus float32, n int) int32")
 	var scales []vec
 	for k := 0; uneven && k < 9; k++ {
 		scales = append(scales, spill(unary(build.VBROADCASTSS, operand.Mem{Base: argument("scales"), Disp: 4 * k})))
 	}
 	s := loadStencil("shape")
-	mu, rate, flipped := spill(broadcastArgument("mu")), spill(broadcastArgument("rate")), zero()
+	rate, flipped := spill(broadcastArgument("rate")), zero()
+	stiffness, focus := spill(mul(rate, broadcastArgument("mu"))), spill(broadcastArgument("focus"))
 	cover("next", 8, func(i reg.Register) {
 		// The stencil leaves too few registers to keep these addresses in.
 		in := func(name string) operand.Mem { return at(argument(name), i, 4) }
 		s.prefetch(i, argument("dst"))
-		kappa, gain := curvature(s, i, spline, scales)
-		pull := sub(mul(kappa, mu), in("force"))
+		bend, gain := curvature(s, i, spline, scales)
+		pull := inRegister(in("force"))
 		if uneven {
 			pull = mul(pull, gain)
 		}
 		v := inRegister(in("phi"))
-		next := add(v, mul(div(rate, add(mul(v, v), constant(1))), pull))
+		next := add(v, sub(mul(bend, stiffness), mul(div(rate, add(mul(v, v, focus), constant(1))), pull)))
 		build.VMOVUPS(next, in("dst"))
 		build.VORPS(xor(greater(v, constant(0)), greater(next, constant(0))), flipped, flipped)
 	})

@@ -57,22 +57,22 @@ func radix11Of64(tile *byte, twiddles *byte, groups int, stride int)
 func radix13Of64(tile *byte, twiddles *byte, groups int, stride int)
 
 //go:noescape
-func interfaceAVX2(dst *float32, src *float32, starts *[9]int, n int)
+func interfaceAVX2(dst *float32, src *float32, starts *[9]int, keep float32, n int)
 
 //go:noescape
 func chamferAVX2(dst *float32, src *float32, starts *[9]int, nearest *float32, n int)
 
 //go:noescape
-func stepLinearAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
+func stepLinearAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, focus float32, n int) int32
 
 //go:noescape
-func stepSplineAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
+func stepSplineAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, focus float32, n int) int32
 
 //go:noescape
-func stepLinearUnevenAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
+func stepLinearUnevenAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, focus float32, n int) int32
 
 //go:noescape
-func stepSplineUnevenAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
+func stepSplineUnevenAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, focus float32, n int) int32
 
 //go:noescape
 func hardForceAVX2(force *float32, image *uint8, a *float32, b *float32, c *float32, means *float32, n int)

@@ -6714,33 +6714,35 @@ DATA pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+16(SB)/8, $0xbfea55e242a4c3d2
 DATA pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>+24(SB)/8, $0xbfea55e242a4c3d2
 GLOBL pair64_bfea55e242a4c3d2_bfea55e242a4c3d2<>(SB), RODATA|NOPTR, $32
 
-// func interfaceAVX2(dst *float32, src *float32, starts *[9]int, n int)
-// Requires: AVX, CMOV, MMX+
-TEXT ·interfaceAVX2(SB), $0-32
-	MOVQ src+8(FP), AX
-	MOVQ starts+16(FP), CX
-	MOVQ (CX), DX
-	LEAQ (AX)(DX*4), DX
-	MOVQ 8(CX), DX
-	LEAQ (AX)(DX*4), DX
-	MOVQ 16(CX), BX
-	LEAQ (AX)(BX*4), BX
-	MOVQ 24(CX), BX
-	LEAQ (AX)(BX*4), BX
-	MOVQ 32(CX), SI
-	LEAQ (AX)(SI*4), SI
-	MOVQ 40(CX), DI
-	LEAQ (AX)(DI*4), DI
-	MOVQ 48(CX), R8
-	LEAQ (AX)(R8*4), R8
-	MOVQ 56(CX), R8
-	LEAQ (AX)(R8*4), R8
-	MOVQ 64(CX), CX
-	LEAQ (AX)(CX*4), CX
-	MOVQ dst+0(FP), AX
-	MOVQ n+24(FP), R10
-	SUBQ $0x08, R10
-	MOVQ $-8, R9
+// func interfaceAVX2(dst *float32, src *float32, starts *[9]int, keep float32, n int)
+// Requires: AVX, AVX2, CMOV, MMX+, SSE
+TEXT ·interfaceAVX2(SB), $0-40
+	MOVQ         src+8(FP), AX
+	MOVQ         starts+16(FP), CX
+	MOVQ         (CX), DX
+	LEAQ         (AX)(DX*4), DX
+	MOVQ         8(CX), DX
+	LEAQ         (AX)(DX*4), DX
+	MOVQ         16(CX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         24(CX), BX
+	LEAQ         (AX)(BX*4), BX
+	MOVQ         32(CX), SI
+	LEAQ         (AX)(SI*4), SI
+	MOVQ         40(CX), DI
+	LEAQ         (AX)(DI*4), DI
+	MOVQ         48(CX), R8
+	LEAQ         (AX)(R8*4), R8
+	MOVQ         56(CX), R8
+	LEAQ         (AX)(R8*4), R8
+	MOVQ         64(CX), CX
+	LEAQ         (AX)(CX*4), CX
+	MOVQ         dst+0(FP), AX
+	MOVSS        keep+24(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         n+32(FP), R10
+	SUBQ         $0x08, R10
+	MOVQ         $-8, R9
 
 next:
 	ADDQ       $0x08, R9
@@ -6750,64 +6752,71 @@ next:
 	SUBQ       SI, R11
 	PREFETCHT1 32(CX)(R11*1)
 	PREFETCHT1 (AX)(R11*1)
-	VMOVUPS    (SI)(R9*4), Y0
-	VCMPPS     $0x1e, all00000000<>+0(SB), Y0, Y1
-	VANDPS     all7fffffff<>+0(SB), Y0, Y0
-	VXORPS     Y2, Y2, Y2
+	VMOVUPS    (SI)(R9*4), Y1
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y1, Y2
+	VANDPS     all7fffffff<>+0(SB), Y1, Y1
 	VXORPS     Y3, Y3, Y3
-	VMOVUPS    -4(SI)(R9*4), Y4
-	VMOVUPS    4(SI)(R9*4), Y5
-	VMINPS     Y5, Y4, Y6
-	VMAXPS     Y5, Y4, Y7
-	VBLENDVPS  Y1, Y6, Y7, Y6
-	VCMPPS     $0x1e, all00000000<>+0(SB), Y6, Y7
-	VXORPS     Y1, Y7, Y7
-	VANDPS     all7fffffff<>+0(SB), Y6, Y6
-	VADDPS     Y6, Y0, Y6
-	VSUBPS     Y4, Y5, Y4
-	VMULPS     all3f000000<>+0(SB), Y4, Y4
-	VBLENDVPS  Y7, Y6, Y4, Y4
-	VMULPS     Y4, Y4, Y4
-	VADDPS     Y4, Y2, Y2
-	VORPS      Y7, Y3, Y3
-	VMOVUPS    (BX)(R9*4), Y4
-	VMOVUPS    (DI)(R9*4), Y5
-	VMINPS     Y5, Y4, Y6
-	VMAXPS     Y5, Y4, Y7
-	VBLENDVPS  Y1, Y6, Y7, Y6
-	VCMPPS     $0x1e, all00000000<>+0(SB), Y6, Y7
-	VXORPS     Y1, Y7, Y7
-	VANDPS     all7fffffff<>+0(SB), Y6, Y6
-	VADDPS     Y6, Y0, Y6
-	VSUBPS     Y4, Y5, Y4
-	VMULPS     all3f000000<>+0(SB), Y4, Y4
-	VBLENDVPS  Y7, Y6, Y4, Y4
-	VMULPS     Y4, Y4, Y4
-	VADDPS     Y4, Y2, Y2
-	VORPS      Y7, Y3, Y3
-	VMOVUPS    (DX)(R9*4), Y4
-	VMOVUPS    (R8)(R9*4), Y5
-	VMINPS     Y5, Y4, Y6
-	VMAXPS     Y5, Y4, Y7
-	VBLENDVPS  Y1, Y6, Y7, Y6
-	VCMPPS     $0x1e, all00000000<>+0(SB), Y6, Y7
-	VXORPS     Y1, Y7, Y7
-	VANDPS     all7fffffff<>+0(SB), Y6, Y6
-	VADDPS     Y6, Y0, Y6
-	VSUBPS     Y4, Y5, Y4
-	VMULPS     all3f000000<>+0(SB), Y4, Y4
-	VBLENDVPS  Y7, Y6, Y4, Y4
-	VMULPS     Y4, Y4, Y4
-	VADDPS     Y4, Y2, Y2
-	VORPS      Y7, Y3, Y3
-	VSQRTPS    Y2, Y2
-	VDIVPS     Y2, Y0, Y0
-	VMAXPS     all358637bd<>+0(SB), Y0, Y0
-	VMOVUPS    all40800000<>+0(SB), Y2
-	VBLENDVPS  Y3, Y0, Y2, Y0
-	VANDNPS    all80000000<>+0(SB), Y1, Y1
-	VORPS      Y1, Y0, Y0
-	VMOVUPS    Y0, (AX)(R9*4)
+	VXORPS     Y4, Y4, Y4
+	VMOVUPS    -4(SI)(R9*4), Y5
+	VMOVUPS    4(SI)(R9*4), Y6
+	VMINPS     Y6, Y5, Y7
+	VMAXPS     Y6, Y5, Y8
+	VBLENDVPS  Y2, Y7, Y8, Y7
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y7, Y8
+	VXORPS     Y2, Y8, Y8
+	VANDPS     all7fffffff<>+0(SB), Y7, Y7
+	VADDPS     Y7, Y1, Y7
+	VSUBPS     Y5, Y6, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VBLENDVPS  Y8, Y7, Y5, Y5
+	VMULPS     Y5, Y5, Y5
+	VADDPS     Y5, Y3, Y3
+	VORPS      Y8, Y4, Y4
+	VMOVUPS    (BX)(R9*4), Y5
+	VMOVUPS    (DI)(R9*4), Y6
+	VMINPS     Y6, Y5, Y7
+	VMAXPS     Y6, Y5, Y8
+	VBLENDVPS  Y2, Y7, Y8, Y7
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y7, Y8
+	VXORPS     Y2, Y8, Y8
+	VANDPS     all7fffffff<>+0(SB), Y7, Y7
+	VADDPS     Y7, Y1, Y7
+	VSUBPS     Y5, Y6, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VBLENDVPS  Y8, Y7, Y5, Y5
+	VMULPS     Y5, Y5, Y5
+	VADDPS     Y5, Y3, Y3
+	VORPS      Y8, Y4, Y4
+	VMOVUPS    (DX)(R9*4), Y5
+	VMOVUPS    (R8)(R9*4), Y6
+	VMINPS     Y6, Y5, Y7
+	VMAXPS     Y6, Y5, Y8
+	VBLENDVPS  Y2, Y7, Y8, Y7
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y7, Y8
+	VXORPS     Y2, Y8, Y8
+	VANDPS     all7fffffff<>+0(SB), Y7, Y7
+	VADDPS     Y7, Y1, Y7
+	VSUBPS     Y5, Y6, Y5
+	VMULPS     all3f000000<>+0(SB), Y5, Y5
+	VBLENDVPS  Y8, Y7, Y5, Y5
+	VMULPS     Y5, Y5, Y5
+	VADDPS     Y5, Y3, Y3
+	VORPS      Y8, Y4, Y4
+	VCMPPS     $0x1e, Y1, Y0, Y5
+	VCMPPS     $0x1e, all3f100000<>+0(SB), Y3, Y6
+	VMOVUPS    all4023d70a<>+0(SB), Y7
+	VCMPPS     $0x1e, Y3, Y7, Y7
+	VANDPS     Y6, Y5, Y5
+	VANDPS     Y7, Y5, Y5
+	VSQRTPS    Y3, Y3
+	VDIVPS     Y3, Y1, Y3
+	VMOVUPS    all40800000<>+0(SB), Y6
+	VBLENDVPS  Y4, Y3, Y6, Y3
+	VBLENDVPS  Y5, Y1, Y3, Y1
+	VMAXPS     all358637bd<>+0(SB), Y1, Y1
+	VANDNPS    all80000000<>+0(SB), Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMOVUPS    Y1, (AX)(R9*4)
 	CMPQ       R9, R10
 	JLT        next
 	VZEROUPPER
@@ -6843,15 +6852,25 @@ DATA all3f000000<>+24(SB)/4, $0x3f000000
 DATA all3f000000<>+28(SB)/4, $0x3f000000
 GLOBL all3f000000<>(SB), RODATA|NOPTR, $32
 
-DATA all358637bd<>+0(SB)/4, $0x358637bd
-DATA all358637bd<>+4(SB)/4, $0x358637bd
-DATA all358637bd<>+8(SB)/4, $0x358637bd
-DATA all358637bd<>+12(SB)/4, $0x358637bd
-DATA all358637bd<>+16(SB)/4, $0x358637bd
-DATA all358637bd<>+20(SB)/4, $0x358637bd
-DATA all358637bd<>+24(SB)/4, $0x358637bd
-DATA all358637bd<>+28(SB)/4, $0x358637bd
-GLOBL all358637bd<>(SB), RODATA|NOPTR, $32
+DATA all3f100000<>+0(SB)/4, $0x3f100000
+DATA all3f100000<>+4(SB)/4, $0x3f100000
+DATA all3f100000<>+8(SB)/4, $0x3f100000
+DATA all3f100000<>+12(SB)/4, $0x3f100000
+DATA all3f100000<>+16(SB)/4, $0x3f100000
+DATA all3f100000<>+20(SB)/4, $0x3f100000
+DATA all3f100000<>+24(SB)/4, $0x3f100000
+DATA all3f100000<>+28(SB)/4, $0x3f100000
+GLOBL all3f100000<>(SB), RODATA|NOPTR, $32
+
+DATA all4023d70a<>+0(SB)/4, $0x4023d70a
+DATA all4023d70a<>+4(SB)/4, $0x4023d70a
+DATA all4023d70a<>+8(SB)/4, $0x4023d70a
+DATA all4023d70a<>+12(SB)/4, $0x4023d70a
+DATA all4023d70a<>+16(SB)/4, $0x4023d70a
+DATA all4023d70a<>+20(SB)/4, $0x4023d70a
+DATA all4023d70a<>+24(SB)/4, $0x4023d70a
+DATA all4023d70a<>+28(SB)/4, $0x4023d70a
+GLOBL all4023d70a<>(SB), RODATA|NOPTR, $32
 
 DATA all40800000<>+0(SB)/4, $0x40800000
 DATA all40800000<>+4(SB)/4, $0x40800000
@@ -6862,6 +6881,16 @@ DATA all40800000<>+20(SB)/4, $0x40800000
 DATA all40800000<>+24(SB)/4, $0x40800000
 DATA all40800000<>+28(SB)/4, $0x40800000
 GLOBL all40800000<>(SB), RODATA|NOPTR, $32
+
+DATA all358637bd<>+0(SB)/4, $0x358637bd
+DATA all358637bd<>+4(SB)/4, $0x358637bd
+DATA all358637bd<>+8(SB)/4, $0x358637bd
+DATA all358637bd<>+12(SB)/4, $0x358637bd
+DATA all358637bd<>+16(SB)/4, $0x358637bd
+DATA all358637bd<>+20(SB)/4, $0x358637bd
+DATA all358637bd<>+24(SB)/4, $0x358637bd
+DATA all358637bd<>+28(SB)/4, $0x358637bd
+GLOBL all358637bd<>(SB), RODATA|NOPTR, $32
 
 DATA all80000000<>+0(SB)/4, $0x80000000
 DATA all80000000<>+4(SB)/4, $0x80000000
@@ -7007,9 +7036,9 @@ DATA all3fddb3d7<>+24(SB)/4, $0x3fddb3d7
 DATA all3fddb3d7<>+28(SB)/4, $0x3fddb3d7
 GLOBL all3fddb3d7<>(SB), RODATA|NOPTR, $32
 
-// func stepLinearAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
+// func stepLinearAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, focus float32, n int) int32
 // Requires: AVX, AVX2, CMOV, MMX+, SSE
-TEXT ·stepLinearAVX2(SB), $64-68
+TEXT ·stepLinearAVX2(SB), $96-76
 	MOVQ         shape+16(FP), AX
 	MOVQ         starts+24(FP), CX
 	MOVQ         (CX), DX
@@ -7030,14 +7059,19 @@ TEXT ·stepLinearAVX2(SB), $64-68
 	LEAQ         (AX)(R11*4), R11
 	MOVQ         64(CX), CX
 	LEAQ         (AX)(CX*4), CX
-	MOVSS        mu+48(FP), X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, (SP)
 	MOVSS        rate+52(FP), X0
 	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 32(SP)
+	VMOVUPS      Y0, (SP)
 	VXORPS       Y0, Y0, Y0
-	MOVQ         n+56(FP), R12
+	MOVSS        mu+48(FP), X1
+	VBROADCASTSS X1, Y1
+	VMOVUPS      (SP), Y2
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 32(SP)
+	MOVSS        focus+56(FP), X1
+	VBROADCASTSS X1, Y1
+	VMOVUPS      Y1, 64(SP)
+	MOVQ         n+64(FP), R12
 	SUBQ         $0x08, R12
 	MOVQ         $-8, AX
 
@@ -7122,32 +7156,32 @@ next:
 	VADDPS     all322bcc77<>+0(SB), Y1, Y1
 	VADDPS     Y4, Y4, Y2
 	VSUBPS     Y2, Y5, Y2
-	VSQRTPS    Y1, Y3
-	VMULPS     Y3, Y1, Y1
 	VDIVPS     Y1, Y2, Y1
 	VMAXPS     allc0000000<>+0(SB), Y1, Y1
 	VMINPS     all40000000<>+0(SB), Y1, Y1
-	VMULPS     (SP), Y1, Y1
 	MOVQ       force+32(FP), R13
-	VSUBPS     (R13)(AX*4), Y1, Y1
-	MOVQ       phi+8(FP), R13
 	VMOVUPS    (R13)(AX*4), Y2
-	VMULPS     Y2, Y2, Y3
-	VADDPS     all3f800000<>+0(SB), Y3, Y3
-	VMOVUPS    32(SP), Y4
-	VDIVPS     Y3, Y4, Y3
-	VMULPS     Y1, Y3, Y1
-	VADDPS     Y1, Y2, Y1
+	MOVQ       phi+8(FP), R13
+	VMOVUPS    (R13)(AX*4), Y3
+	VMULPS     32(SP), Y1, Y1
+	VMULPS     Y3, Y3, Y4
+	VMULPS     64(SP), Y4, Y4
+	VADDPS     all3f800000<>+0(SB), Y4, Y4
+	VMOVUPS    (SP), Y5
+	VDIVPS     Y4, Y5, Y4
+	VMULPS     Y2, Y4, Y2
+	VSUBPS     Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
 	MOVQ       dst+0(FP), R13
 	VMOVUPS    Y1, (R13)(AX*4)
-	VCMPPS     $0x1e, all00000000<>+0(SB), Y2, Y2
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y3, Y2
 	VCMPPS     $0x1e, all00000000<>+0(SB), Y1, Y1
 	VXORPS     Y1, Y2, Y1
 	VORPS      Y1, Y0, Y0
 	CMPQ       AX, R12
 	JLT        next
 	VMOVMSKPS  Y0, AX
-	MOVL       AX, ret+64(FP)
+	MOVL       AX, ret+72(FP)
 	VZEROUPPER
 	RET
 
@@ -7181,9 +7215,9 @@ DATA all40000000<>+24(SB)/4, $0x40000000
 DATA all40000000<>+28(SB)/4, $0x40000000
 GLOBL all40000000<>(SB), RODATA|NOPTR, $32
 
-// func stepSplineAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
+// func stepSplineAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, focus float32, n int) int32
 // Requires: AVX, AVX2, CMOV, MMX+, SSE
-TEXT ·stepSplineAVX2(SB), $1504-68
+TEXT ·stepSplineAVX2(SB), $1536-76
 	MOVQ         shape+16(FP), AX
 	MOVQ         starts+24(FP), CX
 	MOVQ         (CX), DX
@@ -7204,14 +7238,19 @@ TEXT ·stepSplineAVX2(SB), $1504-68
 	LEAQ         (AX)(R11*4), R11
 	MOVQ         64(CX), CX
 	LEAQ         (AX)(CX*4), CX
-	MOVSS        mu+48(FP), X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, (SP)
 	MOVSS        rate+52(FP), X0
 	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 32(SP)
+	VMOVUPS      Y0, (SP)
 	VXORPS       Y0, Y0, Y0
-	MOVQ         n+56(FP), R12
+	MOVSS        mu+48(FP), X1
+	VBROADCASTSS X1, Y1
+	VMOVUPS      (SP), Y2
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 32(SP)
+	MOVSS        focus+56(FP), X1
+	VBROADCASTSS X1, Y1
+	VMOVUPS      Y1, 64(SP)
+	MOVQ         n+64(FP), R12
 	SUBQ         $0x08, R12
 	MOVQ         $-8, AX
 
@@ -7227,64 +7266,64 @@ next:
 	VMOVUPS    4(DX)(AX*4), Y1
 	VSUBPS     -4(DX)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 64(SP)
+	VMOVUPS    Y1, 96(SP)
 	VMOVUPS    4(SI)(AX*4), Y1
 	VSUBPS     -4(SI)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 96(SP)
+	VMOVUPS    Y1, 128(SP)
 	VMOVUPS    4(BX)(AX*4), Y1
 	VSUBPS     -4(BX)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 128(SP)
-	VMOVUPS    128(SP), Y1
+	VMOVUPS    Y1, 160(SP)
+	VMOVUPS    160(SP), Y1
 	VMULPS     all40800000<>+0(SB), Y1, Y1
-	VMOVUPS    64(SP), Y2
-	VADDPS     96(SP), Y2, Y2
+	VMOVUPS    96(SP), Y2
+	VADDPS     128(SP), Y2, Y2
 	VADDPS     Y1, Y2, Y1
 	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 160(SP)
+	VMOVUPS    Y1, 192(SP)
 	VMOVUPS    4(R10)(AX*4), Y1
 	VSUBPS     -4(R10)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 192(SP)
+	VMOVUPS    Y1, 224(SP)
 	VMOVUPS    4(CX)(AX*4), Y1
 	VSUBPS     -4(CX)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 224(SP)
+	VMOVUPS    Y1, 256(SP)
 	VMOVUPS    4(R11)(AX*4), Y1
 	VSUBPS     -4(R11)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 256(SP)
-	VMOVUPS    256(SP), Y1
+	VMOVUPS    Y1, 288(SP)
+	VMOVUPS    288(SP), Y1
 	VMULPS     all40800000<>+0(SB), Y1, Y1
-	VMOVUPS    192(SP), Y2
-	VADDPS     224(SP), Y2, Y2
+	VMOVUPS    224(SP), Y2
+	VADDPS     256(SP), Y2, Y2
 	VADDPS     Y1, Y2, Y1
 	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 288(SP)
+	VMOVUPS    Y1, 320(SP)
 	VMOVUPS    4(DI)(AX*4), Y1
 	VSUBPS     -4(DI)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 320(SP)
+	VMOVUPS    Y1, 352(SP)
 	VMOVUPS    4(R9)(AX*4), Y1
 	VSUBPS     -4(R9)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 352(SP)
+	VMOVUPS    Y1, 384(SP)
 	VMOVUPS    4(R8)(AX*4), Y1
 	VSUBPS     -4(R8)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 384(SP)
-	VMOVUPS    384(SP), Y1
-	VMULPS     all40800000<>+0(SB), Y1, Y1
-	VMOVUPS    320(SP), Y2
-	VADDPS     352(SP), Y2, Y2
-	VADDPS     Y1, Y2, Y1
-	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
 	VMOVUPS    Y1, 416(SP)
 	VMOVUPS    416(SP), Y1
 	VMULPS     all40800000<>+0(SB), Y1, Y1
-	VMOVUPS    160(SP), Y2
-	VADDPS     288(SP), Y2, Y2
+	VMOVUPS    352(SP), Y2
+	VADDPS     384(SP), Y2, Y2
+	VADDPS     Y1, Y2, Y1
+	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 448(SP)
+	VMOVUPS    448(SP), Y1
+	VMULPS     all40800000<>+0(SB), Y1, Y1
+	VMOVUPS    192(SP), Y2
+	VADDPS     320(SP), Y2, Y2
 	VADDPS     Y1, Y2, Y1
 	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
 	VMOVUPS    (SI)(AX*4), Y2
@@ -7293,58 +7332,58 @@ next:
 	VADDPS     4(SI)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 448(SP)
+	VMOVUPS    Y2, 480(SP)
 	VMOVUPS    (DX)(AX*4), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
 	VMOVUPS    -4(DX)(AX*4), Y3
 	VADDPS     4(DX)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 480(SP)
-	VMOVUPS    448(SP), Y2
-	VSUBPS     480(SP), Y2, Y2
-	VMULPS     all3f000000<>+0(SB), Y2, Y2
 	VMOVUPS    Y2, 512(SP)
+	VMOVUPS    480(SP), Y2
+	VSUBPS     512(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 544(SP)
 	VMOVUPS    (CX)(AX*4), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
 	VMOVUPS    -4(CX)(AX*4), Y3
 	VADDPS     4(CX)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 544(SP)
+	VMOVUPS    Y2, 576(SP)
 	VMOVUPS    (R10)(AX*4), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
 	VMOVUPS    -4(R10)(AX*4), Y3
 	VADDPS     4(R10)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 576(SP)
-	VMOVUPS    544(SP), Y2
-	VSUBPS     576(SP), Y2, Y2
-	VMULPS     all3f000000<>+0(SB), Y2, Y2
 	VMOVUPS    Y2, 608(SP)
+	VMOVUPS    576(SP), Y2
+	VSUBPS     608(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 640(SP)
 	VMOVUPS    (R9)(AX*4), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
 	VMOVUPS    -4(R9)(AX*4), Y3
 	VADDPS     4(R9)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 640(SP)
+	VMOVUPS    Y2, 672(SP)
 	VMOVUPS    (DI)(AX*4), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
 	VMOVUPS    -4(DI)(AX*4), Y3
 	VADDPS     4(DI)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 672(SP)
-	VMOVUPS    640(SP), Y2
-	VSUBPS     672(SP), Y2, Y2
-	VMULPS     all3f000000<>+0(SB), Y2, Y2
 	VMOVUPS    Y2, 704(SP)
-	VMOVUPS    704(SP), Y2
+	VMOVUPS    672(SP), Y2
+	VSUBPS     704(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 736(SP)
+	VMOVUPS    736(SP), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
-	VMOVUPS    512(SP), Y3
-	VADDPS     608(SP), Y3, Y3
+	VMOVUPS    544(SP), Y3
+	VADDPS     640(SP), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
 	VMOVUPS    (R11)(AX*4), Y3
@@ -7353,58 +7392,58 @@ next:
 	VADDPS     4(R11)(AX*4), Y4, Y4
 	VADDPS     Y3, Y4, Y3
 	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS    Y3, 736(SP)
-	VMOVUPS    736(SP), Y3
+	VMOVUPS    Y3, 768(SP)
+	VMOVUPS    768(SP), Y3
 	VMULPS     all40800000<>+0(SB), Y3, Y3
-	VMOVUPS    576(SP), Y4
-	VADDPS     544(SP), Y4, Y4
+	VMOVUPS    608(SP), Y4
+	VADDPS     576(SP), Y4, Y4
 	VADDPS     Y3, Y4, Y3
 	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS    Y3, 768(SP)
+	VMOVUPS    Y3, 800(SP)
 	VMOVUPS    (BX)(AX*4), Y3
 	VMULPS     all40800000<>+0(SB), Y3, Y3
 	VMOVUPS    -4(BX)(AX*4), Y4
 	VADDPS     4(BX)(AX*4), Y4, Y4
 	VADDPS     Y3, Y4, Y3
 	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS    Y3, 800(SP)
-	VMOVUPS    800(SP), Y3
+	VMOVUPS    Y3, 832(SP)
+	VMOVUPS    832(SP), Y3
 	VMULPS     all40800000<>+0(SB), Y3, Y3
-	VMOVUPS    480(SP), Y4
-	VADDPS     448(SP), Y4, Y4
+	VMOVUPS    512(SP), Y4
+	VADDPS     480(SP), Y4, Y4
 	VADDPS     Y3, Y4, Y3
 	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS    Y3, 832(SP)
-	VMOVUPS    768(SP), Y3
-	VSUBPS     832(SP), Y3, Y3
+	VMOVUPS    Y3, 864(SP)
+	VMOVUPS    800(SP), Y3
+	VSUBPS     864(SP), Y3, Y3
 	VMULPS     all3f000000<>+0(SB), Y3, Y3
-	VMOVUPS    96(SP), Y4
-	VSUBPS     64(SP), Y4, Y4
-	VMULPS     all3f000000<>+0(SB), Y4, Y4
-	VMOVUPS    Y4, 864(SP)
-	VMOVUPS    224(SP), Y4
-	VSUBPS     192(SP), Y4, Y4
+	VMOVUPS    128(SP), Y4
+	VSUBPS     96(SP), Y4, Y4
 	VMULPS     all3f000000<>+0(SB), Y4, Y4
 	VMOVUPS    Y4, 896(SP)
-	VMOVUPS    352(SP), Y4
-	VSUBPS     320(SP), Y4, Y4
+	VMOVUPS    256(SP), Y4
+	VSUBPS     224(SP), Y4, Y4
 	VMULPS     all3f000000<>+0(SB), Y4, Y4
 	VMOVUPS    Y4, 928(SP)
-	VMOVUPS    928(SP), Y4
+	VMOVUPS    384(SP), Y4
+	VSUBPS     352(SP), Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMOVUPS    Y4, 960(SP)
+	VMOVUPS    960(SP), Y4
 	VMULPS     all40800000<>+0(SB), Y4, Y4
-	VMOVUPS    864(SP), Y5
-	VADDPS     896(SP), Y5, Y5
+	VMOVUPS    896(SP), Y5
+	VADDPS     928(SP), Y5, Y5
 	VADDPS     Y4, Y5, Y4
 	VMULPS     all3e2aaaab<>+0(SB), Y4, Y4
 	VMULPS     Y2, Y1, Y5
 	VMULPS     Y4, Y5, Y4
-	VMOVUPS    288(SP), Y5
-	VSUBPS     160(SP), Y5, Y5
+	VMOVUPS    320(SP), Y5
+	VSUBPS     192(SP), Y5, Y5
 	VMULPS     all3f000000<>+0(SB), Y5, Y5
 	VMULPS     Y3, Y1, Y6
 	VMULPS     Y5, Y6, Y5
-	VMOVUPS    608(SP), Y6
-	VSUBPS     512(SP), Y6, Y6
+	VMOVUPS    640(SP), Y6
+	VSUBPS     544(SP), Y6, Y6
 	VMULPS     all3f000000<>+0(SB), Y6, Y6
 	VMULPS     Y3, Y2, Y7
 	VMULPS     Y6, Y7, Y6
@@ -7418,127 +7457,127 @@ next:
 	VADDPS     4(DX)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 960(SP)
+	VMOVUPS    Y5, 992(SP)
 	VMOVUPS    (SI)(AX*4), Y5
 	VMOVUPS    -4(SI)(AX*4), Y6
 	VADDPS     4(SI)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 992(SP)
+	VMOVUPS    Y5, 1024(SP)
 	VMOVUPS    (BX)(AX*4), Y5
 	VMOVUPS    -4(BX)(AX*4), Y6
 	VADDPS     4(BX)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1024(SP)
-	VMOVUPS    1024(SP), Y5
+	VMOVUPS    Y5, 1056(SP)
+	VMOVUPS    1056(SP), Y5
 	VMULPS     all40800000<>+0(SB), Y5, Y5
-	VMOVUPS    960(SP), Y6
-	VADDPS     992(SP), Y6, Y6
+	VMOVUPS    992(SP), Y6
+	VADDPS     1024(SP), Y6, Y6
 	VADDPS     Y5, Y6, Y5
 	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
-	VMOVUPS    Y5, 1056(SP)
+	VMOVUPS    Y5, 1088(SP)
 	VMOVUPS    (R10)(AX*4), Y5
 	VMOVUPS    -4(R10)(AX*4), Y6
 	VADDPS     4(R10)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1088(SP)
+	VMOVUPS    Y5, 1120(SP)
 	VMOVUPS    (CX)(AX*4), Y5
 	VMOVUPS    -4(CX)(AX*4), Y6
 	VADDPS     4(CX)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1120(SP)
+	VMOVUPS    Y5, 1152(SP)
 	VMOVUPS    (R11)(AX*4), Y5
 	VMOVUPS    -4(R11)(AX*4), Y6
 	VADDPS     4(R11)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1152(SP)
-	VMOVUPS    1152(SP), Y5
+	VMOVUPS    Y5, 1184(SP)
+	VMOVUPS    1184(SP), Y5
 	VMULPS     all40800000<>+0(SB), Y5, Y5
-	VMOVUPS    1088(SP), Y6
-	VADDPS     1120(SP), Y6, Y6
+	VMOVUPS    1120(SP), Y6
+	VADDPS     1152(SP), Y6, Y6
 	VADDPS     Y5, Y6, Y5
 	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
-	VMOVUPS    Y5, 1184(SP)
+	VMOVUPS    Y5, 1216(SP)
 	VMOVUPS    (DI)(AX*4), Y5
 	VMOVUPS    -4(DI)(AX*4), Y6
 	VADDPS     4(DI)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1216(SP)
+	VMOVUPS    Y5, 1248(SP)
 	VMOVUPS    (R9)(AX*4), Y5
 	VMOVUPS    -4(R9)(AX*4), Y6
 	VADDPS     4(R9)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1248(SP)
+	VMOVUPS    Y5, 1280(SP)
 	VMOVUPS    (R8)(AX*4), Y5
 	VMOVUPS    -4(R8)(AX*4), Y6
 	VADDPS     4(R8)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1280(SP)
-	VMOVUPS    1280(SP), Y5
-	VMULPS     all40800000<>+0(SB), Y5, Y5
-	VMOVUPS    1216(SP), Y6
-	VADDPS     1248(SP), Y6, Y6
-	VADDPS     Y5, Y6, Y5
-	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
 	VMOVUPS    Y5, 1312(SP)
 	VMOVUPS    1312(SP), Y5
 	VMULPS     all40800000<>+0(SB), Y5, Y5
-	VMOVUPS    1056(SP), Y6
-	VADDPS     1184(SP), Y6, Y6
+	VMOVUPS    1248(SP), Y6
+	VADDPS     1280(SP), Y6, Y6
+	VADDPS     Y5, Y6, Y5
+	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
+	VMOVUPS    Y5, 1344(SP)
+	VMOVUPS    1344(SP), Y5
+	VMULPS     all40800000<>+0(SB), Y5, Y5
+	VMOVUPS    1088(SP), Y6
+	VADDPS     1216(SP), Y6, Y6
 	VADDPS     Y5, Y6, Y5
 	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
 	VADDPS     Y3, Y2, Y6
 	VMULPS     Y6, Y5, Y5
-	VMOVUPS    800(SP), Y6
-	VMOVUPS    480(SP), Y7
-	VADDPS     448(SP), Y7, Y7
-	VADDPS     Y6, Y6, Y6
-	VSUBPS     Y6, Y7, Y6
-	VMOVUPS    Y6, 1344(SP)
-	VMOVUPS    736(SP), Y6
-	VMOVUPS    576(SP), Y7
-	VADDPS     544(SP), Y7, Y7
+	VMOVUPS    832(SP), Y6
+	VMOVUPS    512(SP), Y7
+	VADDPS     480(SP), Y7, Y7
 	VADDPS     Y6, Y6, Y6
 	VSUBPS     Y6, Y7, Y6
 	VMOVUPS    Y6, 1376(SP)
+	VMOVUPS    768(SP), Y6
+	VMOVUPS    608(SP), Y7
+	VADDPS     576(SP), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMOVUPS    Y6, 1408(SP)
 	VMOVUPS    (R8)(AX*4), Y6
 	VMULPS     all40800000<>+0(SB), Y6, Y6
 	VMOVUPS    -4(R8)(AX*4), Y7
 	VADDPS     4(R8)(AX*4), Y7, Y7
 	VADDPS     Y6, Y7, Y6
 	VMULPS     all3e2aaaab<>+0(SB), Y6, Y6
-	VMOVUPS    Y6, 1408(SP)
-	VMOVUPS    1408(SP), Y6
-	VMOVUPS    672(SP), Y7
-	VADDPS     640(SP), Y7, Y7
-	VADDPS     Y6, Y6, Y6
-	VSUBPS     Y6, Y7, Y6
 	VMOVUPS    Y6, 1440(SP)
 	VMOVUPS    1440(SP), Y6
+	VMOVUPS    704(SP), Y7
+	VADDPS     672(SP), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMOVUPS    Y6, 1472(SP)
+	VMOVUPS    1472(SP), Y6
 	VMULPS     all40800000<>+0(SB), Y6, Y6
-	VMOVUPS    1344(SP), Y7
-	VADDPS     1376(SP), Y7, Y7
+	VMOVUPS    1376(SP), Y7
+	VADDPS     1408(SP), Y7, Y7
 	VADDPS     Y6, Y7, Y6
 	VMULPS     all3e2aaaab<>+0(SB), Y6, Y6
 	VADDPS     Y3, Y1, Y7
 	VMULPS     Y7, Y6, Y6
-	VMOVUPS    1408(SP), Y7
+	VMOVUPS    1440(SP), Y7
 	VMULPS     all40800000<>+0(SB), Y7, Y7
-	VMOVUPS    672(SP), Y8
-	VADDPS     640(SP), Y8, Y8
+	VMOVUPS    704(SP), Y8
+	VADDPS     672(SP), Y8, Y8
 	VADDPS     Y7, Y8, Y7
 	VMULPS     all3e2aaaab<>+0(SB), Y7, Y7
-	VMOVUPS    Y7, 1472(SP)
-	VMOVUPS    1472(SP), Y7
-	VMOVUPS    832(SP), Y8
-	VADDPS     768(SP), Y8, Y8
+	VMOVUPS    Y7, 1504(SP)
+	VMOVUPS    1504(SP), Y7
+	VMOVUPS    864(SP), Y8
+	VADDPS     800(SP), Y8, Y8
 	VADDPS     Y7, Y7, Y7
 	VSUBPS     Y7, Y8, Y7
 	VADDPS     Y2, Y1, Y8
@@ -7550,32 +7589,32 @@ next:
 	VADDPS     all322bcc77<>+0(SB), Y1, Y1
 	VADDPS     Y4, Y4, Y2
 	VSUBPS     Y2, Y5, Y2
-	VSQRTPS    Y1, Y3
-	VMULPS     Y3, Y1, Y1
 	VDIVPS     Y1, Y2, Y1
 	VMAXPS     allc0000000<>+0(SB), Y1, Y1
 	VMINPS     all40000000<>+0(SB), Y1, Y1
-	VMULPS     (SP), Y1, Y1
 	MOVQ       force+32(FP), R13
-	VSUBPS     (R13)(AX*4), Y1, Y1
-	MOVQ       phi+8(FP), R13
 	VMOVUPS    (R13)(AX*4), Y2
-	VMULPS     Y2, Y2, Y3
-	VADDPS     all3f800000<>+0(SB), Y3, Y3
-	VMOVUPS    32(SP), Y4
-	VDIVPS     Y3, Y4, Y3
-	VMULPS     Y1, Y3, Y1
-	VADDPS     Y1, Y2, Y1
+	MOVQ       phi+8(FP), R13
+	VMOVUPS    (R13)(AX*4), Y3
+	VMULPS     32(SP), Y1, Y1
+	VMULPS     Y3, Y3, Y4
+	VMULPS     64(SP), Y4, Y4
+	VADDPS     all3f800000<>+0(SB), Y4, Y4
+	VMOVUPS    (SP), Y5
+	VDIVPS     Y4, Y5, Y4
+	VMULPS     Y2, Y4, Y2
+	VSUBPS     Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
 	MOVQ       dst+0(FP), R13
 	VMOVUPS    Y1, (R13)(AX*4)
-	VCMPPS     $0x1e, all00000000<>+0(SB), Y2, Y2
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y3, Y2
 	VCMPPS     $0x1e, all00000000<>+0(SB), Y1, Y1
 	VXORPS     Y1, Y2, Y1
 	VORPS      Y1, Y0, Y0
 	CMPQ       AX, R12
 	JLT        next
 	VMOVMSKPS  Y0, AX
-	MOVL       AX, ret+64(FP)
+	MOVL       AX, ret+72(FP)
 	VZEROUPPER
 	RET
 
@@ -7589,9 +7628,9 @@ DATA all3e2aaaab<>+24(SB)/4, $0x3e2aaaab
 DATA all3e2aaaab<>+28(SB)/4, $0x3e2aaaab
 GLOBL all3e2aaaab<>(SB), RODATA|NOPTR, $32
 
-// func stepLinearUnevenAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
+// func stepLinearUnevenAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, focus float32, n int) int32
 // Requires: AVX, AVX2, CMOV, MMX+, SSE
-TEXT ·stepLinearUnevenAVX2(SB), $384-68
+TEXT ·stepLinearUnevenAVX2(SB), $416-76
 	MOVQ         scales+40(FP), AX
 	VBROADCASTSS (AX), Y0
 	VMOVUPS      Y0, (SP)
@@ -7639,14 +7678,19 @@ TEXT ·stepLinearUnevenAVX2(SB), $384-68
 	LEAQ         (AX)(R11*4), R11
 	MOVQ         64(CX), CX
 	LEAQ         (AX)(CX*4), CX
-	MOVSS        mu+48(FP), X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 288(SP)
 	MOVSS        rate+52(FP), X0
 	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 320(SP)
+	VMOVUPS      Y0, 288(SP)
 	VXORPS       Y0, Y0, Y0
-	MOVQ         n+56(FP), R12
+	MOVSS        mu+48(FP), X1
+	VBROADCASTSS X1, Y1
+	VMOVUPS      288(SP), Y2
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 320(SP)
+	MOVSS        focus+56(FP), X1
+	VBROADCASTSS X1, Y1
+	VMOVUPS      Y1, 352(SP)
+	MOVQ         n+64(FP), R12
 	SUBQ         $0x08, R12
 	MOVQ         $-8, AX
 
@@ -7674,7 +7718,7 @@ next:
 	VADDPS     Y5, Y4, Y4
 	VADDPS     Y6, Y4, Y4
 	VADDPS     all322bcc77<>+0(SB), Y4, Y4
-	VMOVUPS    Y4, 352(SP)
+	VMOVUPS    Y4, 384(SP)
 	VMULPS     (SP), Y1, Y1
 	VMULPS     32(SP), Y2, Y2
 	VMULPS     64(SP), Y3, Y3
@@ -7745,43 +7789,43 @@ next:
 	VADDPS     Y2, Y1, Y1
 	VADDPS     Y3, Y1, Y1
 	VADDPS     all322bcc77<>+0(SB), Y1, Y1
-	VDIVPS     352(SP), Y1, Y2
+	VDIVPS     384(SP), Y1, Y2
 	VSQRTPS    Y2, Y2
 	VADDPS     Y4, Y4, Y3
 	VSUBPS     Y3, Y5, Y3
-	VSQRTPS    Y1, Y4
-	VMULPS     Y4, Y1, Y1
 	VDIVPS     Y1, Y3, Y1
 	VMAXPS     allc0000000<>+0(SB), Y1, Y1
 	VMINPS     all40000000<>+0(SB), Y1, Y1
-	VMULPS     288(SP), Y1, Y1
 	MOVQ       force+32(FP), R13
-	VSUBPS     (R13)(AX*4), Y1, Y1
-	VMULPS     Y2, Y1, Y1
+	VMOVUPS    (R13)(AX*4), Y3
+	VMULPS     Y2, Y3, Y2
 	MOVQ       phi+8(FP), R13
-	VMOVUPS    (R13)(AX*4), Y2
-	VMULPS     Y2, Y2, Y3
-	VADDPS     all3f800000<>+0(SB), Y3, Y3
-	VMOVUPS    320(SP), Y4
-	VDIVPS     Y3, Y4, Y3
-	VMULPS     Y1, Y3, Y1
-	VADDPS     Y1, Y2, Y1
+	VMOVUPS    (R13)(AX*4), Y3
+	VMULPS     320(SP), Y1, Y1
+	VMULPS     Y3, Y3, Y4
+	VMULPS     352(SP), Y4, Y4
+	VADDPS     all3f800000<>+0(SB), Y4, Y4
+	VMOVUPS    288(SP), Y5
+	VDIVPS     Y4, Y5, Y4
+	VMULPS     Y2, Y4, Y2
+	VSUBPS     Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
 	MOVQ       dst+0(FP), R13
 	VMOVUPS    Y1, (R13)(AX*4)
-	VCMPPS     $0x1e, all00000000<>+0(SB), Y2, Y2
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y3, Y2
 	VCMPPS     $0x1e, all00000000<>+0(SB), Y1, Y1
 	VXORPS     Y1, Y2, Y1
 	VORPS      Y1, Y0, Y0
 	CMPQ       AX, R12
 	JLT        next
 	VMOVMSKPS  Y0, AX
-	MOVL       AX, ret+64(FP)
+	MOVL       AX, ret+72(FP)
 	VZEROUPPER
 	RET
 
-// func stepSplineUnevenAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, n int) int32
+// func stepSplineUnevenAVX2(dst *float32, phi *float32, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu float32, rate float32, focus float32, n int) int32
 // Requires: AVX, AVX2, CMOV, MMX+, SSE
-TEXT ·stepSplineUnevenAVX2(SB), $1824-68
+TEXT ·stepSplineUnevenAVX2(SB), $1856-76
 	MOVQ         scales+40(FP), AX
 	VBROADCASTSS (AX), Y0
 	VMOVUPS      Y0, (SP)
@@ -7829,14 +7873,19 @@ TEXT ·stepSplineUnevenAVX2(SB), $1824-68
 	LEAQ         (AX)(R11*4), R11
 	MOVQ         64(CX), CX
 	LEAQ         (AX)(CX*4), CX
-	MOVSS        mu+48(FP), X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 288(SP)
 	MOVSS        rate+52(FP), X0
 	VBROADCASTSS X0, Y0
-	VMOVUPS      Y0, 320(SP)
+	VMOVUPS      Y0, 288(SP)
 	VXORPS       Y0, Y0, Y0
-	MOVQ         n+56(FP), R12
+	MOVSS        mu+48(FP), X1
+	VBROADCASTSS X1, Y1
+	VMOVUPS      288(SP), Y2
+	VMULPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 320(SP)
+	MOVSS        focus+56(FP), X1
+	VBROADCASTSS X1, Y1
+	VMOVUPS      Y1, 352(SP)
+	MOVQ         n+64(FP), R12
 	SUBQ         $0x08, R12
 	MOVQ         $-8, AX
 
@@ -7852,64 +7901,64 @@ next:
 	VMOVUPS    4(DX)(AX*4), Y1
 	VSUBPS     -4(DX)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 352(SP)
+	VMOVUPS    Y1, 384(SP)
 	VMOVUPS    4(SI)(AX*4), Y1
 	VSUBPS     -4(SI)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 384(SP)
+	VMOVUPS    Y1, 416(SP)
 	VMOVUPS    4(BX)(AX*4), Y1
 	VSUBPS     -4(BX)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 416(SP)
-	VMOVUPS    416(SP), Y1
+	VMOVUPS    Y1, 448(SP)
+	VMOVUPS    448(SP), Y1
 	VMULPS     all40800000<>+0(SB), Y1, Y1
-	VMOVUPS    352(SP), Y2
-	VADDPS     384(SP), Y2, Y2
+	VMOVUPS    384(SP), Y2
+	VADDPS     416(SP), Y2, Y2
 	VADDPS     Y1, Y2, Y1
 	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 448(SP)
+	VMOVUPS    Y1, 480(SP)
 	VMOVUPS    4(R10)(AX*4), Y1
 	VSUBPS     -4(R10)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 480(SP)
+	VMOVUPS    Y1, 512(SP)
 	VMOVUPS    4(CX)(AX*4), Y1
 	VSUBPS     -4(CX)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 512(SP)
+	VMOVUPS    Y1, 544(SP)
 	VMOVUPS    4(R11)(AX*4), Y1
 	VSUBPS     -4(R11)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 544(SP)
-	VMOVUPS    544(SP), Y1
+	VMOVUPS    Y1, 576(SP)
+	VMOVUPS    576(SP), Y1
 	VMULPS     all40800000<>+0(SB), Y1, Y1
-	VMOVUPS    480(SP), Y2
-	VADDPS     512(SP), Y2, Y2
+	VMOVUPS    512(SP), Y2
+	VADDPS     544(SP), Y2, Y2
 	VADDPS     Y1, Y2, Y1
 	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 576(SP)
+	VMOVUPS    Y1, 608(SP)
 	VMOVUPS    4(DI)(AX*4), Y1
 	VSUBPS     -4(DI)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 608(SP)
+	VMOVUPS    Y1, 640(SP)
 	VMOVUPS    4(R9)(AX*4), Y1
 	VSUBPS     -4(R9)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 640(SP)
+	VMOVUPS    Y1, 672(SP)
 	VMOVUPS    4(R8)(AX*4), Y1
 	VSUBPS     -4(R8)(AX*4), Y1, Y1
 	VMULPS     all3f000000<>+0(SB), Y1, Y1
-	VMOVUPS    Y1, 672(SP)
-	VMOVUPS    672(SP), Y1
-	VMULPS     all40800000<>+0(SB), Y1, Y1
-	VMOVUPS    608(SP), Y2
-	VADDPS     640(SP), Y2, Y2
-	VADDPS     Y1, Y2, Y1
-	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
 	VMOVUPS    Y1, 704(SP)
 	VMOVUPS    704(SP), Y1
 	VMULPS     all40800000<>+0(SB), Y1, Y1
-	VMOVUPS    448(SP), Y2
-	VADDPS     576(SP), Y2, Y2
+	VMOVUPS    640(SP), Y2
+	VADDPS     672(SP), Y2, Y2
+	VADDPS     Y1, Y2, Y1
+	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
+	VMOVUPS    Y1, 736(SP)
+	VMOVUPS    736(SP), Y1
+	VMULPS     all40800000<>+0(SB), Y1, Y1
+	VMOVUPS    480(SP), Y2
+	VADDPS     608(SP), Y2, Y2
 	VADDPS     Y1, Y2, Y1
 	VMULPS     all3e2aaaab<>+0(SB), Y1, Y1
 	VMOVUPS    (SI)(AX*4), Y2
@@ -7918,58 +7967,58 @@ next:
 	VADDPS     4(SI)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 736(SP)
+	VMOVUPS    Y2, 768(SP)
 	VMOVUPS    (DX)(AX*4), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
 	VMOVUPS    -4(DX)(AX*4), Y3
 	VADDPS     4(DX)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 768(SP)
-	VMOVUPS    736(SP), Y2
-	VSUBPS     768(SP), Y2, Y2
-	VMULPS     all3f000000<>+0(SB), Y2, Y2
 	VMOVUPS    Y2, 800(SP)
+	VMOVUPS    768(SP), Y2
+	VSUBPS     800(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 832(SP)
 	VMOVUPS    (CX)(AX*4), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
 	VMOVUPS    -4(CX)(AX*4), Y3
 	VADDPS     4(CX)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 832(SP)
+	VMOVUPS    Y2, 864(SP)
 	VMOVUPS    (R10)(AX*4), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
 	VMOVUPS    -4(R10)(AX*4), Y3
 	VADDPS     4(R10)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 864(SP)
-	VMOVUPS    832(SP), Y2
-	VSUBPS     864(SP), Y2, Y2
-	VMULPS     all3f000000<>+0(SB), Y2, Y2
 	VMOVUPS    Y2, 896(SP)
+	VMOVUPS    864(SP), Y2
+	VSUBPS     896(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 928(SP)
 	VMOVUPS    (R9)(AX*4), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
 	VMOVUPS    -4(R9)(AX*4), Y3
 	VADDPS     4(R9)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 928(SP)
+	VMOVUPS    Y2, 960(SP)
 	VMOVUPS    (DI)(AX*4), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
 	VMOVUPS    -4(DI)(AX*4), Y3
 	VADDPS     4(DI)(AX*4), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
-	VMOVUPS    Y2, 960(SP)
-	VMOVUPS    928(SP), Y2
-	VSUBPS     960(SP), Y2, Y2
-	VMULPS     all3f000000<>+0(SB), Y2, Y2
 	VMOVUPS    Y2, 992(SP)
-	VMOVUPS    992(SP), Y2
+	VMOVUPS    960(SP), Y2
+	VSUBPS     992(SP), Y2, Y2
+	VMULPS     all3f000000<>+0(SB), Y2, Y2
+	VMOVUPS    Y2, 1024(SP)
+	VMOVUPS    1024(SP), Y2
 	VMULPS     all40800000<>+0(SB), Y2, Y2
-	VMOVUPS    800(SP), Y3
-	VADDPS     896(SP), Y3, Y3
+	VMOVUPS    832(SP), Y3
+	VADDPS     928(SP), Y3, Y3
 	VADDPS     Y2, Y3, Y2
 	VMULPS     all3e2aaaab<>+0(SB), Y2, Y2
 	VMOVUPS    (R11)(AX*4), Y3
@@ -7978,30 +8027,30 @@ next:
 	VADDPS     4(R11)(AX*4), Y4, Y4
 	VADDPS     Y3, Y4, Y3
 	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS    Y3, 1024(SP)
-	VMOVUPS    1024(SP), Y3
+	VMOVUPS    Y3, 1056(SP)
+	VMOVUPS    1056(SP), Y3
 	VMULPS     all40800000<>+0(SB), Y3, Y3
-	VMOVUPS    864(SP), Y4
-	VADDPS     832(SP), Y4, Y4
+	VMOVUPS    896(SP), Y4
+	VADDPS     864(SP), Y4, Y4
 	VADDPS     Y3, Y4, Y3
 	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS    Y3, 1056(SP)
+	VMOVUPS    Y3, 1088(SP)
 	VMOVUPS    (BX)(AX*4), Y3
 	VMULPS     all40800000<>+0(SB), Y3, Y3
 	VMOVUPS    -4(BX)(AX*4), Y4
 	VADDPS     4(BX)(AX*4), Y4, Y4
 	VADDPS     Y3, Y4, Y3
 	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS    Y3, 1088(SP)
-	VMOVUPS    1088(SP), Y3
+	VMOVUPS    Y3, 1120(SP)
+	VMOVUPS    1120(SP), Y3
 	VMULPS     all40800000<>+0(SB), Y3, Y3
-	VMOVUPS    768(SP), Y4
-	VADDPS     736(SP), Y4, Y4
+	VMOVUPS    800(SP), Y4
+	VADDPS     768(SP), Y4, Y4
 	VADDPS     Y3, Y4, Y3
 	VMULPS     all3e2aaaab<>+0(SB), Y3, Y3
-	VMOVUPS    Y3, 1120(SP)
-	VMOVUPS    1056(SP), Y3
-	VSUBPS     1120(SP), Y3, Y3
+	VMOVUPS    Y3, 1152(SP)
+	VMOVUPS    1088(SP), Y3
+	VSUBPS     1152(SP), Y3, Y3
 	VMULPS     all3f000000<>+0(SB), Y3, Y3
 	VMULPS     Y1, Y1, Y4
 	VMULPS     Y2, Y2, Y5
@@ -8009,39 +8058,39 @@ next:
 	VADDPS     Y5, Y4, Y4
 	VADDPS     Y6, Y4, Y4
 	VADDPS     all322bcc77<>+0(SB), Y4, Y4
-	VMOVUPS    Y4, 1152(SP)
+	VMOVUPS    Y4, 1184(SP)
 	VMULPS     (SP), Y1, Y1
 	VMULPS     32(SP), Y2, Y2
 	VMULPS     64(SP), Y3, Y3
-	VMOVUPS    384(SP), Y4
-	VSUBPS     352(SP), Y4, Y4
-	VMULPS     all3f000000<>+0(SB), Y4, Y4
-	VMOVUPS    Y4, 1184(SP)
-	VMOVUPS    512(SP), Y4
-	VSUBPS     480(SP), Y4, Y4
+	VMOVUPS    416(SP), Y4
+	VSUBPS     384(SP), Y4, Y4
 	VMULPS     all3f000000<>+0(SB), Y4, Y4
 	VMOVUPS    Y4, 1216(SP)
-	VMOVUPS    640(SP), Y4
-	VSUBPS     608(SP), Y4, Y4
+	VMOVUPS    544(SP), Y4
+	VSUBPS     512(SP), Y4, Y4
 	VMULPS     all3f000000<>+0(SB), Y4, Y4
 	VMOVUPS    Y4, 1248(SP)
-	VMOVUPS    1248(SP), Y4
+	VMOVUPS    672(SP), Y4
+	VSUBPS     640(SP), Y4, Y4
+	VMULPS     all3f000000<>+0(SB), Y4, Y4
+	VMOVUPS    Y4, 1280(SP)
+	VMOVUPS    1280(SP), Y4
 	VMULPS     all40800000<>+0(SB), Y4, Y4
-	VMOVUPS    1184(SP), Y5
-	VADDPS     1216(SP), Y5, Y5
+	VMOVUPS    1216(SP), Y5
+	VADDPS     1248(SP), Y5, Y5
 	VADDPS     Y4, Y5, Y4
 	VMULPS     all3e2aaaab<>+0(SB), Y4, Y4
 	VMULPS     192(SP), Y4, Y4
 	VMULPS     Y2, Y1, Y5
 	VMULPS     Y4, Y5, Y4
-	VMOVUPS    576(SP), Y5
-	VSUBPS     448(SP), Y5, Y5
+	VMOVUPS    608(SP), Y5
+	VSUBPS     480(SP), Y5, Y5
 	VMULPS     all3f000000<>+0(SB), Y5, Y5
 	VMULPS     224(SP), Y5, Y5
 	VMULPS     Y3, Y1, Y6
 	VMULPS     Y5, Y6, Y5
-	VMOVUPS    896(SP), Y6
-	VSUBPS     800(SP), Y6, Y6
+	VMOVUPS    928(SP), Y6
+	VSUBPS     832(SP), Y6, Y6
 	VMULPS     all3f000000<>+0(SB), Y6, Y6
 	VMULPS     256(SP), Y6, Y6
 	VMULPS     Y3, Y2, Y7
@@ -8056,129 +8105,129 @@ next:
 	VADDPS     4(DX)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1280(SP)
+	VMOVUPS    Y5, 1312(SP)
 	VMOVUPS    (SI)(AX*4), Y5
 	VMOVUPS    -4(SI)(AX*4), Y6
 	VADDPS     4(SI)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1312(SP)
+	VMOVUPS    Y5, 1344(SP)
 	VMOVUPS    (BX)(AX*4), Y5
 	VMOVUPS    -4(BX)(AX*4), Y6
 	VADDPS     4(BX)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1344(SP)
-	VMOVUPS    1344(SP), Y5
+	VMOVUPS    Y5, 1376(SP)
+	VMOVUPS    1376(SP), Y5
 	VMULPS     all40800000<>+0(SB), Y5, Y5
-	VMOVUPS    1280(SP), Y6
-	VADDPS     1312(SP), Y6, Y6
+	VMOVUPS    1312(SP), Y6
+	VADDPS     1344(SP), Y6, Y6
 	VADDPS     Y5, Y6, Y5
 	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
-	VMOVUPS    Y5, 1376(SP)
+	VMOVUPS    Y5, 1408(SP)
 	VMOVUPS    (R10)(AX*4), Y5
 	VMOVUPS    -4(R10)(AX*4), Y6
 	VADDPS     4(R10)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1408(SP)
+	VMOVUPS    Y5, 1440(SP)
 	VMOVUPS    (CX)(AX*4), Y5
 	VMOVUPS    -4(CX)(AX*4), Y6
 	VADDPS     4(CX)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1440(SP)
+	VMOVUPS    Y5, 1472(SP)
 	VMOVUPS    (R11)(AX*4), Y5
 	VMOVUPS    -4(R11)(AX*4), Y6
 	VADDPS     4(R11)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1472(SP)
-	VMOVUPS    1472(SP), Y5
+	VMOVUPS    Y5, 1504(SP)
+	VMOVUPS    1504(SP), Y5
 	VMULPS     all40800000<>+0(SB), Y5, Y5
-	VMOVUPS    1408(SP), Y6
-	VADDPS     1440(SP), Y6, Y6
+	VMOVUPS    1440(SP), Y6
+	VADDPS     1472(SP), Y6, Y6
 	VADDPS     Y5, Y6, Y5
 	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
-	VMOVUPS    Y5, 1504(SP)
+	VMOVUPS    Y5, 1536(SP)
 	VMOVUPS    (DI)(AX*4), Y5
 	VMOVUPS    -4(DI)(AX*4), Y6
 	VADDPS     4(DI)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1536(SP)
+	VMOVUPS    Y5, 1568(SP)
 	VMOVUPS    (R9)(AX*4), Y5
 	VMOVUPS    -4(R9)(AX*4), Y6
 	VADDPS     4(R9)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1568(SP)
+	VMOVUPS    Y5, 1600(SP)
 	VMOVUPS    (R8)(AX*4), Y5
 	VMOVUPS    -4(R8)(AX*4), Y6
 	VADDPS     4(R8)(AX*4), Y6, Y6
 	VADDPS     Y5, Y5, Y5
 	VSUBPS     Y5, Y6, Y5
-	VMOVUPS    Y5, 1600(SP)
-	VMOVUPS    1600(SP), Y5
-	VMULPS     all40800000<>+0(SB), Y5, Y5
-	VMOVUPS    1536(SP), Y6
-	VADDPS     1568(SP), Y6, Y6
-	VADDPS     Y5, Y6, Y5
-	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
 	VMOVUPS    Y5, 1632(SP)
 	VMOVUPS    1632(SP), Y5
 	VMULPS     all40800000<>+0(SB), Y5, Y5
-	VMOVUPS    1376(SP), Y6
-	VADDPS     1504(SP), Y6, Y6
+	VMOVUPS    1568(SP), Y6
+	VADDPS     1600(SP), Y6, Y6
+	VADDPS     Y5, Y6, Y5
+	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
+	VMOVUPS    Y5, 1664(SP)
+	VMOVUPS    1664(SP), Y5
+	VMULPS     all40800000<>+0(SB), Y5, Y5
+	VMOVUPS    1408(SP), Y6
+	VADDPS     1536(SP), Y6, Y6
 	VADDPS     Y5, Y6, Y5
 	VMULPS     all3e2aaaab<>+0(SB), Y5, Y5
 	VMULPS     96(SP), Y5, Y5
 	VADDPS     Y3, Y2, Y6
 	VMULPS     Y6, Y5, Y5
-	VMOVUPS    1088(SP), Y6
-	VMOVUPS    768(SP), Y7
-	VADDPS     736(SP), Y7, Y7
-	VADDPS     Y6, Y6, Y6
-	VSUBPS     Y6, Y7, Y6
-	VMOVUPS    Y6, 1664(SP)
-	VMOVUPS    1024(SP), Y6
-	VMOVUPS    864(SP), Y7
-	VADDPS     832(SP), Y7, Y7
+	VMOVUPS    1120(SP), Y6
+	VMOVUPS    800(SP), Y7
+	VADDPS     768(SP), Y7, Y7
 	VADDPS     Y6, Y6, Y6
 	VSUBPS     Y6, Y7, Y6
 	VMOVUPS    Y6, 1696(SP)
+	VMOVUPS    1056(SP), Y6
+	VMOVUPS    896(SP), Y7
+	VADDPS     864(SP), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMOVUPS    Y6, 1728(SP)
 	VMOVUPS    (R8)(AX*4), Y6
 	VMULPS     all40800000<>+0(SB), Y6, Y6
 	VMOVUPS    -4(R8)(AX*4), Y7
 	VADDPS     4(R8)(AX*4), Y7, Y7
 	VADDPS     Y6, Y7, Y6
 	VMULPS     all3e2aaaab<>+0(SB), Y6, Y6
-	VMOVUPS    Y6, 1728(SP)
-	VMOVUPS    1728(SP), Y6
-	VMOVUPS    960(SP), Y7
-	VADDPS     928(SP), Y7, Y7
-	VADDPS     Y6, Y6, Y6
-	VSUBPS     Y6, Y7, Y6
 	VMOVUPS    Y6, 1760(SP)
 	VMOVUPS    1760(SP), Y6
+	VMOVUPS    992(SP), Y7
+	VADDPS     960(SP), Y7, Y7
+	VADDPS     Y6, Y6, Y6
+	VSUBPS     Y6, Y7, Y6
+	VMOVUPS    Y6, 1792(SP)
+	VMOVUPS    1792(SP), Y6
 	VMULPS     all40800000<>+0(SB), Y6, Y6
-	VMOVUPS    1664(SP), Y7
-	VADDPS     1696(SP), Y7, Y7
+	VMOVUPS    1696(SP), Y7
+	VADDPS     1728(SP), Y7, Y7
 	VADDPS     Y6, Y7, Y6
 	VMULPS     all3e2aaaab<>+0(SB), Y6, Y6
 	VMULPS     128(SP), Y6, Y6
 	VADDPS     Y3, Y1, Y7
 	VMULPS     Y7, Y6, Y6
-	VMOVUPS    1728(SP), Y7
+	VMOVUPS    1760(SP), Y7
 	VMULPS     all40800000<>+0(SB), Y7, Y7
-	VMOVUPS    960(SP), Y8
-	VADDPS     928(SP), Y8, Y8
+	VMOVUPS    992(SP), Y8
+	VADDPS     960(SP), Y8, Y8
 	VADDPS     Y7, Y8, Y7
 	VMULPS     all3e2aaaab<>+0(SB), Y7, Y7
-	VMOVUPS    Y7, 1792(SP)
-	VMOVUPS    1792(SP), Y7
-	VMOVUPS    1120(SP), Y8
-	VADDPS     1056(SP), Y8, Y8
+	VMOVUPS    Y7, 1824(SP)
+	VMOVUPS    1824(SP), Y7
+	VMOVUPS    1152(SP), Y8
+	VADDPS     1088(SP), Y8, Y8
 	VADDPS     Y7, Y7, Y7
 	VSUBPS     Y7, Y8, Y7
 	VMULPS     160(SP), Y7, Y7
@@ -8189,37 +8238,37 @@ next:
 	VADDPS     Y2, Y1, Y1
 	VADDPS     Y3, Y1, Y1
 	VADDPS     all322bcc77<>+0(SB), Y1, Y1
-	VDIVPS     1152(SP), Y1, Y2
+	VDIVPS     1184(SP), Y1, Y2
 	VSQRTPS    Y2, Y2
 	VADDPS     Y4, Y4, Y3
 	VSUBPS     Y3, Y5, Y3
-	VSQRTPS    Y1, Y4
-	VMULPS     Y4, Y1, Y1
 	VDIVPS     Y1, Y3, Y1
 	VMAXPS     allc0000000<>+0(SB), Y1, Y1
 	VMINPS     all40000000<>+0(SB), Y1, Y1
-	VMULPS     288(SP), Y1, Y1
 	MOVQ       force+32(FP), R13
-	VSUBPS     (R13)(AX*4), Y1, Y1
-	VMULPS     Y2, Y1, Y1
+	VMOVUPS    (R13)(AX*4), Y3
+	VMULPS     Y2, Y3, Y2
 	MOVQ       phi+8(FP), R13
-	VMOVUPS    (R13)(AX*4), Y2
-	VMULPS     Y2, Y2, Y3
-	VADDPS     all3f800000<>+0(SB), Y3, Y3
-	VMOVUPS    320(SP), Y4
-	VDIVPS     Y3, Y4, Y3
-	VMULPS     Y1, Y3, Y1
-	VADDPS     Y1, Y2, Y1
+	VMOVUPS    (R13)(AX*4), Y3
+	VMULPS     320(SP), Y1, Y1
+	VMULPS     Y3, Y3, Y4
+	VMULPS     352(SP), Y4, Y4
+	VADDPS     all3f800000<>+0(SB), Y4, Y4
+	VMOVUPS    288(SP), Y5
+	VDIVPS     Y4, Y5, Y4
+	VMULPS     Y2, Y4, Y2
+	VSUBPS     Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
 	MOVQ       dst+0(FP), R13
 	VMOVUPS    Y1, (R13)(AX*4)
-	VCMPPS     $0x1e, all00000000<>+0(SB), Y2, Y2
+	VCMPPS     $0x1e, all00000000<>+0(SB), Y3, Y2
 	VCMPPS     $0x1e, all00000000<>+0(SB), Y1, Y1
 	VXORPS     Y1, Y2, Y1
 	VORPS      Y1, Y0, Y0
 	CMPQ       AX, R12
 	JLT        next
 	VMOVMSKPS  Y0, AX
-	MOVL       AX, ret+64(FP)
+	MOVL       AX, ret+72(FP)
 	VZEROUPPER
 	RET
 

@@ -44,23 +44,23 @@ func radix11Of64(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX
 
 func radix13Of64(tile, twiddles *byte, groups, stride int) { panic("simd: no AVX2") }
 
-func interfaceAVX2(dst, src *float32, starts *[9]int, n int) { panic("simd: no AVX2") }
+func interfaceAVX2(dst, src *float32, starts *[9]int, keep float32, n int) { panic("simd: no AVX2") }
 
 func chamferAVX2(dst, src *float32, starts *[9]int, nearest *float32, n int) { panic("simd: no AVX2") }
 
-func stepLinearAVX2(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate float32, n int) int32 {
+func stepLinearAVX2(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate, focus float32, n int) int32 {
 	panic("simd: no AVX2")
 }
 
-func stepSplineAVX2(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate float32, n int) int32 {
+func stepSplineAVX2(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate, focus float32, n int) int32 {
 	panic("simd: no AVX2")
 }
 
-func stepLinearUnevenAVX2(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate float32, n int) int32 {
+func stepLinearUnevenAVX2(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate, focus float32, n int) int32 {
 	panic("simd: no AVX2")
 }
 
-func stepSplineUnevenAVX2(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate float32, n int) int32 {
+func stepSplineUnevenAVX2(dst, phi, shape *float32, starts *[9]int, force *float32, scales *[9]float32, mu, rate, focus float32, n int) int32 {
 	panic("simd: no AVX2")
 }
 

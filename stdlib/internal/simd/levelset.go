@@ -47,8 +47,12 @@ func withSignOf(size, sign float32) float32 {
 	return math.Float32frombits(math.Float32bits(size) | math.Float32bits(sign)&(1<<31))
 }
 
-// Interface sets dst to the signed distance to the interface where a voxel of src is next to one, and else to ±Band.
-func Interface(dst, src []float32, r *Row, lo, hi int) {
+// The squares of the slopes between which a field counts as a distance.
+const flattest, steepest = 0.75 * 0.75, 1.6 * 1.6
+
+// Interface copies a voxel of src to dst if it is smaller than keep and has about the slope of a distance. Otherwise it
+// sets it to the signed distance to the interface if it is next to one, and else to ±Band.
+func Interface(dst, src []float32, r *Row, lo, hi int, keep float32) {
 	first, n := r.vectors(lo, hi, func(x [3]int) {
 		at := func(row, column int) float32 { return src[r.Starts[row]+x[column]] }
 		v, slope, near := at(4, 1), float32(0), false
@@ -63,10 +67,13 @@ func Interface(dst, src []float32, r *Row, lo, hi int) {
 			slope += mul(g, g)
 		}
 		d := float32(Band)
-		if near {
-			if d = abs(v) / sqrt(slope); !(d > 1e-6) {
-				d = 1e-6
-			}
+		if abs(v) < keep && slope > flattest && slope < steepest {
+			d = abs(v)
+		} else if near {
+			d = abs(v) / sqrt(slope)
+		}
+		if !(d > 1e-6) {
+			d = 1e-6
 		}
 		if v <= 0 {
 			d = -d
@@ -74,7 +81,7 @@ func Interface(dst, src []float32, r *Row, lo, hi int) {
 		dst[r.Start()+x[1]] = d
 	})
 	if n > 0 {
-		interfaceAVX2(&dst[r.Start()+first:][:n][0], &src[first], &r.Starts, n)
+		interfaceAVX2(&dst[r.Start()+first:][:n][0], &src[first], &r.Starts, keep, n)
 	}
 }
 
@@ -125,12 +132,13 @@ func filter(spline bool, order int, before, here, after float32) float32 {
 type Motion struct {
 	Spline   bool // derivatives are those of a cubic B-spline, not plain differences
 	Mu, Rate float32
+	Focus    float32    // 1/ε², where ε is the distance from the interface at which the force has halved
 	Uneven   bool       // voxels are not cubes
 	Scales   [9]float32 // if so, of the derivatives x, y, z, xx, yy, zz, xy, xz and yz; else 1
 }
 
-// curvature also returns how much of a move along the normal, in the finest voxels, shows in the field.
-func curvature(shape []float32, r *Row, x [3]int, m *Motion) (kappa, gain float32) {
+// curvature returns κ|∇φ|, limited to ±2, and how much of a move along the normal, in the finest voxels, shows in the field.
+func curvature(shape []float32, r *Row, x [3]int, m *Motion) (bend, gain float32) {
 	spline, s := m.Spline, &m.Scales
 	// The derivatives in each plane: none, x, y, xx, yy, xy.
 	var planes [6][3]float32
@@ -154,16 +162,16 @@ func curvature(shape []float32, r *Row, x [3]int, m *Motion) (kappa, gain float3
 	if gain = 1; m.Uneven {
 		gain = sqrt(norm / (mul(px, px) + mul(py, py) + mul(pz, pz) + 1e-8))
 	}
-	return min(max((straight-(mixed+mixed))/(norm*sqrt(norm)), -2), 2), gain
+	return min(max((straight-(mixed+mixed))/norm, -2), 2), gain
 }
 
-// Step sets dst to phi + rate/(1 + phi²)·(mu·κ - force[x]), where κ is the curvature of shape.
+// Step sets dst to phi + rate·(mu·κ|∇shape| - force[x]/(1 + focus·phi²)), where κ is the curvature of shape.
 // It reports whether any voxel changed sign.
 func Step(dst, phi, shape, force []float32, r *Row, lo, hi int, m *Motion) (flipped bool) {
 	first, n := r.vectors(lo, hi, func(x [3]int) {
 		v := phi[r.Start()+x[1]]
-		kappa, gain := curvature(shape, r, x, m)
-		next := v + mul(m.Rate/(1+mul(v, v)), (mul(m.Mu, kappa)-force[x[1]])*gain)
+		bend, gain := curvature(shape, r, x, m)
+		next := v + (mul(m.Rate*m.Mu, bend) - mul(m.Rate/(1+mul(v*v, m.Focus)), force[x[1]]*gain))
 		dst[r.Start()+x[1]], flipped = next, flipped || (next > 0) != (v > 0)
 	})
 	if n == 0 {
@@ -173,13 +181,13 @@ func Step(dst, phi, shape, force []float32, r *Row, lo, hi int, m *Motion) (flip
 	var flips int32
 	switch {
 	case m.Spline && m.Uneven:
-		flips = stepSplineUnevenAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, n)
+		flips = stepSplineUnevenAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
 	case m.Spline:
-		flips = stepSplineAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, n)
+		flips = stepSplineAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
 	case m.Uneven:
-		flips = stepLinearUnevenAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, n)
+		flips = stepLinearUnevenAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
 	default:
-		flips = stepLinearAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, n)
+		flips = stepLinearAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
 	}
 	return flips != 0 || flipped
 }

@@ -41,7 +41,10 @@ func TestAVX2GivesTheSameBits(t *testing.T) {
 		}
 		others, means := &[3][]float32{src, src[n:], src[2*n:]}, &Means{{1, 20, 30, 44, 5, 6, 70, 8}, {9, 8, 200, 6, 55, 4, 3, 2}}
 		for name, run := range map[string]func(dst []float32){
-			"Interface": func(dst []float32) { Interface(dst, src, r, 0, n) },
+			"Interface": func(dst []float32) {
+				Interface(dst, src, r, 0, n, 0)
+				Interface(dst[n:], src, r, 0, n, 1.6)
+			},
 			"Chamfer":   func(dst []float32) { Chamfer(dst, src, dst[8*n:], r, n/5, n) },
 			"HardForce": func(dst []float32) { HardForce(dst[:n], image, others, means) },
 			"SoftForce": func(dst []float32) { SoftForce(dst[:n], image, others, means, 1<<(n%4)) },
@@ -51,7 +54,7 @@ func TestAVX2GivesTheSameBits(t *testing.T) {
 			},
 			"Step": func(dst []float32) {
 				for i := range 4 {
-					m := &Motion{Spline: i&1 != 0, Mu: 3, Rate: 0.1, Uneven: i&2 != 0, Scales: [9]float32{1, 1, 1, 1, 1, 1, 1, 1, 1}}
+					m := &Motion{Spline: i&1 != 0, Mu: 3, Rate: 0.1, Focus: 3, Uneven: i&2 != 0, Scales: [9]float32{1, 1, 1, 1, 1, 1, 1, 1, 1}}
 					if m.Uneven {
 						m.Scales = [9]float32{0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1}
 					}
