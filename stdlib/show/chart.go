@@ -91,7 +91,7 @@ func (c *chart) figure() *Figure {
 		}
 		n := c.drawable(s)
 		if drawn, kinds = drawn+n, append(kinds, string(s.kind)); n > mostMarks && s.kind != lineKind {
-			frame.Note = fmt.Sprintf("About %d of a series' %d points are drawn.", mostMarks, n)
+			frame.Note = fmt.Sprintf("Where a series' %d points cover each other, only some are drawn.", n)
 		}
 	}
 	if drawn == 0 && c.heat == nil {

@@ -57,6 +57,16 @@ func realArray(data any) *scratch {
 	return &s
 }
 
+// alignedTo returns what goes over data on the grid of data, if both are volumes, and a function to free it.
+func alignedTo(data, over any) (_ any, free func()) {
+	under, _ := data.(*volume.Volume)
+	if v, _ := over.(*volume.Volume); v != nil && under != nil {
+		v = v.AlignTo(under)
+		return v, v.Data.Free
+	}
+	return over, func() {}
+}
+
 func isList(t reflect.Type) bool { return t.Kind() == reflect.Slice || t.Kind() == reflect.Array }
 
 // sliceType returns a type with slices in place of its arrays, such as [][]float64 for [][3]float64.

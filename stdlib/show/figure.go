@@ -68,7 +68,16 @@ func (f *Figure) Render() struct{ Data, Metadata, Transient map[string]any } {
 			return
 		}
 		sheet := f.sheet()
-		f.setStill(sheet, encodeWithin(sheet.Raster(paint.Density), f.maxBytes-slack, png.Encode))
+		picture, lacking := sheet.Raster(paint.Density)
+		// A browser has fonts for all scripts, and prefers SVG.
+		var svg strings.Builder
+		if lacking && (sheet.WriteSVG(&svg) != nil || svg.Len() > f.maxBytes/2) {
+			svg.Reset()
+		}
+		f.setStill(sheet, encodeWithin(picture, f.maxBytes-slack-svg.Len()*3/2, png.Encode))
+		if svg.Len() > 0 {
+			f.shown.Data["image/svg+xml"] = svg.String()
+		}
 	})
 	return output.Data{Data: maps.Clone(f.shown.Data), Metadata: maps.Clone(f.shown.Metadata)}
 }
@@ -92,7 +101,7 @@ func (f *Figure) setStill(sheet paint.Sheet, encoded []byte) {
 func (f *Figure) withViewer(kind viewer.Kind, frame paint.Frame, first, most float64, settings func(fraction float64) (viewer.Settings, string)) *Figure {
 	f.once.Do(func() {
 		sheet := f.sheet()
-		picture := sheet.Raster(1)
+		picture, _ := sheet.Raster(1)
 		encoded := encodeWithin(picture, f.maxBytes/6, png.Encode)
 		still := viewer.Still{JPEG: encodeWithin(picture, f.maxBytes/12, encodeJPEG), Width: int(sheet.Size.X), Description: f.summary}
 		notes := map[int]string{} // by the length of the HTML that has them
@@ -147,7 +156,10 @@ func Save(path string, figure any) (err error) {
 	var write func(io.Writer) error
 	switch extension := strings.ToLower(filepath.Ext(path)); extension {
 	case ".png":
-		write = func(w io.Writer) error { return png.Encode(w, f.sheet().Raster(paint.Density)) }
+		write = func(w io.Writer) error {
+			picture, _ := f.sheet().Raster(paint.Density)
+			return png.Encode(w, picture)
+		}
 	case ".svg":
 		write = f.sheet().WriteSVG
 	case ".pdf":

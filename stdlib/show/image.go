@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 
@@ -29,7 +30,8 @@ const (
 func Image(data any, options ...Options) *Figure { return Overlay(data, nil, options...) }
 
 // Overlay is [Image] with labels or a mask laid over the data in colour, and a legend. Label 0 is left clear.
-// It panics if labels has another shape in space than data.
+// If both are volumes, the labels are brought onto the data's grid, as by a volume's AlignTo. It panics if that fails,
+// or if labels has another shape in space than data.
 func Overlay(data, labels any, options ...Options) *Figure {
 	o := settle(options)
 	b := newBlock(data, true)
@@ -37,6 +39,8 @@ func Overlay(data, labels any, options ...Options) *Figure {
 		return blank("no values", o)
 	}
 	defer b.free()
+	labels, free := alignedTo(data, labels)
+	defer free()
 	l := b.labelBlock(labels)
 	defer l.free()
 	for _, p := range planes {
@@ -153,16 +157,26 @@ func (o Options) pictureScale(values []float64, channels int, t gpu.DType) (scal
 
 func flatFigure(b, labels *block, p plane, o Options) *Figure {
 	frame := paint.Frame{Title: o.Title, Note: b.note}
-	scale, picture := &paint.Scale{High: 255}, (*image.RGBA)(nil)
+	scale, picture, lost := &paint.Scale{High: 255}, (*image.RGBA)(nil), ""
 	if b.channels > 1 && b.data.DType() == gpu.Uint8 && labels == nil && !o.windowed() && !o.Log {
 		picture, frame.Legend = photograph(b, p), legend(o.Names)
 	} else {
-		s := cut(b, labels, p, 0, longestSide)
-		scale, frame.Bar = o.pictureScale(s.values, b.channels, b.data.DType())
+		l, _ := p.lattice(b, 0, longestSide)
+		k := newKeeper(b, l)
+		var extremes []float64
+		if b.reduction(l) != "" {
+			if extremes = b.extremes(o.Log); labels != nil {
+				lost = k.keep(labels.census("labels"))
+			}
+		}
+		l = k.lattice
+		s := slice{image.Pt(len(l[p.across]), len(l[p.down])), b.channels, b.sample(l), labels.sampleLabels(l)}
+		scale, frame.Bar = o.pictureScale(append(s.values, extremes...), b.channels, b.data.DType())
 		picture, frame.Legend = s.picture(scale, o.Opacity), legend(o.Names, s.labels)
 	}
 	if across, down := b.axes[p.across].n, b.axes[p.down].n; max(across, down) > longestSide {
-		frame.Note = fmt.Sprintf("Drawn from %d × %d of %d × %d pixels. %s", picture.Rect.Dy(), picture.Rect.Dx(), down, across, b.note)
+		frame.Note = fmt.Sprintf("Drawn from %d × %d of %d × %d pixels%s. %s",
+			picture.Rect.Dy(), picture.Rect.Dx(), down, across, strings.TrimSuffix(", "+lost, ", "), b.note)
 	}
 	panel := paint.Panel{Picture: picture, Width: b.axes[p.across].length, Height: b.axes[p.down].length, Marks: p.of(b).marks}
 	tallest := tallestImage * max(1, float64(o.Width)/pictureWidth)

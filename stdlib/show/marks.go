@@ -11,7 +11,7 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
 )
 
-// mostMarks is about the most points of a series that are drawn one by one.
+// mostMarks is about the most points of a series that are all drawn. Of more, those are left out that others would cover.
 const mostMarks = 20000
 
 // marks draws a series. Unlike gonum's plotters it steps over what has no place on the axes.
@@ -33,9 +33,17 @@ func (m marks) Plot(c draw.Canvas, _ *plot.Plot) {
 		dot.Radius, dot.Color = 1.5, color.NRGBA{m.color.R, m.color.G, m.color.B, 0x80}
 	}
 	stroke := draw.LineStyle{Color: m.color, Width: 1.25}
-	for i := 0; i < len(m.x); i += 1 + (n-1)/mostMarks {
+	stride, drawn := 1+(n-1)/mostMarks, map[[3]int]bool{}
+	for i := range m.x {
 		if !m.chart.has(m.series, i) {
 			continue
+		}
+		if stride > 1 {
+			spot := m.spot(c, i)
+			if drawn[spot] && i%stride != 0 {
+				continue
+			}
+			drawn[spot] = true
 		}
 		x, y := m.x[i], m.y[i]
 		switch m.kind {
@@ -54,6 +62,19 @@ func (m marks) Plot(c draw.Canvas, _ *plot.Plot) {
 			c.DrawGlyph(dot, m.place(c, x, y))
 		}
 	}
+}
+
+// spot returns where a point's mark lies and how long its error bar is, to within the width of a dot.
+func (m marks) spot(c draw.Canvas, i int) [3]int {
+	const side = 3
+	p, length := m.held(c, m.x[i], m.y[i]), vg.Length(0)
+	if m.errors != nil && paint.Finite(m.errors[i]) {
+		length = m.held(c, m.x[i], m.y[i]+m.errors[i]).Y - p.Y
+	}
+	if m.kind == barsKind {
+		p.X *= side // bars are thinner than dots
+	}
+	return [3]int{int(p.X / side), int(p.Y / side), int(length / side)}
 }
 
 // held returns the place of a point, or the nearest within the axes.

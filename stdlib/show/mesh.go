@@ -35,8 +35,9 @@ func Mesh(m *mesh.Mesh, field any, options ...Options) *Figure {
 	var s scene.Mesh
 	colored := &mesh.Mesh{Nodes: m.Nodes, Tets: m.Tets, Triangles: m.Triangles}
 	if field == nil {
-		colored = colored.WithCellField(colorField, labelColors(m, &s))
-		frame.Legend = meshLegend(m, o.Names)
+		indices, note := labelColors(m, &s)
+		colored = colored.WithCellField(colorField, indices)
+		frame.Legend, frame.Note = meshLegend(m, o.Names), note
 	} else {
 		values, onNodes := fieldOf(m, field)
 		frame.Bar = o.scale(values, Viridis, 0)
@@ -94,17 +95,25 @@ func fieldColors(values []float64, scale *paint.Scale, s *scene.Mesh) []float64 
 	return indices
 }
 
-// labelColors sets the scene's colours to those of labels, after a plain one for label 0, and returns each cell's index.
-func labelColors(m *mesh.Mesh, s *scene.Mesh) []float64 {
+// labelColors sets the scene's colours to those of the labels, after a plain one for label 0, and returns each cell's index.
+// The note is for more labels than a scene has colours.
+func labelColors(m *mesh.Mesh, s *scene.Mesh) (indices []float64, note string) {
 	s.Colors[0] = scene.SurfaceColor
-	copy(s.Colors[1:], paint.Palette)
-	indices := make([]float64, cellCount(m))
+	labels := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(m.Labels))), func(label int) bool { return label == 0 })
+	room := len(s.Colors) - 1
+	for i, label := range labels[:min(len(labels), room)] {
+		s.Colors[1+i] = paint.LabelColor(label)
+	}
+	indices = make([]float64, cellCount(m))
 	for i, label := range m.Labels {
-		if label != 0 {
-			indices[i] = float64(1 + slices.Index(paint.Palette, paint.LabelColor(label)))
+		if rank, found := slices.BinarySearch(labels, label); found {
+			indices[i] = float64(1 + rank%room)
 		}
 	}
-	return indices
+	if len(labels) > room {
+		note = fmt.Sprintf("The %d labels share %d colours.", len(labels), room)
+	}
+	return indices, note
 }
 
 func meshLegend(m *mesh.Mesh, names []string) []paint.Key {

@@ -31,11 +31,24 @@ func planesFigure(b, labels *block, o Options) *Figure {
 	at := b.chosen(o.At, labels)
 	first, most := b.fractions(o)
 	trial := b.lattice(first, longestSide)
-	values, seen := b.sample(trial), [][]int32{labels.sampleLabels(trial)}
+	values := append(b.sample(trial), b.extremes(o.Log)...)
+	var (
+		present  []int32
+		censuses []census
+	)
+	if labels != nil {
+		censuses = []census{labels.census("labels")}
+		if present = censuses[0].labels(); first < 1 || o.MaxBytes < defaultBytes {
+			if pieces, ok := labels.pieces(); ok {
+				defer pieces.free()
+				censuses = append(censuses, pieces)
+			}
+		}
+	}
 	var cuts []slice
 	for _, p := range planes {
 		s := cut(b, labels, p, at[b.axes[p.through].source], longestSide)
-		cuts, values, seen = append(cuts, s), append(values, s.values...), append(seen, s.labels)
+		cuts, values = append(cuts, s), append(values, s.values...)
 	}
 	scale := o.scale(values, Gray, outlierTail)
 
@@ -51,7 +64,7 @@ func planesFigure(b, labels *block, o Options) *Figure {
 		})
 		ways = append(ways, viewer.Settings{"name": p.name, "through": p.through, "across": p.across, "down": p.down, "marks": p.marks})
 	}
-	frame := paint.Frame{Title: o.Title, Bar: scale, Legend: legend(o.Names, seen...), Note: b.note}
+	frame := paint.Frame{Title: o.Title, Bar: scale, Legend: legend(o.Names, present), Note: b.note}
 	f := newFigure("slices of "+describe(b, scale), frame.Around(paint.Row(tallestSlice, panels...)), pageWidth, o)
 
 	// Levels span the data, and not only the window, which the reader may change.
@@ -60,9 +73,13 @@ func planesFigure(b, labels *block, o Options) *Figure {
 	span.Low, span.High = min(span.Low, scale.Low), max(span.High, scale.High)
 	windows := presets(values, scale)
 	return f.withViewer(viewer.Planes, frame, first, most, func(fraction float64) (viewer.Settings, string) {
-		l := b.lattice(fraction, longestSide)
+		k, lost := newKeeper(b, b.lattice(fraction, longestSide)), ""
+		if k.pin(at); b.reduction(k.lattice) != "" {
+			lost = k.keep(censuses...)
+		}
+		l := k.lattice
 		s := viewer.Settings{"planes": ways, "presets": windows, "names": o.Names, "opacity": o.Opacity}
-		s["axes"], s["at"] = b.passThrough(l, at)
+		s["axes"], s["at"] = k.settings(at)
 		room := o.MaxBytes / 2 // for packed bytes, beside the still pictures and before base64
 		if labels != nil {
 			packed := viewer.Pack(labels.sampleLabels(l), 1)
@@ -79,22 +96,15 @@ func planesFigure(b, labels *block, o Options) *Figure {
 		if s["values"] = book; !book.Exact {
 			reduction = strings.TrimPrefix(fmt.Sprint(reduction, " and ", coarseLevels, " levels"), " and ")
 		}
-		return s, reduction
+		return s, strings.TrimSuffix(reduction+", "+lost, ", ")
 	})
 }
 
-// passThrough moves a lattice's nearest planes onto the voxel at. It returns the lattice as the viewer reads it,
-// and that voxel's place in it.
-func (b *block) passThrough(l lattice, at [3]int) (axes []viewer.Settings, place [3]int) {
-	for k, a := range b.axes {
-		distance := func(i int) int { return max(l[k][i]-at[a.source], at[a.source]-l[k][i]) }
-		for i := range l[k] {
-			if distance(i) < distance(place[k]) {
-				place[k] = i
-			}
-		}
-		l[k][place[k]] = at[a.source]
-		axes = append(axes, viewer.Settings{"index": l[k], "source": a.source, "length": a.length})
+// settings returns the lattice as the viewer reads it, and the place in it of a voxel that is pinned.
+func (k *keeper) settings(at [3]int) (axes []viewer.Settings, place [3]int) {
+	for i, a := range k.axes {
+		place[i], _ = k.find(i, at[a.source])
+		axes = append(axes, viewer.Settings{"index": k.lattice[i], "source": a.source, "length": a.length})
 	}
 	return axes, place
 }

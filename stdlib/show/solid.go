@@ -41,7 +41,7 @@ func solidFigure(data any, surface *float64, o Options) *Figure {
 	b.toGray()
 	first, most := b.fractions(o)
 	l := b.lattice(most, longestTexture)
-	values := b.sample(l)
+	values := append(b.sample(l), b.extremes(o.Log)...)
 	view, _ := scene.NewView([3]float64{b.axes[2].length, b.axes[1].length, b.axes[0].length}, -1)
 	solid := scene.Solid{View: view, Threshold: clearBelow}
 	scale, summary, mode := o.scale(values, Inferno, outlierTail/5), "3D view of ", 0
@@ -50,7 +50,7 @@ func solidFigure(data any, surface *float64, o Options) *Figure {
 		widen(scale, *surface)
 		solid.Surface, solid.Threshold = true, scale.Level(*surface)
 	}
-	solid.Ramp, solid.Shape, solid.Levels = scale.Ramp, l.shape(), asLevels(values, scale)
+	solid.Ramp, solid.Shape, solid.Levels = scale.Ramp, l.shape(), asLevels(values[:len(values)-2], scale)
 
 	frame := paint.Frame{Title: o.Title, Bar: scale, Note: b.note}
 	still := frame

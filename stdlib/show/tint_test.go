@@ -23,7 +23,7 @@ func TestTintLaysValuesWhereThePictureLies(t *testing.T) {
 		picture := volume.New(gpu.CPU().Zeros(gpu.Uint8, 30, 30))
 		picture.Direction = c.direction
 		nan := math.NaN()
-		drawn := Tint(picture, [][]float64{{nan, nan, nan}, {1, nan, 2}}, Options{Opacity: 1}).sheet().Raster(1)
+		drawn, _ := Tint(picture, [][]float64{{nan, nan, nan}, {1, nan, 2}}, Options{Opacity: 1}).sheet().Raster(1)
 		var sums [2]image.Point
 		var counts [2]int
 		for y := range drawn.Bounds().Dy() {

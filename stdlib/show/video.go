@@ -58,6 +58,8 @@ func (r *reel) figure(ctx context.Context, frames, masks, scores any) (*Figure, 
 		return blank("no frames", r.Options), nil
 	}
 	if masks != nil {
+		masks, free := alignedTo(frames, masks)
+		defer free()
 		if err := r.readMasks(ctx, masks); err != nil {
 			return nil, err
 		}

@@ -57,12 +57,12 @@ func isNear(path vg.Path) bool {
 	return !slices.ContainsFunc(path, func(p vg.PathComp) bool { return !(math.Hypot(float64(p.Pos.X), float64(p.Pos.Y)) < far) })
 }
 
-// Raster returns the sheet with so many dots to a pixel.
-func (s Sheet) Raster(density float64) image.Image {
+// Raster returns the sheet with so many dots to a pixel, and whether it has characters that no font here can draw.
+func (s Sheet) Raster(density float64) (_ image.Image, lacking bool) {
 	const pixelsPerInch = 72
 	c := vgimg.NewWith(vgimg.UseWH(s.Size.X, s.Size.Y), vgimg.UseDPI(max(1, int(pixelsPerInch*density))))
-	s.paint(draw.NewCanvas(&piecewise{Canvas: c}, s.Size.X, s.Size.Y))
-	return c.Image()
+	s.paint(draw.NewCanvas(lettered{&piecewise{Canvas: c}, &lacking}, s.Size.X, s.Size.Y))
+	return c.Image(), lacking
 }
 
 // piecewise strokes a long solid line in short pieces. The rasterizer's time grows with the square of how often
@@ -109,7 +109,7 @@ func (s Sheet) WriteSVG(w io.Writer) error {
 // WritePDF writes the sheet as PDF.
 func (s Sheet) WritePDF(w io.Writer) error {
 	c := vgpdf.New(s.Size.X, s.Size.Y)
-	s.paint(draw.NewCanvas(mendedPDF{c}, s.Size.X, s.Size.Y))
+	s.paint(draw.NewCanvas(lettered{mendedPDF{c}, new(bool)}, s.Size.X, s.Size.Y))
 	_, err := c.WriteTo(w)
 	return err
 }
@@ -143,7 +143,7 @@ func (c mendedPDF) FillString(face font.Face, at vg.Point, text string) {
 	em := face.Face.UnitsPerEm()
 	unit := face.Font.Size / vg.Length(em)
 	for i, r := range text {
-		glyph, _ := face.Face.GlyphIndex(&buffer, r) // a character that the font lacks is drawn as a box
+		glyph, _ := face.Face.GlyphIndex(&buffer, r)
 		segments, _ := face.Face.LoadGlyph(&buffer, glyph, fixed.Int26_6(em), nil)
 		left, pen := at.X+face.Width(text[:i]), vg.Point{}
 		for _, s := range segments {

@@ -22,24 +22,6 @@ var (
 // Missing is the colour of NaN and the infinities. No ramp comes near it.
 var Missing = rgb(0xe060e0)
 
-// Palette gives labels and series their colours. It starts with Okabe and Ito's, which colour-blind readers can tell apart.
-var Palette = []color.RGBA{
-	rgb(0x56b4e9), rgb(0xf0e442), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7), rgb(0x0072b2), rgb(0xe69f00), rgb(0x9a6bff),
-	rgb(0x8ce04a), rgb(0xff4d6d), rgb(0x2ee6d6), rgb(0xa87a4f), rgb(0xff9ff3), rgb(0x6b8e23), rgb(0xb01e8c), rgb(0xffc9a3), rgb(0x4b4be0),
-}
-
-// LabelColor returns the colour of a label. Labels count from 1.
-func LabelColor(label int) color.RGBA {
-	n := len(Palette)
-	return Palette[((label-1)%n+n)%n]
-}
-
-// SeriesColor returns the colour of a chart's i'th series: the palette's, with those first that stand out on white.
-func SeriesColor(i int) color.RGBA {
-	order := []int{5, 2, 3, 6, 4, 0, 7, 11, 14, 13}
-	return Palette[order[i%len(order)]]
-}
-
 func rgb(hex uint32) color.RGBA {
 	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff}
 }

@@ -99,7 +99,10 @@ export function pixels(base64) {
 
 /** Returns the pixel of a label: clear for 0, and otherwise as paint.LabelColor has it. */
 export function labelPixel(palette, label) {
-  return label === 0 ? 0 : palette[(((label - 1) % palette.length) + palette.length) % palette.length];
+  if (label === 0) return 0;
+  if (label > 0 && label <= palette.length) return palette[label - 1];
+  const channel = (stride) => 32 + (((Math.imul(label, stride) >>> 24) * 7) >> 3);
+  return channel(0xd1b54a33) | (channel(0xabc98389) << 8) | (channel(0x8cb92ba7) << 16) | (0xff << 24);
 }
 
 /** Reads the integers that Pack wrote, into a new typed array. */

@@ -129,7 +129,7 @@ func Common(f paint.Frame) Settings {
 		}
 		legend = append(legend, entry)
 	}
-	s := Settings{"title": f.Title, "note": f.Note, "legend": legend, "palette": Colors(paint.Palette), "missing": Colors([]color.RGBA{paint.Missing})}
+	s := Settings{"title": f.Title, "note": f.Note, "legend": legend, "palette": Colors(paint.Palette()), "missing": Colors([]color.RGBA{paint.Missing})}
 	if f.Bar != nil {
 		s["scale"] = Settings{"low": f.Bar.Low, "high": f.Bar.High, "log": f.Bar.Log, "unit": f.Bar.Unit, "ramp": Colors(f.Bar.Ramp[:])}
 	}
