@@ -41,5 +41,5 @@ var pkg_stdlib_fft = table.Package{Path: "github.com/gopherscope/gopherscope/std
 	{Name: "Mode", Declaration: "type Mode int", Text: "A Mode says which part of a convolution to keep, for lengths n and m along an axis."},
 	{Name: "Same", Declaration: "", Text: "the middle n, so that the result lines up with the first array"},
 	{Name: "Shift", Declaration: "func Shift(a *gpu.Array, axes ...int) *gpu.Array", Text: "Shift returns a spectrum with frequency 0 moved to the middle of the given axes, or of all, for looking at."},
-	{Name: "Valid", Declaration: "", Text: "the n - m + 1 that no padding reaches"},
+	{Name: "Valid", Declaration: "", Text: "the |n - m| + 1 that no padding reaches; one array must be at least as long as the other on every axis"},
 }}
