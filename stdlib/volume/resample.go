@@ -45,6 +45,9 @@ func (v *Volume) ResampleOnto(other Source, how ndimage.Interpolation, options .
 		raw.Failf("volume: ResampleOnto wants voxels in space, have the shapes %v and %v", from.shape, to.shape)
 	}
 	onto, _ := from.withSpaceOf(to)
+	if from.FileDetails != nil && to.FileDetails != nil && from.Details().NIfTI != to.Details().NIfTI {
+		from.Geometry, to.Geometry = from.AsITK(), to.AsITK() // files of other formats meet NIfTI only in ITK's world
+	}
 	return v.eachFrame(onto, func(frame *gpu.Array) *gpu.Array {
 		const slabVoxels = 1 << 23 // their positions take 200 MB
 		shape := pick(to.shape, to.space())

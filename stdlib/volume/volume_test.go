@@ -13,6 +13,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 
@@ -189,4 +190,30 @@ func TestFailedWriteKeepsTheOldFile(t *testing.T) {
 	back, err := volume.Read(path)
 	must(t, err)
 	sameValues(t, path, back.Data, v.Data)
+}
+
+func TestOtherFormatsMeetANIfTIFileWhoseFormsDiffer(t *testing.T) {
+	dir, v := t.TempDir(), oblique(gpu.CPU(), 0.3, 8, 12, 10)
+	reread := func(name string, v *volume.Volume) *volume.Volume {
+		must(t, volume.Write(filepath.Join(dir, name), v))
+		back, err := volume.Read(filepath.Join(dir, name))
+		must(t, err)
+		return back
+	}
+	shift := [3]float64{3, -4, 5}
+	v.Frame, v.FileDetails = "aligned", dense.Details{Qform: 1, Sform: 2, ToQform: dense.Affine{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, shift}}
+	scan := reread("scan.nii", v)
+	for _, name := range []string{"mask.nrrd", "mask.mha"} {
+		mask := reread(name, scan)
+		if apart := dense.Length(dense.Add(dense.Add(mask.Origin, -1, v.Origin), -1, shift)); apart > float32Error {
+			t.Errorf("%s lies %v mm from the qform", name, apart)
+		}
+		sameValues(t, name+" aligned", mask.AlignTo(scan).Data, v.Data)
+		sameValues(t, name+" resampled", mask.ResampleOnto(scan, ndimage.Nearest).Data, v.Data)
+	}
+	slice := reread("slice.nii", scan.Index(0, 5))
+	if head, _ := os.ReadFile(filepath.Join(dir, "slice.nii")); head[40] != 3 {
+		t.Errorf("a slice is written with %d axes, and ITK needs 3 to place it", head[40])
+	}
+	samePlace(t, "slice", slice, scan.Index(0, 5))
 }

@@ -17,7 +17,7 @@ type Geometry struct {
 	FileUnit  string
 	TimeUnit  string
 
-	FileDetails any // nil or Details
+	FileDetails any // Details, or nil where no file has placed the array
 }
 
 // Axes returns the directions of an array that says nothing of them: its last three axes are z, y and x.

@@ -17,7 +17,7 @@ func (s *Series) arrange(f *dense.File, places [][]*frame, times int) {
 		f.Frame = "scanner"
 	}
 	f.Shape, f.Spacing, f.Direction = []int{s.rows, s.columns}, []float64{cmp.Or(s.spacing[0], 1), cmp.Or(s.spacing[1], 1)}, [][3]float64{down, across}
-	f.Origin = first.position
+	f.Origin, f.FileDetails = first.position, dense.Details{}
 	step := dense.Scale(normal, cmp.Or(first.gap(), 1))
 	if len(places) == 1 {
 		f.Normal = step

@@ -164,6 +164,7 @@ func place(f *dense.File, h *dense.Fields) {
 		f.Frame = "scanner"
 	}
 	f.SetUnit(h.Text("DistanceUnits"))
+	f.FileDetails = dense.Details{}
 }
 
 func dataFiles(header, name string, s *input.Scanner) ([]string, error) {
