@@ -104,7 +104,11 @@ func TestDamageCostsOnlyTheFramesThatItSpoils(t *testing.T) {
 		ffmpeg(fmt.Sprintf("-f lavfi -i testsrc2=s=160x120 -frames %d -g %d %s %s", frames, group, options, path))
 		whole, _ := os.ReadFile(path)
 		want := numbered(t, open(t, path))
-		for _, percent := range []int{23, 41, 72} {
+		places := []int{23, 41, 72}
+		if strings.HasSuffix(path, ".ts") { // it counts its packets, and so notices every loss, even in its first frame
+			places[0] = 3
+		}
+		for _, percent := range places {
 			at := len(whole) * percent / 100 / packet * packet
 			damaged := slices.Concat(whole[:at], whole[at+packet:])
 			if !strings.HasSuffix(path, ".ts") && !strings.HasSuffix(path, ".mkv") { // a file keeps its layout, and loses a block of the disk

@@ -37,7 +37,7 @@ func (d decoder) arguments() []string {
 	}
 	// ffmpeg complains of times that repeat or go back, so the frames are put further apart than those of any time lapse.
 	const apart = ",setpts=N*100000/TB"
-	return slices.Concat(logOptions, []string{"-nostdin", "-max_error_rate", "1", "-err_detect", "explode"}, d.input,
+	return slices.Concat(logOptions, []string{"-nostdin", "-max_error_rate", "1"}, d.input,
 		[]string{"-map", "0:V:0", d.timing, "passthrough", "-vf", noteFilter + apart + d.stretch + d.filter}, output, []string{"pipe:1"})
 }
 
@@ -62,7 +62,7 @@ func (d decoder) play(ctx context.Context, file *os.File, stream io.Reader, visi
 		stop()
 		_ = p.Wait()
 	}()
-	l := &log{notes: make(chan note, 1<<12)}
+	l := &log{notes: make(chan note, 1<<12), bad: map[[2]string]bool{}}
 	go l.follow(entries, running.Done())
 	widenPipe(pipe)
 	r := bufio.NewReader(pipe)
@@ -100,7 +100,7 @@ func (d decoder) play(ctx context.Context, file *os.File, stream io.Reader, visi
 
 // finish tells a video that ended well from one that is cut off, once ffmpeg has ended with the given error.
 func (d decoder) finish(s *sieve, l *log, ending error) error {
-	if ending != nil || l.endsInDamage() || s.endsInDamage() {
+	if ending != nil || s.given == 0 && s.spoilt || l.isCutOff(s.endsInDamage()) {
 		cause := errors.New("the video is cut off or damaged")
 		if said := cmp.Or(l.cutOff, l.complaint); said != "" {
 			cause = fmt.Errorf("%w (%w)", cause, quote(said))
@@ -109,12 +109,13 @@ func (d decoder) finish(s *sieve, l *log, ending error) error {
 		}
 		return atFrame(d.path, s.given+s.skipped, cause)
 	}
-	if s.spoilt {
-		s.report(s.dropped)
+	if s.spoilt || len(l.spoilt) > 0 {
+		s.warn("the frames from %d, counting from 0, to the end are damaged and left out", s.given+s.skipped)
+		return nil
 	} else if l.complaint != "" && !s.reported {
 		s.warn("it may start between key frames, or lack frames (%v)", quote(l.complaint))
 	}
-	if accounted := s.given + s.skipped + s.dropped + len(s.held); s.reported && accounted < d.count {
+	if accounted := s.given + s.skipped + len(s.held); s.reported && accounted < d.count {
 		s.warn("%d more of the %d frames that it states are missing, so the numbers of later frames may be too low", d.count-accounted, d.count)
 	}
 	return s.flush()

@@ -125,6 +125,9 @@ func Open(path string) (*Clip, error) {
 	if seconds, _ := strconv.ParseFloat(s.Duration, 64); d.edited && clip.Count > 0 && math.Abs(seconds*clip.Rate-float64(clip.Count)) > 0.25 {
 		clip.Count = countShown(ctx, f.File)
 	}
+	if s.Codec == "mjpeg" { // other decoders mark a damaged frame, and with this option that of H.264 can run for ever
+		d.input = append([]string{"-err_detect", "explode"}, source...)
+	}
 	d.count = clip.Count
 	if err := checkSize(clip.Height, clip.Width); err != nil {
 		return nil, err

@@ -26,6 +26,8 @@ const noteFilter = "showinfo=checksum=0"
 // ffmpeg's threads write into each other's lines, so these match anywhere.
 var (
 	packetEntry  = regexp.MustCompile(`demuxer\+ffmpeg -> \S+ type:video pkt_pts:(\S+) \S+ pkt_dts:(\S+)`)
+	rawEntry     = regexp.MustCompile(`demuxer -> ist_index:(?:0:)?(\d+) type:video .*?pkt_dts:(\S+)`)
+	badEntry     = regexp.MustCompile(`Packet corrupt \(stream = (\d+), dts = (-?\d+)`)
 	frameEntry   = regexp.MustCompile(`n: *\d+ pts: *(\S+) pts_time:(\S+) .*? iskey:(\d) type:(.)`)
 	errorEntry   = regexp.MustCompile(`\[(?:error|fatal|panic)\] (.*)`)
 	lossEntry    = regexp.MustCompile(`Error submitting packet to decoder|Decoding error|Error while decoding stream`)
@@ -41,13 +43,15 @@ type log struct {
 	complaint string // the first error
 	cutOff    string // the message that says so
 
-	suspects   int     // how many of the next packets may be damaged
-	skipping   bool    // the demuxer has passed over something before the next packet
-	started    bool    // a packet has come
-	decodeTime int64   // of the last packet
-	spoilt     []int64 // the times of damage, until the frames reach them
-	next       note    // what the decoder has said of its next frame
-	decoded    []note  // frames between the decoder and the filters
+	suspects   int                // how many of the next packets may be damaged
+	bad        map[[2]string]bool // the stream and the stored time of each packet that the demuxer has named
+	sinceMark  int                // packets from the last that the demuxer marked; 0 if it has marked none
+	skipping   bool               // the demuxer has passed over something before the next packet
+	started    bool               // a packet has come
+	decodeTime int64              // of the last packet
+	spoilt     []int64            // the times of damage, until the frames reach them
+	next       note               // what the decoder has said of its next frame
+	decoded    []note             // frames between the decoder and the filters
 }
 
 // follow reads the log to its end, and drops the notes once done is closed.
@@ -75,6 +79,10 @@ func (l *log) read(line string) (n note, isFrame bool) {
 		l.decoded, l.next = append(l.decoded, l.next), note{}
 	} else if strings.Contains(line, "demuxer+ffmpeg") {
 		l.readPacket(line)
+	} else if len(l.bad) > 0 {
+		if m := rawEntry.FindStringSubmatch(line); m != nil && l.bad[[2]string(m[1:])] { // a parser may drop the mark
+			l.suspects, l.sinceMark = max(l.suspects, 1), 1
+		}
 	}
 	if !strings.Contains(line, " iskey:") {
 		return n, false
@@ -110,12 +118,19 @@ func (l *log) readPacket(line string) {
 	if dts, err := strconv.ParseInt(m[2], 10, 64); err == nil {
 		l.decodeTime = dts
 	}
+	if l.sinceMark > 0 {
+		l.sinceMark++
+	}
 	l.suspects, l.skipping, l.started = max(l.suspects-1, 0), false, true
 }
 
 func (l *log) readTrouble(line string) {
+	if m := badEntry.FindStringSubmatch(line); m != nil {
+		l.bad[[2]string(m[1:])] = true
+	}
 	switch {
 	case strings.Contains(line, "corrupt input packet"):
+		l.sinceMark = 1
 		l.suspects = 2 // a parser may put the mark on the packet before the damaged one
 	case strings.Contains(line, "corrupt decoded frame"):
 		l.next.corrupt = true
@@ -134,7 +149,12 @@ func (l *log) readTrouble(line string) {
 	}
 }
 
-// endsInDamage reports whether the last thing that ffmpeg met was damage.
-func (l *log) endsInDamage() bool {
-	return l.cutOff != "" || l.suspects > 0 || l.skipping || len(l.spoilt) > 0 || l.next.afterLoss
+// isCutOff reports whether the video ends in damage, given whether its last frames had any. A packet that was lost shortly
+// before the end spoils those too, but others follow it.
+func (l *log) isCutOff(lastFramesDamaged bool) bool {
+	if l.cutOff != "" || l.suspects > 0 || l.skipping {
+		return true
+	}
+	const shortly = 2 * mostReordered
+	return (lastFramesDamaged || l.next.afterLoss) && (l.sinceMark == 0 || l.sinceMark > shortly)
 }

@@ -16,6 +16,7 @@ type sieve struct {
 	lastTime       float64 // of the last frame that was given
 	held           []heldFrame
 
+	midway      bool // it began between key frames
 	spoilt      bool
 	dropped     int // since the last frame that was given
 	sinceDamage int // frames since the last that had a mark
@@ -36,7 +37,13 @@ func (s *sieve) add(f Frame, n note, midway bool) error {
 	if s.sinceDamage++; n.corrupt || n.afterLoss {
 		s.sinceDamage = 0
 	}
-	if s.sinceDamage == 0 || first && midway && !n.key && (n.kind == 'P' || n.kind == 'B') {
+	if first {
+		s.midway = midway && !n.key && (n.kind == 'P' || n.kind == 'B')
+		if s.rate > 0 {
+			s.lastTime = n.time - 1/s.rate
+		}
+	}
+	if s.sinceDamage == 0 || first && s.midway {
 		s.spoilt, s.dropped, s.held = true, s.dropped+len(s.held), nil
 	}
 	if s.spoilt && (!n.key || n.corrupt) {
@@ -59,8 +66,8 @@ func (s *sieve) recover(time float64) {
 	if gap := time - s.lastTime; gap < longestGap {
 		lost = max(lost, int(math.Round(gap*s.rate))-1)
 	}
-	if s.given == 0 {
-		s.warn("it starts between key frames or with damage; the frames before its first sound key frame are left out")
+	if s.given == 0 && s.midway {
+		s.warn("it starts between key frames, so the frames before the first are left out")
 		s.reported = true
 	} else {
 		s.report(lost)
@@ -97,5 +104,5 @@ func (s *sieve) flush() error {
 // endsInDamage reports whether the last frames had marks, as those of a file that is cut off do.
 func (s *sieve) endsInDamage() bool {
 	const reordered = 3
-	return s.spoilt && (s.sinceDamage <= reordered || s.given == 0)
+	return s.spoilt && s.sinceDamage <= reordered
 }
