@@ -133,7 +133,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestTheRangeOfValuesDoesNotMatter(t *testing.T) {
-	const h, w, tolerance = 61, 83, 0.1
+	const h, w, tolerance = 67, 89, 0.1
 	d := gpu.CPU()
 	for name, stored := range map[string]func(*gpu.Array) *gpu.Array{
 		"floats to 255":     func(a *gpu.Array) *gpu.Array { return a.Mul(255) },
