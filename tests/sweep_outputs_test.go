@@ -64,3 +64,15 @@ func TestASweepOfFormat1Resumes(t *testing.T) {
 	d.gopherscope(outside...)
 	contains(t, d.read("speeds.csv"), "speed (m/s)")
 }
+
+func TestASweepSeesAChangeInAPackageOfOnesOwn(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.write("go.mod", "module lab\n")
+	d.writeNotebook("in.ipynb", parametersMark+"n := 0", `import "lab/model"`, `report.Value("gain", model.Gain*n)`)
+	for _, gain := range []string{"2", "30"} {
+		d.write("model/model.go", "package model\n\nconst Gain = "+gain+"\n")
+		d.gopherscope("sweep", "in.ipynb", "-p", "n=1", "--device", "cpu")
+		equal(t, "the gain", d.column("sweep", "gain"), gain)
+	}
+}

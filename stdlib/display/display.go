@@ -16,6 +16,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/internal/output"
 )
 
@@ -132,6 +133,8 @@ func File(mimeType, path string) Data {
 	if err != nil {
 		panic(fmt.Errorf("display: %w", err))
 	}
+	ledger.Read(path)
+	output.RecordInput(path)
 	return Any(mimeType, content)
 }
 

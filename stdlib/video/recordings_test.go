@@ -149,7 +149,7 @@ func TestACamerasTwelveBitsAreNotBlack(t *testing.T) {
 			must(t, png.Encode(&file, picture))
 			must(t, os.WriteFile(fmt.Sprint(i, ".png"), file.Bytes(), 0o600))
 		}
-		if frames := numbered(t, open(t, ".")); fmt.Sprint([]byte{frames[0][0], frames[1][0]}) != want {
+		if frames := numbered(t, open(t, ".")); fmt.Sprintf("[%d %d]", frames[0][0], frames[1][0]) != want {
 			t.Errorf("with values up to %d: got %v, want %s", brightest, frames, want)
 		}
 	}

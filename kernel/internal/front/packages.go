@@ -15,9 +15,11 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"golang.org/x/mod/modfile"
+
+	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/kernel/internal/library"
 	"github.com/gopherscope/gopherscope/kernel/internal/source"
-	"golang.org/x/mod/modfile"
 )
 
 // A Package is a checked package whose code is interpreted: a cell, one of the user's packages,
@@ -171,6 +173,7 @@ func (l *loader) loadFolder(dir string) error {
 		if err != nil {
 			return err
 		}
+		output.RecordInput(filepath.Join(dir, name)) // results depend on it as on the notebook
 		texts = append(texts, &source.Text{Name: filepath.Join(filepath.Base(dir), name), Code: string(code)})
 		fmt.Fprintf(hash, "%q %q", name, code)
 	}

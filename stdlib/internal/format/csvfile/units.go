@@ -13,13 +13,13 @@ func isBlank(cell string) bool {
 	return caption.MatchString(cell) || slices.Contains(missing, strings.ToLower(cell))
 }
 
-// isUnits reports whether a row has no numbers, has words above some of the next row's numbers, and has no name above its words.
+// isUnits reports whether a row has no numbers, has words above some of the next row's numbers, and does not start with a name.
 func isUnits(r, next Row) (found bool) {
 	for i, cell := range r.Cells[:min(len(r.Cells), len(next.Cells))] {
 		switch {
 		case isNumber(next.Cells[i]):
 			found = found || !slices.Contains(missing, strings.ToLower(cell))
-		case !isBlank(cell) && !isBlank(next.Cells[i]) && !strings.ContainsAny(cell, "(["):
+		case i == 0 && !isBlank(cell) && !isBlank(next.Cells[i]) && !strings.ContainsAny(cell, "(["):
 			return false
 		}
 	}

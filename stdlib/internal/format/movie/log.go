@@ -75,11 +75,12 @@ func (l *log) read(line string) (n note, isFrame bool) {
 	if !strings.Contains(line, " -> ") { // most lines are of that kind
 		l.readTrouble(line)
 	}
-	if strings.Contains(line, "decoder -> ") {
+	switch {
+	case strings.Contains(line, "decoder -> "):
 		l.decoded, l.next = append(l.decoded, l.next), note{}
-	} else if strings.Contains(line, "demuxer+ffmpeg") {
+	case strings.Contains(line, "demuxer+ffmpeg"):
 		l.readPacket(line)
-	} else if len(l.bad) > 0 {
+	case len(l.bad) > 0:
 		if m := rawEntry.FindStringSubmatch(line); m != nil && l.bad[[2]string(m[1:])] { // a parser may drop the mark
 			l.suspects, l.sinceMark = max(l.suspects, 1), 1
 		}

@@ -1,7 +1,6 @@
 package movie
 
 import (
-	"fmt"
 	"math"
 )
 
@@ -78,13 +77,14 @@ func (s *sieve) recover(time float64) {
 
 func (s *sieve) report(lost int) {
 	first := s.given + s.skipped
-	which := fmt.Sprintf("frames %d to %d, counting from 0, are", first, first+lost-1)
-	if lost == 0 {
+	switch lost {
+	case 0:
 		return
-	} else if lost == 1 {
-		which = fmt.Sprintf("frame %d, counting from 0, is", first)
+	case 1:
+		s.warn("frame %d, counting from 0, is damaged and left out", first)
+	default:
+		s.warn("frames %d to %d, counting from 0, are damaged and left out", first, first+lost-1)
 	}
-	s.warn("%s damaged and left out", which)
 	s.reported = true
 }
 
