@@ -149,7 +149,7 @@ func (o *outputs) finish() error {
 		}
 	}
 	if o.encoder != nil && o.result.Kept == 0 {
-		o.result.Warnings = append(o.result.Warnings, fmt.Sprintf("no frame was kept, so there is no %s", o.Video))
+		o.result.Warnings = append(o.result.Warnings, fmt.Sprintf("no frame was kept, so %s was not written", o.Video))
 		return o.encoder.Withdraw()
 	} else if o.encoder != nil && !o.videoFailed {
 		return o.encoder.Commit()

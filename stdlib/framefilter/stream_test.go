@@ -243,3 +243,17 @@ func TestTheVideoHasOnlyTheKeptFrames(t *testing.T) {
 	must(t, err)
 	same(t, "warnings", r.Warnings, []string{"no frame was kept, so none.mp4 was not written"})
 }
+
+func TestAnOldVideoDoesNotStandBesideATableThatKeepsNoFrame(t *testing.T) {
+	t.Setenv("PATH", filepath.Dir(testenv.Tool(t, "ffmpeg")))
+	path := filepath.Join(t.TempDir(), "kept.mp4")
+	if err := os.WriteFile(path, []byte("an earlier run's"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := framefilter.Filter(t.Context(), video.New(gpu.Zeros(gpu.Uint8, 2, 64, 64), 25), framefilter.Options{Video: path}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(path); err == nil {
+		t.Error("the old video is still there")
+	}
+}
