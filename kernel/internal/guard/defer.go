@@ -95,10 +95,11 @@ func (g *goroutine) try(f func()) (state *unwinding) {
 
 // Recover is the built-in recover, called by the function running in f.
 func Recover(f *Frame) any {
-	if f.parent == nil || f.parent.unwinding == nil || f.parent.unwinding.recovered {
+	caller := f.parent.visible()
+	if caller == nil || caller.unwinding == nil || caller.unwinding.recovered {
 		return nil
 	}
-	state := f.parent.unwinding
+	state := caller.unwinding
 	if _, stopped := state.value.(abort); stopped {
 		return nil
 	}
@@ -112,7 +113,7 @@ func Recover(f *Frame) any {
 // Panicking reports whether the caller is a deferred call that a panic is running.
 func Panicking() bool {
 	g := current()
-	return g != nil && g.top != nil && g.top.unwinding != nil
+	return g != nil && g.top.visible() != nil && g.top.visible().unwinding != nil
 }
 
 // RecoverOnReturn is `defer recover()` in the function that ran in f: it acts only if that function is returning.

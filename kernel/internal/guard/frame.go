@@ -5,6 +5,7 @@ package guard
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -31,27 +32,43 @@ const (
 type Site struct {
 	Function string // empty at the top level of a cell
 	Position source.Position
+	Caller   *Site // the call that this code was written out in place of, if any
 }
 
-// A Frame is a running call of an interpreted function.
+// A Register has room for any Go value but a struct or an array: an interface is its first two words,
+// and a slice its last three.
+type Register struct {
+	Type, Pointer    unsafe.Pointer
+	Number, Capacity uint64
+}
+
+// A Frame is a running call of an interpreted function. Tracebacks and recover look through one that has no site.
+// When the call has ended, its parent's next call takes the frame over.
 type Frame struct {
-	site      *Site
-	parent    *Frame
-	goroutine *goroutine
-	depth     int
-	address   uintptr    // of the real stack, when the call began
-	used      uintptr    // how much of that stack is in use
-	unwinding *unwinding // set in the frames that stand between a panic and a deferred call
+	Registers []Register // for the engine's use
+
+	site          *Site
+	parent, child *Frame
+	goroutine     *goroutine
+	depth         int
+	address       uintptr    // of the real stack, when the call began
+	used          uintptr    // how much of that stack is in use
+	unwinding     *unwinding // set in the frames that stand between a panic and a deferred call
 }
 
 type goroutine struct {
 	top       *Frame
 	run       *Run
-	staged    deferred  // the call of the defer statement being executed
-	deferring int       // how many deferred calls are running
-	doomed    time.Time // when this goroutine alone was stopped
-	panicking bool      // it is counted in its run's unwinding
-	stray     bool      // it came in by a way that no guard covers
+	staged    deferred // the call of the defer statement being executed
+	deferring int      // how many deferred calls are running
+	doomed    *doom    // set if this goroutine alone was stopped
+	panicking bool     // it is counted in its run's unwinding
+	stray     bool     // it came in by a way that no guard covers
+}
+
+type doom struct {
+	atomic.Bool // always set
+	since       time.Time
 }
 
 var goroutines sync.Map // by the runtime's goroutine number
@@ -69,25 +86,69 @@ func Enter(site *Site) *Frame {
 		g = &goroutine{run: detached(), stray: true}
 		goroutines.Store(gid.Get(), g)
 	}
+	if g.top != nil {
+		return Push(g.top, site)
+	}
 	f := g.push(site)
-	if f.depth > maxDepth || f.used > maxStack {
-		g.fail(&Failure{Kind: Panicked, Value: fmt.Sprintf("stack overflow: calls are nested %d deep", f.depth)})
+	g.poll()
+	return f
+}
+
+// Push is [Enter] for a caller that knows its own frame.
+func Push(parent *Frame, site *Site) *Frame {
+	g, f := parent.goroutine, parent.child
+	if f == nil {
+		f = &Frame{parent: parent, goroutine: g, depth: parent.depth + 1}
+		parent.child = f
+	}
+	f.site, g.top = site, f
+	if f.measure(); f.depth > maxDepth || f.used > maxStack {
+		g.overflow()
 	}
 	g.poll()
 	return f
 }
 
+func (g *goroutine) overflow() {
+	g.fail(&Failure{Kind: Panicked, Value: fmt.Sprintf("stack overflow: calls are nested %d deep", g.top.depth)})
+}
+
+// push adds a new frame, and so spares those that a panic has left for its traceback.
 func (g *goroutine) push(site *Site) *Frame {
-	var here byte
-	f := &Frame{site: site, parent: g.top, goroutine: g, address: uintptr(unsafe.Pointer(&here))}
+	f := &Frame{site: site, parent: g.top, goroutine: g}
 	if g.top != nil {
-		f.depth, f.used = g.top.depth+1, g.top.used
-		if size := g.top.address - f.address; size < maxFrame {
-			f.used += size
-		}
+		f.depth = g.top.depth + 1
+		f.measure()
 	}
 	g.top = f
 	return f
+}
+
+func (f *Frame) measure() {
+	var here byte
+	f.address, f.used = uintptr(unsafe.Pointer(&here)), f.parent.used
+	if size := f.parent.address - f.address; size < maxFrame {
+		f.used += size
+	}
+}
+
+// visible returns the nearest frame, from f outwards, that is not looked through.
+func (f *Frame) visible() *Frame {
+	for f != nil && f.site == nil {
+		f = f.parent
+	}
+	return f
+}
+
+// Mark records that the innermost call has reached a site.
+func Mark(f *Frame, site *Site) { f.site = site }
+
+// Alarm returns a flag that is set when the call should go to [At]. It holds until the call next runs other code.
+func Alarm(f *Frame) *atomic.Bool {
+	if f.goroutine.doomed != nil {
+		return &f.goroutine.doomed.Bool
+	}
+	return &f.goroutine.run.stopped
 }
 
 // At records that the call has reached a site, and leaves if its cell has been stopped.
@@ -114,15 +175,17 @@ type abort struct {
 func (abort) Error() string { return "the cell was stopped" }
 
 func (g *goroutine) poll() {
-	if g.run.stopped.Load() || !g.doomed.IsZero() {
+	if g.run.stopped.Load() || g.doomed != nil {
 		g.abortUnlessDeferring()
 	}
 }
 
 func (g *goroutine) abortUnlessDeferring() {
-	since := g.doomed
+	var since time.Time
 	if g.run.stopped.Load() {
 		since = g.run.stoppedAt
+	} else {
+		since = g.doomed.since
 	}
 	if g.deferring == 0 || time.Since(since) > grace {
 		panic(abort{})
@@ -131,8 +194,9 @@ func (g *goroutine) abortUnlessDeferring() {
 
 // fail stops the goroutine and its cell, beyond the reach of recover.
 func (g *goroutine) fail(failure *Failure) {
-	if g.doomed.IsZero() {
-		g.doomed = time.Now()
+	if g.doomed == nil {
+		g.doomed = &doom{since: time.Now()}
+		g.doomed.Store(true)
 		failure.Stack = g.stack()
 		g.run.fail(failure)
 	}
@@ -151,8 +215,10 @@ func Fail(kind Kind, value any) {
 func (g *goroutine) stack() []*Site {
 	var sites []*Site
 	for f := g.top; f != nil; f = f.parent {
-		if f.site != nil && f.site.Position.Text != nil && !f.site.Position.Text.Hidden {
-			sites = append(sites, f.site)
+		for site := f.site; site != nil; site = site.Caller {
+			if site.Position.Text != nil && !site.Position.Text.Hidden {
+				sites = append(sites, site)
+			}
 		}
 	}
 	return sites

@@ -46,7 +46,7 @@ type builder struct {
 func newBuilder(l *Linker, p *front.Program, entry *ssa.Function) *builder {
 	mapper := l.table.Registry.Mapper(l.methodBody)
 	return &builder{
-		Unit:   Unit{Addresses: map[*ssa.Global]reflect.Value{}, Ops: map[*ssa.Global]*Op{}, Type: mapper.Type},
+		Unit:   Unit{Addresses: map[*ssa.Global]reflect.Value{}, Ops: map[*ssa.Global]*Op{}, Constants: map[*ssa.Global]bool{}, Type: mapper.Type},
 		linker: l, program: p, prog: entry.Prog, mapper: mapper, entry: entry, outcome: &outcome{},
 		inits: map[*front.Package]*ssa.Function{}, fills: map[*ssa.Function][]*slot{},
 		added: map[*ssa.Function]bool{}, globals: map[*ssa.Global]*ssa.Global{}, callees: map[*ssa.Function]*ssa.Global{},
@@ -326,5 +326,7 @@ func (u *Unit) address(pointer reflect.Value, t types.Type) *ssa.Global {
 func (u *Unit) constant(v reflect.Value, t types.Type) *ssa.Global {
 	pointer := reflect.New(u.Type(t))
 	pointer.Elem().Set(v)
-	return u.address(pointer, t)
+	g := u.address(pointer, t)
+	u.Constants[g] = true
+	return g
 }

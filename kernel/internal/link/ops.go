@@ -8,21 +8,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 	"github.com/gopherscope/gopherscope/kernel/internal/mirror"
 	"golang.org/x/tools/go/ssa"
 )
-
-// ValueOf returns an operand as a value that can be assigned to type t.
-func ValueOf(x any, t reflect.Type) reflect.Value {
-	if x == nil {
-		return reflect.Zero(t)
-	}
-	return reflect.ValueOf(x)
-}
 
 // replace lowers the instructions, other than calls, that the host carries out. It reports whether instr is one.
 func (l *lowering) replace(instr ssa.Instruction) bool {
@@ -51,12 +42,12 @@ func (l *lowering) replace(instr ssa.Instruction) bool {
 		return false
 	case *ssa.MakeSlice:
 		size := l.Type(instr.Type()).Elem().Size()
-		l.op(&Op{Call: func(args []any) any { checkMake(args[0], args[1], size); return nil }}, voidType, instr.Len, instr.Cap)
+		l.op(&Op{Call: func(args []any) any { checkMake(args[0], args[1], size); return nil }, For: instr}, voidType, instr.Len, instr.Cap)
 		return false
 	case *ssa.Slice: // which is how go/ssa makes a slice of a constant capacity
 		if alloc, ok := instr.X.(*ssa.Alloc); ok && alloc.Comment == "makeslice" && instr.High != nil {
 			capacity := l.Type(alloc.Type()).Elem().Len()
-			l.op(&Op{Call: func(args []any) any { checkMake(args[0], capacity, 0); return nil }}, voidType, instr.High)
+			l.op(&Op{Call: func(args []any) any { checkMake(args[0], capacity, 0); return nil }, For: instr}, voidType, instr.High)
 		}
 		return false
 	case *ssa.MakeChan:
@@ -74,7 +65,7 @@ func (l *lowering) replace(instr ssa.Instruction) bool {
 	case *ssa.MapUpdate:
 		l.host(instr, update, instr.Map, instr.Key, instr.Value)
 	case *ssa.Range:
-		l.replaced[instr] = l.op(&Op{Call: startRange}, anyType, instr.X)
+		l.replaced[instr] = l.op(&Op{Call: startRange, For: instr}, anyType, instr.X)
 	case *ssa.Next:
 		l.host(instr, func(args []any) any { return args[0].(func() []any)() }, instr.Iter)
 	case *ssa.UnOp:
@@ -190,54 +181,6 @@ func failedAssertion(from, dynamic, to reflect.Type) error {
 		text += " (types from different scopes)"
 	}
 	return guard.RuntimeError("interface conversion: " + text)
-}
-
-// invoker returns the call of a method on the dynamic value of an interface, which is its first operand.
-func (b *builder) invoker(method *types.Func) func([]any) any {
-	name, id, methods := method.Name(), method.Id(), &b.linker.methods
-	var compiled sync.Map // by receiver type
-	return func(args []any) any {
-		if args[0] == nil {
-			panic(guard.NilDereference)
-		}
-		f, receiver := methods.find(reflect.ValueOf(args[0]), id)
-		if !f.IsValid() {
-			known, ok := compiled.Load(receiver.Type())
-			if !ok {
-				known, _ = compiled.LoadOrStore(receiver.Type(), compiledMethod(receiver.Type(), name))
-			}
-			f = known.(reflect.Value)
-		}
-		return callValue(f, []reflect.Value{receiver}, args[1:])
-	}
-}
-
-// callValue calls f with some values and then some operands.
-func callValue(f reflect.Value, in []reflect.Value, args []any) any {
-	if f.IsNil() {
-		panic(guard.NilDereference)
-	}
-	for _, arg := range args {
-		in = append(in, ValueOf(arg, f.Type().In(len(in))))
-	}
-	out := guard.Call(f, in)
-	if len(out) == 1 {
-		return out[0].Interface()
-	}
-	results := make([]any, len(out))
-	for i := range out {
-		results[i] = out[i].Interface()
-	}
-	return results
-}
-
-// Integer returns an operand of any integer type. One beyond int64 becomes negative.
-func Integer(x any) int64 {
-	v := reflect.ValueOf(x)
-	if v.CanInt() {
-		return v.Int()
-	}
-	return int64(v.Uint())
 }
 
 // maxAllocation is the size beyond which the runtime refuses to make a slice.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -142,18 +141,12 @@ func (t *methodTables) add(l *Linker, methods []mirror.Method) {
 	}
 }
 
-// find returns a method of one of the notebook's types, and the receiver to pass to it.
-func (t *methodTables) find(receiver reflect.Value, id string) (method, pass reflect.Value) {
-	if f, ok := t.Load(methodKey{receiver.Type(), id}); ok {
-		return f.(reflect.Value), receiver
+// find returns a method of one of the notebook's types, or of the type that it points to, or else the zero Value.
+func (t *methodTables) find(receiver reflect.Type, id string) reflect.Value {
+	f, ok := t.Load(methodKey{receiver, id})
+	if !ok && receiver.Kind() == reflect.Pointer {
+		f, _ = t.Load(methodKey{receiver.Elem(), id})
 	}
-	if receiver.Kind() == reflect.Pointer {
-		if f, ok := t.Load(methodKey{receiver.Type().Elem(), id}); ok {
-			if receiver.IsNil() {
-				panic(nilReceiver(receiver.Type().Elem().String(), id[strings.LastIndexByte(id, '.')+1:]))
-			}
-			return f.(reflect.Value), receiver.Elem()
-		}
-	}
-	return reflect.Value{}, receiver
+	method, _ := f.(reflect.Value)
+	return method
 }

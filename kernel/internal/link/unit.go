@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
+
+	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 )
 
 // A Unit is code for an engine to compile.
@@ -19,9 +21,37 @@ type Unit struct {
 
 	Addresses map[*ssa.Global]reflect.Value // the pointer that each global stands for
 	Ops       map[*ssa.Global]*Op           // the globals that are called
+	Constants map[*ssa.Global]bool          // the globals whose value never changes
 
-	Type func(types.Type) reflect.Type
+	Type   func(types.Type) reflect.Type
+	Latest func(reflect.Type) reflect.Type // the present form of a type, which later cells may give more methods
 }
+
+// An Op is an operation of the host, which a unit calls like a function.
+// An interface value is passed and returned as its dynamic value, and several results as a []any.
+type Op struct {
+	Kind OpKind
+	Site *guard.Site          // of Enter and At
+	Call func(args []any) any // of Host
+
+	// For is the instruction that the operation carries out or checks, if there is one. An engine may do that itself.
+	For ssa.Instruction
+
+	// Method, in a call through an interface, returns the code for a dynamic type. Its first parameter is of that type,
+	// or of the type that it points to.
+	Method func(reflect.Type) reflect.Value
+}
+
+// An OpKind tells apart the operations that are frequent enough for an engine to call them in a quicker way.
+type OpKind int
+
+// The kinds of operation.
+const (
+	Host  OpKind = iota
+	Enter        // guard.Enter
+	At           // guard.At, given the frame
+	Leave        // guard.Leave, given the frame
+)
 
 // An Engine compiles a unit, and returns its exported functions.
 type Engine func(*Unit) (map[*ssa.Function]reflect.Value, error)
@@ -37,7 +67,10 @@ func (b *builder) units() []*Unit {
 }
 
 func (b *builder) reachable(roots []*ssa.Function) *Unit {
-	u := &Unit{Exported: roots, Addresses: map[*ssa.Global]reflect.Value{}, Ops: map[*ssa.Global]*Op{}, Type: b.Type}
+	u := &Unit{
+		Exported: roots, Addresses: map[*ssa.Global]reflect.Value{}, Ops: map[*ssa.Global]*Op{},
+		Constants: b.Constants, Type: b.Type, Latest: b.linker.table.Registry.Latest,
+	}
 	seen := map[*ssa.Function]bool{}
 	var visit func(ssa.Value)
 	visit = func(v ssa.Value) {

@@ -19,19 +19,9 @@ func helpers() map[string]reflect.Value {
 		"Enter":         reflect.ValueOf(func(site *guard.Site) any { return guard.Enter(site) }),
 		"At":            reflect.ValueOf(func(frame any, site *guard.Site) { guard.At(frame.(*guard.Frame), site) }),
 		"Leave":         reflect.ValueOf(func(frame any) { guard.Leave(frame.(*guard.Frame)) }),
-		"CheckIndex":    reflect.ValueOf(func(i, length int) { checkIndex(i, length) }),
+		"CheckIndex":    reflect.ValueOf(func(i, length int) { link.CheckIndex(i, length) }),
 		"NegativeShift": reflect.ValueOf(func() { panic(guard.RuntimeError("runtime error: negative shift amount")) }),
 	}
-}
-
-// checkIndex returns an index, or panics as compiled code does, by indexing a slice that takes no memory.
-func checkIndex(index any, length int) int {
-	if v := reflect.ValueOf(index); v.CanUint() {
-		_ = make([]struct{}, length)[v.Uint()]
-	}
-	i := link.Integer(index)
-	_ = make([]struct{}, length)[i]
-	return int(i)
 }
 
 // deref returns what a pointer points to, and any other value as it is.
@@ -70,21 +60,19 @@ func operation(instr ssa.Value, to reflect.Type) func([]any) any {
 	case *ssa.IndexAddr:
 		return func(args []any) any {
 			x := deref(args[0])
-			return x.Index(checkIndex(args[1], x.Len())).Addr().Interface()
+			return x.Index(link.CheckIndex(args[1], x.Len())).Addr().Interface()
 		}
 	case *ssa.Index, *ssa.Lookup:
 		return func(args []any) any {
 			x := reflect.ValueOf(args[0])
-			return x.Index(checkIndex(args[1], x.Len())).Interface()
+			return x.Index(link.CheckIndex(args[1], x.Len())).Interface()
 		}
 	case *ssa.Slice:
 		return slicing(instr.Low != nil, instr.High != nil, instr.Max != nil, to)
 	case *ssa.SliceToArrayPointer:
 		return func(args []any) any {
 			x := reflect.ValueOf(args[0])
-			if n := to.Elem().Len(); x.Len() < n {
-				panic(guard.RuntimeError(fmt.Sprintf("runtime error: cannot convert slice with length %d to array or pointer to array with length %d", x.Len(), n)))
-			}
+			link.CheckArray(x.Len(), to.Elem().Len())
 			return x.Convert(to).Interface()
 		}
 	case *ssa.MakeSlice:
@@ -95,7 +83,7 @@ func operation(instr ssa.Value, to reflect.Type) func([]any) any {
 		return func([]any) any { return reflect.MakeMap(to).Interface() }
 	case *ssa.MakeChan:
 		return func(args []any) any {
-			return mirror.Retype(reflect.MakeChan(reflect.ChanOf(reflect.BothDir, to.Elem()), int(link.Integer(args[0]))), to).Interface()
+			return link.MakeChan(to, int(link.Integer(args[0]))).Interface()
 		}
 	}
 	panic(fmt.Sprintf("it has no form for %T", instr))
@@ -116,29 +104,16 @@ func slicing(hasLow, hasHigh, hasMax bool, to reflect.Type) func([]any) any {
 			return args[0]
 		}
 		low, high, limit := bound(hasLow, 0), bound(hasHigh, x.Len()), bound(hasMax, room)
-		// The compiler's order of checks, and its messages.
+		var third any
 		if hasMax {
-			checkBound(limit, room, "[::%d]", "[::%d] with "+measure+" %d")
-			checkBound(high, limit, "[:%d:]", "[:%d:%d]")
-			checkBound(low, high, "[%d::]", "[%d:%d:]")
-		} else {
-			checkBound(high, room, "[:%d]", "[:%d] with "+measure+" %d")
-			checkBound(low, high, "[%d:]", "[%d:%d]")
+			third = limit
 		}
+		link.CheckSlice(low, high, third, room, measure)
 		i, j := int(link.Integer(low)), int(link.Integer(high))
 		if x.Kind() == reflect.String {
 			return x.Slice(i, j).Convert(to).Interface()
 		}
 		return x.Slice3(i, j, int(link.Integer(limit))).Convert(to).Interface()
-	}
-}
-
-func checkBound(bound, most any, ifNegative, ifBeyond string) {
-	const head = "runtime error: slice bounds out of range "
-	if n := link.Integer(bound); n < 0 && reflect.ValueOf(bound).CanInt() {
-		panic(guard.RuntimeError(head + fmt.Sprintf(ifNegative, bound)))
-	} else if n < 0 || n > link.Integer(most) {
-		panic(guard.RuntimeError(head + fmt.Sprintf(ifBeyond, bound, most)))
 	}
 }
 

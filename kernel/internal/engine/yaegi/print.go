@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/gopherscope/gopherscope/kernel/internal/link"
-	"github.com/gopherscope/gopherscope/kernel/internal/mirror"
 	"golang.org/x/tools/go/ssa"
 )
 
@@ -92,7 +91,7 @@ func (w *printer) operand(v ssa.Value) string {
 		if v.Value == nil { // yaegi would take a nil pointer of the host's for a type
 			return w.variable(v.Type())
 		}
-		return w.export(constantValue(v.Value, w.unit.Type(v.Type())))
+		return w.export(link.Constant(v.Value, w.unit.Type(v.Type())))
 	case *ssa.Global:
 		if w.globals[v] == "" {
 			w.globals[v] = w.export(w.unit.Addresses[v])
@@ -121,41 +120,6 @@ func (w *printer) list(values []ssa.Value) string {
 	return strings.Join(names, ", ")
 }
 
-func constantValue(c constant.Value, t reflect.Type) reflect.Value {
-	v := reflect.New(t).Elem()
-	switch {
-	case v.CanInt():
-		n, _ := constant.Int64Val(constant.ToInt(c))
-		v.SetInt(n)
-	case v.CanUint():
-		n, _ := constant.Uint64Val(constant.ToInt(c))
-		v.SetUint(n)
-	case v.CanFloat():
-		v.SetFloat(rounded(c, t.Bits()))
-	case v.CanComplex():
-		v.SetComplex(complex(rounded(constant.Real(c), t.Bits()/2), rounded(constant.Imag(c), t.Bits()/2)))
-	case t.Kind() == reflect.UnsafePointer:
-		return mirror.Retype(constantValue(c, reflect.TypeFor[uintptr]()), t)
-	case t.Kind() == reflect.Bool:
-		v.SetBool(constant.BoolVal(c))
-	case c.Kind() == constant.Int: // a rune converted to a type parameter
-		n, _ := constant.Int64Val(c)
-		v.SetString(string(rune(n)))
-	default:
-		v.SetString(constant.StringVal(c))
-	}
-	return v
-}
-
-func rounded(c constant.Value, bits int) float64 {
-	if bits == 32 {
-		f, _ := constant.Float32Val(constant.ToFloat(c))
-		return float64(f)
-	}
-	f, _ := constant.Float64Val(constant.ToFloat(c))
-	return f
-}
-
 // viaHost gives an instruction the result of an operation.
 func (w *printer) viaHost(v ssa.Value, call func([]any) any, operands ...ssa.Value) {
 	w.assign(v, "%s(%s)", w.typed(call, operands, v.Type()), w.list(operands))
@@ -182,7 +146,7 @@ func (w *printer) instruction(instr ssa.Instruction) {
 	case *ssa.Alloc:
 		w.assign(instr, "new(%s)", w.typeName(instr.Type().Underlying().(*types.Pointer).Elem()))
 	case *ssa.Store:
-		if field, ok := instr.Addr.(*ssa.FieldAddr); !ok || fieldOf(field.X, field.Field).Name() != "_" {
+		if !link.StoresBlank(instr) {
 			w.line("*%s = %s", w.operand(instr.Addr), w.operand(instr.Val))
 		}
 	case *ssa.UnOp:
@@ -275,7 +239,7 @@ func basic(v ssa.Value) types.BasicInfo {
 
 func (w *printer) unary(instr *ssa.UnOp) {
 	switch {
-	case instr.Op == token.MUL && onlyMeasured(instr):
+	case instr.Op == token.MUL && link.OnlyMeasured(instr):
 	case instr.Op == token.MUL:
 		w.assign(instr, "*%s", w.operand(instr.X))
 	case instr.Op == token.NOT && !isPlainBool(instr):
@@ -286,14 +250,6 @@ func (w *printer) unary(instr *ssa.UnOp) {
 	default:
 		w.assign(instr, "%s%s", instr.Op, w.local(instr.X))
 	}
-}
-
-// onlyMeasured reports whether a load is of an array whose constant length is all that a range clause needs.
-// Go does not evaluate that, unless it has a call.
-func onlyMeasured(load *ssa.UnOp) bool {
-	_, isArray := load.Type().Underlying().(*types.Array)
-	_, isCall := load.X.(*ssa.Call)
-	return isArray && !isCall && len(*load.Referrers()) == 0
 }
 
 func isPlainBool(v ssa.Value) bool {
@@ -340,8 +296,4 @@ func (w *printer) indexAddress(instr *ssa.IndexAddr) {
 	x, i := w.local(instr.X), w.local(instr.Index)
 	w.line("if %[2]s < 0 || %[2]s >= len(%[1]s) { h.CheckIndex(%[2]s, len(%[1]s)) }", x, i)
 	w.assign(instr, "&%s[%s]", x, i)
-}
-
-func fieldOf(x ssa.Value, index int) *types.Var {
-	return x.Type().Underlying().(*types.Pointer).Elem().Underlying().(*types.Struct).Field(index)
 }

@@ -1,0 +1,55 @@
+package guard
+
+import (
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+)
+
+// This file looks inside the functions that reflect.MakeFunc returns, so that a call need not go through reflection twice.
+
+// A Body is what a function is made from.
+type Body = func([]reflect.Value) []reflect.Value
+
+// madeFunction mirrors package reflect's makeFuncImpl.
+type madeFunction struct {
+	code uintptr
+	_    [3]uintptr
+	typ  unsafe.Pointer
+	body Body
+}
+
+// A methodValue is the compiler's closure for a method that is bound to a pointer.
+type methodValue struct {
+	code     uintptr
+	receiver unsafe.Pointer
+}
+
+var madeCode = reflect.MakeFunc(reflect.TypeFor[func()](), nil).Pointer()
+
+func made(f unsafe.Pointer) *madeFunction {
+	if f == nil || *(*uintptr)(f) != madeCode {
+		return nil
+	}
+	return (*madeFunction)(f)
+}
+
+// CodeOf returns what all bodies have in common that are values of one method.
+func CodeOf(method Body) uintptr { return reflect.ValueOf(method).Pointer() }
+
+// Receiver takes the pointer that a function value consists of. If the function, or the one behind a [Guard.Callback],
+// was made from a value of the method with this code, it returns that method's receiver, and else nil.
+func Receiver(f unsafe.Pointer, code uintptr) unsafe.Pointer {
+	for m := made(f); m != nil; {
+		body := *(*unsafe.Pointer)(unsafe.Pointer(&m.body))
+		switch *(*uintptr)(body) {
+		case code:
+			return (*methodValue)(body).receiver
+		case callbackCode:
+			m = made(atomic.LoadPointer((*callback)((*methodValue)(body).receiver).place))
+		default:
+			return nil
+		}
+	}
+	return nil
+}
