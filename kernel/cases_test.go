@@ -54,7 +54,7 @@ func readCases(t *testing.T) []notebook {
 }
 
 func TestCases(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine kernel.Engine) {
+	eachPart(t, func(t *testing.T, engine kernel.Engine) {
 		for _, n := range readCases(t) {
 			t.Run(n.Name, func(t *testing.T) { n.check(t, engine) })
 		}

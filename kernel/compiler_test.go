@@ -46,7 +46,7 @@ func TestGeneratedPrograms(t *testing.T) {
 		notebooks[i].Cells = append(append([]string{declarations[0], variables}, declarations[1:]...), statements)
 	}
 	printed := strings.Split(compiled(t, source+"func main() {}"), separator)
-	eachEngine(t, func(t *testing.T, engine kernel.Engine) {
+	eachPart(t, func(t *testing.T, engine kernel.Engine) {
 		for i, n := range notebooks {
 			n.Stdout = printed[i]
 			if !t.Run(fmt.Sprint(i), func(t *testing.T) { n.check(t, engine) }) {
@@ -68,7 +68,7 @@ func TestPrograms(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			eachEngine(t, notebook{Cells: []string{string(source)}, Stdout: compiled(t, string(source))}.check)
+			eachPart(t, notebook{Cells: []string{string(source)}, Stdout: compiled(t, string(source))}.check)
 		})
 	}
 }

@@ -18,6 +18,13 @@ func eachEngine(t *testing.T, test func(t *testing.T, engine kernel.Engine)) {
 	}
 }
 
+// eachPart runs a test on the default engine, and on each part of the engines by itself.
+func eachPart(t *testing.T, test func(t *testing.T, engine kernel.Engine)) {
+	for _, engine := range []kernel.Engine{kernel.Ixgo, kernel.BytecodeAlone, kernel.IxgoAlone, kernel.YaegiAlone} {
+		t.Run(string(engine), func(t *testing.T) { test(t, engine) })
+	}
+}
+
 // eachSession runs a test on a new session of each engine.
 func eachSession(t *testing.T, test func(t *testing.T, s *kernel.Session)) {
 	eachEngine(t, func(t *testing.T, engine kernel.Engine) { test(t, newSession(t, kernel.Options{Engine: engine})) })

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/kernel/internal/engine/bytecode"
 	"github.com/gopherscope/gopherscope/kernel/internal/engine/ixgo"
 	"github.com/gopherscope/gopherscope/kernel/internal/engine/yaegi"
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
@@ -31,7 +32,7 @@ const (
 	Yaegi Engine = "yaegi"
 )
 
-var engines = map[Engine]link.Engine{Ixgo: ixgo.Compile, Yaegi: yaegi.Compile}
+var engines = map[Engine]link.Engine{Ixgo: bytecode.Over(ixgo.Compile), Yaegi: bytecode.Over(yaegi.Compile)}
 
 // Options configure a [Session]. The zero value gives the defaults.
 type Options struct {

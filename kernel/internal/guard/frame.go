@@ -154,6 +154,11 @@ func Alarm(f *Frame) *atomic.Bool {
 // At records that the call has reached a site, and leaves if its cell has been stopped.
 func At(f *Frame, site *Site) {
 	f.site = site
+	Resume(f)
+}
+
+// Resume is [At] for the same site, after other code has run.
+func Resume(f *Frame) {
 	f.goroutine.top = f // compiled code may have recovered from a panic in a callee
 	f.goroutine.poll()
 }

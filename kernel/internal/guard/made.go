@@ -53,3 +53,6 @@ func Receiver(f unsafe.Pointer, code uintptr) unsafe.Pointer {
 	}
 	return nil
 }
+
+// IsCallback reports whether a function value was made from a [Guard.Callback], and so may follow a slot.
+func IsCallback(f unsafe.Pointer) bool { return Receiver(f, callbackCode) != nil }

@@ -4,14 +4,18 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"unsafe"
 )
 
 var mapLocks [61]sync.Mutex
 
 // LockMap locks a map for one operation, and returns the lock.
 // The runtime ends the process when it sees two goroutines in a map, and that cannot be recovered from.
-func LockMap(m reflect.Value) *sync.Mutex {
-	lock := &mapLocks[m.Pointer()%uintptr(len(mapLocks))]
+func LockMap(m reflect.Value) *sync.Mutex { return LockMapAt(m.UnsafePointer()) }
+
+// LockMapAt is [LockMap], given the pointer that the map consists of.
+func LockMapAt(m unsafe.Pointer) *sync.Mutex {
+	lock := &mapLocks[uintptr(m)%uintptr(len(mapLocks))]
 	lock.Lock()
 	return lock
 }

@@ -40,7 +40,9 @@ func (l *lowering) call(instr *ssa.Call) {
 		}
 	}
 	if common.IsInvoke() {
-		l.replaced[instr] = l.op(l.invoker(common.Method), instr.Type(), append([]ssa.Value{common.Value}, common.Args...)...)
+		op := l.invoker(common.Method)
+		op.For = instr
+		l.replaced[instr] = l.op(op, instr.Type(), append([]ssa.Value{common.Value}, common.Args...)...)
 	} else {
 		l.out = append(l.out, instr)
 	}

@@ -16,8 +16,9 @@ import (
 // cannot block, and Ops. They have no defer, go, select, send, range, map or type assertion instructions.
 // An engine may change them, and may find some of them again in the cell's other unit.
 type Unit struct {
-	Functions []*ssa.Function
-	Exported  []*ssa.Function // those that the engine must return as Go functions
+	Functions  []*ssa.Function
+	Exported   []*ssa.Function // those that the engine must return as Go functions
+	Statements bool            // it is the cell's statements, and not what later cells call
 
 	Addresses map[*ssa.Global]reflect.Value // the pointer that each global stands for
 	Ops       map[*ssa.Global]*Op           // the globals that are called
@@ -60,6 +61,7 @@ type Engine func(*Unit) (map[*ssa.Function]reflect.Value, error)
 // is live, and with it all the variables that it uses.
 func (b *builder) units() []*Unit {
 	units := []*Unit{b.reachable([]*ssa.Function{b.entry})}
+	units[0].Statements = true
 	if lasting := slices.DeleteFunc(slices.Clone(b.Exported), func(f *ssa.Function) bool { return f == b.entry }); len(lasting) > 0 {
 		units = append(units, b.reachable(lasting))
 	}
