@@ -25,7 +25,8 @@ type binding interface {
 	launch(c call) error
 	record(event uintptr) error
 
-	load(ptx, entry string, shared int) (function uintptr, err error)
+	load(ptx, entry string, shared int) (module, function uintptr, err error)
+	unload(module uintptr) error
 	newEvent() (uintptr, error)
 	waitEvent(event uintptr) error
 	wait() error

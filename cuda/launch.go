@@ -32,10 +32,10 @@ func Blocks(n, perBlock int) Grid { return Grid{min((n+perBlock-1)/perBlock, max
 
 // A Kernel is a templated function of a .cu file, as package launch describes it.
 type Kernel struct {
-	PTX *string
-	Name string
+	PTX     *string
+	Name    string
 	Threads int
-	Params string // a letter for each template parameter: t for a Type, i for an integer
+	Params  string // a letter for each template parameter: t for a Type, i for an integer
 	Dynamic bool   // it takes dynamic shared memory
 }
 
@@ -84,7 +84,7 @@ func (d *device) function(e entry) uintptr {
 		if e.Dynamic {
 			shared = d.info.SharedMemory
 		}
-		f, err = d.driver.load(onlyEntry(*e.PTX, e.String()), e.String(), shared)
+		_, f, err = d.driver.load(onlyEntry(*e.PTX, e.String()), e.String(), shared)
 		return err
 	})
 	if err != nil {

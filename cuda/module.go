@@ -43,18 +43,7 @@ func (s *Stream) Compile(source, name string, expressions []string, options ...s
 	return m, nil
 }
 
-// Modules returns the number of modules that have been compiled.
-func (s *Stream) Modules() (n int) {
-	for range s.modules.Range {
-		n++
-	}
-	return n
-}
-
-// A Struct is one argument of a kernel that is made of several, each of 8 bytes.
-type Struct []any
-
-// Launch queues the kernel of the given expression. Each argument is a [Buffer], a [Struct], or a uint64 whose low bytes
+// Launch queues the kernel of the given expression. Each argument is a [Buffer], or a uint64 whose low bytes
 // are a number.
 func (m *Module) Launch(expression int, blocks, threads [3]int, shared int, args ...any) {
 	const usualShared = 48 << 10 // more must be asked for
@@ -64,28 +53,16 @@ func (m *Module) Launch(expression int, blocks, threads [3]int, shared int, args
 	}
 	function, loaded := m.functions.Load(key)
 	if !loaded {
-		s.must(func() (err error) { function, err = s.driver.load(m.image, m.Names[expression], key[1]); return err })
+		s.must(func() (err error) { _, function, err = s.driver.load(m.image, m.Names[expression], key[1]); return err })
 		m.functions.Store(key, function)
 	}
-	var words []uint64
-	starts := []int{0}
-	for _, arg := range args {
-		members, ok := arg.(Struct)
-		if !ok {
-			members = Struct{arg}
+	words := make([]uint64, len(args)+1) // the bindings want one pointer at least
+	c := call{function.(uintptr), blocks, threads, shared, make([]unsafe.Pointer, len(words))}
+	for i, arg := range append(args, uint64(0)) {
+		if buffer, ok := arg.(Buffer); ok {
+			arg = uint64(buffer.Address())
 		}
-		for _, member := range members {
-			if buffer, ok := member.(Buffer); ok {
-				member = uint64(buffer.Address())
-			}
-			words = append(words, member.(uint64))
-		}
-		starts = append(starts, len(words))
-	}
-	words = append(words, 0) // the bindings want one pointer at least
-	c := call{function.(uintptr), blocks, threads, shared, make([]unsafe.Pointer, len(starts))}
-	for i, start := range starts {
-		c.args[i] = unsafe.Pointer(&words[start])
+		words[i], c.args[i] = arg.(uint64), unsafe.Pointer(&words[i])
 	}
 	s.must(func() error { return s.driver.launch(c) })
 	runtime.KeepAlive(args)

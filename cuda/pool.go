@@ -69,6 +69,15 @@ func sizeClass(bytes int) int {
 
 // Alloc returns uninitialised device memory. It goes back to the pool when it is freed or found unreachable.
 func (s *Stream) Alloc(bytes int) Buffer {
+	b, err := s.TryAlloc(bytes)
+	if err != nil {
+		s.fail(err)
+	}
+	return b
+}
+
+// TryAlloc is Alloc that returns its failure.
+func (s *Stream) TryAlloc(bytes int) (Buffer, error) {
 	p := &s.pool
 	p.Lock()
 	defer p.Unlock()
@@ -93,7 +102,7 @@ func (s *Stream) Alloc(bytes int) Buffer {
 			bytesize.Format(bytes), bytesize.Format(p.inUse), bytesize.Format(s.unreserved()), bytesize.Format(p.total))
 	}
 	if err != nil {
-		s.fail(err)
+		return Buffer{}, err
 	}
 	if p.poison {
 		s.must(func() error { return s.driver.fill(address, 0xff, min(size, 1<<24)) })
@@ -104,7 +113,7 @@ func (s *Stream) Alloc(bytes int) Buffer {
 	}
 	p.lent[address] = loan{size, weak.Make(owner)}
 	p.inUse += size
-	return Buffer{owner: owner}
+	return Buffer{owner: owner}, nil
 }
 
 func (d *device) makeRoom(size int) {

@@ -39,7 +39,7 @@ type dynamic struct {
 		init, version, deviceGet, deviceName, attribute, retain, setCurrent symbol
 		memInfo, alloc, free, allocHost, upload, download, copy, set        symbol
 		pin, unpin                                                          symbol
-		loadModule, function, setAttribute, launch                          symbol
+		loadModule, unloadModule, function, setAttribute, launch            symbol
 		newStream, waitStream, newEvent, record, waitEvent                  symbol
 		newGraph, addKernel, instantiate, launchGraph, freeGraph, freeExec  symbol
 	}
@@ -64,7 +64,7 @@ func bind(library string) (binding, Info, error) {
 		"cuMemAllocHost_v2": &cu.allocHost, "cuMemcpyHtoDAsync_v2": &cu.upload, "cuMemcpyDtoHAsync_v2": &cu.download,
 		"cuMemcpyDtoDAsync_v2": &cu.copy, "cuMemsetD8Async": &cu.set,
 		"cuMemHostRegister_v2": &cu.pin, "cuMemHostUnregister": &cu.unpin,
-		"cuModuleLoadData": &cu.loadModule, "cuModuleGetFunction": &cu.function,
+		"cuModuleLoadData": &cu.loadModule, "cuModuleUnload": &cu.unloadModule, "cuModuleGetFunction": &cu.function,
 		"cuFuncSetAttribute": &cu.setAttribute, "cuLaunchKernel": &cu.launch,
 		"cuStreamCreate": &cu.newStream, "cuStreamSynchronize": &cu.waitStream,
 		"cuEventCreate": &cu.newEvent, "cuEventRecord": &cu.record, "cuEventSynchronize": &cu.waitEvent,
@@ -163,17 +163,18 @@ func (d *dynamic) launch(c call) error {
 		uintptr(c.shared), d.stream, uintptr(unsafe.Pointer(&c.args[0])), 0)
 }
 
-func (d *dynamic) load(ptx, entry string, shared int) (function uintptr, err error) {
-	var module uintptr
+func (d *dynamic) load(ptx, entry string, shared int) (module, function uintptr, err error) {
 	if err := d.cu.loadModule.call(uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(cString(ptx)))); err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	err = d.cu.function.call(uintptr(unsafe.Pointer(&function)), module, uintptr(unsafe.Pointer(cString(entry))))
 	if err == nil && shared > 0 {
 		err = d.cu.setAttribute.call(function, functionMaxDynamicShared, uintptr(shared))
 	}
-	return function, err
+	return module, function, err
 }
+
+func (d *dynamic) unload(module uintptr) error { return d.cu.unloadModule.call(module) }
 
 func (d *dynamic) newEvent() (event uintptr, err error) {
 	err = d.cu.newEvent.call(uintptr(unsafe.Pointer(&event)), eventDisableTiming)

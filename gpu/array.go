@@ -1,137 +1,108 @@
 package gpu
 
 import (
-	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/gopherscope/gopherscope/gpu/core"
 )
 
-// maxAxes is the size of View's arrays in elementwise.cu.
-const maxAxes = 8
+// An Array is a row-major block of numbers on one device, with up to 8 axes. It never changes.
+type Array core.Array
 
-// An Array is a contiguous, row-major block of numbers on one device, with up to 8 axes. It never changes.
-type Array struct {
-	device *Device
-	dtype  DType
-	shape  []int
-	n      int
-	block  atomic.Pointer[core.Block] // nil after Free
+// A node is an array's values, or the work that gives them. Operations are written on nodes, which need no freeing,
+// and hand out only their result.
+type node = *core.Node
+
+func hand(n node) *Array { return (*Array)(core.Hand(n)) }
+
+func (a *Array) core() *core.Array { return (*core.Array)(a) }
+
+func (a *Array) header() *core.Header {
+	if a == nil || a.core().Header().Device == nil {
+		failf("the array is nil")
+	}
+	return a.core().Header()
 }
 
-func newArray(d *Device, t DType, shape []int, block *core.Block) *Array {
-	a := &Array{device: d, dtype: t, shape: slices.Clone(shape), n: countElements(shape)}
-	a.block.Store(block)
-	return a
-}
-
-func countElements(shape []int) int {
-	if len(shape) > maxAxes {
-		failf("shape %v has more than %d axes", shape, maxAxes)
-	}
-	n, empty := 1, false
-	for _, length := range shape {
-		switch {
-		case length < 0:
-			failf("shape %v has a negative length", shape)
-		case length == 0:
-			empty = true
-		case n > math.MaxInt64>>5/length:
-			failf("shape %v has too many elements", shape)
-		default:
-			n *= length
-		}
-	}
-	if empty {
-		return 0
+func (a *Array) node() node {
+	h := a.header()
+	n := a.core().Node()
+	if n == nil {
+		failf("the %v array of shape %v was used after Free", h.Type, h.Shape)
 	}
 	return n
 }
 
-// empty returns an array with arbitrary contents.
-func (d *Device) empty(t DType, shape ...int) *Array {
-	if d == nil || d.kernels == nil {
-		failf("the device is nil; use gpu.Default, gpu.CPU or gpu.Open")
-	}
-	bytes := countElements(shape) * t.Size()
-	if d.stream != nil {
-		return newArray(d, t, shape, &core.Block{Device: d.stream.Alloc(bytes)})
-	}
-	block, err := core.NewHost(bytes)
+func typeOf(n node) DType { return DType(n.Type) }
+
+// checked returns a shape that is the caller's own, if an array can have it.
+func checked(shape []int) []int {
+	countElements(shape)
+	return slices.Clone(shape)
+}
+
+func countElements(shape []int) int {
+	n, err := core.Elements(shape)
 	if err != nil {
-		failf("%v", err)
+		fail(err)
 	}
-	return newArray(d, t, shape, block)
-}
-
-// wrap returns a CPU array on memory that it does not own.
-func wrap(t DType, shape []int, block *core.Block) *Array {
-	if n := len(block.Host) / t.Size(); n != countElements(shape) {
-		failf("%d elements do not fill shape %v", n, shape)
-	}
-	return newArray(cpu, t, shape, block)
-}
-
-func (a *Array) checkNil() {
-	if a == nil || a.device == nil {
-		failf("the array is nil")
-	}
-}
-
-func (a *Array) memory() *core.Block {
-	a.checkNil()
-	block := a.block.Load()
-	if block == nil {
-		failf("the %v array of shape %v was used after Free", a.dtype, a.shape)
-	}
-	return block
-}
-
-// alias returns an array of its own, to Free, on the same memory.
-func (a *Array) alias(t DType, shape []int) *Array {
-	return newArray(a.device, t, shape, a.memory().Share())
+	return n
 }
 
 // Shape returns the length of each axis, slowest first. It is empty for a single number.
-func (a *Array) Shape() []int { a.checkNil(); return append([]int{}, a.shape...) }
+func (a *Array) Shape() []int { return append([]int{}, a.header().Shape...) }
 
 // Len returns the number of elements.
-func (a *Array) Len() int { a.checkNil(); return a.n }
+func (a *Array) Len() int { return a.header().Len }
 
 // Bytes returns the size of the elements together.
-func (a *Array) Bytes() int { return a.Len() * a.dtype.Size() }
+func (a *Array) Bytes() int { return a.header().Bytes() }
 
 // DType returns the element type.
-func (a *Array) DType() DType { a.checkNil(); return a.dtype }
+func (a *Array) DType() DType { return DType(a.header().Type) }
 
 // Device returns where the array lives.
-func (a *Array) Device() *Device { a.checkNil(); return a.device }
+func (a *Array) Device() *Device { return (*Device)(a.header().Device) }
 
-// Free gives the array's memory back at once; any later use of the array panics. Other arrays are never affected,
-// even those that Reshape, As or To made from it. Freeing nil, or freeing twice, does nothing.
-func (a *Array) Free() {
-	if a == nil {
-		return
+// Compute returns a, once its values are in memory or, on CUDA, queued. Nothing needs it to be right: values are computed
+// when they are read. It makes a failure, or the time that the work takes, happen here.
+func (a *Array) Compute() *Array {
+	a.node()
+	core.Compute(a.core())
+	return a
+}
+
+// Compute is [Array.Compute] for several arrays, which share the passes and the work that they can.
+func Compute(arrays ...*Array) {
+	all := make([]*core.Array, len(arrays))
+	for i, a := range arrays {
+		a.node()
+		all[i] = a.core()
 	}
-	if block := a.block.Swap(nil); block != nil {
-		block.Release()
+	core.Compute(all...)
+}
+
+// Free gives the array's memory back, at once unless pending work has yet to read it; any later use of the array panics.
+// Other arrays are never affected, even those that were made from it. Freeing nil, or freeing twice, does nothing.
+func (a *Array) Free() {
+	if a != nil {
+		a.core().Free()
 	}
 }
 
 // To returns the array on device d. It copies nothing if the array is there already.
 func (a *Array) To(d *Device) *Array {
-	from := a.memory()
-	switch {
-	case d == a.device:
-		return a.alias(a.dtype, a.shape)
-	case a.device == cpu:
-		out := d.empty(a.dtype, a.shape...)
-		d.kernels.write(out, from.Host)
+	switch n := a.node(); {
+	case d == a.Device():
+		return hand(n)
+	case a.Device() == cpu:
+		host := a.core().Block().Host
+		out := d.empty(typeOf(n), n.Shape...)
+		out.core().Write(host)
 		return out
 	case d == cpu:
-		out := d.empty(a.dtype, a.shape...)
-		a.device.kernels.read(out.memory().Host, a)
+		out := d.empty(typeOf(a.Compute().node()), n.Shape...)
+		a.core().Read(out.core().Block().Host, 0)
 		return out
 	}
 	host := a.To(cpu)
@@ -141,41 +112,29 @@ func (a *Array) To(d *Device) *Array {
 
 // As returns the elements converted to type t. Between integer types they wrap, as in Go. Floats become integers by
 // dropping the fraction and saturating, with NaN as 0. A complex array cannot become real: use Real, Imag or Abs.
-func (a *Array) As(t DType) *Array {
-	if a.DType() == t {
-		return a.alias(t, a.shape)
+func (a *Array) As(t DType) *Array { return hand(as(a.node(), t)) }
+
+func as(x node, t DType) node {
+	if t.Size(); typeOf(x) == t {
+		return x
+	} else if typeOf(x).isComplex() && !t.isComplex() {
+		failf("cannot convert %v to %v; use Real, Imag or Abs", x.Type, t)
 	}
-	if a.dtype.isComplex() && !t.isComplex() {
-		failf("cannot convert %v to %v; use Real, Imag or Abs", a.dtype, t)
-	}
-	out := a.device.empty(t, a.shape...)
-	a.device.kernels.copyView(out, a.whole())
-	return out
+	return core.Apply(opAs, core.Type(t), core.Type(t), x.Shape, x)
 }
 
-// consume frees a and returns what f makes of it, for the steps of a chain.
-func (a *Array) consume(f func(*Array) *Array) *Array {
-	defer a.Free()
-	return f(a)
-}
-
-// into is As for an array that is no longer needed.
-func (a *Array) into(t DType) *Array {
-	defer a.Free()
-	return a.As(t)
-}
-
-// axis resolves an axis that may count from the end.
-func (a *Array) axis(axis int) int {
-	a.checkNil()
-	if axis < -len(a.shape) || axis >= len(a.shape) {
-		failf("shape %v has no axis %d", a.shape, axis)
+// axisOf resolves an axis that may count from the end.
+func axisOf(x node, axis int) int {
+	if axis < -len(x.Shape) || axis >= len(x.Shape) {
+		failf("shape %v has no axis %d", x.Shape, axis)
 	}
-	return (axis + len(a.shape)) % len(a.shape)
+	return (axis + len(x.Shape)) % len(x.Shape)
 }
 
-func sameDevice(a, b *Array) {
-	if a.Device() != b.Device() {
-		failf("one array is on %v and another on %v; move one with To", a.device, b.device)
+func sameDevice(a, b node) {
+	if a.Device != b.Device {
+		failf("one array is on %v and another on %v; move one with To", (*Device)(a.Device), (*Device)(b.Device))
 	}
 }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

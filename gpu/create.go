@@ -1,10 +1,10 @@
 package gpu
 
 import (
+	"math"
 	"reflect"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
@@ -32,54 +32,46 @@ func Normal(t DType, seed int, shape ...int) *Array { return Default().Normal(t,
 func FromSlice(data any, shape ...int) *Array { return Default().FromSlice(data, shape...) }
 
 // Zeros is the function [Zeros] on device d.
-func (d *Device) Zeros(t DType, shape ...int) *Array {
-	out := d.empty(t, shape...)
-	d.kernels.zero(out)
-	return out
-}
+func (d *Device) Zeros(t DType, shape ...int) *Array { return d.Full(t, 0, shape...) }
 
 // Full is the function [Full] on device d.
 func (d *Device) Full(t DType, value float64, shape ...int) *Array {
-	return d.filled(t, constantOf([]float64{value}, t), shape...)
+	return hand(full(d.core(), t, value, checked(shape)))
 }
 
-func (d *Device) filled(t DType, constant view, shape ...int) *Array {
-	out := d.empty(t, shape...)
-	d.kernels.copyView(out, constant)
-	return out
-}
-
-// constantOf converts the one element of a slice to type t.
-func constantOf(one any, t DType) view {
-	from, bytes, _ := numeric.Describe(one)
-	return view{constant: wrap(DType(from), nil, &core.Block{Host: bytes}).As(t).memory().Host}
+func full(d *core.Device, t DType, value any, shape []int) node {
+	return core.Move(operandOf(value).on(d, t), shape, nil)
 }
 
 // Arange is the function [Arange] on device d.
-func (d *Device) Arange(t DType, n int) *Array {
-	out := d.empty(Int64, n)
-	d.kernels.generate(launch.SequenceIndex, out, 0)
-	return out.into(t)
+func (d *Device) Arange(t DType, n int) *Array { return hand(as(d.count([]int{n}), t)) }
+
+// count returns each element's place in row-major order, as an int32 if that holds it.
+func (d *Device) count(shape []int) node {
+	n, t := countElements(shape), Int32
+	if n > math.MaxInt32 {
+		t = Int64
+	}
+	return core.Reshape(d.core().Count(t.core(), []int{n}, core.Identity(1)...), slices.Clone(shape))
 }
 
 // Uniform is the function [Uniform] on device d.
 func (d *Device) Uniform(t DType, seed int, shape ...int) *Array {
-	return d.random(launch.SequenceUniform, t, seed, shape)
+	return d.random(opUniform, 1, t, seed, shape)
 }
 
 // Normal is the function [Normal] on device d.
 func (d *Device) Normal(t DType, seed int, shape ...int) *Array {
-	return d.random(launch.SequenceNormal, t, seed, shape)
+	return d.random(opNormal, 2, t, seed, shape)
 }
 
-func (d *Device) random(kind launch.Sequence, t DType, seed int, shape []int) *Array {
+func (d *Device) random(op *core.Operation, kind uint64, t DType, seed int, shape []int) *Array {
 	if t != Float32 && t != Float64 {
 		failf("random numbers are float32 or float64, not %v", t)
 	}
-	out := d.empty(t, shape...)
-	// Mixing the seed keeps the streams of neighbouring seeds, and of the two kinds, apart.
-	d.kernels.generate(kind, out, splitmix.At(uint64(seed), uint64(kind)))
-	return out
+	// Mixing the seed keeps the streams of neighbouring seeds, and of the kinds, apart.
+	places, key := d.count(shape), d.core().Scalar(Uint64.core(), [2]uint64{splitmix.At(uint64(seed), kind)})
+	return hand(core.Apply(op, t.core(), Uint64.core(), places.Shape, key, places))
 }
 
 // FromSlice is the function [FromSlice] on device d.
@@ -96,7 +88,7 @@ func (d *Device) FromSlice(data any, shape ...int) *Array {
 		failf("%d elements do not fill shape %v", n, shape)
 	}
 	out := d.empty(DType(t), shape...)
-	d.kernels.write(out, bytes)
+	out.core().Write(bytes)
 	return out
 }
 
@@ -107,7 +99,7 @@ func flatten(data any) (flat any, shape []int) {
 		return nil, nil
 	}
 	level, element := []reflect.Value{reflect.ValueOf(data)}, reflect.TypeOf(data).Elem()
-	for ; len(shape) <= maxAxes; element = element.Elem() {
+	for ; len(shape) <= core.MostAxes; element = element.Elem() {
 		length := 0
 		if len(level) > 0 {
 			length = level[0].Len()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -15,13 +16,27 @@ import (
 )
 
 // A Device is where arrays live and compute: the CPU, or one NVIDIA GPU. Any goroutine may use it.
-type Device struct {
-	stream  *cuda.Stream // nil for the CPU
-	kernels kernels
+type Device core.Device
+
+func fail(err error) { failf("%v", err) }
+
+func (d *Device) core() *core.Device {
+	if d == nil || !(*core.Device)(d).Opened() {
+		failf("the device is nil; use gpu.Default, gpu.CPU or gpu.Open")
+	}
+	return (*core.Device)(d)
+}
+
+// stream returns nil for the CPU.
+func (d *Device) stream() *cuda.Stream { return (*core.Device)(d).Stream() }
+
+// empty returns an array with arbitrary contents.
+func (d *Device) empty(t DType, shape ...int) *Array {
+	return (*Array)(d.core().Empty(t.core(), slices.Clone(shape)))
 }
 
 var (
-	cpu           = &Device{kernels: cpuKernels{}}
+	cpu           = (*Device)(core.NewDevice(nil, fail))
 	defaultDevice atomic.Pointer[Device]
 	opened        struct {
 		sync.Mutex
@@ -56,14 +71,14 @@ func openCUDA() (*Device, error) {
 	if d := opened.byLibrary[library]; d != nil {
 		return d, nil
 	}
-	stream, err := cuda.Open(library, func(err error) { failf("%v", err) })
+	stream, err := cuda.Open(library, fail)
 	if err != nil {
 		return nil, fmt.Errorf("gpu: cannot use cuda: %w", err)
 	}
 	if opened.byLibrary == nil {
 		opened.byLibrary = map[string]*Device{}
 	}
-	d := &Device{stream, cudaKernels{stream}}
+	d := (*Device)(core.NewDevice(stream, fail))
 	opened.byLibrary[library] = d
 	return d, nil
 }
@@ -86,7 +101,7 @@ func SetDefault(d *Device) { defaultDevice.Store(d) }
 
 // Kind returns "cpu" or "cuda".
 func (d *Device) Kind() string {
-	if d.stream == nil {
+	if d.stream() == nil {
 		return "cpu"
 	}
 	return "cuda"
@@ -94,18 +109,15 @@ func (d *Device) Kind() string {
 
 // String returns the kind and the hardware, such as "cuda (NVIDIA H100 80GB HBM3)".
 func (d *Device) String() string {
-	if d.stream == nil {
+	if d.stream() == nil {
 		return fmt.Sprintf("cpu (%s, %d threads)", runtime.GOARCH, parallel.Workers())
 	}
-	return "cuda (" + d.stream.Info().Name + ")"
+	return "cuda (" + d.stream().Info().Name + ")"
 }
 
-// Wait returns when all work queued on the device is done. It is needed only for timing.
-func (d *Device) Wait() {
-	if d.stream != nil {
-		d.stream.Wait()
-	}
-}
+// Wait returns when all work that has been asked of the device is done, even that whose result nothing has read.
+// It is needed only for timing.
+func (d *Device) Wait() { d.core().Wait() }
 
 // Memory is the state of a device's memory, in bytes.
 type Memory struct {
@@ -121,8 +133,9 @@ func (m Memory) String() string {
 
 // Memory collects unreachable arrays and returns what is left.
 func (d *Device) Memory() (m Memory) {
-	if d.stream != nil {
-		m.InUse, m.Reserved, m.Total = d.stream.Memory()
+	core.Flush()
+	if d.stream() != nil {
+		m.InUse, m.Reserved, m.Total = d.stream().Memory()
 		return m
 	}
 	var stats runtime.MemStats
@@ -130,23 +143,4 @@ func (d *Device) Memory() (m Memory) {
 	runtime.ReadMemStats(&stats)
 	_, total := core.HostMemory()
 	return Memory{int(stats.HeapAlloc), int(stats.HeapSys - stats.HeapReleased), total}
-}
-
-func init() {
-	core.BlockOf = func(a any) *core.Block { return a.(*Array).memory() }
-	core.StreamOf = func(d any) *cuda.Stream { return d.(*Device).stream }
-	core.NewArray = func(d any, t int, shape []int, block *core.Block) any {
-		if block == nil {
-			return d.(*Device).empty(DType(t), shape...)
-		}
-		return wrap(DType(t), shape, block)
-	}
-	core.Percentiles, core.ApplyInBrick = percentiles, applyInBrick
-	core.Tidy = func() {
-		opened.Lock()
-		defer opened.Unlock()
-		for _, d := range opened.byLibrary {
-			d.stream.Tidy()
-		}
-	}
 }

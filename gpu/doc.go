@@ -1,8 +1,14 @@
 // Package gpu provides n-dimensional arrays that live on a GPU or on the CPU, and compute where they live.
 //
-// An [Array] is contiguous and row-major, and never changes: each operation returns a new one, so a cell can be run
+// An [Array] is row-major, and never changes: each operation returns a new one, so a cell can be run
 // twice. New arrays are made on the [Default] device, which is CUDA where the driver loads. Operations on CUDA are
 // queued and return at once; reading a result waits for it. Mixing devices panics: move an array with [Array.To].
+//
+// # Fusion
+//
+// A call checks its arguments at once, and its values are computed when something needs them. By then the operations that
+// lead to them are known, and are compiled into a few passes over memory, often one. That never changes a bit of a
+// result. [Explain] shows the passes.
 //
 // # Element types
 //

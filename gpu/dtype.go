@@ -3,6 +3,7 @@ package gpu
 import (
 	"fmt"
 
+	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
@@ -38,7 +39,12 @@ func (t DType) Size() int {
 	if !t.valid() {
 		failf("%v is not an element type", t)
 	}
-	return int(numeric.Types[t].Size())
+	return core.Type(t).Size()
+}
+
+func (t DType) core() core.Type {
+	t.Size()
+	return core.Type(t)
 }
 
 func (t DType) valid() bool     { return t >= Int8 && t <= Complex128 }
@@ -90,11 +96,6 @@ func (t DType) part() DType {
 
 // complexOf returns the complex type that holds t.
 func (t DType) complexOf() DType { return t.inexact().part() + (Complex64 - Float32) }
-
-// bits returns the type that kernels use to move elements of t unread.
-func (t DType) bits() DType {
-	return map[int]DType{1: Uint8, 2: Uint16, 4: Uint32, 8: Uint64, 16: Complex128}[t.Size()]
-}
 
 // widen returns the type that arithmetic between arrays of a and b is done in.
 func widen(a, b DType) DType {

@@ -5,6 +5,9 @@ import (
 	"image/color"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/gpu/core"
 )
 
 // FromImage returns a picture on the default device: (rows, columns) if it is grey, (rows, columns, 3) for red, green
@@ -25,16 +28,18 @@ func FromImage(picture image.Image) *Array {
 			samples, opaque = append(samples, c.R, c.G, c.B, c.A), opaque && c.A == 0xffff
 		}
 	}
-	a := FromSlice(samples, bounds.Dy(), bounds.Dx(), 4)
+	all := FromSlice(samples, bounds.Dy(), bounds.Dx(), 4)
+	defer all.Free()
+	x := all.node()
 	if model == color.GrayModel || model == color.Gray16Model {
-		a = a.consume(func(a *Array) *Array { return a.Index(2, 0) })
+		x = indexed(x, 2, 0)
 	} else if opaque {
-		a = a.consume(func(a *Array) *Array { return a.Slice(2, 0, 3) })
+		x = along(x, 2, 3, ir.Line(0, 1))
 	}
-	if model == color.Gray16Model || model == color.RGBA64Model || model == color.NRGBA64Model {
-		return a
+	if model != color.Gray16Model && model != color.RGBA64Model && model != color.NRGBA64Model {
+		x = as(binary(opDiv, x, 256), Uint8)
 	}
-	return a.consume(func(a *Array) *Array { return a.Div(256) }).into(Uint8)
+	return hand(x).Compute()
 }
 
 // straight returns a colour apart from its alpha. Going through RGBA would lose the colour of what is transparent.
@@ -48,29 +53,28 @@ func straight(c color.Color) color.NRGBA64 {
 // ToImage undoes [FromImage]. The array is uint8 or uint16, and is not scaled: to look at other values, use package show.
 func (a *Array) ToImage() image.Image {
 	shape := append(a.Shape(), 1)
-	if a.dtype != Uint8 && a.dtype != Uint16 {
-		failf("ToImage wants uint8 or uint16, have %v; scale it and use As(gpu.Uint8)", a.dtype)
+	if a.DType() != Uint8 && a.DType() != Uint16 {
+		failf("ToImage wants uint8 or uint16, have %v; scale it and use As(gpu.Uint8)", a.DType())
 	}
-	if rank := len(a.shape); rank != 2 && rank != 3 || shape[2] != 1 && shape[2] != 3 && shape[2] != 4 {
-		failf("ToImage wants (rows, columns), or 3 or 4 channels after them, have shape %v", a.shape)
+	if rank := len(a.Shape()); rank != 2 && rank != 3 || shape[2] != 1 && shape[2] != 3 && shape[2] != 4 {
+		failf("ToImage wants (rows, columns), or 3 or 4 channels after them, have shape %v", a.Shape())
 	}
-	pixels := a.Reshape(a.shape[0]*a.shape[1], shape[2])
+	pixels := core.Reshape(a.node(), []int{shape[0] * shape[1], shape[2], 1})
 	if shape[2] == 3 {
-		alpha := a.device.Full(a.dtype, 0xffff, pixels.shape[0], 1)
-		defer alpha.Free()
-		pixels = pixels.consume(func(rgb *Array) *Array { return Concat(1, rgb, alpha) })
+		pixels = concat(1, pixels, full(pixels.Device, a.DType(), 0xffff, []int{pixels.Shape[0], 1, 1}))
 	}
-	defer pixels.Free()
-	// Go's pictures keep the high byte first.
-	bytes := pixels.alias(Uint8, []int{pixels.n, a.dtype.Size()}).consume(func(b *Array) *Array { return b.Flip(1) })
+	if a.DType() == Uint16 { // Go's pictures keep the high byte first
+		pixels = concat(2, as(binary(opDiv, pixels, 256), Uint8), as(pixels, Uint8))
+	}
+	bytes := hand(pixels)
 	defer bytes.Free()
-	pix, stride, bounds := bytes.ToSlice().([]uint8), shape[1]*pixels.shape[1]*a.dtype.Size(), image.Rect(0, 0, shape[1], shape[0])
+	pix, stride, bounds := bytes.ToSlice().([]uint8), shape[1]*pixels.Shape[1]*pixels.Shape[2], image.Rect(0, 0, shape[1], shape[0])
 	switch grey := shape[2] == 1; {
-	case grey && a.dtype == Uint8:
+	case grey && a.DType() == Uint8:
 		return &image.Gray{Pix: pix, Stride: stride, Rect: bounds}
 	case grey:
 		return &image.Gray16{Pix: pix, Stride: stride, Rect: bounds}
-	case a.dtype == Uint8:
+	case a.DType() == Uint8:
 		return &image.NRGBA{Pix: pix, Stride: stride, Rect: bounds}
 	}
 	return &image.NRGBA64{Pix: pix, Stride: stride, Rect: bounds}
@@ -94,8 +98,8 @@ func FromMatrix(m mat.Matrix) *Array {
 
 // ToMatrix returns a real array with two axes as a gonum matrix, or one with a single axis as a column.
 func (a *Array) ToMatrix() *mat.Dense {
-	if rank := len(a.Shape()); rank < 1 || rank > 2 || a.n == 0 {
-		failf("ToMatrix wants one or two axes and some elements, have shape %v", a.shape)
+	if rank := len(a.Shape()); rank < 1 || rank > 2 || a.Len() == 0 {
+		failf("ToMatrix wants one or two axes and some elements, have shape %v", a.Shape())
 	}
-	return mat.NewDense(a.shape[0], a.n/a.shape[0], a.Float64s())
+	return mat.NewDense(a.Shape()[0], a.Len()/a.Shape()[0], a.Float64s())
 }

@@ -2,23 +2,30 @@ package gpu
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
 )
 
-// callCompiled adds to a program the call of a compiled function, for each element.
-func (f function) callCompiled(b *ir.Builder, args []ir.Operand, grids []*grid) (results []*ir.Value) {
+// A compiledCall is what a compiled function reads beside single numbers.
+type compiledCall struct {
+	grids []*grid
+	lines []*Array // for each parameter that is a slice, whose operand is where its line starts
+}
+
+// write adds to a program the call of f for each element.
+func (c compiledCall) write(b *ir.Builder, f *function, args []ir.Operand) (results []*ir.Value) {
 	var reads []*ir.Value
 	for _, arg := range args {
 		reads = append(reads, arg.Parts...)
 	}
-	for _, t := range f.result {
+	for _, t := range slices.Concat(f.results...) {
 		results = append(results, b.Variable(t))
 	}
-	run := f.reflecting(grids)
+	run := c.reflecting(f)
 	for _, try := range directForms {
-		if direct := try(f.Interface(), grids); direct != nil {
+		if direct := try(f.Interface(), c.grids); direct != nil {
 			run = direct
 		}
 	}
@@ -82,34 +89,62 @@ func (p *Point) advance() {
 	}
 }
 
-func (f function) reflecting(grids []*grid) ir.Native {
-	// exchange copies lane i of some operands to a value's parts, or back, and returns the other operands.
-	exchange := func(v reflect.Value, parts []ir.Type, operands []unsafe.Pointer, i int, back bool) []unsafe.Pointer {
-		for k, t := range parts {
-			to, from := unsafe.Add(v.Addr().UnsafePointer(), k*t.Size()), unsafe.Add(operands[k], i*t.Size())
-			if back {
-				to, from = from, to
-			}
-			copy(unsafe.Slice((*byte)(to), t.Size()), unsafe.Slice((*byte)(from), t.Size()))
-		}
-		return operands[len(parts):]
+// exchange copies lane i of some operands to a number or an array of them, or back, and returns the other operands.
+func exchange(v reflect.Value, operands []unsafe.Pointer, i int, back bool) []unsafe.Pointer {
+	t := v.Type()
+	if t.Kind() == reflect.Array {
+		t = t.Elem()
 	}
-	return func(operands []unsafe.Pointer, first int, active []uint8) {
-		args, result, p := make([]reflect.Value, len(f.params)), reflect.New(f.Type().Out(0)).Elem(), firstPoint(grids, first)
-		for k := range args {
-			args[k] = reflect.New(f.Type().In(k)).Elem()
+	parts, _ := ir.PartsOf(t)
+	for part := range slices.Chunk(unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size()), parts[0].Size()) {
+		if lane := unsafe.Slice((*byte)(unsafe.Add(operands[0], i*len(part))), len(part)); back {
+			copy(lane, part)
+		} else {
+			copy(part, lane)
 		}
+		operands = operands[1:]
+	}
+	return operands
+}
+
+func (c compiledCall) reflecting(f *function) ir.Native {
+	return func(operands []unsafe.Pointer, first int, active []uint8) {
+		var args, results []reflect.Value
+		for t := range f.Type().Ins() {
+			args = append(args, reflect.New(t).Elem())
+		}
+		for t := range f.Type().Outs() {
+			results = append(results, reflect.New(t).Elem())
+		}
+		p := firstPoint(c.grids, first)
 		for i, on := range active {
-			rest := operands
+			rest, lines := operands, c.lines
 			for k, arg := range args {
-				if rest = exchange(arg, f.params[k], rest, i, false); grids != nil {
-					*(*Point)(arg.Addr().UnsafePointer()) = p.in(grids[k])
+				switch {
+				case c.grids != nil:
+					arg.Set(reflect.ValueOf(p.in(c.grids[k])))
+				case f.lines[k]:
+					copyLine(arg, lines[0], *(*int)(unsafe.Add(rest[0], 8*i)))
+					rest, lines = rest[1:], lines[1:]
+				default:
+					rest = exchange(arg, rest, i, false)
 				}
 			}
-			if p.advance(); on != 0 {
-				result.Set(f.Call(args)[0])
-				exchange(result, f.result, rest, i, true)
+			if p.advance(); on == 0 {
+				continue
+			}
+			for k, result := range f.Call(args) {
+				results[k].Set(result)
+				rest = exchange(results[k], rest, i, true)
 			}
 		}
 	}
+}
+
+// copyLine gives a slice its own copy of the line of an array that starts at an element.
+func copyLine(slice reflect.Value, a *Array, start int) {
+	h := a.header()
+	n := h.Shape[len(h.Shape)-1]
+	slice.Set(reflect.MakeSlice(slice.Type(), n, n))
+	a.core().Read(unsafe.Slice((*byte)(slice.UnsafePointer()), n*h.Type.Size()), start*h.Type.Size())
 }

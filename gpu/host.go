@@ -4,20 +4,25 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"unsafe"
 
+	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // ToSlice returns a copy of the elements, in row-major order, as a slice of their own type: a []uint8 for Uint8.
 func (a *Array) ToSlice() any {
-	a.memory()
-	host := cpu.empty(a.dtype, a.n) // not freed: the caller keeps its memory
-	bytes := host.memory().Host
-	a.device.kernels.read(bytes, a)
-	if a.n == 0 {
-		return reflect.MakeSlice(reflect.SliceOf(numeric.Types[a.dtype]), 0, 0).Interface()
+	x, t := a.Compute().node(), numeric.Types[a.DType()]
+	if x.Len == 0 {
+		return reflect.MakeSlice(reflect.SliceOf(t), 0, 0).Interface()
 	}
-	return reflect.SliceAt(numeric.Types[a.dtype], reflect.ValueOf(bytes).UnsafePointer(), a.n).Interface()
+	host, err := core.NewHost(x.Bytes())
+	if err != nil {
+		fail(err)
+	}
+	a.core().Read(host.Host, 0)
+	return reflect.SliceAt(t, unsafe.Pointer(&host.Host[0]), x.Len).Interface()
 }
 
 func sliceAs[T any](a *Array, t DType) []T {
@@ -41,24 +46,31 @@ func (a *Array) Ints() []int { return numeric.Cast[int](sliceAs[int64](a, Int64)
 // Item returns the only element of a real array.
 func (a *Array) Item() float64 {
 	if a.Len() != 1 {
-		failf("Item wants one element, have shape %v", a.shape)
+		failf("Item wants one element, have shape %v", a.Shape())
 	}
-	return a.To(cpu).Float64s()[0]
+	return a.element(0)
+}
+
+// element returns one of a real array's, by its place in row-major order.
+func (a *Array) element(i int) float64 {
+	x := a.node()
+	as(x, Float64) // it says what to do with a complex array
+	v := reflect.New(numeric.Types[x.Type])
+	a.core().Read(unsafe.Slice((*byte)(v.UnsafePointer()), x.Type.Size()), i*x.Type.Size())
+	return v.Elem().Convert(numeric.Types[Float64]).Float()
 }
 
 // At returns the element of a real array at an index for each axis. On CUDA each call waits for the device:
 // to read many elements, use Float64s.
 func (a *Array) At(index ...int) float64 {
-	if len(index) != len(a.Shape()) {
-		failf("At wants %d indices for shape %v, have %d", len(a.shape), a.shape, len(index))
+	x, offset := a.node(), 0
+	if len(index) != len(x.Shape) {
+		failf("At wants %d indices for shape %v, have %d", len(x.Shape), x.Shape, len(index))
 	}
-	offset := 0
 	for axis, i := range index {
-		offset = offset*a.shape[axis] + a.position(axis, i)
+		offset = offset*x.Shape[axis] + position(x, axis, i)
 	}
-	one := a.gather(offset, nil, nil)
-	defer one.Free()
-	return one.Item()
+	return a.element(offset)
 }
 
 // Arrays of more than printedElements print only the first and last printedEnds along each axis.
@@ -70,44 +82,43 @@ const (
 // String returns a single number as Go prints it, and otherwise the type, shape and device, then the elements.
 // A large array shows only its corners.
 func (a *Array) String() string {
-	if a == nil || a.device == nil {
+	if a == nil || a.core().Header().Device == nil {
 		return "nil array"
 	}
-	heading := fmt.Sprintf("%v %v on %s", a.dtype, a.shape, a.device.Kind())
+	x, shape := a.core().Node(), a.Shape()
+	heading := fmt.Sprintf("%v %v on %s", a.DType(), shape, a.Device().Kind())
 	switch {
-	case a.block.Load() == nil:
+	case x == nil:
 		return heading + " (freed)"
-	case len(a.shape) == 0:
+	case len(shape) == 0:
 		return fmt.Sprint(reflect.ValueOf(a.ToSlice()).Index(0))
-	case a.n == 0:
+	case x.Len == 0:
 		return heading
 	}
-	corners := a.alias(a.dtype, a.shape)
-	for axis, n := range a.shape {
-		if a.n > printedElements && n > 2*printedEnds {
-			ends := a.device.FromSlice([]int{0, 1, 2, -3, -2, -1})
-			corners = corners.consume(func(c *Array) *Array { return c.Take(axis, ends) })
-			ends.Free()
+	for axis, n := range shape {
+		if a.Len() > printedElements && n > 2*printedEnds {
+			x = along(x, axis, 2*printedEnds, ir.Path{{Stride: 1}, {From: printedEnds, Base: n - 2*printedEnds, Stride: 1}})
 		}
 	}
-	defer corners.Free()
-	if corners.n > 3*printedElements {
+	if x.Len > 3*printedElements {
 		return heading
 	}
+	corners := hand(x)
+	defer corners.Free()
 	values := reflect.ValueOf(corners.ToSlice())
-	texts, width := make([]string, corners.n), 0
+	texts, width := make([]string, x.Len), 0
 	for i := range texts {
-		if texts[i] = fmt.Sprint(values.Index(i)); !a.dtype.isInteger() {
+		if texts[i] = fmt.Sprint(values.Index(i)); !a.DType().isInteger() {
 			texts[i] = fmt.Sprintf("%.6g", values.Index(i).Interface())
 		}
 		width = max(width, len(texts[i]))
 	}
 	for i := range texts {
-		if len(a.shape) > 1 {
+		if len(shape) > 1 {
 			texts[i] = fmt.Sprintf("%*s", width, texts[i])
 		}
 	}
-	return heading + "\n" + bracket(texts, corners.shape, a.shape, 1)
+	return heading + "\n" + bracket(texts, x.Shape, shape, 1)
 }
 
 // bracket nests the texts of the shown elements, with dots where the full shape has more.

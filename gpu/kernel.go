@@ -40,13 +40,13 @@ type Kernel struct {
 // The kernel's parameters must be numbers, and pointers to numbers, float2 or double2.
 func Compile(source, name string) (*Kernel, error) {
 	d, err := Open("cuda")
-	if Default().stream != nil {
+	if Default().stream() != nil {
 		d, err = Default(), nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	kernels, err := cudac.Compile(d.stream, source)
+	kernels, err := cudac.Compile(d.stream(), source)
 	if err != nil {
 		return nil, fmt.Errorf("gpu: %w", err)
 	}
@@ -84,23 +84,23 @@ func (k *Kernel) Run(l Launch, args ...any) (written []*Array) {
 		switch {
 		case !ok:
 			failf("%s wants an array for %s, have %T", name, p.Name, args[i])
-		case a.DType() != t || a.device != k.device:
-			failf("%s wants a %v array on cuda for %s, have %v on %s; use As or To", name, t, p.Name, a.dtype, a.device.Kind())
+		case a.DType() != t || a.Device() != k.device:
+			failf("%s wants a %v array on cuda for %s, have %v on %s; use As or To", name, t, p.Name, a.DType(), a.Device().Kind())
 		case p.Written:
-			own := k.device.empty(t, a.shape...)
-			k.device.stream.Copy(own.memory().Device, a.memory().Device, a.Bytes())
+			own := k.device.empty(t, a.Shape()...)
+			k.device.stream().Copy(own.core().Block().Device, a.core().Block().Device, a.Bytes())
 			a, written = own, append(written, own)
 		}
-		words[i] = a.memory().Device
+		words[i] = a.core().Block().Device
 	}
 	k.kernel.Launch(l.Blocks, l.Threads, l.Shared, words...)
-	k.device.Wait()
+	k.device.stream().Wait()
 	return written
 }
 
 func (k *Kernel) check(l *Launch) {
 	const mostThreads, mostDeep, mostBlocks = 1024, 64, 65535
-	ok := l.Shared >= 0 && l.Shared <= k.device.stream.Info().SharedMemory
+	ok := l.Shared >= 0 && l.Shared <= k.device.stream().Info().SharedMemory
 	for axis, most := range []int{math.MaxInt32, mostBlocks, mostBlocks} {
 		ok = ok && l.Blocks[axis] >= 0 && l.Blocks[axis] <= most && l.Threads[axis] >= 0 && l.Threads[axis] <= mostThreads
 	}
@@ -110,7 +110,7 @@ func (k *Kernel) check(l *Launch) {
 	}
 	if !ok || l.Threads[0]*l.Threads[1]*l.Threads[2] > mostThreads || l.Threads[2] > mostDeep {
 		failf("%s cannot run as %+v: the limits are %d threads in a block and %d along its z, %d blocks along y and z, and %d shared bytes",
-			k.kernel.Name, given, mostThreads, mostDeep, mostBlocks, k.device.stream.Info().SharedMemory)
+			k.kernel.Name, given, mostThreads, mostDeep, mostBlocks, k.device.stream().Info().SharedMemory)
 	}
 }
 
@@ -118,7 +118,7 @@ func scalarBits(arg any, p cudac.Param, kernel string) uint64 {
 	v, t := reflect.ValueOf(arg), DType(p.Type)
 	switch {
 	case p.Bool && v.Kind() == reflect.Bool:
-		return uint64(bit(v.Bool()))
+		return ir.AppendBits(nil, v)[0]
 	case p.Bool:
 		failf("%s wants a bool for %s, have %T", kernel, p.Name, arg)
 	case t.isInteger() && (v.CanInt() || v.CanUint()) && (t == Uint64 && v.CanUint() || operandOf(arg).fits(t)),

@@ -1,109 +1,90 @@
 package gpu
 
-import "github.com/gopherscope/gopherscope/cuda/launch"
-
 // Neg returns -a.
-func (a *Array) Neg() *Array { return a.unary(launch.OpNeg, a.DType().computed()) }
+func (a *Array) Neg() *Array { return hand(unary(opNeg, a.node())) }
 
 // Abs returns the absolute values; for a complex array, the real magnitudes.
-func (a *Array) Abs() *Array {
-	if a.DType().isComplex() {
-		return a.polar(launch.OpAbs)
-	}
-	return a.unary(launch.OpAbs, a.dtype.computed())
-}
+func (a *Array) Abs() *Array { return hand(unary(opAbs, a.node())) }
 
 // Sign returns -1, 0 or 1 by the sign of each element. NaN stays NaN.
-func (a *Array) Sign() *Array { return a.unary(launch.OpSign, a.DType().computed()) }
+func (a *Array) Sign() *Array { return hand(unary(opSign, a.node())) }
 
 // Floor returns the elements rounded down.
-func (a *Array) Floor() *Array { return a.unary(launch.OpFloor, a.DType().computed()) }
+func (a *Array) Floor() *Array { return hand(unary(opFloor, a.node())) }
 
 // Ceil returns the elements rounded up.
-func (a *Array) Ceil() *Array { return a.unary(launch.OpCeil, a.DType().computed()) }
+func (a *Array) Ceil() *Array { return hand(unary(opCeil, a.node())) }
 
 // Round returns the elements rounded to the nearest whole number, and halves to the even one.
-func (a *Array) Round() *Array { return a.unary(launch.OpRound, a.DType().computed()) }
+func (a *Array) Round() *Array { return hand(unary(opRound, a.node())) }
 
 // Sqrt returns the square roots. That of a negative real number is NaN.
-func (a *Array) Sqrt() *Array { return a.unary(launch.OpSqrt, a.DType().inexact()) }
+func (a *Array) Sqrt() *Array { return hand(unary(opSqrt, a.node())) }
 
 // Exp returns e to the power of each element.
-func (a *Array) Exp() *Array { return a.unary(launch.OpExp, a.DType().inexact()) }
+func (a *Array) Exp() *Array { return hand(unary(opExp, a.node())) }
 
 // Log returns the natural logarithms.
-func (a *Array) Log() *Array { return a.unary(launch.OpLog, a.DType().inexact()) }
+func (a *Array) Log() *Array { return hand(unary(opLog, a.node())) }
 
 // Log10 returns the decimal logarithms.
-func (a *Array) Log10() *Array { return a.unary(launch.OpLog10, a.DType().inexact()) }
+func (a *Array) Log10() *Array { return hand(unary(opLog10, a.node())) }
 
 // Sin returns the sines of angles in radians.
-func (a *Array) Sin() *Array { return a.unary(launch.OpSin, a.DType().inexact()) }
+func (a *Array) Sin() *Array { return hand(unary(opSin, a.node())) }
 
 // Cos returns the cosines of angles in radians.
-func (a *Array) Cos() *Array { return a.unary(launch.OpCos, a.DType().inexact()) }
+func (a *Array) Cos() *Array { return hand(unary(opCos, a.node())) }
 
 // Tan returns the tangents of angles in radians.
-func (a *Array) Tan() *Array { return a.unary(launch.OpTan, a.DType().inexact()) }
+func (a *Array) Tan() *Array { return hand(unary(opTan, a.node())) }
 
 // Asin returns the arcsines in radians.
-func (a *Array) Asin() *Array { return a.unary(launch.OpAsin, a.DType().inexact()) }
+func (a *Array) Asin() *Array { return hand(unary(opAsin, a.node())) }
 
 // Acos returns the arccosines in radians.
-func (a *Array) Acos() *Array { return a.unary(launch.OpAcos, a.DType().inexact()) }
+func (a *Array) Acos() *Array { return hand(unary(opAcos, a.node())) }
 
 // Atan returns the arctangents in radians.
-func (a *Array) Atan() *Array { return a.unary(launch.OpAtan, a.DType().inexact()) }
+func (a *Array) Atan() *Array { return hand(unary(opAtan, a.node())) }
 
 // Tanh returns the hyperbolic tangents.
-func (a *Array) Tanh() *Array { return a.unary(launch.OpTanh, a.DType().inexact()) }
+func (a *Array) Tanh() *Array { return hand(unary(opTanh, a.node())) }
 
 // Conj returns the complex conjugates. A real array is returned as it is.
 func (a *Array) Conj() *Array {
 	if !a.DType().isComplex() {
-		return a.As(a.dtype)
+		return hand(a.node())
 	}
-	return a.unary(launch.OpConj, a.dtype)
+	return hand(unary(opConj, a.node()))
 }
 
 // Real returns the real parts.
-func (a *Array) Real() *Array {
-	if !a.DType().isComplex() {
-		return a.As(a.dtype)
+func (a *Array) Real() *Array { return hand(realOf(a.node())) }
+
+func realOf(x node) node {
+	if !typeOf(x).isComplex() {
+		return x
 	}
-	return a.part(0)
+	return unary(opReal, x)
 }
 
 // Imag returns the imaginary parts: zeros for a real array.
 func (a *Array) Imag() *Array {
-	if !a.DType().isComplex() {
-		return a.device.Zeros(a.dtype, a.shape...)
+	x := a.node()
+	if !typeOf(x).isComplex() {
+		return hand(full(x.Device, typeOf(x), 0, x.Shape))
 	}
-	return a.part(1)
+	return hand(unary(opImag, x))
 }
 
 // Angle returns the phase of each element in radians, from -π to π.
-func (a *Array) Angle() *Array {
-	return a.As(a.DType().complexOf()).consume(func(z *Array) *Array { return z.polar(launch.OpAngle) })
-}
+func (a *Array) Angle() *Array { return hand(unary(opAngle, as(a.node(), a.DType().complexOf()))) }
 
-func (a *Array) part(which int) *Array {
-	pairs := a.alias(a.dtype.part(), []int{a.n, 2})
-	defer pairs.Free()
-	return pairs.Index(1, which).consume(func(flat *Array) *Array { return flat.Reshape(a.shape...) })
-}
-
-func (a *Array) unary(op launch.Op, t DType) *Array {
-	needReal(realOnly[op], t)
-	a.memory()
-	out := a.device.empty(t, a.shape...)
-	a.device.kernels.unary(op, out, a.whole())
-	return out
-}
-
-func (a *Array) polar(op launch.Op) *Array {
-	a.memory()
-	out := a.device.empty(a.dtype.part(), a.shape...)
-	a.device.kernels.polar(op, out, a)
-	return out
+func unary(op *operation, x node) node {
+	in := typeOf(x).computed()
+	if op.inexact {
+		in = typeOf(x).inexact()
+	}
+	return op.apply(in, x.Shape, x)
 }

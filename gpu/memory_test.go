@@ -148,5 +148,5 @@ func TestOpenNamesTheCause(t *testing.T) {
 
 // unwritten returns an array of so many bytes, which it does not touch.
 func unwritten(d *gpu.Device, bytes int) *gpu.Array {
-	return core.NewArray(d, int(gpu.Uint8), []int{bytes}, nil).(*gpu.Array)
+	return (*gpu.Array)((*core.Device)(d).Empty(core.Type(gpu.Uint8), []int{bytes}))
 }

@@ -5,32 +5,37 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/gpu/core"
 )
 
-// An operand is an array or a Go number.
+// An operand is an array's node or a Go number.
 type operand struct {
-	array  *Array
-	number any   // a slice of one int64, float64 or complex128
-	dtype  DType // of the array or the number
+	node   node
+	dtype  DType // of the array, or Int64, Float64 or Complex128 for a number
+	whole  int64
+	number complex128
 }
 
 func operandOf(value any) operand {
-	if a, ok := value.(*Array); ok {
-		a.memory()
-		return operand{array: a, dtype: a.dtype}
+	switch x := value.(type) {
+	case *Array:
+		return operandOf(x.node())
+	case node:
+		return operand{node: x, dtype: typeOf(x)}
 	}
+	whole := func(n int64) operand { return operand{dtype: Int64, whole: n, number: complex(float64(n), 0)} }
 	switch v := reflect.ValueOf(value); {
 	case v.CanInt():
-		return operand{number: []int64{v.Int()}, dtype: Int64}
+		return whole(v.Int())
 	case v.CanUint() && v.Uint() <= math.MaxInt64:
-		return operand{number: []int64{int64(v.Uint())}, dtype: Int64}
+		return whole(int64(v.Uint()))
 	case v.CanUint():
-		return operand{number: []float64{float64(v.Uint())}, dtype: Float64}
+		return operand{dtype: Float64, number: complex(float64(v.Uint()), 0)}
 	case v.CanFloat():
-		return operand{number: []float64{v.Float()}, dtype: Float64}
+		return operand{dtype: Float64, number: complex(v.Float(), 0)}
 	case v.CanComplex():
-		return operand{number: []complex128{v.Complex()}, dtype: Complex128}
+		return operand{dtype: Complex128, number: v.Complex()}
 	}
 	failf("want a *gpu.Array or a number, have %T", value)
 	return operand{}
@@ -38,24 +43,37 @@ func operandOf(value any) operand {
 
 // fits reports whether the operand is a whole Go number that integer type t holds.
 func (o operand) fits(t DType) bool {
-	n, ok := o.number.([]int64)
-	if !ok || !t.isInteger() {
+	if o.node != nil || o.dtype != Int64 || !t.isInteger() {
 		return false
 	}
-	zero := reflect.Zero(numeric.Types[t])
-	if zero.CanInt() {
-		return !zero.OverflowInt(n[0])
+	least, most := ir.Type(t).Limits()
+	return o.whole >= int64(least) && (o.whole < 0 || uint64(o.whole) <= most)
+}
+
+// on returns the operand's node. A number is converted to t, as by As.
+func (o operand) on(d *core.Device, t DType) node {
+	var bits [2]uint64
+	switch part := t.core().Part(); {
+	case o.node != nil:
+		return o.node
+	case part.IsFloat():
+		bits = [2]uint64{part.Bits(real(o.number)), part.Bits(imag(o.number))}
+	case o.dtype == Int64:
+		bits[0] = uint64(o.whole)
+	default:
+		b := ir.NewBuilder(false)
+		bits[0], _ = b.Saturate(part, b.Float(ir.Float64, real(o.number))).Constant()
 	}
-	return n[0] >= 0 && !zero.OverflowUint(uint64(n[0]))
+	return d.Scalar(core.Type(t), bits)
 }
 
 // resultType is the type that arithmetic between two operands is done in.
 func resultType(a, b operand) DType {
-	if a.array == nil {
+	if a.node == nil {
 		a, b = b, a
 	}
 	switch {
-	case a.array == nil || b.array != nil:
+	case a.node == nil || b.node != nil:
 		return widen(a.dtype, b.dtype)
 	case b.dtype == Complex128:
 		return a.dtype.complexOf()
@@ -68,43 +86,37 @@ func resultType(a, b operand) DType {
 }
 
 // broadcast returns the device and the shape that the operands have together. At least one is an array.
-func broadcast(operands ...operand) (d *Device, shape []int) {
-	var first *Array
+func broadcast(operands ...operand) (d *core.Device, shape []int) {
+	var first node
 	for _, o := range operands {
-		if o.array == nil {
+		switch {
+		case o.node == nil:
 			continue
+		case first == nil:
+			first, shape = o.node, o.node.Shape
 		}
-		if first == nil {
-			first = o.array
+		if sameDevice(first, o.node); !slices.Equal(shape, o.node.Shape) {
+			shape = stretch(shape, o.node.Shape)
 		}
-		sameDevice(first, o.array)
-		long, short := slices.Clone(o.array.shape), shape
-		if len(long) < len(short) {
-			long, short = slices.Clone(short), long
-		}
-		for i, n := range short {
-			switch m := &long[len(long)-len(short)+i]; {
-			case *m == 1:
-				*m = n
-			case n != 1 && n != *m:
-				failf("shapes %v and %v do not broadcast", shape, o.array.shape)
-			}
-		}
-		shape = long
 	}
-	return first.device, shape
+	return first.Device, shape
 }
 
-// view returns the operand stretched to shape. A number is converted to t.
-func (o operand) view(t DType, shape []int) view {
-	if o.array == nil {
-		return constantOf(o.number, t)
+// stretch returns the shape that two broadcast to.
+func stretch(a, b []int) []int {
+	long, short := a, b
+	if len(long) < len(short) {
+		long, short = short, long
 	}
-	stride := append(make([]int, len(shape)-len(o.array.shape)), o.array.strides()...)
-	for i, n := range o.array.shape {
-		if n == 1 {
-			stride[len(shape)-len(o.array.shape)+i] = 0
+	long = slices.Clone(long)
+	for i, n := range short {
+		switch m := &long[len(long)-len(short)+i]; {
+		case *m == 1:
+			*m = n
+		case n != 1 && n != *m:
+			failf("shapes %v and %v do not broadcast", a, b)
 		}
 	}
-	return o.array.strided(0, shape, stride)
+	countElements(long)
+	return long
 }

@@ -1,10 +1,11 @@
 package gpu
 
 import (
-	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
@@ -58,31 +59,90 @@ func lastThree(values []int, fill int) [3]int {
 	return [3]int(append([]int{fill, fill, fill}, values...)[len(values):])
 }
 
-func (a application) grids(inputs []*Array) (grids []*grid) {
-	const longest = 1 << 30
-	for _, input := range inputs {
-		g := &grid{Grid: ir.Grid{Data: input.start(), N: lastThree(input.shape, 1), Border: ir.Border(a.border)}, dtype: input.dtype, reach: -1}
-		if g.size = g.N; a.brick != nil {
-			g.origin, g.size, g.reach = lastThree(a.brick.Origin, 0), lastThree(a.brick.Shape, 1), a.brick.Reach
-		}
-		if slices.Max(g.N[:]) > longest {
-			failf("Stencil takes axes of up to %d elements, have shape %v", longest, input.shape)
-		}
-		grids = append(grids, g)
+// placed returns where arrays of the call's shape lie in the whole volume, its size, and the reach or -1.
+func (a application) placed() (origin, size [3]int, reach int) {
+	if a.region == nil {
+		return origin, lastThree(a.shape, 1), -1
 	}
-	return grids
+	return lastThree(a.region.Origin, 0), lastThree(a.region.Shape, 1), a.region.Reach
 }
 
-func (g *grid) point(b *ir.Builder, array int) *ir.Point {
-	p := &ir.Point{Array: array, Type: ir.Type(g.dtype)}
-	for axis := range p.Origin {
-		p.Origin[axis], p.Size[axis] = b.Argument(ir.Int64, uint64(g.origin[axis])), b.Argument(ir.Int64, uint64(g.size[axis]))
+// grid returns an array on the CPU as a compiled function sees it.
+func (a application) grid(x *Array) *grid {
+	data := unsafe.Pointer(unsafe.SliceData(x.core().Block().Host))
+	g := &grid{Grid: ir.Grid{Data: data, N: lastThree(a.shape, 1), Border: ir.Border(a.border)}, dtype: x.DType()}
+	g.origin, g.size, g.reach = a.placed()
+	return g
+}
+
+// point returns an array as a function that is written out sees it.
+func (c *call) point(x node) *ir.Point {
+	origin, size, reach := c.placed()
+	p, known := &ir.Point{}, map[[3]int]*ir.Value{}
+	// index returns that along one of the last three axes, from a given start.
+	index := func(axis, start int) *ir.Value {
+		return c.input(x.Device.Count(Int64.core(), x.Shape, core.Axis{From: max(len(x.Shape)-3+axis, -1), Path: ir.Line(start, 1)}))[0]
 	}
-	if g.reach >= 0 {
-		p.Reach = b.Int(g.reach)
+	for axis := range p.Size {
+		p.Size[axis] = c.Argument(ir.Int64, uint64(size[axis]))
+	}
+	if reach >= 0 {
+		p.Reach = c.Int(reach)
+	}
+	p.Position = func(axis int) *ir.Value { return index(axis, origin[axis]) }
+	anywhere := sync.OnceValue(func() func([3]*ir.Value) *ir.Value {
+		var position, own [3]*ir.Value
+		for axis, n := range lastThree(x.Shape, 1) {
+			position[axis], own[axis] = index(axis, 0), c.input(operandOf(n).on(x.Device, Int64))[0]
+		}
+		element := c.input(core.Reshape(x.Device.Count(Int64.core(), []int{x.Len}, core.Identity(1)...), x.Shape))[0]
+		return func(offsets [3]*ir.Value) *ir.Value {
+			return c.Neighbour(x.Type.Part(), c.buffer(x), ir.Border(c.border), element, offsets, position, own)
+		}
+	})
+	p.At = func(offsets [3]*ir.Value) *ir.Value {
+		var d [3]int
+		for axis, offset := range offsets {
+			bits, fixed := offset.Constant()
+			if d[axis] = int(bits); !fixed || d[axis] != int(int32(bits)) {
+				return anywhere()(offsets)
+			}
+		}
+		if known[d] == nil {
+			known[d] = c.input(shifted(x, c.border, d))[0]
+		}
+		return known[d]
 	}
 	return p
 }
+
+// shifted returns the elements that lie at offsets along the last three axes from those of x.
+func shifted(x node, border Border, offsets [3]int) node {
+	for i, d := range offsets {
+		switch axis := len(x.Shape) - 3 + i; {
+		case d == 0 || x.Len == 0:
+		case axis >= 0:
+			x = extended(x, axis, d, x.Shape[axis], border)
+		case border == Zero:
+			return full(x.Device, typeOf(x), 0, x.Shape)
+		}
+	}
+	return x
+}
+
+// extended returns count elements along an axis of x from the index first on, which may lie beyond its ends.
+func extended(x node, axis, first, count int, border Border) node {
+	n := x.Shape[axis]
+	nearest := along(x, axis, count, ir.Border(border).Path(first, count, n))
+	if border != Zero {
+		return nearest
+	}
+	// The path is a function of an index that is 1 more, so that it has a piece for all that lies before the start.
+	inside := ir.Path{{}, {From: 1, Base: 1}, {From: n + 1}}.After(ir.Line(first+1, 1), count)
+	return where(x.Device.Count(Uint8.core(), nearest.Shape, core.Axis{From: axis, Path: inside}), nearest, zeroOf(x))
+}
+
+func zeroOf(x node) node { return operandOf(0).on(x.Device, typeOf(x)) }
 
 func elementAt[To, From numeric.Real](data unsafe.Pointer, i int) To {
 	return To(*(*From)(unsafe.Add(data, i*int(unsafe.Sizeof(From(0))))))

@@ -1,80 +1,129 @@
 package gpu
 
-import "slices"
+import (
+	"math"
+	"slices"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/gpu/core"
+)
 
 // A reduction is an array arranged as (outer, n, inner), whose middle axis goes.
 type reduction struct {
-	in              *Array
+	x               node
+	first, last     int // the axes of x that go
 	outer, n, inner int
 	shape           []int // of the result
 }
 
-// over arranges the reduction of the given axes, or of all if there are none. The caller frees r.in.
-func (a *Array) over(axes []int) reduction {
-	a.memory()
-	var kept, gone []int
+// over arranges the reduction of the given axes, or of all if there are none.
+func over(x node, axes []int) reduction {
+	goes := make([]bool, len(x.Shape))
 	for _, axis := range axes {
-		if slices.Contains(gone, a.axis(axis)) {
-			failf("axis %d of shape %v is named twice", axis, a.shape)
+		if goes[axisOf(x, axis)] {
+			failf("axis %d of shape %v is named twice", axis, x.Shape)
 		}
-		gone = append(gone, a.axis(axis))
+		goes[axisOf(x, axis)] = true
 	}
-	slices.Sort(gone)
-	r := reduction{outer: 1, n: 1, inner: 1}
-	adjacent := len(gone) == 0 || gone[len(gone)-1]-gone[0] == len(gone)-1
-	for axis, length := range a.shape {
-		switch {
-		case len(axes) == 0 || slices.Contains(gone, axis):
-			r.n *= length
-			continue
-		case adjacent && axis > gone[0]:
-			r.inner *= length
-		default:
-			r.outer *= length
+	// The axes after the last that goes stay behind it, so that memory is still read in order.
+	var before, gone, after []int
+	for axis := range goes {
+		if after = append(after, axis); goes[axis] || len(axes) == 0 {
+			before, gone, after = append(before, after[:len(after)-1]...), append(gone, axis), nil
 		}
-		kept, r.shape = append(kept, axis), append(r.shape, length)
 	}
-	if adjacent {
-		r.in = a.As(a.dtype)
-	} else {
-		r.in = a.Transpose(append(kept, gone...)...)
-	}
+	r := reduction{x: permuted(x, slices.Concat(before, gone, after)), first: len(before), last: len(before) + len(gone)}
+	shape := r.x.Shape
+	r.outer, r.n, r.inner = countElements(shape[:r.first]), countElements(shape[r.first:r.last]), countElements(shape[r.last:])
+	r.shape = slices.Concat(shape[:r.first], shape[r.last:])
 	return r
 }
 
-// total runs the first pass of a sum, which leaves parts of type t, and then adds the parts up.
-func (r reduction) total(t DType, first func(out *Array, l lines)) *Array {
-	d := r.in.device
-	if r.in.n == 0 {
-		return d.Zeros(t, r.shape...)
+// of returns the same reduction of other values.
+func (r reduction) of(x node) reduction {
+	r.x = x
+	return r
+}
+
+// ofParts returns the reduction of what one pass left of each line.
+func (r reduction) ofParts(parts node) reduction {
+	return reduction{parts, 1, 2, r.outer, parts.Shape[1], r.inner, r.shape}
+}
+
+// keptShape is the result's, with a length of 1 for each axis that goes.
+func (r reduction) keptShape() []int {
+	return slices.Insert(slices.Clone(r.shape), r.first, slices.Repeat([]int{1}, r.last-r.first)...)
+}
+
+// parts returns a fold of each part of each line.
+func (r reduction) parts(f ir.Fold, t core.Type, lines ir.Lines) node {
+	return core.Fold(f, t, []int{r.outer, lines.Parts(), r.inner}, lines, 0, r.x)
+}
+
+// shortLine is the longest, such as a pixel's colours, that is folded by operations on its elements.
+const shortLine = 4
+
+var foldOperations = [...]*operation{ir.Sum: opAdd, ir.Product: opMul, ir.Least: opMinimum, ir.Most: opMaximum}
+
+// fold returns a fold of real values of a type that ir.Fold allows, as type t. With mean, it is divided by n.
+func (r reduction) fold(f ir.Fold, t DType, mean bool) node {
+	var result node
+	switch d := r.x.Device; {
+	case r.x.Len == 0:
+		result = full(d, typeOf(r.x), map[ir.Fold]int{ir.Product: 1}[f], r.shape)
+	case r.n <= shortLine && r.last == r.first+1:
+		result = indexed(r.x, r.first, 0)
+		for k := 1; k < r.n; k++ {
+			result = foldOperations[f].apply(typeOf(r.x), r.shape, result, indexed(r.x, r.first, k))
+		}
+	default:
+		divisor := 0
+		if mean {
+			divisor = r.n
+		}
+		lines := d.Split(r.outer, r.n, r.inner, false)
+		for ; lines.Parts() > 1; lines = d.Split(r.outer, r.n, r.inner, false) {
+			r = r.ofParts(r.parts(f, r.x.Type, lines))
+		}
+		return core.Fold(f, t.core(), r.shape, lines, divisor, r.x)
 	}
-	l := d.kernels.split(r.outer, r.n, r.inner)
-	parts := d.empty(t, r.outer, l.parts, r.inner)
-	defer parts.Free()
-	first(parts, l)
-	if l.parts == 1 {
-		return parts.Reshape(r.shape...)
+	if mean {
+		result = binary(opDiv, result, r.n)
 	}
-	r.in, r.n = parts, l.parts
-	return r.sum()
+	return as(result, t)
 }
 
-func (r reduction) sum() *Array {
-	return r.total(r.in.dtype.wide(), func(out *Array, l lines) { r.in.device.kernels.sum(out, r.in, l) })
+// byParts returns what f makes of a real array, or of the two parts of a complex one.
+func byParts(x node, f func(part node) node) node {
+	if !typeOf(x).isComplex() {
+		return f(x)
+	}
+	return binary(opComplex, f(unary(opReal, x)), f(unary(opImag, x)))
 }
 
-func (r reduction) mean() *Array {
-	return r.sum().consume(func(sum *Array) *Array { return sum.Div(r.n) })
+func widened(x node) node { return as(x, typeOf(x).wide()) }
+
+// sum returns the sums, or the means, as type t.
+func (r reduction) sum(t DType, mean bool) node {
+	return byParts(r.x, func(part node) node { return r.of(widened(part)).fold(ir.Sum, t.part(), mean) })
 }
 
-// squares returns the sums of |x - centre|², and frees centre.
-func (r reduction) squares(centre *Array) *Array {
-	defer centre.Free()
-	return r.total(Float64, func(out *Array, l lines) { r.in.device.kernels.sumSquares(out, r.in, centre, l) })
-}
-
-func (r reduction) variance() *Array {
-	return r.squares(r.mean()).consume(func(sum *Array) *Array { return sum.Div(r.n) })
+// variance returns the float64 variances.
+func (r reduction) variance() node {
+	t := typeOf(r.x)
+	if r.x.Len == 0 || t.part() != Float32 && (t > Uint16 || r.n > math.MaxInt32) {
+		mean := core.Reshape(r.sum(t.inexact().wide(), true), r.keptShape())
+		return r.of(unary(opSquare, binary(opSub, as(r.x, typeOf(mean)), mean))).sum(Float64, true)
+	}
+	// One pass is enough for narrow types. Their squares add up exactly in int64, and float32 has bits to spare in float64
+	// once the first element of each line has been taken away.
+	x := widened(r.x)
+	if !t.isInteger() {
+		x = binary(opSub, x, core.Move(r.x, r.keptShape(), core.Identity(len(r.x.Shape))))
+	}
+	squares := core.Apply(opSquare.Operation, typeOf(x).part().core(), x.Type, x.Shape, x)
+	count := operandOf(r.n).on(x.Device, typeOf(squares))
+	return core.Apply(opVariance, Float64.core(), core.AsTheyAre, r.shape, r.of(x).sum(typeOf(x), false), r.of(squares).sum(typeOf(squares), false), count)
 }
 
 // sumType is the type of a sum of t.
@@ -97,123 +146,108 @@ func (t DType) meanType() DType {
 // Integers give int64 (uint64 gives float64). Floats keep their type, but are added in float64.
 // Like every reduction, it adds in a fixed order, so a rerun on the same kind of device gives the same bits.
 func (a *Array) Sum(axes ...int) *Array {
-	r := a.over(axes)
-	defer r.in.Free()
-	return r.sum().into(a.dtype.sumType())
+	return hand(over(a.node(), axes).sum(a.DType().sumType(), false))
 }
 
 // Mean returns the mean over the given axes, or over all. Integers give float64. The mean of nothing is NaN.
 func (a *Array) Mean(axes ...int) *Array {
-	r := a.over(axes)
-	defer r.in.Free()
-	return r.mean().into(a.dtype.meanType())
+	return hand(over(a.node(), axes).sum(a.DType().meanType(), true))
 }
 
 // Variance returns the mean of |a - mean|² over the given axes, or over all: it divides by n, not by n - 1.
 // Integers give float64.
 func (a *Array) Variance(axes ...int) *Array {
-	r := a.over(axes)
-	defer r.in.Free()
-	return r.variance().into(a.dtype.meanType().part())
+	return hand(as(over(a.node(), axes).variance(), a.DType().meanType().part()))
 }
 
 // Std returns the square root of [Array.Variance].
 func (a *Array) Std(axes ...int) *Array {
-	r := a.over(axes)
-	defer r.in.Free()
-	return r.variance().consume((*Array).Sqrt).into(a.dtype.meanType().part())
+	return hand(as(unary(opSqrt, over(a.node(), axes).variance()), a.DType().meanType().part()))
 }
 
 // Norm returns the square root of the sum of |a|² over the given axes, or over all. Integers give float64.
 func (a *Array) Norm(axes ...int) *Array {
-	r := a.over(axes)
-	defer r.in.Free()
-	origin := a.device.Zeros(a.dtype.inexact().wide(), r.shape...)
-	return r.squares(origin).consume((*Array).Sqrt).into(a.dtype.meanType().part())
+	squares := unary(opSquare, as(a.node(), a.DType().inexact().wide()))
+	return hand(as(unary(opSqrt, over(squares, axes).sum(Float64, false)), a.DType().meanType().part()))
 }
 
 // Dot returns the sum of a * b over the given axes, or over all. The shapes must be equal.
 // It does not conjugate, and it is not a matrix product.
 func (a *Array) Dot(b *Array, axes ...int) *Array {
-	sameDevice(a, b)
-	if !slices.Equal(a.shape, b.shape) {
-		failf("Dot wants equal shapes, have %v and %v", a.shape, b.shape)
+	x, y := a.node(), b.node()
+	sameDevice(x, y)
+	if !slices.Equal(x.Shape, y.Shape) {
+		failf("Dot wants equal shapes, have %v and %v", x.Shape, y.Shape)
 	}
-	t := widen(a.dtype, b.dtype)
-	var r [2]reduction
-	for i, x := range []*Array{a, b} {
-		x = x.As(t)
-		defer x.Free()
-		r[i] = x.over(axes)
-		defer r[i].in.Free()
-	}
-	products := func(out *Array, l lines) { a.device.kernels.sumProducts(out, r[0].in, r[1].in, l) }
-	return r[0].total(t.wide(), products).into(t.sumType())
+	t := widen(typeOf(x), typeOf(y))
+	return hand(over(opMul.apply(t.wide(), x.Shape, x, y), axes).sum(t.sumType(), false))
 }
 
 // Min returns the smallest element over the given axes, or over all, in the array's own type. It is NaN if any is.
-func (a *Array) Min(axes ...int) *Array { return keepFirst(a.extreme("Min", false, axes)) }
+func (a *Array) Min(axes ...int) *Array {
+	return hand(extreme("Min", ir.Least, a.node(), axes))
+}
 
 // Max returns the largest element over the given axes, or over all, in the array's own type. It is NaN if any is.
-func (a *Array) Max(axes ...int) *Array { return keepFirst(a.extreme("Max", true, axes)) }
+func (a *Array) Max(axes ...int) *Array {
+	return hand(extreme("Max", ir.Most, a.node(), axes))
+}
 
 // ArgMin returns the int64 position of the first [Array.Min]. Over several axes, or all, it counts through them in row-major order.
 func (a *Array) ArgMin(axes ...int) *Array {
-	values, positions := a.extreme("ArgMin", false, axes)
-	return keepFirst(positions, values)
+	return hand(extreme("ArgMin", ir.FirstLeast, a.node(), axes))
 }
 
 // ArgMax returns the int64 position of the first [Array.Max]. Over several axes, or all, it counts through them in row-major order.
 func (a *Array) ArgMax(axes ...int) *Array {
-	values, positions := a.extreme("ArgMax", true, axes)
-	return keepFirst(positions, values)
+	return hand(extreme("ArgMax", ir.FirstMost, a.node(), axes))
 }
 
-func keepFirst(first, second *Array) *Array {
-	second.Free()
-	return first
+func extreme(name string, f ir.Fold, x node, axes []int) node {
+	t := typeOf(x)
+	needReal(name, t)
+	r := over(as(x, max(t, Int32)), axes)
+	switch {
+	case r.n == 0:
+		failf("%s of no elements: the shape is %v", name, x.Shape)
+	case f.Finds() && x.Len == 0:
+		return full(x.Device, Int64, 0, r.shape)
+	case f.Finds():
+		return r.find(f)
+	}
+	return r.fold(f, t, false)
 }
 
-func (a *Array) extreme(name string, largest bool, axes []int) (values, positions *Array) {
-	needReal(name, a.DType())
-	r, d := a.over(axes), a.device
-	defer r.in.Free()
-	if r.n == 0 {
-		failf("%s of no elements: the shape is %v", name, a.shape)
+// find returns where the first extreme of each line is: in the first part that has it.
+func (r reduction) find(f ir.Fold) node {
+	d := r.x.Device
+	lines := d.Split(r.outer, r.n, r.inner, false)
+	if lines.Parts() == 1 {
+		return core.Fold(f, Int64.core(), r.shape, lines, 0, r.x)
 	}
-	if a.n == 0 {
-		return d.empty(a.dtype, r.shape...), d.empty(Int64, r.shape...)
-	}
-	for values = r.in; positions == nil || r.n > 1; {
-		l := d.kernels.split(r.outer, r.n, r.inner)
-		in, earlier := values, positions
-		values, positions = d.empty(a.dtype, r.outer, l.parts, r.inner), d.empty(Int64, r.outer, l.parts, r.inner)
-		defer values.Free()
-		defer positions.Free()
-		d.kernels.extreme(values, positions, in, earlier, largest, l)
-		r.n = l.parts
-	}
-	return values.Reshape(r.shape...), positions.Reshape(r.shape...)
+	among := r.ofParts(r.parts(f-ir.FirstLeast+ir.Least, r.x.Type, lines))
+	among.shape = []int{r.outer, r.inner}
+	part := among.find(f)
+	starts := d.Count(Int64.core(), among.shape, core.Axis{From: 0, Path: ir.Line(0, lines.Parts()*r.inner)}, core.Axis{From: 1, Path: ir.Line(0, 1)})
+	within := gather(r.parts(f, Int64.core(), lines), binary(opAdd, binary(opMul, part, r.inner), starts))
+	return core.Reshape(binary(opAdd, binary(opMul, part, lines.Span), within), r.shape)
 }
 
 // CumSum returns the running sums along an axis, in the type of [Array.Sum].
 func (a *Array) CumSum(axis int) *Array {
-	outer, n, inner := a.around(a.axis(axis))
-	d, in := a.device, a.As(a.dtype.sumType())
-	defer in.Free()
-	out := d.empty(in.dtype, a.shape...)
-	if a.n == 0 {
-		return out
+	r := over(a.node(), []int{axis})
+	t := a.DType().sumType().part()
+	return hand(byParts(r.x, func(part node) node { return r.of(widened(part)).scan(t) }))
+}
+
+func (r reduction) scan(t DType) node {
+	if r.x.Len == 0 {
+		return as(r.x, t)
 	}
-	l := d.kernels.split(outer, n, inner)
-	var totals *Array
-	if l.span == 0 {
-		l.parts = 1
-	} else if l.parts > 1 {
-		totals = d.empty(in.dtype.wide(), outer, l.parts, inner)
-		defer totals.Free()
-		d.kernels.sum(totals, in, l)
+	var carry node
+	lines := r.x.Device.Split(r.outer, r.n, r.inner, true)
+	if lines.Parts() > 1 {
+		carry = r.ofParts(r.parts(ir.Sum, r.x.Type, lines)).scan(typeOf(r.x))
 	}
-	d.kernels.cumulate(out, in, totals, l)
-	return out
+	return core.Scan(t.core(), lines, r.x, carry)
 }

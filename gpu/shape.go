@@ -1,6 +1,11 @@
 package gpu
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/gpu/core"
+)
 
 // Reshape returns the same elements with another shape, without copying. One length may be -1, for whatever fits.
 func (a *Array) Reshape(shape ...int) *Array {
@@ -10,25 +15,45 @@ func (a *Array) Reshape(shape ...int) *Array {
 		want[i] = a.Len() / max(countElements(want), 1)
 	}
 	if countElements(want) != a.Len() {
-		failf("cannot reshape %v to %v", a.shape, shape)
+		failf("cannot reshape %v to %v", a.Shape(), shape)
 	}
-	return a.alias(a.dtype, want)
+	return hand(core.Reshape(a.node(), want))
 }
 
-// gather copies a strided part of the array.
-func (a *Array) gather(offset int, shape, stride []int) *Array {
-	out := a.device.empty(a.dtype, shape...)
-	if v := a.strided(offset, shape, stride); out.n > 0 {
-		a.device.kernels.copyView(out, v)
+// along returns n elements along an axis of x, at the indices that a path gives.
+func along(x node, axis, n int, path ir.Path) node {
+	shape, axes := slices.Clone(x.Shape), core.Identity(len(x.Shape))
+	shape[axis], axes[axis].Path = n, path
+	return core.Move(x, shape, axes)
+}
+
+// indexed returns the part of x at an index along an axis, without that axis.
+func indexed(x node, axis, i int) node {
+	axes := core.Identity(len(x.Shape))
+	axes[axis] = core.Axis{From: -1, Path: ir.Line(i, 0)}
+	for k := axis + 1; k < len(axes); k++ {
+		axes[k].From--
 	}
-	return out
+	return core.Move(x, slices.Delete(slices.Clone(x.Shape), axis, axis+1), axes)
+}
+
+// permuted returns x with its axes in the given order.
+func permuted(x node, order []int) node {
+	if slices.IsSorted(order) {
+		return x
+	}
+	shape, axes := make([]int, len(order)), core.Identity(len(order))
+	for i, axis := range order {
+		shape[i], axes[axis].From = x.Shape[axis], i
+	}
+	return core.Move(x, shape, axes)
 }
 
 // position resolves an index that may count from the end.
-func (a *Array) position(axis, i int) int {
-	n := a.shape[axis]
+func position(x node, axis, i int) int {
+	n := x.Shape[axis]
 	if i < -n || i >= n {
-		failf("index %d is out of range for axis %d of shape %v", i, axis, a.shape)
+		failf("index %d is out of range for axis %d of shape %v", i, axis, x.Shape)
 	}
 	return (i + n) % n
 }
@@ -38,8 +63,9 @@ func (a *Array) Slice(axis, start, end int) *Array { return a.SliceStep(axis, st
 
 // SliceStep is [Array.Slice] that keeps every step-th element from start. The step is positive; Flip reverses.
 func (a *Array) SliceStep(axis, start, end, step int) *Array {
-	axis = a.axis(axis)
-	n, lo, hi := a.shape[axis], start, end
+	x := a.node()
+	axis = axisOf(x, axis)
+	n, lo, hi := x.Shape[axis], start, end
 	if lo < 0 {
 		lo += n
 	}
@@ -47,84 +73,98 @@ func (a *Array) SliceStep(axis, start, end, step int) *Array {
 		hi += n
 	}
 	if lo < 0 || hi < lo || hi > n {
-		failf("%d:%d is out of range for axis %d of shape %v", start, end, axis, a.shape)
+		failf("%d:%d is out of range for axis %d of shape %v", start, end, axis, x.Shape)
 	}
 	if step < 1 {
 		failf("the step of a slice must be positive, have %d", step)
 	}
 	step = min(step, max(n, 1))
-	shape, stride := a.Shape(), a.strides()
-	offset := lo * stride[axis]
-	shape[axis], stride[axis] = ceilDiv(hi-lo, step), stride[axis]*step
-	return a.gather(offset, shape, stride)
+	return hand(along(x, axis, ceilDiv(hi-lo, step), ir.Line(lo, step)))
 }
 
 // Index returns the part at index i along an axis, without that axis: Index(0, 10) is plane 10 of a volume.
 func (a *Array) Index(axis, i int) *Array {
-	axis = a.axis(axis)
-	stride := a.strides()
-	offset := a.position(axis, i) * stride[axis]
-	return a.gather(offset, slices.Delete(a.Shape(), axis, axis+1), slices.Delete(stride, axis, axis+1))
+	x := a.node()
+	axis = axisOf(x, axis)
+	return hand(indexed(x, axis, position(x, axis, i)))
 }
 
 // Flip returns the array reversed along an axis.
 func (a *Array) Flip(axis int) *Array {
-	axis = a.axis(axis)
-	stride := a.strides()
-	offset := (a.shape[axis] - 1) * stride[axis]
-	stride[axis] = -stride[axis]
-	return a.gather(offset, a.shape, stride)
+	x := a.node()
+	axis = axisOf(x, axis)
+	return hand(along(x, axis, x.Shape[axis], ir.Line(x.Shape[axis]-1, -1)))
 }
 
 // Take returns the parts at the given integer indices along an axis, whose place the axes of indices take.
 // So table.Take(0, labels) looks each label up in a table. Negative indices count from the end.
 func (a *Array) Take(axis int, indices *Array) *Array {
-	axis = a.axis(axis)
-	sameDevice(a, indices)
-	if !indices.dtype.isInteger() {
-		failf("Take wants integer indices, have %v", indices.dtype)
+	x, index := a.node(), indices.node()
+	axis = axisOf(x, axis)
+	sameDevice(x, index)
+	if !typeOf(index).isInteger() {
+		failf("Take wants integer indices, have %v", index.Type)
 	}
-	_, n, inner := a.around(axis)
-	if indices.n > 0 {
-		for _, bound := range []*Array{indices.Min(), indices.Max()} {
-			a.position(axis, int(min(bound.Item(), 1<<62)))
-			bound.Free()
+	shape := checked(slices.Concat(x.Shape[:axis], index.Shape, x.Shape[axis+1:]))
+	if index.Len > 0 {
+		bounds := hand(concat(0, core.Reshape(extreme("Min", ir.Least, index, nil), []int{1}), core.Reshape(extreme("Max", ir.Most, index, nil), []int{1})))
+		defer bounds.Free()
+		for _, bound := range bounds.Float64s() {
+			position(x, axis, int(min(bound, 1<<62)))
 		}
 	}
-	index := indices.As(Int64)
-	defer index.Free()
-	out := a.device.empty(a.dtype, slices.Concat(a.shape[:axis], indices.shape, a.shape[axis+1:])...)
-	a.device.kernels.take(out, a, index, n, inner)
-	return out
+	base, offset, strides := a.core().Strided()
+	defer base.Free()
+	// The place of each element but for its index, and the indices among the result's axes.
+	rest, axes := []core.Axis{{From: -1, Path: ir.Line(offset, 0)}}, core.Identity(len(index.Shape))
+	for k, stride := range strides {
+		if k < axis {
+			rest = append(rest, core.Axis{From: k, Path: ir.Line(0, stride)})
+		} else if k > axis {
+			rest = append(rest, core.Axis{From: k + len(axes) - 1, Path: ir.Line(0, stride)})
+		}
+	}
+	for k := range axes {
+		axes[k].From += axis
+	}
+	whole := func(n int) node { return operandOf(n).on(x.Device, Int64) }
+	places := core.Apply(opPlace, Int64.core(), Int64.core(), shape,
+		core.Move(index, shape, axes), whole(x.Shape[axis]), whole(strides[axis]), x.Device.Count(Int64.core(), shape, rest...))
+	return hand(gather(base.Node(), places))
+}
+
+// gather returns the elements of x at int64 places in its row-major order, which must lie within it.
+func gather(x, places node) node {
+	return core.Apply(opGather, x.Type, core.AsTheyAre, places.Shape, x, places)
 }
 
 // Transpose returns the array with its axes in the given order, or reversed if none is given.
 func (a *Array) Transpose(axes ...int) *Array {
-	rank := len(a.Shape())
+	x := a.node()
+	rank := len(x.Shape)
 	order := make([]int, rank)
 	for i := range order {
 		if order[i] = rank - 1 - i; len(axes) == rank {
-			order[i] = a.axis(axes[i])
+			order[i] = axisOf(x, axes[i])
 		}
 	}
 	if len(axes) != 0 && len(axes) != rank || len(slices.Compact(slices.Sorted(slices.Values(order)))) != rank {
-		failf("Transpose wants each axis of shape %v once, have %v", a.shape, axes)
+		failf("Transpose wants each axis of shape %v once, have %v", x.Shape, axes)
 	}
-	shape, stride, from := make([]int, rank), make([]int, rank), a.strides()
-	for i, axis := range order {
-		shape[i], stride[i] = a.shape[axis], from[axis]
+	return hand(permuted(x, order))
+}
+
+// MoveAxis returns the array with one axis in another place, and the others in their order.
+func (a *Array) MoveAxis(from, to int) *Array {
+	x := a.node()
+	from, to = axisOf(x, from), axisOf(x, to)
+	var order []int
+	for axis := range x.Shape {
+		if axis != from {
+			order = append(order, axis)
+		}
 	}
-	// Most transposes come down to swapping the last two axes of a batch, which has a kernel of its own.
-	const narrow = 8
-	switch v := a.strided(0, shape, stride); {
-	case v.shape == nil:
-		return a.alias(a.dtype, shape)
-	case a.n > 0 && len(v.shape) <= 3 && v.stride[1] == 1 && v.stride[0] == v.shape[1] && min(v.shape[0], v.shape[1]) >= narrow:
-		out := a.device.empty(a.dtype, shape...)
-		a.device.kernels.swapAxes(out, a, a.n/(v.shape[0]*v.shape[1]), v.shape[0], v.shape[1])
-		return out
-	}
-	return a.gather(0, shape, stride)
+	return hand(permuted(x, slices.Insert(order, to, from)))
 }
 
 // Concat returns the arrays joined along an existing axis. Their other lengths must match.
@@ -133,28 +173,30 @@ func Concat(axis int, arrays ...*Array) *Array {
 	if len(arrays) == 0 {
 		failf("Concat wants at least one array")
 	}
-	first := arrays[0]
-	axis = first.axis(axis)
-	shape, t := first.Shape(), first.dtype
+	parts := make([]node, len(arrays))
+	for i, a := range arrays {
+		parts[i] = a.node()
+	}
+	return hand(concat(axisOf(parts[0], axis), parts...))
+}
+
+func concat(axis int, parts ...node) node {
+	first := parts[0]
+	shape, t := slices.Clone(first.Shape), typeOf(first)
 	shape[axis] = 0
-	for _, a := range arrays {
-		sameDevice(first, a)
-		if len(a.shape) != len(shape) || !slices.Equal(a.shape[:axis], shape[:axis]) || !slices.Equal(a.shape[axis+1:], shape[axis+1:]) {
-			failf("cannot join shapes %v and %v along axis %d", first.shape, a.shape, axis)
+	for _, x := range parts {
+		sameDevice(first, x)
+		if len(x.Shape) != len(shape) || !slices.Equal(x.Shape[:axis], shape[:axis]) || !slices.Equal(x.Shape[axis+1:], shape[axis+1:]) {
+			failf("cannot join shapes %v and %v along axis %d", first.Shape, x.Shape, axis)
 		}
-		shape[axis] += a.shape[axis]
-		t = commonType(t, a.dtype)
+		shape[axis] += x.Shape[axis]
+		t = commonType(t, typeOf(x))
 	}
-	out := first.device.empty(t, shape...)
-	_, n, inner := out.around(axis)
-	offset := 0
-	for _, a := range arrays {
-		part, width := a.As(t), a.shape[axis]*inner
-		out.device.kernels.place(out, offset, part, width, n*inner)
-		part.Free()
-		offset += width
+	countElements(shape)
+	for i, x := range parts {
+		parts[i] = as(x, t)
 	}
-	return out
+	return core.Join(axis, shape, parts...)
 }
 
 // Stack returns arrays of one shape joined along a new axis: Stack(0, slices...) makes a volume of slices.
@@ -167,15 +209,14 @@ func Stack(axis int, arrays ...*Array) *Array {
 		failf("cannot stack shape %v along a new axis %d", shape, axis)
 	}
 	axis = (axis + len(shape) + 1) % (len(shape) + 1)
-	parts := make([]*Array, len(arrays))
+	parts, each := make([]node, len(arrays)), checked(slices.Insert(slices.Clone(shape), axis, 1))
 	for i, a := range arrays {
-		if !slices.Equal(a.Shape(), shape) {
-			failf("cannot stack shapes %v and %v", shape, a.shape)
+		if !slices.Equal(a.header().Shape, shape) {
+			failf("cannot stack shapes %v and %v", shape, a.Shape())
 		}
-		parts[i] = a.Reshape(slices.Insert(a.Shape(), axis, 1)...)
-		defer parts[i].Free()
+		parts[i] = core.Reshape(a.node(), each)
 	}
-	return Concat(axis, parts...)
+	return hand(concat(axis, parts...))
 }
 
 // commonType is the type of a result whose elements are copied from arrays of a and b.

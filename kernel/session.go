@@ -142,7 +142,10 @@ func (s *Session) Execute(ctx context.Context, cell Cell) (Result, error) {
 	finished := make(chan Result, 1) // a cell that is abandoned may finish long after this call
 	start := time.Now()
 	failure := s.guard.Run(ctx, func() {
-		values := compiled.Run()
+		asked, values := core.Asked(), compiled.Run()
+		if core.Asked() != asked {
+			s.settle(values)
+		}
 		if cell.Wait != nil {
 			cell.Wait()
 		}
@@ -159,6 +162,7 @@ func (s *Session) Execute(ctx context.Context, cell Cell) (Result, error) {
 	if failure == nil {
 		result = <-finished
 	} else {
+		core.Abandon()
 		err = runError(failure, s.describe(failure.Value))
 	}
 	result.Notices = s.conclude(program, compiled)

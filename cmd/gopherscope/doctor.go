@@ -9,7 +9,8 @@ import (
 	"runtime"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/sys/cpu"
+
+	"github.com/gopherscope/gopherscope/compiler/cpu"
 
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu"
@@ -31,22 +32,18 @@ var doctorCommand = command{
 func doctor() error {
 	say := func(topic, format string, args ...any) { fmt.Printf("%-9s%s\n", topic, fmt.Sprintf(format, args...)) }
 	say("version", "%s (%s, %s/%s)", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-	loops := "plain Go loops"
-	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
-		loops = "AVX2"
-	}
-	say("cpu", "%v, %s, %s", gpu.CPU(), loops, bytesize.Format(gpu.CPU().Memory().Total))
+	say("cpu", "%v, %s, %s", gpu.CPU(), cpu.Form(), bytesize.Format(gpu.CPU().Memory().Total))
 	why := "CUDA is available"
 	if d, err := gpu.Open("cuda"); err != nil {
 		say("cuda", "%v", err)
 		why = "CUDA is not available"
 	} else {
-		info := core.StreamOf(d).Info()
+		info := (*core.Device)(d).Stream().Info()
 		say("cuda", "%s, compute capability %d.%d, %s, driver for CUDA %d.%d, through %s", info.Name, info.Major, info.Minor,
 			bytesize.Format(d.Memory().Total), info.Driver/1000, info.Driver%1000/10, info.Binding)
 		compiler, err := cuda.Compiler()
 		if err != nil {
-			compiler = fmt.Sprintf("%v; only gpu.Map, gpu.Stencil and %%%%cuda need it", err)
+			compiler = fmt.Sprintf("%v; only %%%%cuda cells need it", err)
 		}
 		say("nvrtc", "%s", compiler)
 	}

@@ -5,58 +5,78 @@ import (
 	"strings"
 )
 
-// A Function is one of package math, with float64 for all its numbers.
+// A Function is one of package math, of one or two floats. cuda/src/math.cu has its twin for the GPU, under its name.
 type Function struct {
-	cuda string // with its operands as a, b and c
-	code any    // a func of one to three float64
+	Name string
+	code any
 }
 
 func ofOrder(f func(int, float64) float64) func(n, x float64) float64 {
 	return func(n, x float64) float64 { return f(int(n), x) }
 }
 
-var functions = map[string]*Function{
-	"Abs": {"fabs(a)", math.Abs}, "Acos": {"acos(a)", math.Acos}, "Acosh": {"acosh(a)", math.Acosh}, "Asin": {"asin(a)", math.Asin},
-	"Asinh": {"asinh(a)", math.Asinh}, "Atan": {"atan(a)", math.Atan}, "Atan2": {"atan2(a, b)", math.Atan2},
-	"Atanh": {"atanh(a)", math.Atanh}, "Cbrt": {"cbrt(a)", math.Cbrt}, "Ceil": {"ceil(a)", math.Ceil},
-	"Copysign": {"copysign(a, b)", math.Copysign}, "Cos": {"cos(a)", math.Cos}, "Cosh": {"cosh(a)", math.Cosh},
-	"Dim": {"a - b <= 0 ? 0. : a - b", math.Dim}, "Erf": {"erf(a)", math.Erf}, "Erfc": {"erfc(a)", math.Erfc},
-	"Erfcinv": {"erfcinv(a)", math.Erfcinv}, "Erfinv": {"erfinv(a)", math.Erfinv}, "Exp": {"exp(a)", math.Exp},
-	"Exp2": {"exp2(a)", math.Exp2}, "Expm1": {"expm1(a)", math.Expm1}, "FMA": {"fma(a, b, c)", math.FMA},
-	"Floor": {"floor(a)", math.Floor}, "Gamma": {"tgamma(a)", math.Gamma}, "Hypot": {"hypot(a, b)", math.Hypot},
-	"J0": {"j0(a)", math.J0}, "J1": {"j1(a)", math.J1}, "Log": {"log(a)", math.Log}, "Log10": {"log10(a)", math.Log10},
-	"Log1p": {"log1p(a)", math.Log1p}, "Log2": {"log2(a)", math.Log2}, "Logb": {"logb(a)", math.Logb},
-	"Mod": {"fmod(a, b)", math.Mod}, "Nextafter": {"nextafter(a, b)", math.Nextafter}, "Pow": {"pow(a, b)", math.Pow},
-	"Remainder": {"remainder(a, b)", math.Remainder}, "Round": {"round(a)", math.Round}, "RoundToEven": {"rint(a)", math.RoundToEven},
-	"Sin": {"sin(a)", math.Sin}, "Sinh": {"sinh(a)", math.Sinh}, "Sqrt": {"sqrt(a)", math.Sqrt}, "Tan": {"tan(a)", math.Tan},
-	"Tanh": {"tanh(a)", math.Tanh}, "Trunc": {"trunc(a)", math.Trunc}, "Y0": {"y0(a)", math.Y0}, "Y1": {"y1(a)", math.Y1},
+func exponent(n float64) int { return int(min(max(n, -9999), 9999)) }
 
-	"Max":   {"isinf(a) && a > 0 ? a : isinf(b) && b > 0 ? b : most(a, b)", math.Max},
-	"Min":   {"isinf(a) && a < 0 ? a : isinf(b) && b < 0 ? b : least(a, b)", math.Min},
-	"Jn":    {"a >= 0 ? jn(int(a), b) : jn(int(-a), -b)", ofOrder(math.Jn)},
-	"Yn":    {"(a < 0 && int(a) % 2 ? -1 : 1) * yn(int(fabs(a)), b)", ofOrder(math.Yn)},
-	"Ldexp": {"ldexp(a, int(fmin(fmax(b, -9999.), 9999.)))", func(x, n float64) float64 { return math.Ldexp(x, int(min(max(n, -9999), 9999))) }},
-	"Pow10": {"exp10(a)", func(n float64) float64 { return math.Pow10(int(min(max(n, -9999), 9999))) }},
+var functions = func() map[string]*Function {
+	byName := map[string]*Function{}
+	for name, code := range map[string]any{
+		"Acos": math.Acos, "Acosh": math.Acosh, "Asin": math.Asin, "Asinh": math.Asinh, "Atan": math.Atan, "Atan2": math.Atan2,
+		"Atanh": math.Atanh, "Cbrt": math.Cbrt, "Cos": math.Cos, "Cosh": math.Cosh, "Dim": math.Dim, "Erf": math.Erf, "Erfc": math.Erfc,
+		"Erfcinv": math.Erfcinv, "Erfinv": math.Erfinv, "Exp": math.Exp, "Exp2": math.Exp2, "Expm1": math.Expm1, "Gamma": math.Gamma,
+		"Hypot": math.Hypot, "J0": math.J0, "J1": math.J1, "Log": math.Log, "Log10": math.Log10, "Log1p": math.Log1p, "Log2": math.Log2,
+		"Logb": math.Logb, "Max": math.Max, "Min": math.Min, "Mod": math.Mod, "Nextafter": math.Nextafter, "Pow": math.Pow,
+		"Remainder": math.Remainder, "Round": math.Round, "Sin": math.Sin, "Sinh": math.Sinh, "Tan": math.Tan, "Tanh": math.Tanh,
+		"Y0": math.Y0, "Y1": math.Y1, "Jn": ofOrder(math.Jn), "Yn": ofOrder(math.Yn),
+		"Ldexp": func(x, n float64) float64 { return math.Ldexp(x, exponent(n)) },
+		"Pow10": func(n float64) float64 { return math.Pow10(exponent(n)) },
 
-	// These are parts of functions with several results.
-	"lgamma": {"lgamma(a)", func(x float64) float64 { y, _ := math.Lgamma(x); return y }},
-	"gammaSign": {"a < 0 && a != floor(a) && fmod(floor(a), 2.) != 0 ? -1. : 1.", func(x float64) float64 {
-		_, sign := math.Lgamma(x)
-		return float64(sign)
-	}},
-	"exponent": {"a == 0 || !isfinite(a) ? 0. : logb(a) + 1", func(x float64) float64 { _, n := math.Frexp(x); return float64(n) }},
-}
+		// These are parts of functions with several results.
+		"lgamma":    func(x float64) float64 { y, _ := math.Lgamma(x); return y },
+		"gammaSign": func(x float64) float64 { _, sign := math.Lgamma(x); return float64(sign) },
+		"exponent":  func(x float64) float64 { _, n := math.Frexp(x); return float64(n) },
+	} {
+		byName[name] = &Function{name, code}
+	}
+	return byName
+}()
+
+// instructions are the functions of package math that are operations.
+var instructions = map[string]Op{"Abs": Abs, "Sqrt": Sqrt, "Floor": Floor, "Ceil": Ceil, "Trunc": Trunc, "RoundToEven": RoundToEven, "FMA": FMA}
 
 // Math returns a function of package math, whose operands it converts to Float64.
 func (b *Builder) Math(name string, args ...*Value) *Value {
-	wide := make([]*Value, len(args))
-	for i, arg := range args {
-		wide[i] = b.Convert(Float64, arg)
+	return b.Function(name, b.ConvertParts(Float64, args)...)
+}
+
+// Function returns a function of package math in the float type of its operands.
+func (b *Builder) Function(name string, args ...*Value) *Value {
+	t := args[0].Type
+	if op, ok := instructions[name]; ok {
+		return b.Apply(op, args...)
 	}
-	if name == "Pow" && wide[1].op == constant && wide[1].bits == math.Float64bits(2) {
-		return b.Apply(Mul, wide[0], wide[0])
+	switch {
+	case name == "Pow" && args[1].Op == Constant && args[1].Bits == t.Bits(2):
+		return b.Apply(Mul, args[0], args[0])
+	case name == "Copysign":
+		whole := [...]Type{Float32: Uint32, Float64: Uint64}[t]
+		sign := b.Const(whole, 1<<(8*t.Size()-1))
+		return b.BitCast(t, b.Apply(Or, b.Apply(AndNot, b.BitCast(whole, args[0]), sign), b.Apply(And, b.BitCast(whole, args[1]), sign)))
 	}
-	return b.pure(&Value{Type: Float64, op: mathCall, args: wide, math: functions[name]})
+	return b.call(functions[name], args)
+}
+
+func (b *Builder) call(f *Function, args []*Value) *Value {
+	if b.expand != nil {
+		if v := b.expand(b, f, args); v != nil {
+			return v
+		}
+	}
+	return b.pure(&Value{Type: args[0].Type, Op: Call, Args: args, Math: f})
+}
+
+// Mend returns usual, or where unusual is true the function itself, which is slow. It is for an [Expander] on the CPU.
+func (b *Builder) Mend(f *Function, usual, unusual *Value, args ...*Value) *Value {
+	return b.pure(&Value{Type: usual.Type, Op: Mend, Args: append([]*Value{usual, unusual}, args...), Math: f})
 }
 
 // A Builtin writes out a function of the Go library. Operands and results are in parts.
@@ -73,7 +93,8 @@ func (f Builtin) Inline(b *Builder, args []Operand) ([]*Value, error) {
 
 // Library returns the function with a full name such as "math.Sqrt", or nil if programs cannot call it.
 func Library(name string) Builtin {
-	if short, ok := strings.CutPrefix(name, "math."); ok && functions[short] != nil && short[0] < 'a' {
+	short, inMath := strings.CutPrefix(name, "math.")
+	if _, isOp := instructions[short]; inMath && (isOp || short == "Copysign" || functions[short] != nil && short[0] < 'a') {
 		return func(b *Builder, x ...*Value) []*Value { return []*Value{b.Math(short, x...)} }
 	}
 	return composites[name]

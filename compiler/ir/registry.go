@@ -8,10 +8,11 @@ import (
 	"weak"
 )
 
-// An Operand is a number as its parts, of which a complex one has two, or a stencil's point.
+// An Operand is a number as its parts, of which a complex one has two, or a stencil's point, or a line of numbers.
 type Operand struct {
 	Parts []*Value
 	Point *Point
+	Line  *Memory
 }
 
 // A Source is a function whose code is known, so that it can be written into a program.

@@ -52,7 +52,7 @@ func Measure(ctx context.Context, rf *gpu.Array, o Options) (_ *Result, err erro
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Quality: s.keep(parts[1]).Reshape(ending(rf, 3)...)}
+	r := &Result{Quality: s.keep(parts[1]).Reshape(ending(rf, 3)...).Compute()}
 	r.Speed = Gate(s.keep(s.keep(parts[0]).Reshape(ending(rf, 3)...)), r.Quality, o)
 	r.Modulus = Modulus(r.Speed, o)
 	return r, nil

@@ -51,7 +51,7 @@ func (p *plane[T]) strain(across, down *layer[T], moduli [][gridColumns]T, drag 
 
 func (k cpuKernels[T]) propagate(m *medium, interrupted func() bool) *gpu.Array {
 	type row = [gridColumns]T
-	out := gpu.CPU().Zeros(k.t, m.planes, m.frames, gridColumns)
+	out := raw.Zeros(gpu.CPU(), k.t, m.planes, m.frames, gridColumns)
 	frames, layers := numeric.Cast[row](raw.Bytes(out)), numeric.Cast[layer[T]](converted[T](m.layers))
 	push, moduli := numeric.Cast[row](converted[T](m.push)), numeric.Cast[row](converted[T](m.moduli))
 	parallel.For(m.planes, 1, func(i, _ int) {

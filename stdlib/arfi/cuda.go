@@ -116,9 +116,9 @@ func (k cudaKernels) propagate(m *medium, interrupted func() bool) *gpu.Array {
 	const fields = 7 // of a Plane in arfi_simulate.cu
 	var s scope
 	defer s.free()
-	planes, now := s.keep(k.d.Zeros(k.t, m.planes, fields, gridNodes)), s.keep(k.d.Zeros(k.t, m.planes, gridColumns))
+	planes, now := s.keep(raw.Zeros(k.d, k.t, m.planes, fields, gridNodes)), s.keep(raw.Zeros(k.d, k.t, m.planes, gridColumns))
 	layers, push, moduli := s.table(k.d, k.t, m.layers), s.table(k.d, k.t, m.push), s.table(k.d, k.t, m.moduli)
-	frames, grid := s.keep(k.d.Zeros(k.t, m.frames, m.planes, gridColumns)), cuda.Blocks(m.planes*gridNodes, 256)
+	frames, grid := s.keep(raw.Zeros(k.d, k.t, m.frames, m.planes, gridColumns)), cuda.Blocks(m.planes*gridNodes, 256)
 	m.run(interrupted, func(strength float64) {
 		launch.ArfiAccelerate(k.s, grid, cuda.Type(k.t), raw.Buffer(planes), raw.Buffer(layers), raw.Buffer(push), strength, m.planes)
 		launch.ArfiStrain(k.s, grid, cuda.Type(k.t), raw.Buffer(planes), raw.Buffer(now), raw.Buffer(layers), raw.Buffer(moduli), m.drag, m.gain, m.planes)

@@ -50,7 +50,7 @@ func Directional(field *gpu.Array, direction int) *gpu.Array {
 	half := long/2 + 1
 	mask := s.table(d, t, tabulate(wide*half, func(i int) float64 { return (1 - float64(direction)*sign(i/half, wide)*sign(i%half, long)) / 2 }))
 	spectrum := s.keep(s.keep(fft.ForwardReal(field, -2, -1)).Mul(s.keep(mask.Reshape(wide, half))))
-	return s.keep(s.keep(fft.InverseReal(spectrum, long, -2, -1)).Slice(-2, 0, columns)).Slice(-1, 0, frames)
+	return s.keep(s.keep(fft.InverseReal(spectrum, long, -2, -1)).Slice(-2, 0, columns)).Slice(-1, 0, frames).Compute()
 }
 
 // FieldOptions describe a displacement field, and how to find its speed. Pitch and FrameRate must be given.

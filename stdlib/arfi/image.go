@@ -26,7 +26,7 @@ func BMode(signal *gpu.Array, dynamicRange float64) *gpu.Array {
 	}
 	brightest := s.keep(s.keep(gpu.Where(s.keep(envelope.IsFinite()), envelope, 0)).Max())
 	brightest = s.keep(gpu.Where(s.keep(brightest.Greater(0)), brightest, 1))
-	return s.keep(s.keep(s.keep(envelope.Div(brightest)).Log10()).Mul(20)).Maximum(-dynamicRange)
+	return s.keep(s.keep(s.keep(envelope.Div(brightest)).Log10()).Mul(20)).Maximum(-dynamicRange).Compute()
 }
 
 // A Region is the statistics of some boxes of an image.

@@ -107,8 +107,8 @@ func Simulate(ctx context.Context, p Phantom) (_ *Scan, err error) {
 	}
 	beside := s.keep(s.keep(waves.Slice(-1, pushColumn, gridColumns-absorbingCells)).Transpose(0, 2, 1))
 	return &Scan{
-		RF:      s.keep(gpu.Concat(0, parts...)).Reshape(p.Rows, p.Columns, p.Lines, p.Frames, samples),
-		Wave:    beside.Reshape(p.Rows, p.Columns, -1, p.Frames),
+		RF:      s.keep(gpu.Concat(0, parts...)).Reshape(p.Rows, p.Columns, p.Lines, p.Frames, samples).Compute(),
+		Wave:    beside.Reshape(p.Rows, p.Columns, -1, p.Frames).Compute(),
 		Inside:  d.FromSlice(l.inside, p.Rows, p.Columns),
 		Outside: d.FromSlice(l.outside, p.Rows, p.Columns),
 	}, nil

@@ -61,7 +61,7 @@ func TimeToPeak(traces *gpu.Array, o Options) *gpu.Array {
 	defer s.free()
 	o, traces = o.settled(), s.traces("TimeToPeak", traces)
 	speeds := s.keep(timeToPeak(traces, o.pathsIn(traces)))
-	return gpu.Where(s.keep(speeds.Equal(s.keep(speeds.Clamp(o.MinSpeed, o.MaxSpeed)))), speeds, math.NaN())
+	return gpu.Where(s.keep(speeds.Equal(s.keep(speeds.Clamp(o.MinSpeed, o.MaxSpeed)))), speeds, math.NaN()).Compute()
 }
 
 func timeToPeak(traces *gpu.Array, p paths) *gpu.Array {
@@ -96,7 +96,7 @@ func Quality(traces, speeds *gpu.Array, o Options) *gpu.Array {
 	p := o.pathsIn(traces)
 	least := s.keep(s.keep(likeness(traces, s.keep(speeds.As(traces.DType())), p)).Min(-1))
 	longestDelay := max(0, float64(p.points-1)-fewestCycles*o.framesPerCycle()*float64(o.Upsampling))
-	return gpu.Where(s.keep(speeds.GreaterEqual(p.pace/longestDelay)), least, 0)
+	return gpu.Where(s.keep(speeds.GreaterEqual(p.pace/longestDelay)), least, 0).Compute()
 }
 
 // likeness returns the correlation of each line after the first.
@@ -112,12 +112,12 @@ func Modulus(speeds *gpu.Array, o Options) *gpu.Array {
 	var s scope
 	defer s.free()
 	speeds = s.floats("Modulus", speeds)
-	return s.keep(speeds.Mul(speeds)).Mul(3e-3 * o.settled().Density)
+	return s.keep(speeds.Mul(speeds)).Mul(3e-3 * o.settled().Density).Compute()
 }
 
 // Gate returns values with NaN wherever their [Quality] is below Options.MinQuality.
 func Gate(values, quality *gpu.Array, o Options) *gpu.Array {
 	var s scope
 	defer s.free()
-	return gpu.Where(s.keep(s.floats("Gate", quality).GreaterEqual(o.settled().MinQuality)), s.floats("Gate", values), math.NaN())
+	return gpu.Where(s.keep(s.floats("Gate", quality).GreaterEqual(o.settled().MinQuality)), s.floats("Gate", values), math.NaN()).Compute()
 }

@@ -22,7 +22,7 @@ func Motion(shifts *gpu.Array, o Options) *gpu.Array {
 	}
 	mean := s.keep(shifts.Mean(-1))
 	if o.Mode == Velocity {
-		return mean.Mul(o.sampleDepth() * o.FrameRate)
+		return mean.Mul(o.sampleDepth() * o.FrameRate).Compute()
 	}
 	return o.accumulate(mean)
 }
@@ -32,7 +32,7 @@ func (o Options) accumulate(shifts *gpu.Array) *gpu.Array {
 	var s scope
 	defer s.free()
 	start := s.keep(shifts.Device().Zeros(shifts.DType(), ending(shifts, 1, 1)...))
-	return s.keep(gpu.Concat(-1, start, s.keep(shifts.CumSum(-1)))).Mul(1e3 * o.sampleDepth())
+	return s.keep(gpu.Concat(-1, start, s.keep(shifts.CumSum(-1)))).Mul(1e3 * o.sampleDepth()).Compute()
 }
 
 // LowPass returns traces filtered along their last axis, which is time, with no delay. The filter is a sinc under a

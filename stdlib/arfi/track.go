@@ -146,7 +146,7 @@ func (o Options) track(signal *gpu.Array, w windows) (shifts, coefficients *gpu.
 	shifts, coefficients = raw.Empty(d, t, shape...), raw.Empty(d, t, shape...)
 	kernelsFor(d, t).track(shifts, coefficients, s.echoes(signal), w)
 	if factor > 1 {
-		shifts = s.keep(shifts).Div(factor)
+		shifts = s.keep(shifts).Div(factor).Compute()
 	}
 	return shifts, coefficients
 }

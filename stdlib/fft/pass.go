@@ -62,7 +62,7 @@ func (p pass) run(a *gpu.Array) *gpu.Array {
 	radices := k.radices(p.n, t, l.inner > 1)
 	if radices == nil && a.Len() > 0 {
 		out := p.compose(a.Reshape(l.outer, l.length, l.inner))
-		return then(out, out.Reshape(shape...))
+		return then(out, out.Reshape(shape...)).Compute()
 	}
 	if p.real {
 		t = realType(a)

@@ -71,7 +71,7 @@ func Convolve(a, b *gpu.Array, mode Mode, axes ...int) *gpu.Array {
 		first := [...]int{Full: 0, Same: extra / 2, Valid: extra}[mode]
 		out = then(out, out.Slice(axis, first, first+full[axis]-int(mode)*extra))
 	}
-	return out
+	return out.Compute()
 }
 
 // Correlate returns the cross-correlation of a with b, as [Convolve] with b reversed and conjugated.

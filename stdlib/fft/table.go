@@ -53,7 +53,7 @@ func table(key tableKey, build func() any) *gpu.Array {
 	if a != nil {
 		return a
 	}
-	a = raw.Wrap(build()).As(key.dtype).To(key.device)
+	a = raw.Wrap(build()).As(key.dtype).To(key.device).Compute()
 	tables.Lock()
 	defer tables.Unlock()
 	if tables.bytes += a.Bytes(); tables.byKey == nil || tables.bytes > cachedBytes {

@@ -120,7 +120,7 @@ func Camera(field *gpu.Array) *gpu.Array {
 	table := func(values []float32, shape ...int) *gpu.Array {
 		return s.Keep(field.Device().FromSlice(values, shape...))
 	}
-	return s.Keep(s.Keep(table(linear, 2, 1, w).Mul(table(ys, h, 1))).Add(table(constant, 2, 1, w))).Add(table(square, 2, h, 1))
+	return s.Keep(s.Keep(table(linear, 2, 1, w).Mul(table(ys, h, 1))).Add(table(constant, 2, 1, w))).Add(table(square, 2, h, 1)).Compute()
 }
 
 func square(x float64) float64 { return x * x }

@@ -166,5 +166,5 @@ func Speed(field *gpu.Array) *gpu.Array {
 	defer s.Free()
 	field = s.Keep(field.As(gpu.Float32))
 	squares := s.Keep(field.Mul(field))
-	return s.Keep(s.Keep(squares.Index(0, 0)).Add(s.Keep(squares.Index(0, 1)))).Sqrt()
+	return s.Keep(s.Keep(squares.Index(0, 0)).Add(s.Keep(squares.Index(0, 1)))).Sqrt().Compute()
 }

@@ -40,5 +40,5 @@ func Blur(frame *gpu.Array, o BlurOptions) *gpu.Array {
 	// Dividing by the blurred mask keeps the border's black out of the tissue.
 	blurred := temp.keep(blur(temp.keep(colours.Mul(inside))).Div(blur(inside)))
 	noisy := temp.keep(blurred.Add(temp.keep(temp.keep(d.Normal(gpu.Float32, o.Seed, colours.Shape()...)).Mul(o.Noise))))
-	return gpu.Where(inside, temp.keep(temp.keep(noisy.Round()).As(gpu.Uint8)), colours)
+	return gpu.Where(inside, temp.keep(temp.keep(noisy.Round()).As(gpu.Uint8)), colours).Compute()
 }

@@ -174,7 +174,7 @@ func gradients(dst []gradient, smooth []float32, size image.Point, y int) {
 func (k cpuKernels) canny(smooth *gpu.Array, p *plan, mask *gpu.Array, limit float32) *gpu.Array {
 	const slope = math.Sqrt2 - 1 // of 22.5 degrees
 	count := smooth.Shape()[0]
-	out := gpu.CPU().Zeros(gpu.Uint32, count, p.work.Y, wordsOf(p.work.X))
+	out := raw.Zeros(gpu.CPU(), gpu.Uint32, count, p.work.Y, wordsOf(p.work.X))
 	k.eachBand(count, p.work.Y, func(_ *workspace, frame, lo, hi int) {
 		values, edges := raw.Slice[float32](smooth)[frame*smooth.Len()/count:], bitmapAt(out, p, frame)
 		var rows [3][]gradient

@@ -20,7 +20,7 @@ func Gray(frame *gpu.Array) *gpu.Array {
 func greyOf(k kernels, b batch, p *plan) *gpu.Array {
 	var temp scratch
 	defer temp.free()
-	return temp.keep(temp.keep(k.grey(b, p)).Index(0, 0)).Slice(1, 0, p.work.X)
+	return temp.keep(temp.keep(k.grey(b, p)).Index(0, 0)).Slice(1, 0, p.work.X).Compute()
 }
 
 // FindField returns a frame's field of view as a uint8 mask: the largest 4-connected part that has a channel above 20,
@@ -62,7 +62,7 @@ func Connectivity(edges *gpu.Array) *gpu.Array {
 	e := temp.keep(edges.NotEqual(0))
 	right := temp.keep(ndimage.Separable(e, ndimage.Zero, nil, []float64{0, 0, 1}))
 	below := temp.keep(ndimage.Separable(e, ndimage.Zero, []float64{0, 0, 1}, []float64{2, 1, 2}))
-	return temp.keep(temp.keep(right.Add(below)).Mul(e)).As(gpu.Uint8)
+	return temp.keep(temp.keep(right.Add(below)).Mul(e)).As(gpu.Uint8).Compute()
 }
 
 // BlockSums is stage 3. It returns the int32 sums of a connectivity map over as many whole blocks of size by size pixels
@@ -72,7 +72,7 @@ func BlockSums(connectivity *gpu.Array, size int) *gpu.Array {
 	var temp scratch
 	defer temp.free()
 	window := temp.keep(temp.keep(connectivity.Slice(0, g.top, g.top+g.rows*size)).Slice(1, g.left, g.left+g.columns*size))
-	return temp.keep(temp.keep(window.Reshape(g.rows, size, g.columns, size)).Sum(1, 3)).As(gpu.Int32)
+	return temp.keep(temp.keep(window.Reshape(g.rows, size, g.columns, size)).Sum(1, 3)).As(gpu.Int32).Compute()
 }
 
 // Stages are the steps from a frame to its verdict, at the size that it is scaled to.
@@ -116,7 +116,7 @@ func Inspect(frame *gpu.Array, o Options) (_ *Stages, err error) {
 	stages.Connectivity = Connectivity(stages.Edges)
 	stages.Sums = BlockSums(stages.Connectivity, s.BlockSize)
 	if j.field.mask == nil {
-		stages.Field = s.device.Full(gpu.Uint8, 1, p.work.Y, p.work.X)
+		stages.Field = s.device.Full(gpu.Uint8, 1, p.work.Y, p.work.X).Compute()
 	} else {
 		stages.Field = s.device.FromSlice(j.field.tissue.bytes(), p.work.Y, p.work.X)
 	}

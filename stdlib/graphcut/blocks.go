@@ -110,7 +110,7 @@ func finish(p *problem, r *Result, excess []int32, residualArray *gpu.Array, rev
 	if reversed {
 		objectTree = sinkTree
 	}
-	r.Object = gpu.CPU().Zeros(gpu.Uint8, p.shape...)
+	r.Object = raw.Zeros(gpu.CPU(), gpu.Uint8, p.shape...)
 	object := raw.Slice[uint8](r.Object)
 	const cached = 512
 	parallel.For(p.nodes, cached, func(lo, hi int) {

@@ -72,7 +72,7 @@ func (k cpuKernels) terminals(given, hard *gpu.Array) (terminals *gpu.Array, sum
 }
 
 func (k cpuKernels) solve(r *Result, _ int, keepGoing func() bool) (residuals *gpu.Array, reversed bool) {
-	residuals = gpu.CPU().Zeros(gpu.Int32, len(k.steps), k.nodes)
+	residuals = raw.Zeros(gpu.CPU(), gpu.Int32, len(k.steps), k.nodes)
 	dst := raw.Slice[int32](residuals)
 	k.eachRow(func(first int, from []arcs, _ []int) {
 		for _, a := range from {

@@ -46,7 +46,7 @@ func newCUDAKernels(p *problem, s *cuda.Stream) *cudaKernels {
 func (k *cudaKernels) eachNode() cuda.Grid { return cuda.Blocks(k.nodes, tileNodes) }
 
 func (k *cudaKernels) terminals(given, hard *gpu.Array) (terminals *gpu.Array, sum, overflows int) {
-	terminals, sums := raw.Empty(k.device, gpu.Int32, k.nodes), k.device.Zeros(gpu.Int64, 2)
+	terminals, sums := raw.Empty(k.device, gpu.Int32, k.nodes), raw.Zeros(k.device, gpu.Int64, 2)
 	defer sums.Free()
 	launch.CutTerminals(k.s, k.eachNode(), buffer(terminals), buffer(sums), buffer(given), buffer(hard), buffer(k.links), buffer(k.backs), k.grid)
 	totals := sums.Ints()
@@ -61,7 +61,7 @@ func signOf(reversed bool) int {
 }
 
 func (k *cudaKernels) certify(object, residuals *gpu.Array, reversed bool) (flow, energy, faults int) {
-	sums := k.device.Zeros(gpu.Int64, 3)
+	sums := raw.Zeros(k.device, gpu.Int64, 3)
 	defer sums.Free()
 	launch.CutCertify(k.s, k.eachNode(), buffer(sums), buffer(object), buffer(residuals), buffer(k.problem.terminals),
 		buffer(k.links), buffer(k.backs), signOf(reversed), k.grid)
@@ -133,9 +133,9 @@ func (k *cudaKernels) solve(r *Result, budget int, keepGoing func() bool) (resid
 	d := k.device
 	nodes := func() *gpu.Array { return raw.Empty(d, gpu.Int32, k.shape...) }
 	f := &preflow{
-		cudaKernels: k, excess: nodes(), arriving: d.Zeros(gpu.Int32, k.nodes), residuals: raw.Empty(d, gpu.Int32, len(k.steps), k.nodes),
+		cudaKernels: k, excess: nodes(), arriving: raw.Zeros(d, gpu.Int32, k.nodes), residuals: raw.Empty(d, gpu.Int32, len(k.steps), k.nodes),
 		heights: nodes(), lifted: nodes(), open: raw.Empty(d, gpu.Uint8, k.nodes),
-		woken: raw.Empty(d, gpu.Int32, 1+k.tiles), busy: d.Zeros(gpu.Int32, 2+k.nodes/tileNodes), launchesLeft: budget, keepGoing: keepGoing,
+		woken: raw.Empty(d, gpu.Int32, 1+k.tiles), busy: raw.Zeros(d, gpu.Int32, 2+k.nodes/tileNodes), launchesLeft: budget, keepGoing: keepGoing,
 	}
 	defer free(f.excess, f.arriving, f.residuals, f.heights, f.lifted, f.open, f.woken, f.busy)
 

@@ -78,8 +78,8 @@ func (k *cudaKernels) begin(t tally) {
 	}
 	_, tiles := k.tiles()
 	k.tally = k.device.FromSlice(numeric.Cast[int64]([]launch.LevelsetTally{tally}))
-	k.jobs, k.wakes = raw.Empty(k.device, gpu.Uint32, tiles), k.device.Full(gpu.Int32, -1, tiles, 4)
-	k.counts = k.device.Zeros(gpu.Int32, 2)
+	k.jobs, k.wakes = raw.Empty(k.device, gpu.Uint32, tiles), raw.Full(k.device, gpu.Int32, -1, tiles, 4)
+	k.counts = raw.Zeros(k.device, gpu.Int32, 2)
 }
 
 func (k *cudaKernels) onDevice() launch.LevelsetModel {

@@ -69,7 +69,7 @@ func Normals(phi *gpu.Array, s Scheme) *gpu.Array {
 		components[axis] = along(axis)
 	}
 	gradient := keep(gpu.Stack(0, components...))
-	return gradient.Div(keep(keep(keep(gradient.Norm(0)).Maximum(flatness)).Neg()))
+	return gradient.Div(keep(keep(keep(gradient.Norm(0)).Maximum(flatness)).Neg())).Compute()
 }
 
 // Curvature returns the sum of the principal curvatures of a field's level sets, limited to ±2: -2/r for a ball of radius r.
@@ -93,13 +93,13 @@ func Curvature(phi *gpu.Array, s Scheme) *gpu.Array {
 		raw.Failf("levelset: want a field with at least one axis, have a single number")
 	}
 	top := keep(keep(keep(squared.Sub(flatness)).Mul(trace)).Sub(bend))
-	return keep(top.Div(keep(squared.Pow(1.5)))).Clamp(-2, 2)
+	return keep(top.Div(keep(squared.Pow(1.5)))).Clamp(-2, 2).Compute()
 }
 
 // alone returns the evolution of a copy of one field, as distances, with no image to pull on it.
 func alone(phi *gpu.Array, s Scheme) *evolution {
 	m := newModel(fieldExtent(phi, s), cubes, &Options{Scheme: s, Smoothness: 1})
-	field := chain(phi, as(gpu.Float32), func(a *gpu.Array) *gpu.Array { return a.Add(0) },
+	field := chain(phi, as(gpu.Float32), raw.Copy,
 		func(a *gpu.Array) *gpu.Array { return a.Reshape(1, m.n[0], m.n[1], m.n[2]) })
 	e := evolve(m, field, nil, nil, tally{}, nil)
 	e.settle()

@@ -56,7 +56,7 @@ func (k cudaKernels) components(labels, mask *gpu.Array, n [3]int, reach int) []
 	launch.ComponentsFlatten(k.s, grid, raw.Buffer(parents), raw.Buffer(roots), count)
 	numbers := roots.CumSum(0)
 	defer numbers.Free()
-	sizes := d.Zeros(gpu.Int64, 1+int(numbers.At(-1)))
+	sizes := raw.Zeros(d, gpu.Int64, 1+int(numbers.At(-1)))
 	defer sizes.Free()
 	launch.ComponentsNumber(k.s, grid, raw.Buffer(labels), raw.Buffer(sizes), raw.Buffer(parents), raw.Buffer(numbers), count)
 	return sizes.Ints()

@@ -86,7 +86,7 @@ func Pyramid(a *gpu.Array, levels int) []*gpu.Array {
 			weights[axis] = []float64{1. / 16, 4. / 16, 6. / 16, 4. / 16, 1. / 16}
 			smooth := Separable(level, Mirror, weights...)
 			level.Free()
-			level = smooth.SliceStep(axis, 0, n, 2)
+			level = smooth.SliceStep(axis, 0, n, 2).Compute()
 			smooth.Free()
 		}
 		pyramid = append(pyramid, level)

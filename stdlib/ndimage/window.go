@@ -21,7 +21,7 @@ func inType(a *gpu.Array, t gpu.DType, shape []int, kernel func(out, in *gpu.Arr
 	if out.Len() > 0 {
 		kernel(out, in)
 	}
-	return out.As(a.DType())
+	return out.As(a.DType()).Compute()
 }
 
 // Median returns the median of a under a footprint centred on each voxel, such as Box(3, 3, 3), in the type of a.

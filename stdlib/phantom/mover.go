@@ -31,7 +31,7 @@ func Mover(o MoverOptions) (frames, masks *gpu.Array) {
 	if height < 0 || width < 0 || count < 0 || !(math.Abs(o.Pan) < 1e9) {
 		raw.Failf("phantom: want a positive size and a finite pan, have %d frames of %dx%d and %g", count, width, height, o.Pan)
 	}
-	pictures, truth := raw.Empty(gpu.CPU(), gpu.Uint8, count, height, width, 3), gpu.CPU().Zeros(gpu.Uint8, count, height, width)
+	pictures, truth := raw.Empty(gpu.CPU(), gpu.Uint8, count, height, width, 3), raw.Zeros(gpu.CPU(), gpu.Uint8, count, height, width)
 	defer pictures.Free()
 	defer truth.Free()
 	pixels, inside := raw.Bytes(pictures), raw.Bytes(truth)

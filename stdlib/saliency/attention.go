@@ -29,7 +29,7 @@ func Chance(means *gpu.Array, deviation float64) *gpu.Array {
 	}
 	out := s.Keep(raw.Empty(means.Device(), gpu.Float64, means.Shape()...))
 	kernelsFor(means).chance(out, means, s.Keep(means.Max()), deviation)
-	return out.Div(s.Keep(out.Sum()))
+	return out.Div(s.Keep(out.Sum())).Compute()
 }
 
 // A Gaze is where a viewer may be looking in one frame: the state of the paper's stochastic model of attention.

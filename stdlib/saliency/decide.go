@@ -251,9 +251,9 @@ func (c *decision) enlarge(ctx context.Context, mask *gpu.Array) (*gpu.Array, er
 	case c.guide != nil && c.guide.exact:
 		return plane.Share(c.guide.object), nil
 	case mask == nil:
-		return picture.Device().Zeros(gpu.Uint8, h, w), nil
+		return picture.Device().Zeros(gpu.Uint8, h, w).Compute(), nil
 	case mask.Len() == h*w:
-		return mask.As(gpu.Uint8), nil
+		return mask.As(gpu.Uint8).Compute(), nil
 	}
 	soft := keep(keep(keep(blur(mask, 1)).Add(mask)).Mul(0.5))
 	t := c.sum(term{keep(plane.Resize(soft, h, w)), 0.5, fineWeight}, term{keep(c.odds.Take(0, keep(binsOf(picture)))), 0, colourWeight})

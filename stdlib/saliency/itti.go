@@ -141,10 +141,11 @@ func itti(level2, before, weight *gpu.Array) *Features {
 	orientation := keep(normalized(&s, keep(sums.Slice(0, 5, 9)), ones).Sum(0))
 	channels := normalized(&s, keep(gpu.Stack(0, keep(sums.Index(0, 0)), total(sums, 1, 3), orientation, total(sums, 3, 5))), ones)
 	f.Intensity, f.Colour, f.Orientation, f.Motion = channels.Index(0, 0), channels.Index(0, 1), channels.Index(0, 2), channels.Index(0, 3)
+gpu.Compute(f.Intensity, f.Colour, f.Orientation, f.Motion)
 
 	sum := keep(keep(total(channels, 0, 3).Add(keep(f.Motion.Mul(3)))).Mul(weight))
 	if top := item(sum.Max()); top >= 0.001 {
-		f.Saliency = sum.Div(top)
+		f.Saliency = sum.Div(top).Compute()
 	} else {
 		f.Saliency = d.Zeros(gpu.Float32, h, w)
 	}

@@ -129,7 +129,7 @@ func binsOf(frame *gpu.Array) *gpu.Array {
 func tally(bins, weights *gpu.Array, count int) *gpu.Array {
 	var s plane.Scope
 	defer s.Free()
-	sums := s.Keep(bins.Device().Zeros(gpu.Int64, count))
+	sums := s.Keep(raw.Zeros(bins.Device(), gpu.Int64, count))
 	kernelsFor(bins).tally(sums, bins, s.Keep(weights.As(gpu.Float32)))
 	return s.Keep(sums.As(gpu.Float32)).Mul(0x1p-20)
 }

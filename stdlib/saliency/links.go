@@ -56,7 +56,7 @@ func Update(q, mask *gpu.Array, updates int) *gpu.Array {
 		gain, before := updateGain(updates), keep(blur(checkMap(&s, "the mask", keep(mask.NotEqual(0)), p), 0.02*diagonal(h, w)))
 		p = keep(keep(p.Mul(gain)).Add(keep(before.Mul(1 - gain))))
 	}
-	return p.Mul(keep(inner(p.Device(), h, w)))
+	return p.Mul(keep(inner(p.Device(), h, w))).Compute()
 }
 
 // Colours are the paper's two colour models, for red, green and blue from 0 to 1.
@@ -121,7 +121,7 @@ func (c *Colours) Evidence(frame *gpu.Array) *gpu.Array {
 func (c *Colours) evidence(palette, bins *gpu.Array) *gpu.Array {
 	var s plane.Scope
 	defer s.Free()
-	return s.Keep(s.Keep(c.Object.LogDensity(palette)).Sub(s.Keep(c.Background.LogDensity(palette)))).Take(0, bins)
+	return s.Keep(s.Keep(c.Object.LogDensity(palette)).Sub(s.Keep(c.Background.LogDensity(palette)))).Take(0, bins).Compute()
 }
 
 // Links returns the paper's graph for a frame, ready for graphcut.Cut. Its costs are int32, and 64 times the paper's.
@@ -148,7 +148,7 @@ func tLinks(evidence, p *gpu.Array) *gpu.Array {
 func integers(costs *gpu.Array) *gpu.Array {
 	var s plane.Scope
 	defer s.Free()
-	return s.Keep(s.Keep(costs.Mul(costScale)).Round()).As(gpu.Int32)
+	return s.Keep(s.Keep(costs.Mul(costScale)).Round()).As(gpu.Int32).Compute()
 }
 
 func nLinks(frame *gpu.Array) []*gpu.Array {

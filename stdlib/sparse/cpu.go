@@ -72,7 +72,7 @@ func (cpuKernels) assemble(m *CSR, t triplets) {
 		*next++
 	}
 
-	m.starts = gpu.CPU().Zeros(gpu.Int32, len(starts)-1)
+	m.starts = raw.Zeros(gpu.CPU(), gpu.Int32, len(starts)-1)
 	merged := raw.Slice[int32](m.starts)
 	parallel.For(len(merged)-1, taskRows, func(lo, hi int) {
 		for r := lo; r < hi; r++ {

@@ -94,7 +94,7 @@ func (m *CSR) newBlocks(blocks int, like *gpu.Array) {
 	if blocks*m.size*m.size > mostEntries {
 		raw.Failf("sparse: %d blocks of size %d are 2^31 values or more", blocks, m.size)
 	}
-	m.columns, m.values = raw.Empty(like.Device(), gpu.Int32, blocks), like.Device().Zeros(like.DType(), blocks*m.size*m.size)
+	m.columns, m.values = raw.Empty(like.Device(), gpu.Int32, blocks), raw.Zeros(like.Device(), like.DType(), blocks*m.size*m.size)
 }
 
 func (m *CSR) triplets() triplets {

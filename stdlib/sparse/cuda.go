@@ -24,8 +24,8 @@ var buffer = raw.Buffer
 func (k cudaKernels) assemble(m *CSR, t triplets) {
 	n, d := t.values.Len(), k.device
 	grid, blockRows := cuda.Blocks(n, threads), m.rows/m.size
-	counts, filled := d.Zeros(gpu.Int32, blockRows+1), d.Zeros(gpu.Int32, blockRows)
-	keys, sorted, leads := raw.Empty(d, gpu.Uint64, n), raw.Empty(d, gpu.Uint64, n), d.Zeros(gpu.Uint8, 1+n)
+	counts, filled := raw.Zeros(d, gpu.Int32, blockRows+1), raw.Zeros(d, gpu.Int32, blockRows)
+	keys, sorted, leads := raw.Empty(d, gpu.Uint64, n), raw.Empty(d, gpu.Uint64, n), raw.Zeros(d, gpu.Uint8, 1+n)
 	defer free(counts, filled, keys, sorted, leads)
 	launch.SparseCount(k.s, grid, buffer(counts), buffer(t.rows), m.size, n)
 	starts := counts.CumSum(0)
@@ -71,7 +71,7 @@ func (k cudaKernels) multiply(y *gpu.Array, m *CSR, x *gpu.Array) {
 }
 
 func (k cudaKernels) invertDiagonal(inverse *gpu.Array, m *CSR, size int) (singular, notPositive int) {
-	faults := k.device.Full(gpu.Int32, float64(m.rows), 2)
+	faults := raw.Full(k.device, gpu.Int32, float64(m.rows), 2)
 	defer faults.Free()
 	shape, _ := m.shape()
 	launch.SparseInvertDiagonal(k.s, cuda.Blocks(m.rows/size, 128), m.kernelType(), buffer(inverse), buffer(faults),

@@ -47,7 +47,7 @@ func expanded(s *kronecker.Sum, starts, columns *gpu.Array, diagonal bool) *CSR 
 	if count > mostEntries {
 		raw.Failf("sparse: %d blocks of size %d are 2^31 values or more", columns.Len(), s.Size)
 	}
-	m := &CSR{rows: n, cols: n, size: s.Size, starts: starts, columns: columns, values: d.Zeros(gpu.Float64, count)}
+	m := &CSR{rows: n, cols: n, size: s.Size, starts: starts, columns: columns, values: raw.Zeros(d, gpu.Float64, count)}
 	kernelsFor(d).expand(m.values, s, diagonal)
 	return m
 }

@@ -185,7 +185,7 @@ func solve(ctx context.Context, a *CSR, b *gpu.Array, o Options, m method) (resu
 	if math.IsNaN(norm) || math.IsInf(norm, 0) {
 		return nil, errors.New("sparse: the right-hand side holds NaN or infinity")
 	}
-	p := &problem{a: a, x: a.Device().Zeros(a.DType(), a.rows), lanes: o.ThreadsPerRow, threads: cmp.Or(o.ThreadsPerBlock, threads)}
+	p := &problem{a: a, x: raw.Zeros(a.Device(), a.DType(), a.rows), lanes: o.ThreadsPerRow, threads: cmp.Or(o.ThreadsPerBlock, threads)}
 	defer func() { free(p.x, p.inverse) }()
 	if norm == 0 {
 		return &Result{X: p.x.To(a.Device()), Converged: true, History: []float64{0}}, nil
@@ -258,10 +258,10 @@ func (p *problem) converge(ctx context.Context, m method, b *gpu.Array, norm, to
 
 // run iterates from p.r, which it frees.
 func (p *problem) run(m method, watch func([]float64) bool) {
-	vectors := []*gpu.Array{p.r, p.r.Add(0)}
+	vectors := []*gpu.Array{p.r, raw.Copy(p.r)}
 	defer func() { free(vectors...) }()
 	begin, iteration := m.steps(p.r, func() *gpu.Array {
-		vectors = append(vectors, p.r.Device().Zeros(p.r.DType(), p.r.Len()))
+		vectors = append(vectors, raw.Zeros(p.r.Device(), p.r.DType(), p.r.Len()))
 		return vectors[len(vectors)-1]
 	}, vectors[1])
 	p.state = launch.KrylovState{Target: p.state.Target, Iteration: p.state.Iteration, Limit: p.state.Limit}

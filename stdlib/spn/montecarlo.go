@@ -102,7 +102,7 @@ func (x *experiment) newWalk(e emission, seed uint64) *walk {
 			Seed: seed, Direction: narrowed(e.direction), PerLength: float32(perLength), Emitters: int32(len(emitters)),
 			Spread: int32(count(e.spread)), Runs: int32(len(x.kinds)), Batches: batches, Patience: patience,
 		},
-		tallies: x.device.Zeros(gpu.Uint64, batches*len(x.kinds)+1), cells: x.photonCells(), optics: onDevice(x.device, numeric.Cast[float32](optics)),
+		tallies: raw.Zeros(x.device, gpu.Uint64, batches*len(x.kinds)+1), cells: x.photonCells(), optics: onDevice(x.device, numeric.Cast[float32](optics)),
 		emitters: onDevice(x.device, numeric.Cast[uint32](emitters)), thresholds: onDevice(x.device, thresholds),
 	}
 }

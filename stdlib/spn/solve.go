@@ -160,7 +160,7 @@ func (s *system) solve(ctx context.Context, group []emission, tolerance float64,
 	defer sum.Blocks.Free()
 	defer a.Free()
 
-	host, norms := gpu.CPU().Zeros(gpu.Float64, len(s.mesh.Nodes)*size), make([]float64, len(group))
+	host, norms := raw.Zeros(gpu.CPU(), gpu.Float64, len(s.mesh.Nodes)*size), make([]float64, len(group))
 	for i, e := range group {
 		norms[i] = s.loadNorm(e)
 		s.load(raw.Slice[float64](host)[i*s.fields:], size, e, 1/norms[i])

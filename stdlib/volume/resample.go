@@ -65,7 +65,7 @@ func (v *Volume) ResampleOnto(other Source, how ndimage.Interpolation, options .
 		if overlap == 0 {
 			raw.Failf("volume: the grids do not overlap: one has %v, and the other %v", from, to)
 		}
-		return gpu.Concat(0, slabs...)
+		return gpu.Concat(0, slabs...).Compute()
 	})
 }
 
@@ -126,7 +126,7 @@ func (v *Volume) eachFrame(onto grid, f func(frame *gpu.Array) *gpu.Array) *Volu
 	}
 	out := gpu.Stack(0, frames...)
 	out = then(out, out.Reshape(pick(onto.shape, order)...))
-	return &Volume{then(out, out.Transpose(back...)), Geometry(onto.Geometry)}
+	return &Volume{then(out, out.Transpose(back...)).Compute(), Geometry(onto.Geometry)}
 }
 
 func product(lengths []int) int {

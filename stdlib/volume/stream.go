@@ -252,14 +252,14 @@ func (s *Stream) Preview(ctx context.Context, longest int) (_ *Volume, err error
 				defer part.Free()
 				part = part.SliceStep(axis, 0, shape[axis], steps[axis])
 			}
-			parts = append(parts, part)
+			parts = append(parts, part.Compute())
 		}
 		return nil
 	})
 	if err != nil {
 		return nil, failure(err)
 	}
-	return &Volume{gpu.Concat(0, parts...).To(s.place.Device), g}, nil
+	return &Volume{gpu.Concat(0, parts...).To(s.place.Device).Compute(), g}, nil
 }
 
 // Write replaces the file at path with the stream, in one step, in any format of [Create].

@@ -13,13 +13,10 @@ import (
 var errNoStream = errors.New("volume: want at least one stream")
 
 // apply runs a function for one element on a brick of s, and returns the result on the brick's device.
-func (s *Stream) apply(where core.Brick, f, combine any, b Brick) *gpu.Array {
-	where.Origin, where.Shape = b.Origin, s.Shape()
-	arrays := []any{b.Data}
-	for _, other := range b.With {
-		arrays = append(arrays, other)
-	}
-	result := core.ApplyInBrick(&where, f, combine, arrays).(*gpu.Array)
+func (s *Stream) apply(b Brick, reach int, run func(arrays ...*gpu.Array) *gpu.Array) *gpu.Array {
+	first := (*gpu.Array)((*core.Array)(b.Data).Within(core.Region{Origin: b.Origin, Shape: s.Shape(), Reach: reach}))
+	defer first.Free()
+	result := run(append([]*gpu.Array{first}, b.With...)...)
 	defer result.Free()
 	return result.To(b.Data.Device())
 }
@@ -29,7 +26,8 @@ func Map(ctx context.Context, f any, streams ...*Stream) (*Stream, error) {
 	if len(streams) == 0 {
 		return nil, errNoStream
 	}
-	return streams[0].MapBricks(ctx, 0, func(b Brick) *gpu.Array { return streams[0].apply(core.Brick{Name: "Map"}, f, nil, b) }, streams[1:]...)
+	run := func(arrays ...*gpu.Array) *gpu.Array { return gpu.Map(f, arrays...) }
+	return streams[0].MapBricks(ctx, 0, func(b Brick) *gpu.Array { return streams[0].apply(b, 0, run) }, streams[1:]...)
 }
 
 // Stencil is gpu.StencilWith for streams of up to three axes. reach is the largest offset that f uses: a larger one is an
@@ -44,8 +42,8 @@ func Stencil(ctx context.Context, reach int, border gpu.Border, f any, streams .
 	case len(streams[0].Shape()) > 3:
 		return nil, fmt.Errorf("volume: a streamed stencil takes up to three axes, have shape %v", streams[0].Shape())
 	}
-	where := core.Brick{Name: "Stencil", Border: int(border), Reach: reach}
-	return streams[0].MapBricks(ctx, reach, func(b Brick) *gpu.Array { return streams[0].apply(where, f, nil, b) }, streams[1:]...)
+	run := func(arrays ...*gpu.Array) *gpu.Array { return gpu.StencilWith(border, f, arrays...) }
+	return streams[0].MapBricks(ctx, reach, func(b Brick) *gpu.Array { return streams[0].apply(b, reach, run) }, streams[1:]...)
 }
 
 // MapReduce is gpu.MapReduce for streams on one grid.
@@ -55,11 +53,12 @@ func MapReduce(ctx context.Context, f, combine any, streams ...*Stream) (_ *gpu.
 		return nil, errNoStream
 	}
 	var parts []*gpu.Array
+	run := func(arrays ...*gpu.Array) *gpu.Array { return gpu.MapReduce(f, combine, arrays...) }
 	err = streams[0].Each(ctx, func(b Brick) {
-		parts = append(parts, streams[0].apply(core.Brick{Name: "MapReduce"}, f, combine, b))
+		parts = append(parts, streams[0].apply(b, 0, run).Compute())
 	}, streams[1:]...)
 	if err != nil {
 		return nil, err
 	}
-	return gpu.MapReduce(nil, combine, gpu.Stack(0, parts...)), nil
+	return gpu.MapReduce(nil, combine, gpu.Stack(0, parts...)).Compute(), nil
 }

@@ -22,7 +22,7 @@ func function(name, signature string) {
 }
 
 // loops are the generators of each package.
-var loops = map[string]func(){"simd": libraryLoops, "vector": elementwise}
+var loops = map[string]func(){"simd": libraryLoops}
 
 func libraryLoops() {
 	for _, p := range []precision{single, double} {

@@ -28,7 +28,12 @@ func (f field) goType() string {
 // Launchers returns the Go source of the file's launchers, and of the structs and enums that it exports.
 func (f *File) Launchers() ([]byte, error) {
 	var b strings.Builder
-	fmt.Fprintf(&b, "// Code generated from %s.cu. DO NOT EDIT.\n\npackage launch\n\nimport (\n_ \"embed\"\n\"unsafe\"\n\n%q\n)\n\n", f.Name, driver)
+	fmt.Fprintf(&b, "// Code generated from %s.cu. DO NOT EDIT.\n\npackage launch\n\n", f.Name)
+	if len(f.kernels) == 0 {
+		fmt.Fprintf(&b, "import _ \"embed\"\n\n// %sPTX holds the functions of %s.cu.\n//\n//go:embed %[2]s.ptx\nvar %[1]sPTX string\n", exported(f.Name), f.Name)
+		return format.Source([]byte(b.String()))
+	}
+	fmt.Fprintf(&b, "import (\n_ \"embed\"\n\"unsafe\"\n\n%q\n)\n\n", driver)
 	fmt.Fprintf(&b, "//go:embed %s.ptx\nvar %sPTX string\n\n", f.Name, f.Name)
 	for _, e := range f.enums {
 		fmt.Fprintf(&b, "// %s is the enum of that name in %s.cu.\ntype %[1]s int32\n\n// The values of %[1]s.\nconst (\n", e.name, f.Name)

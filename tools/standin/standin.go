@@ -1,6 +1,6 @@
 // Package standin builds a library that poses as the NVIDIA driver and runs the kernels of cuda/src on the host.
 //
-// It also poses as NVRTC, and compiles with the host's compiler.
+// PTX that is written at run time is interpreted. It also poses as NVRTC, and compiles with the host's compiler.
 //
 // It is a test device for machines without a GPU. It finds wrong arithmetic, writes outside an allocation, reads of
 // unwritten memory and missing barriers. It cannot see races between blocks, stream order or speed.
@@ -39,7 +39,7 @@ func Build(dir string) (string, error) {
 	}
 	header, _ := sources.ReadFile("src/standin.h")
 	var units []unit
-	for _, name := range []string{"src/driver.cc", "src/threads.cc", "src/nvrtc.cc"} {
+	for _, name := range []string{"src/driver.cc", "src/threads.cc", "src/nvrtc.cc", "src/ptx.cc"} {
 		text, _ := sources.ReadFile(name)
 		units = append(units, unit{text: strings.Replace(string(text), `#include "standin.h"`, "", 1)})
 	}

@@ -21,7 +21,7 @@ func (c cell) cuda(s step) error {
 		return fmt.Errorf("%%%%cuda needs a GPU, where gpu.Map and gpu.Stencil also run on the CPU: %w", err)
 	}
 	source := s.code()
-	kernels, err := cudac.Compile(core.StreamOf(d), source)
+	kernels, err := cudac.Compile((*core.Device)(d).Stream(), source)
 	if faults := cudac.Faults(nil); errors.As(err, &faults) {
 		return c.cudaError(faults, strings.Split(source, "\n"))
 	} else if err != nil {

@@ -27,6 +27,7 @@ var magics = []magic{
 	{"%who", "", "list the variables, with their type, shape, device and size"},
 	{"%time", "[STATEMENT]", "time a statement, or the rest of the cell, waiting for the GPU"},
 	{"%timeit", "[STATEMENT]", "the same, repeated to give the time of one run"},
+	{"%explain", "[STATEMENT]", "list the passes over memory that its array operations take"},
 	{"%%cuda", "", "compile the rest of the cell as CUDA C++, and make a Go function of each kernel"},
 	{"%device", "[auto|cpu|cuda]", "show or set the device of new arrays"},
 	{"%reset", "", "forget all variables and declarations"},
@@ -69,6 +70,8 @@ func (c cell) do(s step, last bool) error {
 		return c.timeOnce(s, last)
 	case "%timeit":
 		return c.timeMany(s)
+	case "%explain":
+		return c.explain(s)
 	case "%cuda":
 		return c.cuda(s)
 	case "!":

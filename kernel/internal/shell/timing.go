@@ -44,6 +44,17 @@ func (c cell) timeOnce(s step, last bool) error {
 	return nil
 }
 
+func (c cell) explain(s step) (err error) {
+	if blank(s.text) {
+		return errors.New("%explain: nothing follows to be explained")
+	}
+	passes := gpu.Explain(func() { _, _, err = c.execute(s.code(), false) })
+	if err == nil {
+		c.printf("%v\n", passes)
+	}
+	return err
+}
+
 func (c cell) timeMany(s step) error {
 	if blank(s.text) {
 		return errors.New("%timeit: nothing follows to be timed")

@@ -84,7 +84,7 @@ func (t *translation) pointCall(method string, args []*value) *value {
 	}
 	switch method {
 	case "Position":
-		return &value{parts: []*ir.Value{t.Position(p, 0), t.Position(p, 1), t.Position(p, 2)}}
+		return &value{parts: []*ir.Value{p.Position(0), p.Position(1), p.Position(2)}}
 	case "Size":
 		return &value{parts: p.Size[:]}
 	}
@@ -94,7 +94,7 @@ func (t *translation) pointCall(method string, args []*value) *value {
 			t.check(t.within(ir.LessEqual, t.Apply(ir.Add, offsets[axis], p.Reach), t.Apply(ir.Add, p.Reach, p.Reach)), ir.BeyondReach)
 		}
 	}
-	return number(t.Convert(map[string]ir.Type{"At": ir.Float32, "Float64At": ir.Float64, "IntAt": ir.Int64}[method], t.At(p, offsets)))
+	return number(t.Convert(map[string]ir.Type{"At": ir.Float32, "Float64At": ir.Float64, "IntAt": ir.Int64}[method], p.At(offsets)))
 }
 
 func (t *translation) builtin(name string, operands []ssa.Value, x []*value) *value {

@@ -156,7 +156,11 @@ func (t *translation) binary(operator token.Token, x, y []*ir.Value) *value {
 	op, a, b := operators[operator], x[0], y[0]
 	switch {
 	case len(x) == 2:
-		return &value{parts: t.Complex(op, x, y)}
+		if op == ir.Add || op == ir.Sub {
+			return &value{parts: t.Complex(op, x, y)}
+		}
+		// Go multiplies and divides in float64.
+		return &value{parts: t.ConvertParts(a.Type, t.Complex(op, t.ConvertParts(ir.Float64, x), t.ConvertParts(ir.Float64, y)))}
 	case operator == token.GTR || operator == token.GEQ:
 		a, b = b, a
 	case (op == ir.Div || op == ir.Rem) && !a.Type.IsFloat():

@@ -146,9 +146,20 @@ func (c *Closure) Inline(b *ir.Builder, args []ir.Operand) (parts []*ir.Value, e
 	t := &translation{Builder: b, arguments: map[hostKey]*value{}, tables: map[hostKey]*ir.Memory{}}
 	var operands []*value
 	for _, arg := range args {
-		operands = append(operands, &value{parts: arg.Parts, point: arg.Point})
+		operand := &value{parts: arg.Parts, point: arg.Point, memory: arg.Line}
+		if arg.Line != nil {
+			operand.offset, operand.length, operand.capacity = t.Int(0), t.Int(len(arg.Line.Types)), t.Int(len(arg.Line.Types))
+		}
+		operands = append(operands, operand)
 	}
-	return t.parts(t.call(t.closure(c), operands)), nil
+	result := t.call(t.closure(c), operands)
+	if result.items == nil {
+		return t.parts(result), nil
+	}
+	for _, item := range result.items {
+		parts = append(parts, t.parts(item)...)
+	}
+	return parts, nil
 }
 
 // A translation is one call of Inline.

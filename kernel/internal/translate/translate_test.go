@@ -132,15 +132,12 @@ func TestMaths(t *testing.T) {
 	one := []any{
 		math.Abs, math.Acos, math.Acosh, math.Asin, math.Asinh, math.Atan, math.Atanh, math.Cbrt, math.Ceil, math.Cos, math.Cosh, math.Erf, math.Erfc,
 		math.Exp, math.Exp2, math.Expm1, math.Floor, math.Gamma, math.J0, math.J1, math.Log, math.Log10, math.Log1p, math.Log2, math.Logb,
-		math.Round, math.RoundToEven, math.Sin, math.Sinh, math.Sqrt, math.Tan, math.Tanh, math.Trunc, math.Y0, math.Y1,
+		math.Round, math.RoundToEven, math.Sin, math.Sinh, math.Sqrt, math.Tan, math.Tanh, math.Trunc, math.Y0, math.Y1, math.Erfinv, math.Erfcinv,
 	}
 	two := []any{math.Atan2, math.Copysign, math.Dim, math.Hypot, math.Max, math.Min, math.Mod, math.Nextafter, math.Pow, math.Remainder}
 	values := append(gpu.CPU().Normal(gpu.Float64, 1, 40).Mul(2).Float64s(), 0, 0.5, -2.5, 1, 700, -740, math.Inf(1), math.Inf(-1), math.NaN())
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		all := slices.Concat(one, two)
-		if !devicetest.Slow(d) { // the host's C library has no such functions
-			all = append(all, math.Erfinv, math.Erfcinv)
-		}
 		code, names := "func(which int, x, y float64) float64 {\nswitch which {\n", []string{}
 		for i, f := range all {
 			names = append(names, strings.Replace(runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name(), "arch", "", 1))
@@ -243,10 +240,10 @@ func TestChangesAreFollowedAndNumbersCompileNothing(t *testing.T) {
 			want float64
 		}{{"", 14}, {"gain = 3", 18}, {"gain := 10.0; table = []int{0, -1}", 39}, {"func inner(x float64) float64 { return -x }", -31}} {
 			run(c.code)
-			if got := gpu.Map(f, d.Full(gpu.Float64, 3, 1+i)).At(0); got != c.want {
+			if got := gpu.Map(f, d.Full(gpu.Float64, 3, 2+i)).At(0); got != c.want {
 				t.Errorf("after %q on %s: %v, want %v", c.code, engine, got, c.want)
 			}
-			if now := core.StreamOf(d).Modules(); (i == 1 || i == 2) && now != compiled {
+			if now := core.Compilations(); (i == 1 || i == 2) && now != compiled {
 				t.Errorf("%q compiled a kernel", c.code)
 			} else {
 				compiled = now
@@ -337,8 +334,8 @@ func TestMistakesInTheCall(t *testing.T) {
 	} {
 		devicetest.Panics(t, call, want)
 	}
-	t.Setenv("GOPHERSCOPE_NVRTC", "absent.so")
-	devicetest.Panics(t, func() { gpu.Map(math.Tan, a.To(devicetest.CUDA(t))) }, "absent.so", "pip install")
+	t.Setenv("GOPHERSCOPE_NVRTC", "absent.so") // a function needs only the driver
+	devicetest.Close(t, "without NVRTC", gpu.Map(math.Cos, a.To(devicetest.CUDA(t))), nil, []float64{1, 1, 1, 1, 1, 1}, 0)
 	if got := gpu.Map(math.Sqrt, a.Slice(1, 0, 0)); !slices.Equal(got.Shape(), []int{2, 0}) {
 		t.Errorf("an empty array gives %v", got)
 	}
@@ -354,18 +351,7 @@ func TestNVRTCTakesTheSource(t *testing.T) {
 		t.Fatal("the tools have no NVRTC")
 	}
 	t.Setenv("GOPHERSCOPE_NVRTC", library[0])
-	run, a := notebook(t, kernel.Ixgo, sampleSource), d.Zeros(gpu.Uint16, 9, 9, 9)
-	// The stand-in cannot load machine code, so that is as far as a call gets.
-	const compiled = "cuModuleGetFunction"
-	devicetest.Panics(t, func() { gpu.StencilWith(gpu.Zero, run("wander"), a, a) }, compiled)
-	devicetest.Panics(t, func() { gpu.MapReduce(run("escapes"), run("f := func(a, b int) int { return a / b << a }; f"), a, a) }, compiled)
-	devicetest.Panics(t, func() {
-		gpu.Map(run(`g := func(x float64) uint64 {
-			y, sign := math.Lgamma(x)
-			fraction, _ := math.Frexp(y)
-			return uint64(math.Max(min(math.Erfinv(x), fraction), math.Jn(sign, x)+math.Yn(2, x)+math.Pow10(sign)))
-		}; g`), a)
-	}, compiled)
+	a := d.Zeros(gpu.Uint16, 9, 9, 9)
 	defer gpu.SetDefault(gpu.Default())
 	gpu.SetDefault(d)
 	source := "typedef double2 C;\n__global__ void k(C *out, const uint8_t *__restrict__ in, size_t n) {\n out[0].x = in[n];\n}"

@@ -86,7 +86,7 @@ func (pass Pass) whole() *Store {
 		return nil
 	}
 	defer result.Free()
-	return &Store{result.DType(), pass.In[0].Shape, pass.Layers, &backing{array: result.Reshape(result.Len())}}
+	return &Store{result.DType(), pass.In[0].Shape, pass.Layers, &backing{array: result.Compute().Reshape(result.Len())}}
 }
 
 func (p Place) plan(pass Pass) ([]Brick, error) {
@@ -182,7 +182,9 @@ func (l *pipeline) run(ctx context.Context, bricks []Brick) (_ *Store, err error
 			copies.Go(func() { failures[1] = l.out.move(down, bricks[i-1], last, true) })
 		}
 		if current != nil {
-			result = l.Work(bricks[i], current)
+			if result = l.Work(bricks[i], current); result != nil {
+				result.Compute()
+			}
 		}
 		copies.Wait()
 		if err = cmp.Or(failures[0], failures[1]); err == nil && result != nil {

@@ -40,5 +40,7 @@ func (each Parts) Histogram(bins int, low, high float64) (counts []int, err erro
 
 // Percentiles is that of gpu.Array, for n values of type t, none of them NaN.
 func (each Parts) Percentiles(t gpu.DType, n int, p ...float64) ([]float64, error) {
-	return core.Percentiles(int(t), n, p, func(visit func(any)) error { return each(func(a *gpu.Array) { visit(a) }) })
+	return core.Percentiles(core.Type(t), n, p, func(visit func(*core.Array)) error {
+		return each(func(a *gpu.Array) { visit((*core.Array)(a)) })
+	})
 }

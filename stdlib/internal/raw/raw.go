@@ -1,11 +1,13 @@
 // Package raw gives the project's own packages the memory of arrays, which package gpu keeps from its users.
 //
-// Arrays share memory because they never change. Write only to an array that you made and have not yet handed out,
-// and do not keep a slice after the array's Free.
+// Any array's memory may be read, which computes it first. Only an array from this package's Empty, Zeros, Full or Copy
+// may be written, and only while no pending work has it as an operand: such work reads it later. So compute what was made
+// from it before writing again. Do not keep a slice after the array's Free.
 package raw
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/cuda"
@@ -16,7 +18,28 @@ import (
 
 // Empty returns an array with arbitrary contents: not zeros.
 func Empty(d *gpu.Device, t gpu.DType, shape ...int) *gpu.Array {
-	return core.NewArray(d, int(t), shape, nil).(*gpu.Array)
+	return (*gpu.Array)((*core.Device)(d).Empty(core.Type(t), slices.Clone(shape)))
+}
+
+// Zeros returns zeros to write into.
+func Zeros(d *gpu.Device, t gpu.DType, shape ...int) *gpu.Array {
+	return (*gpu.Array)((*core.Device)(d).Zeros(core.Type(t), slices.Clone(shape)))
+}
+
+// Full returns an array of one value, to write into.
+func Full(d *gpu.Device, t gpu.DType, value float64, shape ...int) *gpu.Array {
+	return d.Full(t, value, shape...).Compute()
+}
+
+// Copy returns the elements of an array in memory of their own, to write into.
+func Copy(a *gpu.Array) *gpu.Array {
+	from, out := block(a), Empty(a.Device(), a.DType(), a.Shape()...)
+	if s := Stream(a.Device()); s != nil {
+		s.Copy(Buffer(out), from.Device, a.Bytes())
+	} else {
+		(*core.Array)(out).Write(from.Host)
+	}
+	return out
 }
 
 // Wrap returns a CPU array on the memory of data, a slice of an element type. With no shape it has one axis.
@@ -28,7 +51,17 @@ func Wrap(data any, shape ...int) *gpu.Array {
 	if len(shape) == 0 {
 		shape = []int{len(bytes) / gpu.DType(t).Size()}
 	}
-	return core.NewArray(gpu.CPU(), t, shape, &core.Block{Host: bytes}).(*gpu.Array)
+	return WrapBytes(gpu.DType(t), bytes, shape)
+}
+
+// WrapBytes is Wrap for the bytes of elements.
+func WrapBytes(t gpu.DType, bytes []byte, shape []int) *gpu.Array {
+	return (*gpu.Array)((*core.Device)(gpu.CPU()).Wrap(core.Type(t), slices.Clone(shape), bytes))
+}
+
+func block(a *gpu.Array) *core.Block {
+	a.Device() // which fails for nil
+	return (*core.Array)(a).Block()
 }
 
 // Bytes returns the memory of a CPU array.
@@ -36,7 +69,7 @@ func Bytes(a *gpu.Array) []byte {
 	if a.Device() != gpu.CPU() {
 		Failf("gpu: want an array on the CPU, have one on %v", a.Device())
 	}
-	return core.BlockOf(a).Host
+	return block(a).Host
 }
 
 // Slice returns the memory of a CPU array whose elements have the size of T.
@@ -53,11 +86,11 @@ func Buffer(a *gpu.Array) cuda.Buffer {
 	if a == nil {
 		return cuda.Buffer{}
 	}
-	return core.BlockOf(a).Device
+	return block(a).Device
 }
 
 // Stream returns the queue of a CUDA device, or nil for the CPU.
-func Stream(d *gpu.Device) *cuda.Stream { return core.StreamOf(d) }
+func Stream(d *gpu.Device) *cuda.Stream { return (*core.Device)(d).Stream() }
 
 // Failf panics with a *gpu.Error.
 func Failf(format string, args ...any) { panic(&gpu.Error{Message: fmt.Sprintf(format, args...)}) }

@@ -3,16 +3,15 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <string>
 #include <vector>
 
-void runGrid(Entry entry, Dim3 grid, unsigned blockThreads, unsigned sharedBytes, void **args);
-
 namespace {
 
-enum Status { Success = 0, InvalidValue = 1, OutOfMemory = 2, InvalidContext = 201, NotFound = 500, IllegalAddress = 700 };
+enum Status { Success = 0, InvalidValue = 1, OutOfMemory = 2, InvalidContext = 201, InvalidPTX = 218, NotFound = 500, IllegalAddress = 700 };
 
 constexpr size_t totalMemory = size_t(2) << 30, guardBytes = 256;
 constexpr unsigned sharedLimit = 64 << 10; // that of the smallest supported GPU
@@ -20,6 +19,11 @@ constexpr unsigned sharedLimit = 64 << 10; // that of the smallest supported GPU
 struct Allocation {
   size_t size;
   char guard; // differs between neighbours, or copying one's guard over another's would pass
+};
+
+struct Module {
+  std::string ptx;
+  Entry written;
 };
 
 struct Launch {
@@ -70,6 +74,7 @@ bool checkGuards(const Launch &l) {
 
 int run(const Launch &l) {
   if (!l.grid.x || !l.grid.y || l.grid.y > 65535 || !l.block.x || l.block.x > 1024 || l.sharedBytes > sharedLimit) return InvalidValue;
+  if (l.entry->interpreted) return runPTX(l.entry->interpreted, l.grid, l.block.x, l.args[0]) ? Success : IllegalAddress;
   runGrid(*l.entry, l.grid, l.block.x, l.sharedBytes, l.args);
   return checkGuards(l) ? Success : IllegalAddress;
 }
@@ -93,12 +98,18 @@ int nothing() {
 
 } // namespace
 
+bool findAllocation(const void *p, size_t bytes, char **low, char **high) {
+  auto *found = holder(p, bytes);
+  return found && (*low = found->first, *high = found->first + found->second.size, true);
+}
+
 bool registerEntry(const char *name, Entry entry) { return entries().emplace(name, entry).second; }
 
 extern "C" {
 
 int cuGetErrorName(int status, const char **name) {
   *name = status == IllegalAddress ? "CUDA_ERROR_ILLEGAL_ADDRESS"
+          : status == InvalidPTX   ? "CUDA_ERROR_INVALID_PTX"
           : status == NotFound     ? "CUDA_ERROR_NOT_FOUND"
           : status == InvalidValue ? "CUDA_ERROR_INVALID_VALUE"
                                    : "CUDA_ERROR_INVALID_CONTEXT";
@@ -156,11 +167,21 @@ int cuMemsetD8Async(void *p, unsigned char value, size_t bytes, void *) {
   return inContext([&] { return isOnDevice(p, bytes) ? (memset(p, value, bytes), Success) : InvalidValue; });
 }
 
-// A module is its PTX, which is read only to see that it has the entry asked for.
-int cuModuleLoadData(std::string **module, const char *ptx) { return *module = new std::string(ptx), nothing(); }
+// The PTX of a kernel that was compiled into this library is read only to see that it has the entry asked for.
+// What the compiler wrote is interpreted, and is also left in the folder that GOPHERSCOPE_STANDIN_PTX names.
+int cuModuleLoadData(Module **module, const char *ptx) {
+  *module = new Module{ptx};
+  if (!strstr(ptx, ".entry loop(")) return nothing();
+  if (const char *folder = getenv("GOPHERSCOPE_STANDIN_PTX"))
+    std::ofstream(std::string(folder) + "/" + std::to_string(std::hash<std::string>()(ptx)) + ".ptx") << ptx;
+  return ((*module)->written.interpreted = parsePTX(ptx)) ? nothing() : InvalidPTX;
+}
 
-int cuModuleGetFunction(Entry **entry, std::string *module, const char *name) {
-  bool found = entries().count(name) && module->find(std::string(".entry ") + name + "(") != std::string::npos;
+int cuModuleUnload(Module *module) { return freePTX(module->written.interpreted), delete module, nothing(); }
+
+int cuModuleGetFunction(Entry **entry, Module *module, const char *name) {
+  if (module->written.interpreted) return *entry = &module->written, nothing();
+  bool found = entries().count(name) && module->ptx.find(std::string(".entry ") + name + "(") != std::string::npos;
   return found ? (*entry = &entries().at(name), nothing()) : NotFound;
 }
 

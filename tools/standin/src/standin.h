@@ -63,12 +63,28 @@ inline int __clz(unsigned v) { return v ? __builtin_clz(v) : 32; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t(a) * b >> 32; }
 inline double cospi(double x) { return std::cos(M_PI * x); }
 
+// inverse returns where a rising function has a value, by halving.
+template <class F> double inverse(F f, double y) {
+  double low = -30, high = 30;
+  if (!(y > f(low) && y < f(high))) return y == f(low) ? -INFINITY : y == f(high) ? INFINITY : NAN;
+  for (int i = 0; i < 200; i++) (f((low + high) / 2) < y ? low : high) = (low + high) / 2;
+  return high;
+}
+inline double erfinv(double y) { return inverse([](double x) { return std::erf(x); }, y); }
+inline double erfcinv(double y) { return inverse([](double x) { return -std::erfc(x); }, -y); }
+
 // An Entry is a kernel as the driver sees it.
 struct Entry {
   void (*run)(void **args);
   int count;
-  const size_t *sizes; // of the arguments
+  const size_t *sizes;             // of the arguments
+  struct Interpreted *interpreted; // in place of all that, if it was written at run time
 };
+void runGrid(Entry entry, Dim3 grid, unsigned blockThreads, unsigned sharedBytes, void **args);
+Interpreted *parsePTX(const char *text);
+void freePTX(Interpreted *program);
+bool runPTX(Interpreted *program, Dim3 grid, unsigned blockThreads, void *words);
+bool findAllocation(const void *p, size_t bytes, char **low, char **high);
 bool registerEntry(const char *name, Entry entry);
 
 template <class... A, size_t... I> void spreadArguments(void (*kernel)(A...), void **args, std::index_sequence<I...>) {

@@ -2,13 +2,12 @@ package dense
 
 import (
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // ToDevice returns the values as an array on d. On the CPU it takes over their memory.
 func (a *Array) ToDevice(d *gpu.Device) *gpu.Array {
-	host := core.NewArray(gpu.CPU(), int(a.Type), a.Shape, &core.Block{Host: a.Data}).(*gpu.Array)
+	host := raw.WrapBytes(a.Type, a.Data, a.Shape)
 	if d == gpu.CPU() {
 		return host
 	}

@@ -1,0 +1,167 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/gopherscope/gopherscope/compiler/cpu/internal/x86"
+	"github.com/gopherscope/gopherscope/compiler/ir"
+)
+
+const mostAxes = 16
+
+// A patch is a rectangle of elements, whose columns lie along the last axis. A block is a few patches, one after another.
+type patch struct {
+	index         [mostAxes]int // of its first element
+	rows, columns int
+}
+
+// cover makes the block of n elements from the given one on. Its rows lie along the last axis but one.
+func (m *machine) cover(first, n int) {
+	m.first, m.patches = first, m.patches[:0]
+	last := len(m.shape) - 1
+	p := patch{rows: 1, columns: n}
+	for axis := last; axis > 0; axis-- {
+		first, p.index[axis] = first/m.shape[axis], first%m.shape[axis]
+	}
+	p.index[0] = first
+	for width := m.shape[last]; n > 0; n -= p.rows * p.columns {
+		if p.rows, p.columns = 1, min(n, width-p.index[last]); p.columns == width && last > 0 {
+			p.rows = min(n/width, m.shape[last-1]-p.index[last-1])
+		}
+		m.patches = append(m.patches, p)
+		p.index[last] = 0
+		for axis, step := last-1, p.rows; axis >= 0 && step > 0; axis-- {
+			if p.index[axis] += step; p.index[axis] == m.shape[axis] {
+				p.index[axis], step = 0, 1
+			} else {
+				step = 0
+			}
+		}
+	}
+}
+
+// A stretch is a part of a patch in which a place is straight both ways.
+type stretch struct {
+	lane, pitch      int // of its first element, and from one row to the next
+	at, down, across int // the same for the place, and from one column to the next
+	rows, columns    int
+}
+
+// stretches visits the stretches of an access in the block.
+func (m *machine) stretches(a *ir.Access, visit func(stretch)) {
+	last, lane := len(m.shape)-1, 0
+	across, down := a.On(last), a.On(m.rowAxis)
+	for i := range m.patches {
+		p := &m.patches[i]
+		x, y := p.index[last], 0
+		if m.rowAxis >= 0 {
+			y = p.index[m.rowAxis]
+		}
+		rest := a.At(p.index[:]) - across.At(x) - down.At(y)
+		for r, j := y, down.Piece(y); r < y+p.rows; j++ {
+			rEnd := down.End(j, y+p.rows)
+			for c, k := x, across.Piece(x); c < x+p.columns; k++ {
+				cEnd := across.End(k, x+p.columns)
+				visit(stretch{lane + (r-y)*p.columns + c - x, p.columns, rest + down[j].At(r) + across[k].At(c), down[j].Stride, across[k].Stride, rEnd - r, cEnd - c})
+				c = cEnd
+			}
+			r = rEnd
+		}
+		lane += p.rows * p.columns
+	}
+}
+
+// straight reports whether the stretch's rows follow each other, both among the lanes and in the place.
+func (s stretch) straight() bool {
+	return s.rows == 1 || s.columns == s.pitch && s.down == s.across*s.columns
+}
+
+// contiguous returns the memory of an access for the block's n elements, if machine code can work on it there.
+func (m *machine) contiguous(a *ir.Access, n int) (p unsafe.Pointer) {
+	if a.Parts > 1 || n%x86.Lanes != 0 {
+		return nil
+	}
+	start, whole := 0, true
+	m.stretches(a, func(s stretch) {
+		if s.lane == 0 {
+			start = s.at
+		}
+		whole = whole && s.across == 1 && s.straight() && s.at == start+s.lane
+	})
+	if !whole {
+		return nil
+	}
+	return unsafe.Add(m.buffers[a.Buffer], start*a.Type.Size())
+}
+
+// transfer copies one part of an access to lanes, or from them.
+func (m *machine) transfer(a *ir.Access, part int, lanes unsafe.Pointer, write bool) {
+	const narrow = 8
+	size, movers := a.Type.Size(), moversOf(a.Type)
+	m.stretches(a, func(s stretch) {
+		// Each line has n values; from line to line, and along one, lanes and memory each have a step.
+		lines, n, laneNext, laneStep, next, step := s.rows, s.columns, s.pitch, 1, s.down, s.across
+		if s.straight() {
+			lines, n = 1, lines*n
+		} else if n < min(narrow, lines) || next != 0 && max(next, -next) < max(step, -step) && lines >= narrow {
+			lines, n, laneNext, laneStep, next, step = n, lines, laneStep, laneNext, step, next
+		}
+		for i := range lines {
+			lane, memory := unsafe.Add(lanes, (s.lane+i*laneNext)*size), unsafe.Add(m.buffers[a.Buffer], ((s.at+i*next)*a.Parts+part)*size)
+			if write {
+				movers.line(memory, step*a.Parts, lane, laneStep, n)
+			} else {
+				movers.line(lane, laneStep, memory, step*a.Parts, n)
+			}
+		}
+	})
+}
+
+// readLeaves gets the values that the block's n elements start from.
+func (m *machine) readLeaves(n, turn int) {
+	for _, v := range m.leaves {
+		to := m.own[v.ID]
+		m.at[v.ID] = to
+		switch movers := moversOf(v.Type); v.Op {
+		case ir.Turn:
+			movers.fill(to, uint64(turn), n)
+		case ir.Locate:
+			m.stretches(&m.accesses[v.Index], func(s stretch) {
+				if s.straight() {
+					s.rows, s.columns = 1, s.rows*s.columns
+				}
+				for r := range s.rows {
+					movers.ramp(unsafe.Add(to, (s.lane+r*s.pitch)*v.Type.Size()), s.at+r*s.down, s.across, s.columns)
+				}
+			})
+		default:
+			if there := m.contiguous(&m.accesses[v.Index], n); there != nil {
+				m.at[v.ID] = there
+			} else {
+				m.transfer(&m.accesses[v.Index], int(v.Bits), to, false)
+			}
+		}
+	}
+}
+
+// block computes the n elements that the patches cover, and writes the outputs that have a value for each.
+func (m *machine) block(n, turn int) {
+	m.readLeaves(n, turn)
+	// A kernel's only output is computed in its place.
+	if out := m.Outputs[0]; len(m.Outputs) == 1 && m.Lines.Order == ir.Each && out.Parts[0].Block != nil && len(m.Blocks) == 1 {
+		id := out.Parts[0].ID
+		if m.at[id] = m.contiguous(&m.accesses[out.Access], n); m.at[id] != nil {
+			m.compute(n)
+			return
+		}
+		m.at[id] = m.own[id]
+	}
+	m.compute(n)
+	for _, out := range m.Outputs {
+		for part, v := range out.Parts {
+			if !out.PerLine && out.Fold == ir.NoFold {
+				m.transfer(&m.accesses[out.Access], part, m.at[v.ID], true)
+			}
+		}
+	}
+}
