@@ -12,7 +12,6 @@ import (
 // scalars is the part of a solve on the CPU that does not depend on the type.
 type scalars struct {
 	*problem
-	team    parallel.Team
 	sums    [][2]float64 // of each task
 	squares []float64    // the residuals that watch has yet to see
 }
@@ -36,7 +35,7 @@ func (s *scalars) pass(phase launch.KrylovPhase, body func(lo, hi int) (a, b flo
 	if s.state.Status != launch.KrylovRunning {
 		return
 	}
-	s.team.For(s.a.rows, taskRows, func(lo, hi int) { s.sums[lo/taskRows][0], s.sums[lo/taskRows][1] = body(lo, hi) })
+	parallel.For(s.a.rows, taskRows, func(lo, hi int) { s.sums[lo/taskRows][0], s.sums[lo/taskRows][1] = body(lo, hi) })
 	var a, b float64
 	for _, sum := range s.sums {
 		a, b = a+sum[0], b+sum[1]
@@ -155,7 +154,7 @@ func (c cpuSteps[T]) turn(p, y, base, v *gpu.Array) {
 		return
 	}
 	beta, omega := T(c.state.Beta), T(c.state.Omega)
-	c.team.For(c.a.rows, 2*taskRows, func(lo, hi int) {
+	parallel.For(c.a.rows, 2*taskRows, func(lo, hi int) {
 		p := rowsOf[T](p, lo, hi)
 		if v != nil {
 			for i, v := range rowsOf[T](v, lo, hi) {

@@ -122,5 +122,5 @@ func (c factoredSteps) update(z, d, q, _ *gpu.Array, phase launch.KrylovPhase) {
 }
 
 func (c factoredSteps) turn(p, _, z, _ *gpu.Array) {
-	c.team.For(c.a.rows, 2*taskRows, func(lo, hi int) { simd.Turn(rowsOf[float64](p, lo, hi), rowsOf[float64](z, lo, hi), c.state.Beta) })
+	parallel.For(c.a.rows, 2*taskRows, func(lo, hi int) { simd.Turn(rowsOf[float64](p, lo, hi), rowsOf[float64](z, lo, hi), c.state.Beta) })
 }
