@@ -5,6 +5,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/arfi/internal/loops"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
@@ -69,7 +70,7 @@ type reader[T float32 | float64] struct {
 func newReader[T float32 | float64](signal *gpu.Array, plan *hilbert[T], at, span int) *reader[T] {
 	r := &reader[T]{signal: signal, plan: plan, samples: length(signal, -1), at: at, span: span}
 	for i := range r.frames {
-		r.frames[i] = simd.Split[T]{Re: make([]T, span+simd.LagGroup), Im: make([]T, span+simd.LagGroup)}
+		r.frames[i] = simd.Split[T]{Re: make([]T, span+loops.LagGroup), Im: make([]T, span+loops.LagGroup)}
 	}
 	if plan != nil {
 		r.tile, r.spare = make([][2]T, r.samples/2*tileWidth[T]()), make([][2]T, r.samples/2*tileWidth[T]())

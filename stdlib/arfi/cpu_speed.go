@@ -6,6 +6,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/stdlib/arfi/internal/loops"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
@@ -98,9 +99,9 @@ func (cpuKernels[T]) radon(speeds, traces *gpu.Array, p paths) {
 			}
 			starts := sums[:p.points-delay]
 			simd.WeightedSum(starts, y, offsets, weights)
-			best[i] = starts[simd.Peak(starts)]
+			best[i] = starts[loops.Peak(starts)]
 		}
-		if at := simd.Peak(best); at > 0 && at < p.delays-1 {
+		if at := loops.Peak(best); at > 0 && at < p.delays-1 {
 			before, after := float64(best[at-1]), float64(best[at+1])
 			out[box] = T(p.pace / (float64(p.shortest+at) + (before-after)/(2*(before-2*float64(best[at])+after))))
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/stdlib/arfi/internal/loops"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
@@ -86,7 +87,7 @@ func newTracker[T float32 | float64](signal *gpu.Array, h *hilbert[T], w windows
 	for rest := w.length; rest > 0; {
 		t.block, rest = rest, t.block%rest
 	}
-	t.width = (2*w.lags - 1 + simd.LagGroup - 1) / simd.LagGroup * simd.LagGroup
+	t.width = (2*w.lags - 1 + loops.LagGroup - 1) / loops.LagGroup * loops.LagGroup
 	t.sums, t.scores = make([]T, span/t.block*t.width), make([]T, t.width)
 	starts := (w.count-1)*w.hop + t.width
 	t.weights, t.e, t.running = make([]T, starts), make([]T, starts), make([]float64, starts+w.length)
@@ -96,16 +97,16 @@ func newTracker[T float32 | float64](signal *gpu.Array, h *hilbert[T], w windows
 // pair tracks all windows. The frames begin one reach of the lags before the first window.
 func (t *tracker[T]) pair(shifts, coefficients []T, a, b simd.Split[T]) {
 	if a = a.From(t.lags); t.estimator == Correlation {
-		simd.LagSums(t.sums, a, b.From(1), t.block, t.width)
+		loops.LagSums(t.sums, a, b.From(1), t.block, t.width)
 		t.weigh(b.From(1))
 	}
 	for i := range shifts {
 		start, lag := i*t.hop, 0
 		if t.estimator == Correlation {
-			simd.ScaledSum(t.scores, t.sums[start/t.block*t.width:], t.weights[start:], t.width, t.length/t.block)
-			lag = simd.Peak(t.scores[:2*t.lags-1]) + 1 - t.lags
+			loops.ScaledSum(t.scores, t.sums[start/t.block*t.width:], t.weights[start:], t.width, t.length/t.block)
+			lag = loops.Peak(t.scores[:2*t.lags-1]) + 1 - t.lags
 		}
-		m := simd.LagProducts(a.From(start), b.From(start+t.lags+lag-1), t.length)
+		m := loops.LagProducts(a.From(start), b.From(start+t.lags+lag-1), t.length)
 		scale := 1 / (math.Sqrt(float64(m[6])) * math.Sqrt(float64(m[7])))
 		unit := func(k int) complex128 { return complex(scale*float64(m[2*k]), scale*float64(m[2*k+1])) }
 		at, slope := unit(1), t.carrier
@@ -140,12 +141,12 @@ func (t *tracker[T]) weigh(b simd.Split[T]) {
 	for i := range t.e {
 		t.e[i] = T(after[i] - before[i])
 	}
-	simd.InverseRoots(t.weights, t.e)
+	loops.InverseRoots(t.weights, t.e)
 }
 
 // turn returns a window's correlation with itself one sample later.
 func (t *tracker[T]) turn(z simd.Split[T]) complex128 {
-	m := simd.LagProducts(z, z, t.length-1)
+	m := loops.LagProducts(z, z, t.length-1)
 	return complex(float64(m[2]), float64(m[3]))
 }
 

@@ -145,7 +145,7 @@ func (k cpuKernels) edges(b batch, p *plan, mask *gpu.Array, limit int) *gpu.Arr
 		w.row(here, frame, p, lo)
 		for y := lo; y < hi; y++ {
 			w.row(below, frame, p, y+1)
-			simd.SobelBits(edges.row(y)[1:words-2], above, here, below, int32(limit))
+			sobelBits(edges.row(y)[1:words-2], above, here, below, int32(limit))
 			edges.trim(y, mask)
 			above, here, below = here, below, above
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 const dark = 20 // no channel of the border round the field of view is brighter
@@ -69,7 +68,7 @@ func (p picture) grey(dst []byte, first int) {
 	if from := p.bytes[first*p.channels:]; p.channels == 1 {
 		copy(dst, from)
 	} else {
-		simd.Grey(dst, from)
+		toGrey(dst, from)
 	}
 }
 

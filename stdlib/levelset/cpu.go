@@ -6,7 +6,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
-	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/levelset/internal/loops"
 )
 
 // cpuKernels works on a bar at a time: the tiles that share their planes and rows. Along a bar, neighbouring tiles
@@ -58,7 +58,7 @@ func mirror(i, n int) int {
 	return i
 }
 
-func (k *cpuKernels) row(z, y int) (r simd.Row) {
+func (k *cpuKernels) row(z, y int) (r loops.Row) {
 	r.Length = k.n[2]
 	before, after := mirror(y-1, k.n[1]), mirror(y+1, k.n[1])
 	for dz := range 3 {
@@ -77,8 +77,8 @@ func (k *cpuKernels) eachBar(body func(w *worker, index int, b *bar)) {
 }
 
 // rowsOf calls body for each row of a bar, with its place in the bar.
-func (k *cpuKernels) rowsOf(b *bar, body func(r *simd.Row, dz, dy int)) {
-	var r simd.Row
+func (k *cpuKernels) rowsOf(b *bar, body func(r *loops.Row, dz, dy int)) {
+	var r loops.Row
 	for z := b.z; z < min(b.z+tile[0], k.n[0]); z++ {
 		for y := b.y; y < min(b.y+tile[1], k.n[1]); y++ {
 			r = k.row(z, y)
@@ -138,7 +138,7 @@ func (k *cpuKernels) schedule() {
 }
 
 // meansOf returns the means that field f chooses between. Where either side is no class, both are 0, and exert nothing.
-func (k *cpuKernels) meansOf(f int) (m simd.Means) {
+func (k *cpuKernels) meansOf(f int) (m loops.Means) {
 	for others := range m[0] {
 		index := others % (1 << (k.fieldCount - 1))
 		q0 := 2*index - index%(1<<f)
@@ -150,19 +150,19 @@ func (k *cpuKernels) meansOf(f int) (m simd.Means) {
 }
 
 // force fills w.force along a run of the row at start.
-func (k *cpuKernels) force(w *worker, phi [][]float32, image []uint8, f int, means *simd.Means, start int, span run) {
+func (k *cpuKernels) force(w *worker, phi [][]float32, image []uint8, f int, means *loops.Means, start int, span run) {
 	others := w.inside // rows of zeros stand for the fields that there are not
 	for p := range len(phi) - 1 {
 		if field := phi[p+int(bit(p >= f))][start+span.lo : start+span.hi]; k.soft {
-			simd.Heaviside(others[p], field)
+			loops.Heaviside(others[p], field)
 		} else {
 			others[p] = field
 		}
 	}
 	if force := w.force[span.lo:span.hi]; k.soft {
-		simd.SoftForce(force, image[start+span.lo:], &others, means, 1<<(len(phi)-1))
+		loops.SoftForce(force, image[start+span.lo:], &others, means, 1<<(len(phi)-1))
 	} else {
-		simd.HardForce(force, image[start+span.lo:], &others, means)
+		loops.HardForce(force, image[start+span.lo:], &others, means)
 	}
 }
 
@@ -172,12 +172,12 @@ func (k *cpuKernels) step(out, phi, shape, image, mask *gpu.Array) {
 	if mask != nil {
 		inside = raw.Slice[uint8](mask)
 	}
-	means := make([]simd.Means, len(src))
+	means := make([]loops.Means, len(src))
 	for f := range means {
 		means[f] = k.meansOf(f)
 	}
 	k.eachBar(func(w *worker, _ int, b *bar) {
-		k.rowsOf(b, func(r *simd.Row, dz, dy int) {
+		k.rowsOf(b, func(r *loops.Row, dz, dy int) {
 			w.flips = w.flips[:0]
 			for f := range src {
 				for _, span := range b.runs[f] {
@@ -187,7 +187,7 @@ func (k *cpuKernels) step(out, phi, shape, image, mask *gpu.Array) {
 							w.force[x] = 0
 						}
 					}
-					if simd.Step(dst[f], src[f], shapes[f], w.force, r, span.lo, span.hi, &k.Motion) {
+					if loops.Step(dst[f], src[f], shapes[f], w.force, r, span.lo, span.hi, &k.Motion) {
 						w.flips = append(w.flips, span)
 					}
 				}
@@ -251,12 +251,12 @@ func (k *cpuKernels) distances(phi, spare *gpu.Array, keep float32) {
 					w.forgetNearest(b.runs[f])
 					defer k.noteWakes(w, index, f)
 				}
-				k.rowsOf(b, func(r *simd.Row, dz, dy int) {
+				k.rowsOf(b, func(r *loops.Row, dz, dy int) {
 					for _, span := range b.runs[f] {
 						if pass == 0 {
-							simd.Interface(dst, src, r, span.lo, span.hi, keep)
+							loops.Interface(dst, src, r, span.lo, span.hi, keep)
 						} else {
-							simd.Chamfer(dst, src, w.nearest[dz/margin][dy/margin], r, span.lo, span.hi)
+							loops.Chamfer(dst, src, w.nearest[dz/margin][dy/margin], r, span.lo, span.hi)
 						}
 					}
 				})

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
-	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/levelset/internal/loops"
 )
 
 // A model is what the kernels need to know of the options, the volume, and the brick of it that they work on.
@@ -19,12 +19,12 @@ type model struct {
 	allowed    int // bit q is set if code q is a class
 	soft       bool
 	scheme     Scheme
-	simd.Motion
+	loops.Motion
 	reach float32 // a voxel farther than this from an interface can neither change sign in one step nor keep its value
 }
 
 const (
-	band = simd.Band
+	band = loops.Band
 
 	// stableStep is the largest dt·μ at which curvature does not make voxels flicker.
 	stableStep = 0.25

@@ -8,7 +8,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
-	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/sparse/internal/loops"
 )
 
 type cpuKernels struct{}
@@ -155,7 +155,7 @@ func (typedAs[T]) terms(out triplets, ends *gpu.Array, a triplets, right *CSR) {
 // multiply sets rows lo to hi of y.
 func (m matrix[T]) multiply(y, x []T, lo, hi int) {
 	if m.size == 1 {
-		simd.RowProducts(y[lo:hi], m.starts[lo:hi+1], m.columns, m.values, x)
+		loops.RowProducts(y[lo:hi], m.starts[lo:hi+1], m.columns, m.values, x)
 		return
 	}
 	for r := lo / m.size; r < hi/m.size; r++ {

@@ -7,7 +7,7 @@ import (
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/kronecker"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
-	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/sparse/internal/loops"
 )
 
 func init() {
@@ -72,8 +72,8 @@ func multiplyFactors(stream *cuda.Stream, y *gpu.Array, s *kronecker.Sum, x *gpu
 		buffer(s.Weights), buffer(s.Blocks), buffer(x), n, state, history, sums)
 }
 
-func factorsOf(s *kronecker.Sum) *simd.Factors {
-	return &simd.Factors{
+func factorsOf(s *kronecker.Sum) *loops.Factors {
+	return &loops.Factors{
 		Size: s.Size, Rows: raw.Slice[int32](s.Rows), Runs: raw.Slice[int32](s.Runs), Kinds: raw.Slice[int32](s.Kinds),
 		Columns: raw.Slice[int32](s.Columns), Weights: raw.Slice[float64](s.Weights), Blocks: raw.Slice[float64](s.Blocks),
 	}
@@ -116,11 +116,11 @@ func (c factoredSteps) multiply(y, x, _ *gpu.Array, phase launch.KrylovPhase) {
 func (c factoredSteps) update(z, d, q, _ *gpu.Array, phase launch.KrylovPhase) {
 	part := rowsOf[float64]
 	c.pass(phase, func(lo, hi int) (a, b float64) {
-		return simd.Descend(part(c.x, lo, hi), part(c.r, lo, hi), part(z, lo, hi), part(d, lo, hi), part(q, lo, hi),
+		return loops.Descend(part(c.x, lo, hi), part(c.r, lo, hi), part(z, lo, hi), part(d, lo, hi), part(q, lo, hi),
 			part(c.inverse, lo*c.size, hi*c.size), c.size, c.state.Step)
 	})
 }
 
 func (c factoredSteps) turn(p, _, z, _ *gpu.Array) {
-	parallel.For(c.a.rows, 2*taskRows, func(lo, hi int) { simd.Turn(rowsOf[float64](p, lo, hi), rowsOf[float64](z, lo, hi), c.state.Beta) })
+	parallel.For(c.a.rows, 2*taskRows, func(lo, hi int) { loops.Turn(rowsOf[float64](p, lo, hi), rowsOf[float64](z, lo, hi), c.state.Beta) })
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
-	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // This file follows spnPhotons in cuda/spn.cu, draw for draw.
@@ -21,7 +20,7 @@ func pointOf(v *[3]float32) point { return point{v[0], v[1], v[2]} }
 
 func put(v *[3]float32, p point) { v[0], v[1], v[2] = p.x, p.y, p.z }
 
-// A simd.Cell has the memory of a launch.PhotonCell. These are its Links.
+// A rayCell has the memory of a launch.PhotonCell. These are its Links.
 const nextLinks, runLinks = 0, 1
 
 const lightest = 0.02
@@ -29,7 +28,7 @@ const lightest = 0.02
 // A walker walks the photons of one batch.
 type walker struct {
 	*walk
-	cells  []simd.Cell
+	cells  []rayCell
 	optics []launch.PhotonTissue
 	tally  []uint64
 	lost   *uint64
@@ -42,7 +41,7 @@ type photon struct {
 	tissue        launch.PhotonTissue
 }
 
-func (p *photon) aim(r *simd.Ray) {
+func (p *photon) aim(r *ray) {
 	r.Length = math.Float32frombits(math.Float32bits(p.depth/p.tissue.Scattering) &^ (1 << 31))
 }
 
@@ -50,17 +49,17 @@ func (cpuKernels) photons(w *walk, first, end int) {
 	tallies, runs := raw.Slice[uint64](w.tallies), len(w.kinds)
 	parallel.For(batches, 1, func(offset, _ int) {
 		k := walker{
-			w, numeric.Cast[simd.Cell](raw.Bytes(w.cells)), numeric.Cast[launch.PhotonTissue](raw.Bytes(w.optics)),
+			w, numeric.Cast[rayCell](raw.Bytes(w.cells)), numeric.Cast[launch.PhotonTissue](raw.Bytes(w.optics)),
 			tallies[(first+offset)%batches*runs:], &tallies[batches*runs],
 		}
 		// A step waits on memory and on a long chain of arithmetic, so several photons take theirs in turn.
-		var rays [16]simd.Ray
+		var rays [16]ray
 		var photons [len(rays)]photon
 		for flying, next := 0, first+offset; next < end || flying > 0; {
 			for ; next < end && flying < len(rays); next, flying = next+batches, flying+1 {
 				photons[flying] = k.launch(&rays[flying], splitmix.At(w.settings.Seed, uint64(next)))
 			}
-			simd.Clip(rays[:flying], k.cells)
+			clip(rays[:flying], k.cells)
 			for i := flying - 1; i >= 0; i-- {
 				if !k.step(&photons[i], &rays[i]) {
 					flying--
@@ -129,7 +128,7 @@ func decayOver(x float32) (mean, middle float32) {
 	return (1 - left) / x, 1/x - left/(1-left)
 }
 
-func (k *walker) launch(r *simd.Ray, key uint64) photon {
+func (k *walker) launch(r *ray, key uint64) photon {
 	var at, d point
 	emitters, thresholds := numeric.Cast[launch.PhotonEmitter](raw.Bytes(k.emitters)), raw.Slice[uint64](k.thresholds)
 	e := &emitters[sort.Search(len(emitters)-1, func(i int) bool { return splitmix.At(key, 0)>>1 < thresholds[i] })]
@@ -162,7 +161,7 @@ func (k *walker) launch(r *simd.Ray, key uint64) photon {
 func (k *walker) tissueIn(cell int32) launch.PhotonTissue { return k.optics[k.tissueOf[cell]] }
 
 // corner draws one by the barycentric coordinates at the given distance ahead.
-func corner(r *simd.Ray, distance, u float32) int {
+func corner(r *ray, distance, u float32) int {
 	a := r.Heights[0] + distance*r.Slopes[0]
 	b := a + r.Heights[1] + distance*r.Slopes[1]
 	c := b + r.Heights[2] + distance*r.Slopes[2]
@@ -175,7 +174,7 @@ func (p *photon) draw() uint64 {
 }
 
 // step moves a photon to its next event, and reports whether it goes on.
-func (k *walker) step(p *photon, r *simd.Ray) bool {
+func (k *walker) step(p *photon, r *ray) bool {
 	c, bits := &k.cells[r.Cell], p.draw()
 	mean, middle := decayOver(p.tissue.Absorption * r.Length)
 	path := p.weight * r.Length * mean
@@ -183,7 +182,7 @@ func (k *walker) step(p *photon, r *simd.Ray) bool {
 	p.weight -= p.tissue.Absorption * path
 	put(&r.At, pointOf(&r.At).plus(pointOf(&r.Direction).times(r.Length)))
 
-	if r.Plane == simd.NoPlane {
+	if r.Plane == noPlane {
 		more := p.draw()
 		put(&r.Direction, deflect(pointOf(&r.Direction), scatteringCosine(p.tissue.Anisotropy, 2*uniform(more)-1), uniform(more>>21)))
 		p.depth = exponential(uniform(more >> 42))
@@ -207,7 +206,7 @@ func (k *walker) step(p *photon, r *simd.Ray) bool {
 }
 
 // cross meets the skin or another tissue, and reports whether the photon is still in the body.
-func (k *walker) cross(p *photon, r *simd.Ray, c *simd.Cell, bits uint64) bool {
+func (k *walker) cross(p *photon, r *ray, c *rayCell, bits uint64) bool {
 	beyond, other, through := c.Links[nextLinks][r.Plane]>>1, launch.PhotonTissue{Index: 1}, true
 	if beyond >= 0 {
 		other = k.tissueIn(beyond)

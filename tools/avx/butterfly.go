@@ -111,7 +111,7 @@ func (p precision) butterfly(v []vec, emit func(k int, z vec)) {
 }
 
 func butterflies(p precision, radix int) {
-	function(fmt.Sprintf("radix%dOf%d", radix, p.bits), "(tile, twiddles *byte, groups, stride int)")
+	function(fmt.Sprintf("Radix%dOf%d", radix, p.bits), "(tile, twiddles *byte, groups, stride int)")
 	tile, groups, apart := argument("tile"), argument("groups"), argument("stride")
 	build.CMPQ(apart, operand.U8(1))
 	build.JEQ(operand.LabelRef("adjacent"))

@@ -36,10 +36,10 @@ func three(op func(a, b, c operand.Op)) instruction {
 }
 
 func (e echo) function(name, signature string) {
-	function(fmt.Sprintf("%s%dAVX2", name, e.bits), signature)
+	function(fmt.Sprintf("%s%d", name, e.bits), signature)
 }
 
-// groupVectors divides simd.LagGroup in both precisions.
+// groupVectors divides loops.LagGroup in both precisions.
 const groupVectors = 5
 
 func zeros(n int) (list []vec) {
@@ -67,7 +67,7 @@ func (e echo) offset(base, i reg.Register) reg.Register {
 }
 
 func (e echo) lagSums() {
-	e.function("lagSums", "(dst, ar, ai, br, bi *byte, block, lags, rows int)")
+	e.function("LagSums", "(dst, ar, ai, br, bi *byte, block, lags, rows int)")
 	dst, ar, ai, br, bi := argument("dst"), argument("ar"), argument("ai"), argument("br"), argument("bi")
 	block, lags, rows := argument("block"), argument("lags"), argument("rows")
 	build.Label("row")
@@ -94,7 +94,7 @@ func (e echo) lagSums() {
 }
 
 func (e echo) scaledSum() {
-	e.function("scaledSum", "(dst, src, scale *byte, pitch, terms, n int)")
+	e.function("ScaledSum", "(dst, src, scale *byte, pitch, terms, n int)")
 	dst, src, scale, pitch, terms := argument("dst"), argument("src"), argument("scale"), argument("pitch"), argument("terms")
 	count("group", groupVectors*e.lanes(), argument("n"), func(i reg.Register) {
 		sums, row := zeros(groupVectors), e.offset(src, i)
@@ -112,7 +112,7 @@ func (e echo) scaledSum() {
 }
 
 func (e echo) inverseRoots() {
-	e.function("inverseRoots", "(dst, src *byte, n int)")
+	e.function("InverseRoots", "(dst, src *byte, n int)")
 	dst, src, one := argument("dst"), argument("src"), inRegister(constant(1))
 	if e.bits == 64 {
 		build.VCVTPS2PD(constant(1), one)
@@ -132,7 +132,7 @@ var swaps = []func(v, out vec){
 
 func (e echo) peak() {
 	const equal, greater = 0, 0x1e
-	e.function("peak", "(values, floor *byte, n int) int")
+	e.function("Peak", "(values, floor *byte, n int) int")
 	values, floor := argument("values"), operand.Mem{Base: argument("floor")}
 	best, index, bits := inRegister(floor), build.GP64(), build.GP64()
 	cover("largest", e.lanes(), func(i reg.Register) { e.max(best, inRegister(at(values, i, e.size())), best) })
@@ -164,7 +164,7 @@ func (e echo) peak() {
 }
 
 func (e echo) lagProducts() {
-	e.function("lagProducts", "(out, ar, ai, br, bi *byte, n int)")
+	e.function("LagProducts", "(out, ar, ai, br, bi *byte, n int)")
 	out, ar, ai, br, bi, sums := argument("out"), argument("ar"), argument("ai"), argument("br"), argument("bi"), zeros(8)
 	count("samples", e.lanes(), argument("n"), func(i reg.Register) {
 		x, y := inRegister(at(ar, i, e.size())), inRegister(at(ai, i, e.size()))

@@ -13,7 +13,7 @@ func kronecker() {
 		size.multiply()
 		size.descend()
 	}
-	function("turnAVX2", "(p, z *float64, beta float64, n int)")
+	function("Turn", "(p, z *float64, beta float64, n int)")
 	p, z, beta := argument("p"), argument("z"), blockSize(4).argument("beta")
 	blockSize(4).each(func(i reg.Register) {
 		build.VMOVUPD(double.add.of(double.mul.of(beta, at(p, i, 8)), at(z, i, 8)), at(p, i, 8))
@@ -99,7 +99,7 @@ func index32(from operand.Mem) reg.GPVirtual {
 }
 
 func (s blockSize) multiply() {
-	function(fmt.Sprintf("kronecker%dAVX2", s), "(y, own, x *float64, rows, runs, kinds, columns *int32, weights, blocks *float64, n int) float64")
+	function(fmt.Sprintf("Kronecker%d", s), "(y, own, x *float64, rows, runs, kinds, columns *int32, weights, blocks *float64, n int) float64")
 	y, own, x, rows, columns, weights, n := argument("y"), argument("own"), argument("x"), argument("rows"), argument("columns"), argument("weights"), argument("n")
 	// Runs follow each other in memory, and so do their entries. No row and no run is empty.
 	run := index32(operand.Mem{Base: rows})
@@ -147,7 +147,7 @@ func (s blockSize) multiply() {
 }
 
 func (s blockSize) descend() {
-	function(fmt.Sprintf("descend%dAVX2", s), "(x, r, z, d, q, inverse *float64, step float64, n int) (rz, rr float64)")
+	function(fmt.Sprintf("Descend%d", s), "(x, r, z, d, q, inverse *float64, step float64, n int) (rz, rr float64)")
 	x, r, z, d, q, inverse := argument("x"), argument("r"), argument("z"), argument("d"), argument("q"), argument("inverse")
 	step, rz, rr := s.argument("step"), s.zero(), s.zero()
 	s.each(func(i reg.Register) {

@@ -12,16 +12,16 @@ import (
 func levelset() {
 	interfaceDistance()
 	chamfer()
-	step("stepLinearAVX2", false, false)
-	step("stepSplineAVX2", true, false)
-	step("stepLinearUnevenAVX2", false, true)
-	step("stepSplineUnevenAVX2", true, true)
+	step("StepLinear", false, false)
+	step("StepSpline", true, false)
+	step("StepLinearUneven", false, true)
+	step("StepSplineUneven", true, true)
 	hardForce()
 	softForce()
 	heaviside()
 }
 
-// A stencil holds the addresses of the nine rows of a simd.Row.
+// A stencil holds the addresses of the nine rows of a loops.Row.
 type stencil [9]reg.Register
 
 func loadStencil(field string) (s stencil) {
@@ -47,7 +47,7 @@ func (s stencil) prefetch(i, dst reg.Register) {
 }
 
 func interfaceDistance() {
-	function("interfaceAVX2", "(dst, src *float32, starts *[9]int, keep float32, n int)")
+	function("Interface", "(dst, src *float32, starts *[9]int, keep float32, n int)")
 	s, dst := loadStencil("src"), argument("dst")
 	keep := broadcastArgument("keep")
 	cover("next", 8, func(i reg.Register) {
@@ -69,7 +69,7 @@ func interfaceDistance() {
 }
 
 func chamfer() {
-	function("chamferAVX2", "(dst, src *float32, starts *[9]int, nearest *float32, n int)")
+	function("Chamfer", "(dst, src *float32, starts *[9]int, nearest *float32, n int)")
 	s, dst, nearest := loadStencil("src"), argument("dst"), argument("nearest")
 	magnitude := inRegister(pattern(1<<31 - 1))
 	cover("next", 8, func(i reg.Register) {
@@ -188,7 +188,7 @@ func misfit(intensity, mean0, mean1 vec) vec {
 }
 
 func hardForce() {
-	function("hardForceAVX2", "(force *float32, image *uint8, a, b, c, means *float32, n int)")
+	function("HardForce", "(force *float32, image *uint8, a, b, c, means *float32, n int)")
 	force, image, means := argument("force"), argument("image"), argument("means")
 	others := []reg.Register{argument("a"), argument("b"), argument("c")}
 	cover("next", 8, func(i reg.Register) {
@@ -203,7 +203,7 @@ func hardForce() {
 }
 
 func softForce() {
-	function("softForceAVX2", "(force *float32, image *uint8, a, b, c, means *float32, terms, n int)")
+	function("SoftForce", "(force *float32, image *uint8, a, b, c, means *float32, terms, n int)")
 	force, image, means, terms := argument("force"), argument("image"), argument("means"), argument("terms")
 	inside := []reg.Register{argument("a"), argument("b"), argument("c")}
 	cover("next", 8, func(i reg.Register) {
@@ -226,7 +226,7 @@ func softForce() {
 }
 
 func heaviside() {
-	function("heavisideAVX2", "(dst, src, terms *float32, n int)")
+	function("Heaviside", "(dst, src, terms *float32, n int)")
 	dst, src, terms := argument("dst"), argument("src"), argument("terms")
 	cover("next", 8, func(i reg.Register) {
 		z := inRegister(at(src, i, 4))

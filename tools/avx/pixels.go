@@ -40,17 +40,9 @@ func byteTable(name string, value func(i int) int) vec {
 	return table
 }
 
-func pixels() {
-	grey()
-	sobelBits()
-	blendRows()
-	resample()
-	colours()
-}
-
 // grey uses 299 R + 587 G + 114 B = 13 (23 R + 32 G) + 19 (9 G + 6 B), whose inner factors fit a byte.
 func grey() {
-	function("greyAVX2", "(dst, rgb *byte, n int)")
+	function("Grey", "(dst, rgb *byte, n int)")
 	dst, rgb := argument("dst"), argument("rgb")
 	const early = 4 // the upper half is loaded so many bytes early, so that the last load stays inside the row
 	spread := inRegister(byteTable("greySpread", func(i int) int { return i/16*early + i%16/4*3 + []int{0, 1, 1, 2}[i%4] }))
@@ -76,7 +68,7 @@ func grey() {
 }
 
 func sobelBits() {
-	function("sobelBitsAVX2", "(dst *uint32, above, here, below *byte, limit *int32, n int)")
+	function("SobelBits", "(dst *uint32, above, here, below *byte, limit *int32, n int)")
 	dst, rows := argument("dst"), []reg.Register{argument("above"), argument("here"), argument("below")}
 	limit := unary(build.VPBROADCASTD, offset(argument("limit"), 0))
 	cover("loop", 32, func(i reg.Register) {
@@ -124,7 +116,7 @@ func eachPair(taps reg.Register, body func(t reg.Register)) {
 }
 
 func blendRows() {
-	function("blendRowsAVX2", "(dst, src *byte, offsets *int, weights *int16, taps, n int)")
+	function("BlendRows", "(dst, src *byte, offsets *int, weights *int16, taps, n int)")
 	dst, src, offsets, weights, taps := argument("dst"), argument("src"), argument("offsets"), argument("weights"), argument("taps")
 	nothing := zero()
 	cover("loop", 32, func(i reg.Register) {
@@ -159,7 +151,7 @@ func storeBytes(words vec, to operand.Mem) {
 }
 
 func resample() {
-	function("resampleAVX2", "(dst, src *byte, bases *int, tables *int16, taps, n int)")
+	function("Resample", "(dst, src *byte, bases *int, tables *int16, taps, n int)")
 	dst, src, bases, tables, taps, n := argument("dst"), argument("src"), argument("bases"), argument("tables"), argument("taps"), argument("n")
 	build.Label("loop")
 	var from [4]reg.Register
@@ -188,7 +180,7 @@ func resample() {
 // colours works on the even and the odd pixels apart, since each pair shares its chroma.
 func colours() {
 	const colourBits, nothing = 13, 0x80
-	function("coloursAVX2", "(rgb, y, u, v *byte, factors *int32, n int)")
+	function("Colours", "(rgb, y, u, v *byte, factors *int32, n int)")
 	rgb, y, u, v, factors := argument("rgb"), argument("y"), argument("u"), argument("v"), argument("factors")
 	var places [3][3]vec // for each 16 bytes of the result and each colour
 	for part := range places {

@@ -5,13 +5,13 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// clipRays has a plane in each lane. Its offsets are those of simd.Ray and simd.Cell.
+// clipRays has a plane in each lane. Its offsets are those of spn's ray and rayCell.
 func clipRays() {
 	const (
 		direction, cell, length, heights, slopes, plane, raySize = 12, 24, 28, 32, 48, 64, 80
 		cellSize, noPlane                                        = 96, 4
 	)
-	function("clipAVX2", "(rays, cells *float32, n int)")
+	function("Clip", "(rays, cells *float32, n int)")
 	ray, cells, n, of := operand.Mem{Base: argument("rays")}, argument("cells"), argument("n"), blockSize(2).of
 	build.Label("ray")
 	planes := operand.Mem{Base: index32(ray.Offset(cell))}

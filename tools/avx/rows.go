@@ -8,7 +8,7 @@ import (
 // rowProducts takes a row's entries in pairs. The two lanes are the even and odd sums of the plain form.
 func rowProducts() {
 	const pair = blockSize(2)
-	function("rowProductsAVX2", "(y *float64, starts, columns *int32, values, x *float64, n int)")
+	function("RowProducts", "(y *float64, starts, columns *int32, values, x *float64, n int)")
 	y, starts, columns, values, x, n := argument("y"), argument("starts"), argument("columns"), argument("values"), argument("x"), argument("n")
 	r, k, last, column := build.GP64(), build.GP64(), build.GP64(), build.GP64()
 	entry := func(i int) operand.Mem {

@@ -9,7 +9,7 @@ import (
 )
 
 func weightedSum(p precision) {
-	function(fmt.Sprintf("weightedSum%dAVX2", p.bits), fmt.Sprintf("(dst, src *float%d, offsets *int, weights *float%[1]d, taps, n int)", p.bits))
+	function(fmt.Sprintf("WeightedSum%d", p.bits), fmt.Sprintf("(dst, src *float%d, offsets *int, weights *float%[1]d, taps, n int)", p.bits))
 	dst, src, offsets, weights, taps := argument("dst"), argument("src"), argument("offsets"), argument("weights"), argument("taps")
 	// Several sums at once hide the latency of the additions.
 	const wide = 8

@@ -3,6 +3,8 @@ package simd
 import (
 	"math"
 	"unsafe"
+
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd/avx2"
 )
 
 // RowBytes is the size of a row of a Fourier tile, which holds one element of each of several lines as (re, im) pairs.
@@ -10,7 +12,7 @@ const RowBytes = 64
 
 // Radices are the sizes of butterfly that [Butterflies] has, best first.
 func Radices() []int {
-	if useAVX2 {
+	if UseAVX2 {
 		return []int{8, 4, 2, 3, 5, 7, 11, 13}
 	}
 	return []int{4, 2, 3, 5, 7, 11, 13}
@@ -19,6 +21,7 @@ func Radices() []int {
 // Butterflies does one stage of a forward decimation in frequency on a tile, in place. Rows form groups of radix*stride.
 // In each, rows i, i + stride, ... are replaced by their transform, and result j > 0 is then multiplied by
 // twiddles[i*(radix-1) + j-1]. A stride of 1 needs no twiddles. The two forms agree to rounding only.
+// The last bits of its two forms differ.
 func Butterflies[T float32 | float64](tile []T, twiddles [][2]T, radix, stride int) {
 	size := int(unsafe.Sizeof(tile[0]))
 	width := RowBytes / size
@@ -30,7 +33,7 @@ func Butterflies[T float32 | float64](tile []T, twiddles [][2]T, radix, stride i
 	if stride > 1 {
 		factors = &twiddles[:stride*(radix-1)][0][0]
 	}
-	if useAVX2 {
+	if UseAVX2 {
 		butterfliesAVX2[size/8][radix]((*byte)(unsafe.Pointer(&tile[0])), (*byte)(unsafe.Pointer(factors)), groups, stride)
 		return
 	}
@@ -94,6 +97,6 @@ func butterfly[T float32 | float64](v, circle [][2]T) {
 
 // butterfliesAVX2 is indexed by precision and radix.
 var butterfliesAVX2 = [2][14]func(tile, twiddles *byte, groups, stride int){
-	{2: radix2Of32, 3: radix3Of32, 4: radix4Of32, 5: radix5Of32, 7: radix7Of32, 8: radix8Of32, 11: radix11Of32, 13: radix13Of32},
-	{2: radix2Of64, 3: radix3Of64, 4: radix4Of64, 5: radix5Of64, 7: radix7Of64, 8: radix8Of64, 11: radix11Of64, 13: radix13Of64},
+	{2: avx2.Radix2Of32, 3: avx2.Radix3Of32, 4: avx2.Radix4Of32, 5: avx2.Radix5Of32, 7: avx2.Radix7Of32, 8: avx2.Radix8Of32, 11: avx2.Radix11Of32, 13: avx2.Radix13Of32},
+	{2: avx2.Radix2Of64, 3: avx2.Radix3Of64, 4: avx2.Radix4Of64, 5: avx2.Radix5Of64, 7: avx2.Radix7Of64, 8: avx2.Radix8Of64, 11: avx2.Radix11Of64, 13: avx2.Radix13Of64},
 }

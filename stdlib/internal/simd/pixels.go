@@ -1,49 +1,13 @@
 package simd
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd/avx2"
+)
 
 // PixelLanes is the number of pixels that the loops on bytes take at a time.
 const PixelLanes = 32
-
-// Grey sets dst[i] to (299 R + 587 G + 114 B + 500) / 1000 of pixel i of rgb.
-func Grey(dst, rgb []byte) {
-	rgb = rgb[: 3*len(dst) : len(rgb)]
-	if useAVX2 && len(dst) >= PixelLanes {
-		greyAVX2(&dst[0], &rgb[0], len(dst))
-		return
-	}
-	for i := range dst {
-		p := rgb[3*i : 3*i+3]
-		dst[i] = byte((299*uint32(p[0]) + 587*uint32(p[1]) + 114*uint32(p[2]) + 500) / 1000)
-	}
-}
-
-// SobelBits sets bit x%32 of dst[x/32] to whether Gx² + Gy² exceeds limit at pixel x + 1 of the row here.
-// Each row has 32*len(dst) + 2 pixels.
-func SobelBits(dst []uint32, above, here, below []byte, limit int32) {
-	n := PixelLanes * len(dst)
-	above, here, below = above[:n+2], here[:n+2], below[:n+2]
-	if useAVX2 && n > 0 {
-		sobelBitsAVX2(&dst[0], &above[0], &here[0], &below[0], &limit, n)
-		return
-	}
-	column := func(i int) (sum, rise int32) {
-		a, c := int32(above[i]), int32(below[i])
-		return a + 2*int32(here[i]) + c, c - a
-	}
-	leftSum, leftRise := column(0)
-	sum, rise := column(1)
-	for word := range dst {
-		var found uint32
-		for x := range PixelLanes {
-			rightSum, rightRise := column(PixelLanes*word + x + 2)
-			gx, gy := rightSum-leftSum, leftRise+2*rise+rightRise
-			found = found>>1 | uint32(limit-gx*gx-gy*gy)&(1<<31)
-			leftSum, leftRise, sum, rise = sum, rise, rightSum, rightRise
-		}
-		dst[word] = found
-	}
-}
 
 // WeightBits is the number of binary places in the weights of [BlendRows] and [Resampler]. Weights are not negative,
 // and add up to 1.
@@ -54,9 +18,9 @@ const halfWeight = 1 << (WeightBits - 1)
 // BlendRows sets dst[i] to the sum over k of weights[k] * src[offsets[k]+i], rounded. The number of offsets is even.
 func BlendRows(dst, src []byte, offsets []int, weights []int16) {
 	weights = weights[:len(offsets)]
-	if useAVX2 && len(dst) >= PixelLanes {
+	if UseAVX2 && len(dst) >= PixelLanes {
 		_ = src[slices.Min(offsets) : slices.Max(offsets)+len(dst) : len(src)]
-		blendRowsAVX2(&dst[0], &src[0], &offsets[0], &weights[0], len(offsets)&^1, len(dst))
+		avx2.BlendRows(&dst[0], &src[0], &offsets[0], &weights[0], len(offsets)&^1, len(dst))
 		return
 	}
 	for i := range dst {
@@ -112,8 +76,8 @@ func (r *Resampler) Slack() int { return r.taps + 16 }
 func (r *Resampler) Apply(dst, src []byte) {
 	n := len(r.starts)
 	_, _ = dst[n+r.Slack()-1], src[int(r.starts[n-1])+r.Slack()-1]
-	if useAVX2 && r.tables != nil {
-		resampleAVX2(&dst[0], &src[0], &r.bases[0], &r.tables[0], r.taps, n)
+	if UseAVX2 && r.tables != nil {
+		avx2.Resample(&dst[0], &src[0], &r.bases[0], &r.tables[0], r.taps, n)
 		return
 	}
 	for i, start := range r.starts {
@@ -122,43 +86,5 @@ func (r *Resampler) Apply(dst, src []byte) {
 			sum += int32(w) * int32(from[t])
 		}
 		dst[i] = byte(sum >> WeightBits)
-	}
-}
-
-// ColourBits is the number of binary places in a [ColourMatrix].
-const ColourBits = 13
-
-// A ColourMatrix turns luma and chroma into colours.
-type ColourMatrix struct {
-	rows  [3][4]int32
-	lanes [3][3][8]int32 // for AVX2, in every lane: the factor of Y, those of the pair U and V, and the constant
-}
-
-// NewColourMatrix returns the matrix whose rows, for red, green and blue, hold the factors of Y, U and V and then a constant.
-// The factors fit 16 bits, and that of Y is positive and the same in each row.
-func NewColourMatrix(rows [3][4]int32) *ColourMatrix {
-	m := &ColourMatrix{rows: rows}
-	for c, row := range rows {
-		for lane := range 8 {
-			m.lanes[c][0][lane], m.lanes[c][1][lane], m.lanes[c][2][lane] = row[0], row[1]&0xffff|row[2]<<16, row[3]
-		}
-	}
-	return m
-}
-
-// Colours sets rgb to the colours of a row of luma y whose chroma u and v have half as many samples, rounded up.
-func Colours(rgb, y, u, v []byte, m *ColourMatrix) {
-	rgb, u, v = rgb[:3*len(y)], u[:(len(y)+1)/2], v[:(len(y)+1)/2]
-	done := 0
-	if useAVX2 && len(y) >= PixelLanes {
-		done = len(y) &^ 1
-		coloursAVX2(&rgb[0], &y[0], &u[0], &v[0], &m.lanes[0][0][0], done)
-	}
-	for x := done; x < len(y); x++ {
-		for c := range m.rows {
-			row := &m.rows[c]
-			sum := row[0]*int32(y[x]) + row[1]*int32(u[x/2]) + row[2]*int32(v[x/2]) + row[3]
-			rgb[3*x+c] = byte(min(max(sum>>ColourBits, 0), 255))
-		}
 	}
 }

@@ -15,7 +15,6 @@ import (
 
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
-	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // MatchesY4M reports whether a file that starts with head is YUV4MPEG2.
@@ -199,19 +198,19 @@ func (h y4m) convert(planes []byte, shares luma) Frame {
 	middle, size := 1<<(h.bits-1), h.colourSize()
 	var rows [3][4]int32
 	for c, factors := range [3][3]int{{scale, 0, redV}, {scale, -greenU, -greenV}, {scale, blueU, 0}} {
-		const dropped = fraction - simd.ColourBits
-		rows[c][3] = 1 << (simd.ColourBits - 1)
+		const dropped = fraction - colourBits
+		rows[c][3] = 1 << (colourBits - 1)
 		for i, zero := range []int{black, middle, middle} {
 			rows[c][i] = int32((factors[i] + 1<<(dropped-1)) >> dropped)
 			rows[c][3] -= rows[c][i] * int32(zero)
 		}
 	}
-	matrix := simd.NewColourMatrix(rows)
+	matrix := newColourMatrix(rows)
 	parallel.For(h.height, 32, func(lo, hi int) {
 		for y := lo; y < hi; y++ {
 			row, colours := f.RGB[3*y*h.width:][:3*h.width], h.height*h.width+y>>h.shiftY*h.colourWidth()
 			if h.bits == 8 && h.shiftX == 1 {
-				simd.Colours(row, planes[y*h.width:][:h.width], planes[colours:], planes[colours+size:], matrix)
+				toColours(row, planes[y*h.width:][:h.width], planes[colours:], planes[colours+size:], matrix)
 				continue
 			}
 			for x := range h.width {

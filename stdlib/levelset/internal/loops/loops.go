@@ -1,6 +1,12 @@
-package simd
+// Package loops holds the level set's innermost loops on the CPU, by the rules of package simd.
+package loops
 
-import "math"
+import (
+	"math"
+
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/levelset/internal/avx2"
+)
 
 // This file is the arithmetic of cuda/levelset.cu, a run of voxels in one row at a time.
 
@@ -20,7 +26,7 @@ func (r *Row) Start() int { return r.Starts[4] }
 // with the columns before it and after.
 func (r *Row) vectors(lo, hi int, one func(x [3]int)) (first, n int) {
 	first = max(lo, 1)
-	if n = min(hi, r.Length-1) - first; !useAVX2 || n < lanes {
+	if n = min(hi, r.Length-1) - first; !simd.UseAVX2 || n < simd.Lanes {
 		first, n = hi, 0
 	}
 	for x := lo; x < hi; x++ {
@@ -57,14 +63,14 @@ func Interface(dst, src []float32, r *Row, lo, hi int, keep float32) {
 		at := func(row, column int) float32 { return src[r.Starts[row]+x[column]] }
 		v, slope, near := at(4, 1), float32(0), false
 		for _, s := range [3][2]float32{{at(4, 0), at(4, 2)}, {at(3, 1), at(5, 1)}, {at(1, 1), at(7, 1)}} {
-			across, g := max(s[0], s[1]), mul(s[1]-s[0], 0.5)
+			across, g := max(s[0], s[1]), simd.Mul(s[1]-s[0], 0.5)
 			if v > 0 {
 				across = min(s[0], s[1])
 			}
 			if (across > 0) != (v > 0) {
 				g, near = abs(v)+abs(across), true
 			}
-			slope += mul(g, g)
+			slope += simd.Mul(g, g)
 		}
 		d := float32(Band)
 		if abs(v) < keep && slope > flattest && slope < steepest {
@@ -81,7 +87,7 @@ func Interface(dst, src []float32, r *Row, lo, hi int, keep float32) {
 		dst[r.Start()+x[1]] = d
 	})
 	if n > 0 {
-		interfaceAVX2(&dst[r.Start()+first:][:n][0], &src[first], &r.Starts, keep, n)
+		avx2.Interface(&dst[r.Start()+first:][:n][0], &src[first], &r.Starts, keep, n)
 	}
 }
 
@@ -109,7 +115,7 @@ func Chamfer(dst, src, nearest []float32, r *Row, lo, hi int) {
 		nearest[x[1]] = min(nearest[x[1]], d)
 	})
 	if n > 0 {
-		chamferAVX2(&dst[r.Start()+first:][:n][0], &src[first], &r.Starts, &nearest[first:][:n][0], n)
+		avx2.Chamfer(&dst[r.Start()+first:][:n][0], &src[first], &r.Starts, &nearest[first:][:n][0], n)
 	}
 }
 
@@ -119,11 +125,11 @@ const sqrt3 = 1.73205081
 func filter(spline bool, order int, before, here, after float32) float32 {
 	switch {
 	case order == 1:
-		return mul(after-before, 0.5)
+		return simd.Mul(after-before, 0.5)
 	case order == 2:
 		return (before + after) - (here + here)
 	case spline:
-		return mul((before+after)+4*here, 1.0/6)
+		return simd.Mul((before+after)+4*here, 1.0/6)
 	}
 	return here
 }
@@ -155,12 +161,12 @@ func curvature(shape []float32, r *Row, x [3]int, m *Motion) (bend, gain float32
 	inZ := func(i, order int) float32 { return filter(spline, order, planes[i][0], planes[i][1], planes[i][2]) }
 	px, py, pz := inZ(1, 0), inZ(2, 0), inZ(0, 1)
 	gx, gy, gz := px*s[0], py*s[1], pz*s[2]
-	x2, y2, z2 := mul(gx, gx), mul(gy, gy), mul(gz, gz)
-	straight := mul(inZ(3, 0)*s[3], y2+z2) + mul(inZ(4, 0)*s[4], x2+z2) + mul(inZ(0, 2)*s[5], x2+y2)
-	mixed := mul(gx*gy, inZ(5, 0)*s[6]) + mul(gx*gz, inZ(1, 1)*s[7]) + mul(gy*gz, inZ(2, 1)*s[8])
+	x2, y2, z2 := simd.Mul(gx, gx), simd.Mul(gy, gy), simd.Mul(gz, gz)
+	straight := simd.Mul(inZ(3, 0)*s[3], y2+z2) + simd.Mul(inZ(4, 0)*s[4], x2+z2) + simd.Mul(inZ(0, 2)*s[5], x2+y2)
+	mixed := simd.Mul(gx*gy, inZ(5, 0)*s[6]) + simd.Mul(gx*gz, inZ(1, 1)*s[7]) + simd.Mul(gy*gz, inZ(2, 1)*s[8])
 	norm := x2 + y2 + z2 + 1e-8
 	if gain = 1; m.Uneven {
-		gain = sqrt(norm / (mul(px, px) + mul(py, py) + mul(pz, pz) + 1e-8))
+		gain = sqrt(norm / (simd.Mul(px, px) + simd.Mul(py, py) + simd.Mul(pz, pz) + 1e-8))
 	}
 	return min(max((straight-(mixed+mixed))/norm, -2), 2), gain
 }
@@ -171,7 +177,7 @@ func Step(dst, phi, shape, force []float32, r *Row, lo, hi int, m *Motion) (flip
 	first, n := r.vectors(lo, hi, func(x [3]int) {
 		v := phi[r.Start()+x[1]]
 		bend, gain := curvature(shape, r, x, m)
-		next := v + (mul(m.Rate*m.Mu, bend) - mul(m.Rate/(1+mul(v*v, m.Focus)), force[x[1]]*gain))
+		next := v + (simd.Mul(m.Rate*m.Mu, bend) - simd.Mul(m.Rate/(1+simd.Mul(v*v, m.Focus)), force[x[1]]*gain))
 		dst[r.Start()+x[1]], flipped = next, flipped || (next > 0) != (v > 0)
 	})
 	if n == 0 {
@@ -181,13 +187,13 @@ func Step(dst, phi, shape, force []float32, r *Row, lo, hi int, m *Motion) (flip
 	var flips int32
 	switch {
 	case m.Spline && m.Uneven:
-		flips = stepSplineUnevenAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
+		flips = avx2.StepSplineUneven(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
 	case m.Spline:
-		flips = stepSplineAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
+		flips = avx2.StepSpline(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
 	case m.Uneven:
-		flips = stepLinearUnevenAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
+		flips = avx2.StepLinearUneven(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
 	default:
-		flips = stepLinearAVX2(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
+		flips = avx2.StepLinear(out, in, &shape[first], &r.Starts, pull, &m.Scales, m.Mu, m.Rate, m.Focus, n)
 	}
 	return flips != 0 || flipped
 }
@@ -198,15 +204,15 @@ type Means [2][8]float32
 
 func (m *Means) misfit(intensity uint8, k int) float32 {
 	e1, e0 := float32(intensity)-m[1][k], float32(intensity)-m[0][k]
-	return mul(e1, e1) - mul(e0, e0)
+	return simd.Mul(e1, e1) - simd.Mul(e0, e0)
 }
 
 // HardForce sets force to (image - m[1][k])² - (image - m[0][k])², where bit p of k is set if others[p] is positive.
 func HardForce(force []float32, image []uint8, others *[3][]float32, m *Means) {
 	n := len(force)
 	a, b, c, image := others[0][:n], others[1][:n], others[2][:n], image[:n]
-	if useAVX2 && n >= lanes {
-		hardForceAVX2(&force[0], &image[0], &a[0], &b[0], &c[0], &m[0][0], n)
+	if simd.UseAVX2 && n >= simd.Lanes {
+		avx2.HardForce(&force[0], &image[0], &a[0], &b[0], &c[0], &m[0][0], n)
 		return
 	}
 	for i := range force {
@@ -225,8 +231,8 @@ func HardForce(force []float32, image []uint8, others *[3][]float32, m *Means) {
 func SoftForce(force []float32, image []uint8, inside *[3][]float32, m *Means, terms int) {
 	n := len(force)
 	a, b, c, image := inside[0][:n], inside[1][:n], inside[2][:n], image[:n]
-	if useAVX2 && n >= lanes {
-		softForceAVX2(&force[0], &image[0], &a[0], &b[0], &c[0], &m[0][0], terms, n)
+	if simd.UseAVX2 && n >= simd.Lanes {
+		avx2.SoftForce(&force[0], &image[0], &a[0], &b[0], &c[0], &m[0][0], terms, n)
 		return
 	}
 	for i := range force {
@@ -237,7 +243,7 @@ func SoftForce(force []float32, image []uint8, inside *[3][]float32, m *Means, t
 				if k>>p&1 == 0 {
 					h = 1 - h
 				}
-				term = mul(term, h)
+				term = simd.Mul(term, h)
 			}
 			sum += term
 		}
@@ -252,17 +258,17 @@ var atanTerms = [8]float32{
 
 // Heaviside sets dst to 1/2 + atan(src)/π.
 func Heaviside(dst, src []float32) {
-	if dst = dst[:len(src)]; useAVX2 && len(src) >= lanes {
-		heavisideAVX2(&dst[0], &src[0], &atanTerms[0], len(src))
+	if dst = dst[:len(src)]; simd.UseAVX2 && len(src) >= simd.Lanes {
+		avx2.Heaviside(&dst[0], &src[0], &atanTerms[0], len(src))
 		return
 	}
 	for i, z := range src {
 		size, p := abs(z), float32(0)
 		t := min(size, 1) / max(size, 1)
 		for _, c := range atanTerms {
-			p = mul(p, t*t) + c
+			p = simd.Mul(p, t*t) + c
 		}
-		if p = mul(p, t); size > 1 {
+		if p = simd.Mul(p, t); size > 1 {
 			p = 0.5 - p
 		}
 		dst[i] = 0.5 + withSignOf(p, z)

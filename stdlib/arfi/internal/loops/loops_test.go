@@ -1,9 +1,12 @@
-package simd
+package loops
 
 import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
+	"github.com/gopherscope/gopherscope/tools/simdtest"
 )
 
 func TestBothFormsOfTrackingAgree(t *testing.T) {
@@ -13,7 +16,7 @@ func TestBothFormsOfTrackingAgree(t *testing.T) {
 
 func trackingAgrees[T float32 | float64](t *testing.T, tolerance float64) {
 	for _, n := range []int{1, 7, 8, 9, 64, 97} {
-		a, b := Split[T]{randoms[T](1, 900), randoms[T](2, 900)}, Split[T]{randoms[T](3, 900), randoms[T](4, 900)}
+		a, b := simd.Split[T]{Re: simdtest.Randoms[T](1, 900), Im: simdtest.Randoms[T](2, 900)}, simd.Split[T]{Re: simdtest.Randoms[T](3, 900), Im: simdtest.Randoms[T](4, 900)}
 		for name, run := range map[string]func(dst []T){
 			"LagSums":   func(dst []T) { LagSums(dst, a, b, n, 2*LagGroup) },
 			"ScaledSum": func(dst []T) { ScaledSum(dst, a.Re, b.Re, 5, n) },
@@ -32,7 +35,7 @@ func trackingAgrees[T float32 | float64](t *testing.T, tolerance float64) {
 				}
 			},
 		} {
-			plain, vector := bothForms(t, func() []T {
+			plain, vector := simdtest.BothForms(t, &simd.UseAVX2, func() []T {
 				dst := slices.Repeat([]T{3}, 6*LagGroup)
 				run(dst)
 				return dst

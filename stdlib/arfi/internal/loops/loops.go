@@ -1,17 +1,16 @@
-package simd
+// Package loops holds speckle tracking's innermost loops on the CPU, by the rules of package simd. The last bits of
+// their two forms differ.
+package loops
 
 import (
 	"math"
 	"unsafe"
+
+	"github.com/gopherscope/gopherscope/stdlib/arfi/internal/avx2"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // The loops here are those of speckle tracking. Their two forms agree to rounding only.
-
-// Split holds complex numbers with their parts apart.
-type Split[T float32 | float64] struct{ Re, Im []T }
-
-// From returns the numbers from the i'th on.
-func (s Split[T]) From(i int) Split[T] { return Split[T]{s.Re[i:], s.Im[i:]} }
 
 // LagGroup is how many lags [LagSums] takes at a time.
 const LagGroup = 40
@@ -25,12 +24,12 @@ func address[T float32 | float64](values []T, n int) *byte {
 
 // LagSums fills rows of lags values, a multiple of [LagGroup]. Element k of row r is the real part of the sum of
 // conj(a[n]) * b[n+k] over the r'th run of block values of n.
-func LagSums[T float32 | float64](dst []T, a, b Split[T], block, lags int) {
+func LagSums[T float32 | float64](dst []T, a, b simd.Split[T], block, lags int) {
 	rows := len(dst) / lags
-	if useAVX2 && lags%LagGroup == 0 {
-		loop, n := lagSums64AVX2, rows*block
+	if simd.UseAVX2 && lags%LagGroup == 0 {
+		loop, n := avx2.LagSums64, rows*block
 		if isSingle[T]() {
-			loop = lagSums32AVX2
+			loop = avx2.LagSums32
 		}
 		loop(address(dst, rows*lags), address(a.Re, n), address(a.Im, n), address(b.Re, n+lags-1), address(b.Im, n+lags-1), block, lags, rows)
 		return
@@ -48,10 +47,10 @@ func LagSums[T float32 | float64](dst []T, a, b Split[T], block, lags int) {
 // ScaledSum sets dst[i] to scale[i] times the sum of src[i], src[i+pitch], ..., over so many terms.
 // The length of dst is a multiple of [LagGroup].
 func ScaledSum[T float32 | float64](dst, src, scale []T, pitch, terms int) {
-	if n := len(dst); useAVX2 && n%LagGroup == 0 {
-		loop := scaledSum64AVX2
+	if n := len(dst); simd.UseAVX2 && n%LagGroup == 0 {
+		loop := avx2.ScaledSum64
 		if isSingle[T]() {
-			loop = scaledSum32AVX2
+			loop = avx2.ScaledSum32
 		}
 		loop(address(dst, n), address(src, (terms-1)*pitch+n), address(scale, n), pitch, terms, n)
 		return
@@ -68,26 +67,26 @@ func ScaledSum[T float32 | float64](dst, src, scale []T, pitch, terms int) {
 // InverseRoots sets dst[i] to 1/√src[i].
 func InverseRoots[T float32 | float64](dst, src []T) {
 	switch n := len(dst); {
-	case !useAVX2 || n < lanes:
+	case !simd.UseAVX2 || n < simd.Lanes:
 		for i := range dst {
 			dst[i] = 1 / T(math.Sqrt(float64(src[i])))
 		}
 	case isSingle[T]():
-		inverseRoots32AVX2(address(dst, n), address(src, n), n)
+		avx2.InverseRoots32(address(dst, n), address(src, n), n)
 	default:
-		inverseRoots64AVX2(address(dst, n), address(src, n), n)
+		avx2.InverseRoots64(address(dst, n), address(src, n), n)
 	}
 }
 
 // Peak returns the index of the first of the largest values. It passes over NaN, and gives 0 if none is above -∞.
 func Peak[T float32 | float64](values []T) (index int) {
 	best := T(math.Inf(-1))
-	if n := len(values); useAVX2 && n >= lanes {
-		floor := [lanes]T{best, best, best, best, best, best, best, best}
+	if n := len(values); simd.UseAVX2 && n >= simd.Lanes {
+		floor := [simd.Lanes]T{best, best, best, best, best, best, best, best}
 		if isSingle[T]() {
-			return peak32AVX2(address(values, n), address(floor[:], lanes), n)
+			return avx2.Peak32(address(values, n), address(floor[:], simd.Lanes), n)
 		}
-		return peak64AVX2(address(values, n), address(floor[:], lanes), n)
+		return avx2.Peak64(address(values, n), address(floor[:], simd.Lanes), n)
 	}
 	for i, v := range values {
 		if v > best {
@@ -99,15 +98,15 @@ func Peak[T float32 | float64](values []T) (index int) {
 
 // LagProducts returns sums over i below n: the real and imaginary parts of conj(a[i]) * b[i+k] for k = 0, 1 and 2,
 // then |a[i]|², then |b[i+1]|².
-func LagProducts[T float32 | float64](a, b Split[T], n int) (sums [8]T) {
+func LagProducts[T float32 | float64](a, b simd.Split[T], n int) (sums [8]T) {
 	done := 0
-	if useAVX2 && n >= lanes {
-		done = n - n%lanes
+	if simd.UseAVX2 && n >= simd.Lanes {
+		done = n - n%simd.Lanes
 		out, ar, ai, br, bi := address(sums[:], 8), address(a.Re, n), address(a.Im, n), address(b.Re, n+2), address(b.Im, n+2)
 		if isSingle[T]() {
-			lagProducts32AVX2(out, ar, ai, br, bi, done)
+			avx2.LagProducts32(out, ar, ai, br, bi, done)
 		} else {
-			lagProducts64AVX2(out, ar, ai, br, bi, done)
+			avx2.LagProducts64(out, ar, ai, br, bi, done)
 		}
 	}
 	for i := done; i < n; i++ {

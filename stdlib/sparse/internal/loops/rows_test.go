@@ -1,9 +1,12 @@
-package simd
+package loops
 
 import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
+	"github.com/gopherscope/gopherscope/tools/simdtest"
 )
 
 func TestRowProductsGiveTheSameBits(t *testing.T) {
@@ -16,9 +19,9 @@ func TestRowProductsGiveTheSameBits(t *testing.T) {
 		}
 		starts = append(starts, int32(len(columns)))
 	}
-	values, x := randoms[float64](1, len(columns)), randoms[float64](2, width)
-	plain, vector := bothForms(t, func() []float64 {
-		y := randoms[float64](3, rows)
+	values, x := simdtest.Randoms[float64](1, len(columns)), simdtest.Randoms[float64](2, width)
+	plain, vector := simdtest.BothForms(t, &simd.UseAVX2, func() []float64 {
+		y := simdtest.Randoms[float64](3, rows)
 		for _, part := range [][2]int{{0, 1}, {1, 1}, {1, 77}, {77, rows}} {
 			RowProducts(y[part[0]:part[1]], starts[part[0]:], columns, values, x)
 		}
