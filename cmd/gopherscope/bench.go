@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -24,9 +22,9 @@ var benchCommand = command{
 		var session sessionFlags
 		session.addDevice(flags)
 		return func(names []string) error {
-			workloads, err := chooseWorkloads(names)
+			workloads, err := bench.Choose(names)
 			if err != nil {
-				return err
+				return usageError{err}
 			}
 			if _, err := session.open(""); err != nil {
 				return err
@@ -34,25 +32,6 @@ var benchCommand = command{
 			return runBench(workloads, *asJSON)
 		}
 	},
-}
-
-func chooseWorkloads(names []string) (chosen []bench.Workload, err error) {
-	if len(names) == 0 {
-		return bench.Workloads, nil
-	}
-	var known []string
-	all := slices.Concat(bench.Workloads, bench.Large)
-	for _, w := range all {
-		known = append(known, w.Name)
-	}
-	for _, name := range names {
-		i := slices.Index(known, name)
-		if i < 0 {
-			return nil, usagef("unknown workload %q; want %s", name, strings.Join(known, ", "))
-		}
-		chosen = append(chosen, all[i])
-	}
-	return chosen, nil
 }
 
 func runBench(workloads []bench.Workload, asJSON bool) error {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/signals"
 	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/stdlib/files"
 )
@@ -22,7 +23,7 @@ var convertCommand = command{
 			if err != nil {
 				return err
 			}
-			ctx, stop := interruptible()
+			ctx, stop := signals.Context()
 			defer stop()
 			defer new(ledger.Ledger).Guard()()
 			warnings, err := files.Convert(ctx, args[0], args[1], options)

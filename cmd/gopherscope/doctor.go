@@ -12,6 +12,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/compiler/cpu"
 
+	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/setup"
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/gpu/core"
@@ -60,7 +61,7 @@ func doctor() error {
 	}
 	say("device", "%s, because %s; a test sum is right", d.Kind(), why)
 
-	if lab, err := findLab(); err != nil {
+	if lab, err := setup.FindLab(); err != nil {
 		say("jupyter", "%v", err)
 	} else {
 		say("jupyter", "%s", lab[0])

@@ -2,11 +2,10 @@ package main
 
 import (
 	"os"
-	"os/signal"
-	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/signals"
 	"github.com/gopherscope/gopherscope/kernel/jupyter"
 )
 
@@ -19,13 +18,11 @@ var kernelCommand = command{
 	setup: func(flags *pflag.FlagSet) func([]string) error {
 		session := addSessionFlags(flags)
 		return func(args []string) error {
-			interrupts := make(chan os.Signal, 1)
-			signal.Notify(interrupts, os.Interrupt)
-			interruptsCells.Store(true)
-			ctx, stop := interruptible()
+			interrupts := signals.Interrupts()
+			ctx, stop := signals.Context()
 			defer stop()
 			if os.Getenv("JPY_PARENT_PID") != "" {
-				go whenOrphaned(stop)
+				go signals.WhenOrphaned(stop)
 			}
 			dir, err := os.Getwd() // Jupyter starts a kernel in its notebook's folder
 			if err != nil {
@@ -38,12 +35,4 @@ var kernelCommand = command{
 			return jupyter.Serve(ctx, args[0], options, interrupts)
 		}
 	},
-}
-
-// whenOrphaned calls stop once the parent process has died, so that a killed server leaves no kernel holding the GPU.
-func whenOrphaned(stop func()) {
-	for parent := os.Getppid(); os.Getppid() == parent; {
-		time.Sleep(time.Second)
-	}
-	stop()
 }

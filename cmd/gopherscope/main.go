@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/signals"
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
 )
 
@@ -50,7 +51,7 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
-	handleSignals()
+	signals.Handle()
 	err := dispatch(os.Args[1:])
 	atomicfile.Abandon() // what cells began to write and did not finish
 	if err == nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/reproduce"
+	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/signals"
 )
 
 var reproduceCommand = command{
@@ -28,7 +29,7 @@ var reproduceCommand = command{
 			if err := options.Prepare(); err != nil {
 				return usageError{err}
 			}
-			ctx, stop := interruptible()
+			ctx, stop := signals.Context()
 			defer stop()
 			return options.Run(ctx)
 		}

@@ -2,16 +2,15 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/job"
+	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/signals"
 	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/sweep"
 	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/kernel/runner"
@@ -64,12 +63,12 @@ func addTimeoutFlag(flags *pflag.FlagSet, timeout *time.Duration) {
 }
 
 func runNotebook(name string, options runner.Options, session *sessionFlags) error {
-	text, path, err := readNotebook(name)
+	text, path, err := notebooks.Read(name)
 	if err != nil {
 		return usageError{err}
 	}
-	if err := checkDistinct(path, options); err != nil {
-		return err
+	if err := job.CheckDistinct(path, options); err != nil {
+		return usageError{err}
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -80,54 +79,10 @@ func runNotebook(name string, options runner.Options, session *sessionFlags) err
 	}
 	options.Name = filepath.Base(name)
 
-	ctx, stop := interruptible()
+	ctx, stop := signals.Context()
 	defer stop()
 	if err = runner.Run(ctx, text, options); errors.Is(err, runner.ErrRefused) {
 		return usageError{err}
 	}
 	return err
-}
-
-// readNotebook reads a file, or else the built-in notebook of that name, whose path is empty.
-func readNotebook(name string) (text []byte, path string, err error) {
-	if builtIn, ok := strings.CutPrefix(name, notebooks.Scheme); ok {
-		if text, ok := notebooks.Find(builtIn); ok {
-			return text, "", nil
-		}
-	}
-	if text, err = os.ReadFile(name); err == nil {
-		return text, name, nil
-	}
-	missing := errors.Is(err, os.ErrNotExist)
-	if text, ok := notebooks.Find(name); ok && (missing || errors.Is(err, syscall.EISDIR)) {
-		return text, "", nil
-	}
-	if !missing {
-		return nil, "", err
-	}
-	var names []string
-	for _, file := range notebooks.Paths() {
-		names = append(names, notebooks.Name(file))
-	}
-	return nil, "", fmt.Errorf("%q is neither a file nor a built-in notebook (%s)", name, strings.Join(names, ", "))
-}
-
-// checkDistinct refuses to write a file over the notebook, over a file that a parameter names, or over another that is written.
-func checkDistinct(notebook string, options runner.Options) error {
-	type use struct{ role, path string }
-	uses := []use{{"the notebook itself", notebook}}
-	for _, p := range options.Parameters {
-		if filepath.Ext(p.Value) != "" { // other values are unlikely to be paths
-			uses = append(uses, use{"parameter " + p.Name, p.Value})
-		}
-	}
-	for _, written := range []use{{"-o", options.Notebook}, {"--html", options.HTML}, {"--results", options.Results}} {
-		for _, other := range uses {
-			if ledger.Same(written.path, other.path) {
-				return usagef("%s %s is the same file as %s; choose another", written.role, written.path, other.role)
-			}
-		}
-		uses = append(uses, written)
-	}
-	return nil
 }

@@ -83,3 +83,23 @@ func within(what string, err, limit float64) error {
 	}
 	return nil
 }
+
+// Choose returns the workloads of these names, or for none the standard ones.
+func Choose(names []string) (chosen []Workload, err error) {
+	if len(names) == 0 {
+		return Workloads, nil
+	}
+	var known []string
+	all := slices.Concat(Workloads, Large)
+	for _, w := range all {
+		known = append(known, w.Name)
+	}
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("unknown workload %q; want %s", name, strings.Join(known, ", "))
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
+}

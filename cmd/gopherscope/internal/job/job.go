@@ -1,4 +1,4 @@
-// Package job runs a notebook in a process of its own, so that no crash of one run can end the others.
+// Package job checks a run of a notebook, and does it in a process of its own, so that no crash can end other runs.
 package job
 
 import (
@@ -10,11 +10,13 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
+	"github.com/gopherscope/gopherscope/internal/ledger"
 	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/kernel/runner"
 )
@@ -110,4 +112,24 @@ func ReadResults(stem string) (results output.Results, err error) {
 		return results, err
 	}
 	return results, json.Unmarshal(text, &results)
+}
+
+// CheckDistinct refuses to write a file over the notebook, over a file that a parameter names, or over another that is written.
+func CheckDistinct(notebook string, options runner.Options) error {
+	type use struct{ role, path string }
+	uses := []use{{"the notebook itself", notebook}}
+	for _, p := range options.Parameters {
+		if filepath.Ext(p.Value) != "" { // other values are unlikely to be paths
+			uses = append(uses, use{"parameter " + p.Name, p.Value})
+		}
+	}
+	for _, written := range []use{{"-o", options.Notebook}, {"--html", options.HTML}, {"--results", options.Results}} {
+		for _, other := range uses {
+			if ledger.Same(written.path, other.path) {
+				return fmt.Errorf("%s %s is the same file as %s; choose another", written.role, written.path, other.role)
+			}
+		}
+		uses = append(uses, written)
+	}
+	return nil
 }
