@@ -1,11 +1,14 @@
 package tests
 
 import (
+	"go/types"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/tools/go/packages"
 
 	"github.com/gopherscope/gopherscope/tools/testenv"
 )
@@ -23,7 +26,7 @@ func layerOf(path string) int {
 // paperOf returns the paper that a package belongs to, or "". A paper is what has a notebook in notebooks/papers.
 func paperOf(path string) string {
 	parts := append(strings.Split(path, "/"), "")
-	if _, err := os.Stat(testenv.Root()+"/notebooks/papers/"+parts[1]+".ipynb"); err == nil && parts[0] == "stdlib" {
+	if _, err := os.Stat(testenv.Root() + "/notebooks/papers/" + parts[1] + ".ipynb"); err == nil && parts[0] == "stdlib" {
 		return parts[1]
 	}
 	return ""
@@ -69,6 +72,25 @@ func TestTheImportRuleForbids(t *testing.T) {
 	} {
 		if mayImport(c[0], c[1]) {
 			t.Errorf("%s may import %s", c[0], c[1])
+		}
+	}
+}
+
+// A function in an exported variable can be set from above, and then called from below, past the rule of imports.
+func TestNoPackageExportsAFunctionVariable(t *testing.T) {
+	config := &packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: testenv.Root()}
+	list, err := packages.Load(config, "./stdlib/...", "./gpu/...", "./internal/...")
+	must(t, err)
+	if len(list) == 0 || packages.PrintErrors(list) > 0 {
+		t.Fatal("the packages do not load")
+	}
+	for _, p := range list {
+		for _, name := range p.Types.Scope().Names() {
+			if v, ok := p.Types.Scope().Lookup(name).(*types.Var); ok && v.Exported() {
+				if _, ok := v.Type().Underlying().(*types.Signature); ok {
+					t.Errorf("%s.%s is a variable that holds a function", p.PkgPath, name)
+				}
+			}
 		}
 	}
 }

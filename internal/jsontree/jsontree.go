@@ -1,4 +1,7 @@
 // Package jsontree turns Go values into what JSON can hold, by the rules that report.Value documents.
+//
+// Neither encoding/json nor its successor does that job: they refuse NaN and complex numbers, give durations in
+// nanoseconds, and encode a value of any size, where a notebook must be told quickly that it is too large.
 package jsontree
 
 import (

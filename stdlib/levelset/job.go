@@ -84,8 +84,7 @@ func (j *job) contents(source volume.Source) (*brick.Store, volume.Geometry, bri
 		}
 	case *volume.Stream:
 		if s != nil {
-			store, place := brick.OfStream(s)
-			return store, s.Geometry, place
+			return brick.StoreOf(s), s.Geometry, brick.PlaceOf(s)
 		}
 	}
 	return nil, volume.Geometry{}, brick.Place{}

@@ -87,8 +87,7 @@ func (j *job) label(r *Result, phi *brick.Store, inMemory bool) {
 		defer discard(labels)
 		labels, j.place.Whole = brick.OfArray(r.Labels.Data.To(gpu.CPU())), false
 	}
-	r.LabelStream = brick.NewStream(labels, j.place).(*volume.Stream)
-	r.LabelStream.Geometry = j.geometry
+	r.LabelStream = brick.Attach(&volume.Stream{Geometry: j.geometry}, labels, j.place)
 }
 
 func (j *job) warn(r *Result, moving float64) {

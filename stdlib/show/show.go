@@ -71,13 +71,7 @@ const (
 
 // settle checks a function's trailing options and fills in their defaults.
 func settle(options []Options) Options {
-	if len(options) > 1 {
-		raw.Failf("show: want at most one Options, have %d", len(options))
-	}
-	var o Options
-	if len(options) == 1 {
-		o = options[0]
-	}
+	o := raw.Options(options)
 	switch {
 	case o.windowed() && (o.Low >= o.High || !paint.Finite(o.Low) || !paint.Finite(o.High)):
 		raw.Failf("show: want a finite Low below High, have %v and %v", o.Low, o.High)

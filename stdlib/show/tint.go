@@ -22,9 +22,7 @@ import (
 // The window, the colour map and the colour bar are those of the values. Options.Opacity is 0.6 by default.
 func Tint(picture, values any, options ...Options) *Figure {
 	o := settle(options)
-	if o.Opacity = 0.6; len(options) > 0 {
-		o.Opacity = cmp.Or(options[0].Opacity, o.Opacity)
-	}
+	o.Opacity = cmp.Or(raw.Options(options).Opacity, 0.6)
 	b := newBlock(picture, true)
 	if b == nil {
 		return blank("no values", o)

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/stdlib/internal/kronecker"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -17,7 +16,7 @@ type CSR struct {
 	columns    *gpu.Array // int32: the block column of each block, rising along a row
 	values     *gpu.Array // each block, row-major
 
-	factors *kronecker.Sum // if set, the matrix is for the solver only: see factored
+	factors *factors // if set, the matrix is a Kronecker's, and fit only for what that does
 }
 
 const (
@@ -44,7 +43,7 @@ type kernels interface {
 	terms(out triplets, ends *gpu.Array, a triplets, b *CSR)
 	multiply(y *gpu.Array, m *CSR, x *gpu.Array)
 	// expand adds to values the blocks of s, or only those on its diagonal.
-	expand(values *gpu.Array, s *kronecker.Sum, diagonal bool)
+	expand(values *gpu.Array, s *factors, diagonal bool)
 	// invertDiagonal returns the first row with a singular block and the first whose diagonal is not positive, or m.rows.
 	invertDiagonal(inverse *gpu.Array, m *CSR, size int) (singular, notPositive int)
 	// krylov runs begin once, then iteration until the state says to stop or watch returns false.

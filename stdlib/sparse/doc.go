@@ -4,5 +4,7 @@
 // converted to the matrix's type. Sums are taken in a fixed order, so a rerun gives the same bits. As in package gpu,
 // a mistake in a call panics with a [*gpu.Error]; the solvers return theirs.
 //
+// A [Kronecker] keeps the matrix of several coupled fields as its factors.
+//
 // A matrix has fewer than 2^31 rows, columns and stored values.
 package sparse

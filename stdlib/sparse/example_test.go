@@ -55,3 +55,14 @@ func ExampleBiCGStab() {
 	fmt.Printf("%.6g\n", r.X.Float64s())
 	// Output: [1 2]
 }
+
+func ExampleNewKronecker() {
+	// Two nodes of one kind, with two fields at each: S = [2 -1; -1 2], M = I, D = (1, 3) and C = [1 1; 1 2].
+	d := gpu.Default()
+	pattern := sparse.NewPattern(d, []int32{0, 1, 2}, []int32{0, 2, 4}, []int32{0, 0}, []int32{0, 1, 1, 0})
+	a := sparse.NewKronecker(pattern, d.FromSlice([]float64{2, 1, -1, 0, 2, 1, -1, 0}), 2, []float64{1, 3, 1, 1, 1, 2})
+	b := a.Mul(d.FromSlice([]float64{1, 2, 3, 4}))
+	solved, _ := a.CG(context.Background(), b)
+	fmt.Printf("%v %.3f %d\n", b.Float64s(), solved.X.Float64s(), a.CSR().Stored())
+	// Output: [2 5 12 29] [1.000 2.000 3.000 4.000] 16
+}

@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/stdlib/internal/kronecker"
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 	"github.com/gopherscope/gopherscope/stdlib/sparse"
@@ -225,7 +224,7 @@ func marshakEscape(t *testing.T, m *Model, o Options) (escape float64) {
 	s.skins[0] = marshak(paperTissue.Index, s.fields)
 	b := make([]float64, len(m.mesh.Nodes)*s.fields)
 	s.load(b, s.fields, s.emissions[0], 1)
-	a := kronecker.Expanded(s.sum(s.fields)).(*sparse.CSR)
+	a := s.sum(s.fields).CSR()
 	u := must(sparse.BiCGStab(t.Context(), a, m.device.FromSlice(b), sparse.Options{Tolerance: 1e-11})).X.Float64s()
 	for run, kind := range m.kinds {
 		if isSkin(kind) {

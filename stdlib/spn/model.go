@@ -15,13 +15,15 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
+	"github.com/gopherscope/gopherscope/stdlib/sparse"
 )
 
 // A Model is a mesh made ready on a device, for any order, tissues and sources.
 type Model struct {
 	*body
 	device   *gpu.Device
-	resident struct{ nodes, rows, runs, kinds, columns, firstCells, cells *gpu.Array }
+	resident struct{ nodes, runs, kinds, columns, firstCells, cells *gpu.Array }
+	entries  *sparse.Pattern
 	walkable *gpu.Array // the cells for photons, once they are wanted
 	walkLock sync.Mutex
 }
@@ -108,10 +110,10 @@ func onDevice(d *gpu.Device, data any) *gpu.Array {
 }
 
 func (b *body) on(d *gpu.Device) *Model {
-	m := &Model{body: b, device: d}
+	m := &Model{body: b, device: d, entries: sparse.NewPattern(d, b.rows, b.runs, b.kinds, b.columns)}
 	r := &m.resident
-	r.nodes, r.rows, r.runs = onDevice(d, numeric.Cast[float64](b.mesh.Nodes)), onDevice(d, b.rows), onDevice(d, b.runs)
-	r.kinds, r.columns, r.firstCells = onDevice(d, b.kinds), onDevice(d, b.columns), onDevice(d, b.firstCells)
+	_, r.runs, r.kinds, r.columns = m.entries.Indices()
+	r.nodes, r.firstCells = onDevice(d, numeric.Cast[float64](b.mesh.Nodes)), onDevice(d, b.firstCells)
 	r.cells = onDevice(d, numeric.Cast[uint16](b.cells))
 	return m
 }
@@ -134,7 +136,7 @@ func (m *Model) String() string {
 	return fmt.Sprintf("model on %s of a %v, with %v mm", m.device.Kind(), m.mesh, m.bounds)
 }
 
-// A pattern is the indices of a kronecker.Sum, and the cells that add to each run. A run is a node's share of one
+// A pattern is the indices of a sparse.Pattern, and the cells that add to each run. A run is a node's share of one
 // tissue, whose kind is twice the tissue's number, or of the skin over it, whose kind is one more.
 type pattern struct {
 	rows, runs, kinds, columns []int32

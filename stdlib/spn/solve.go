@@ -11,7 +11,6 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/stdlib/internal/kronecker"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/sparse"
 )
@@ -68,13 +67,13 @@ func Assemble(ctx context.Context, m *Model, o Options) (a *sparse.CSR, b *gpu.A
 	}
 	defer s.weights.Free()
 	sum := s.sum(s.fields)
-	defer sum.Blocks.Free()
+	defer sum.Free()
 	n := len(m.mesh.Nodes) * s.fields
 	loads := make([]float64, len(s.emissions)*n)
 	for i, e := range s.emissions {
 		s.load(loads[i*n:], s.fields, e, e.power)
 	}
-	return kronecker.Expanded(sum).(*sparse.CSR), m.device.FromSlice(loads, len(s.emissions), n), nil
+	return sum.CSR(), m.device.FromSlice(loads, len(s.emissions), n), nil
 }
 
 // A system is an experiment with its finite elements assembled.
@@ -107,8 +106,8 @@ func newSystem(ctx context.Context, m *Model, o Options) (*system, error) {
 }
 
 // sum returns the matrix in blocks of the given size, each of which holds the equations as many times as they fit.
-// What is left over gets an equation that touches no other. The caller frees the Blocks.
-func (s *system) sum(size int) *kronecker.Sum {
+// What is left over gets an equation that touches no other.
+func (s *system) sum(size int) *sparse.Kronecker {
 	var blocks []float64
 	add := func(d vector, c block) {
 		for i := range size {
@@ -127,8 +126,7 @@ func (s *system) sum(size int) *kronecker.Sum {
 		add(d, c)
 		add(vector{}, s.skins[i])
 	}
-	r := s.resident
-	return &kronecker.Sum{Size: size, Rows: r.rows, Runs: r.runs, Kinds: r.kinds, Columns: r.columns, Weights: s.weights, Blocks: onDevice(s.device, blocks)}
+	return sparse.NewKronecker(s.entries, s.weights, size, blocks)
 }
 
 // load adds a source, scaled to the given power, to a right-hand side that has stride values for each node.
@@ -155,9 +153,7 @@ func (s *system) solve(ctx context.Context, group []emission, tolerance float64,
 	if size == 3 {
 		size = 4
 	}
-	sum := s.sum(size)
-	a := kronecker.Factored(sum).(*sparse.CSR)
-	defer sum.Blocks.Free()
+	a := s.sum(size)
 	defer a.Free()
 
 	host, norms := raw.Zeros(gpu.CPU(), gpu.Float64, len(s.mesh.Nodes)*size), make([]float64, len(group))
@@ -169,11 +165,7 @@ func (s *system) solve(ctx context.Context, group []emission, tolerance float64,
 	host.Free()
 	defer b.Free()
 	whole := math.Sqrt(float64(len(group)))
-	settings := sparse.Options{Tolerance: tolerance / whole}
-	if size > 1 {
-		settings.Preconditioner = sparse.BlockJacobi
-	}
-	solved, err := sparse.CG(ctx, a, b, settings)
+	solved, err := a.CG(ctx, b, sparse.Options{Tolerance: tolerance / whole})
 	if err != nil {
 		return err
 	}

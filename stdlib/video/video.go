@@ -26,24 +26,22 @@ type Clip struct {
 	// Live is set for a pipe. It plays only once, and its size, length and rate are 0, since opening it reads nothing.
 	Live bool
 
-	source movie.Clip
+	source
 }
 
+type source = movie.Handle
+
 func clipOf(c *movie.Clip) *Clip {
-	return &Clip{Height: c.Height, Width: c.Width, Len: c.Count, Rate: c.Rate, source: *c}
+	return &Clip{Height: c.Height, Width: c.Width, Len: c.Count, Rate: c.Rate, source: movie.HandleOf(c)}
 }
 
 // Warnings returns what playing the clip has found so far, such as which frames are damaged. A notebook shows them unasked.
-func (c *Clip) Warnings() []string { return c.source.Warnings.List() }
-
-func init() {
-	movie.ClipOf = func(clip any) (*movie.Clip, error) {
-		c := clip.(*Clip)
-		if c == nil || c.source.Play == nil {
-			return nil, errNoClip
-		}
-		return &c.source, nil
+func (c *Clip) Warnings() []string {
+	played, err := movie.ClipOf(c)
+	if err != nil {
+		return nil
 	}
+	return played.Warnings.List()
 }
 
 // A Frame is one picture of a clip.
@@ -103,7 +101,7 @@ func New(frames *gpu.Array, rate float64) *Clip {
 	play := func(ctx context.Context, visit func(movie.Frame) error) error {
 		return movie.PlayEach(ctx, len(list), func(i int) (movie.Frame, error) { return list[i], nil }, visit)
 	}
-	return &Clip{Height: shape[1], Width: shape[2], Len: shape[0], Rate: rate, source: movie.Clip{Play: play}}
+	return clipOf(&movie.Clip{Height: shape[1], Width: shape[2], Count: shape[0], Rate: rate, Play: play})
 }
 
 // String describes the clip in one line.
@@ -124,18 +122,17 @@ func (c *Clip) String() string {
 // ErrStop ends a clip early without an error, if the function that [Each] calls returns it.
 var ErrStop = errors.New("video: stop")
 
-var errNoClip = errors.New("video: want a clip from Open or New")
-
 // Each calls visit with every frame in turn, and returns its first error, unless that is [ErrStop].
 // visit may keep the frames; if it does not, memory stays flat. The frames that damage has spoilt are left out, and
 // [Clip.Warnings] names them. A video that is cut off gives the frames before the cut, then an error that names the frame.
 func Each(ctx context.Context, clip *Clip, visit func(Frame) error) (err error) {
 	defer raw.Catch(&err)
-	if clip == nil || clip.source.Play == nil {
-		return errNoClip
+	played, err := movie.ClipOf(clip)
+	if err != nil {
+		return err
 	}
 	index := -1
-	err = clip.source.Play(ctx, func(f movie.Frame) error {
+	err = played.Play(ctx, func(f movie.Frame) error {
 		if index++; f.Shared {
 			f.RGB = slices.Clone(f.RGB) // its receiver may free it
 		}

@@ -13,10 +13,11 @@ import (
 // Write replaces the .mp4 file at path with a clip, in one step, so that a failure leaves the old file whole.
 // The video is H.264 of high quality, but not lossless. It has the clip's Rate, or 25 frames a second.
 func Write(ctx context.Context, path string, clip *Clip) error {
-	if clip == nil || clip.source.Play == nil {
-		return errNoClip
+	played, err := movie.ClipOf(clip)
+	if err != nil {
+		return err
 	}
-	return format.WriteClip(ctx, path, &movie.Clip{Rate: clip.Rate, Play: clip.source.Play})
+	return format.WriteClip(ctx, path, &movie.Clip{Rate: clip.Rate, Play: played.Play})
 }
 
 // A Writer writes a video frame by frame.

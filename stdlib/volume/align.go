@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
@@ -52,13 +53,13 @@ func (s *Stream) AlignTo(ctx context.Context, other Source) (_ *Stream, err erro
 }
 
 func (s *Stream) alignTo(ctx context.Context, other Source) (_ *Stream, copied bool, err error) {
-	t, store := gridOf(s).mustTurnOnto(gridOf(other)), s.store
+	t, store := gridOf(s).mustTurnOnto(gridOf(other)), brick.StoreOf(s)
 	if copied = !t.keepsOrder(store.Shape) || !slices.Equal(store.Shape, t.onto.shape); copied {
-		if store, err = s.place.Turn(ctx, store, t.apply, slices.Index(t.order, 0), slices.Contains(t.flips, 0)); err != nil {
+		if store, err = brick.PlaceOf(s).Turn(ctx, store, t.apply, slices.Index(t.order, 0), slices.Contains(t.flips, 0)); err != nil {
 			return nil, false, failure(err)
 		}
 	}
-	return &Stream{Geometry(t.onto.Geometry), store.Reshaped(t.onto.shape...), s.place}, copied, nil
+	return brick.Attach(&Stream{Geometry: Geometry(t.onto.Geometry)}, store.Reshaped(t.onto.shape...), brick.PlaceOf(s)), copied, nil
 }
 
 // sides has the letters for -x, +x, -y, +y, -z and +z.

@@ -36,10 +36,7 @@ type ResampleOptions struct {
 // outer centres. Each time and channel is resampled alone, and nothing is smoothed. It panics if the two do not overlap.
 // It goes by the geometry alone: a volume that says nothing of its place lies as [New] puts it.
 func (v *Volume) ResampleOnto(other Source, how ndimage.Interpolation, options ...ResampleOptions) *Volume {
-	if len(options) > 1 {
-		raw.Failf("volume: want at most one ResampleOptions, have %d", len(options))
-	}
-	o := append(options, ResampleOptions{})[0]
+	o := raw.Options(options)
 	from, to := gridOf(v), gridOf(other)
 	if len(from.space()) == 0 || len(to.space()) == 0 || v.Data.Len() == 0 || slices.Contains(to.shape, 0) {
 		raw.Failf("volume: ResampleOnto wants voxels in space, have the shapes %v and %v", from.shape, to.shape)

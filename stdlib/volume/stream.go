@@ -26,9 +26,10 @@ func (*Stream) source() {}
 // one brick, the next is copied in and the last is copied out. Like an array, it never changes.
 type Stream struct {
 	Geometry
-	store *brick.Store
-	place brick.Place
+	voxels
 }
+
+type voxels = brick.Handle
 
 // StreamOptions say where a stream works. The streams that are made from it work there too.
 type StreamOptions struct {
@@ -46,11 +47,6 @@ type StreamOptions struct {
 	File Options
 }
 
-func init() {
-	brick.OfStream = func(s any) (*brick.Store, brick.Place) { return s.(*Stream).contents(), s.(*Stream).place }
-	brick.NewStream = func(s *brick.Store, p brick.Place) any { return &Stream{store: s, place: p} }
-}
-
 func newStream(store *brick.Store, g Geometry, o StreamOptions) (*Stream, error) {
 	place := brick.Place{Device: cmp.Or(o.Device, o.File.Device), Budget: o.Budget, Scratch: o.Scratch}
 	if place.Device == nil {
@@ -63,7 +59,7 @@ func newStream(store *brick.Store, g Geometry, o StreamOptions) (*Stream, error)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("volume: %w", err), store.Close())
 	}
-	return &Stream{Geometry(g.filled(len(store.Shape))), store, place}, nil
+	return brick.Attach(&Stream{Geometry: Geometry(g.filled(len(store.Shape)))}, store, place), nil
 }
 
 // NewStream returns a stream of v. It shares the data if they are on the CPU, and else copies them there.
@@ -99,10 +95,10 @@ func (s planeSource) Planes(lo, hi int) (*gpu.Array, error) {
 }
 
 func (s *Stream) contents() *brick.Store {
-	if s == nil || s.store == nil {
+	if s == nil || brick.StoreOf(s) == nil {
 		raw.Failf("volume: the stream is nil; use NewStream or OpenStream")
 	}
-	return s.store
+	return brick.StoreOf(s)
 }
 
 // Shape returns the shape of the whole volume, slowest axis first.
@@ -113,12 +109,12 @@ func (s *Stream) DType() gpu.DType { return s.contents().Type }
 
 // String describes the stream in one line.
 func (s *Stream) String() string {
-	if s == nil || s.store == nil {
+	if s == nil || brick.StoreOf(s) == nil {
 		return "stream with no data"
 	}
-	text := fmt.Sprintf("stream of %v %v, spacing %.6g mm, through %s", s.DType(), s.Shape(), s.Spacing, s.place.Device.Kind())
-	if s.place.Budget > 0 {
-		text += " within " + bytesize.Format(s.place.Budget)
+	text := fmt.Sprintf("stream of %v %v, spacing %.6g mm, through %s", s.DType(), s.Shape(), s.Spacing, brick.PlaceOf(s).Device.Kind())
+	if brick.PlaceOf(s).Budget > 0 {
+		text += " within " + bytesize.Format(brick.PlaceOf(s).Budget)
 	}
 	return text
 }
@@ -128,7 +124,7 @@ func (s *Stream) Close() error {
 	if s == nil {
 		return nil
 	}
-	return failure(s.store.Close())
+	return failure(brick.StoreOf(s).Close())
 }
 
 func failure(err error) error {
@@ -163,15 +159,15 @@ func (s *Stream) run(ctx context.Context, halo int, with []*Stream, work func(Br
 		if !slices.Equal(aligned.Shape(), s.Shape()) {
 			return nil, fmt.Errorf("volume: want streams of one shape, have %v and %v", s.Shape(), other.Shape())
 		}
-		pass.In = append(pass.In, aligned.store)
+		pass.In = append(pass.In, brick.StoreOf(aligned))
 	}
 	if halo < 0 {
 		return nil, fmt.Errorf("volume: want a halo of 0 or more, have %d", halo)
 	}
 	pass.Work = func(b brick.Brick, in []*gpu.Array) *gpu.Array {
-		return work(Brick{in[0], slices.Clone(in[1:]), brick.OnAxes(make([]int, len(s.store.Shape)), b.Outer.Lo)})
+		return work(Brick{in[0], slices.Clone(in[1:]), brick.OnAxes(make([]int, len(brick.StoreOf(s).Shape)), b.Outer.Lo)})
 	}
-	out, err := s.place.Run(ctx, pass)
+	out, err := brick.PlaceOf(s).Run(ctx, pass)
 	return out, failure(err)
 }
 
@@ -207,7 +203,7 @@ func (s *Stream) MapBricks(ctx context.Context, halo int, f func(Brick) *gpu.Arr
 	if err != nil {
 		return nil, err
 	}
-	return &Stream{Geometry(s.filled(len(out.Shape))), out, s.place}, nil
+	return brick.Attach(&Stream{Geometry: Geometry(s.filled(len(out.Shape)))}, out, brick.PlaceOf(s)), nil
 }
 
 // Each calls f with bricks that cover the volume once, in order.
@@ -223,7 +219,7 @@ func (s *Stream) Each(ctx context.Context, f func(Brick), with ...*Stream) error
 func (s *Stream) Load(ctx context.Context) (_ *Volume, err error) {
 	defer raw.Catch(&err)
 	store := s.contents()
-	data, err := s.place.Load(ctx, store)
+	data, err := brick.PlaceOf(s).Load(ctx, store)
 	if err != nil {
 		return nil, failure(err)
 	}
@@ -244,7 +240,7 @@ func (s *Stream) Preview(ctx context.Context, longest int) (_ *Volume, err error
 		g.Spacing[axis] *= float64(steps[axis])
 	}
 	var parts []*gpu.Array
-	err = s.place.EachSlab(ctx, s.store, func(slab *gpu.Array, first int) error {
+	err = brick.PlaceOf(s).EachSlab(ctx, brick.StoreOf(s), func(slab *gpu.Array, first int) error {
 		skip := (steps[0] - first%steps[0]) % steps[0]
 		if shape := slab.Shape(); skip < shape[0] {
 			part := slab.SliceStep(0, skip, shape[0], steps[0])
@@ -259,7 +255,7 @@ func (s *Stream) Preview(ctx context.Context, longest int) (_ *Volume, err error
 	if err != nil {
 		return nil, failure(err)
 	}
-	return &Volume{gpu.Concat(0, parts...).To(s.place.Device).Compute(), g}, nil
+	return &Volume{gpu.Concat(0, parts...).To(brick.PlaceOf(s).Device).Compute(), g}, nil
 }
 
 // Write replaces the file at path with the stream, in one step, in any format of [Create].
@@ -270,7 +266,7 @@ func (s *Stream) Write(ctx context.Context, path string) (err error) {
 		return err
 	}
 	defer w.Close()
-	if err := s.place.EachSlab(ctx, s.store, func(slab *gpu.Array, _ int) error { return w.Append(slab) }); err != nil {
+	if err := brick.PlaceOf(s).EachSlab(ctx, brick.StoreOf(s), func(slab *gpu.Array, _ int) error { return w.Append(slab) }); err != nil {
 		return err
 	}
 	return w.Commit()

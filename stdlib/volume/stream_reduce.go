@@ -67,5 +67,5 @@ func (s *Stream) Percentiles(ctx context.Context, p ...float64) (_ []float64, er
 			return slices.Repeat([]float64{least}, len(p)), nil
 		}
 	}
-	return s.parts(ctx).Percentiles(s.DType(), s.store.Len(), p...)
+	return s.parts(ctx).Percentiles(s.DType(), brick.StoreOf(s).Len(), p...)
 }

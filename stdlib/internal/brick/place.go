@@ -19,11 +19,28 @@ type Place struct {
 	Whole   bool   // there is one brick, and stores are arrays on the device
 }
 
-// Package volume sets these, so that other packages can reach the stores of its streams. Each any is a *volume.Stream.
-var (
-	OfStream  func(stream any) (*Store, Place)
-	NewStream func(s *Store, p Place) any
-)
+// A Handle is what a volume.Stream embeds. It shows users nothing, and gives the project's packages the stream's store.
+type Handle struct {
+	store *Store
+	place Place
+}
+
+func (h *Handle) handle() *Handle { return h }
+
+// A Stream is a *volume.Stream that is not nil.
+type Stream interface{ handle() *Handle }
+
+// StoreOf returns a stream's voxels, or nil if it has none.
+func StoreOf(s Stream) *Store { return s.handle().store }
+
+// PlaceOf returns where a stream works.
+func PlaceOf(s Stream) Place { return s.handle().place }
+
+// Attach gives a new stream its voxels and its place, and returns it.
+func Attach[S Stream](s S, store *Store, p Place) S {
+	*s.handle() = Handle{store, p}
+	return s
+}
 
 // Check refuses a budget that cannot be meant.
 func (p Place) Check() error {

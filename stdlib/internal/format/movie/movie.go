@@ -4,6 +4,7 @@ package movie
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -89,8 +90,21 @@ func (w *Warnings) List() []string {
 	return slices.Clone(w.list)
 }
 
-// ClipOf returns what a *video.Clip plays. Package video sets it.
-var ClipOf func(clip any) (*Clip, error)
+// A Handle is what a video.Clip embeds. It shows users nothing, and gives the project's packages the clip's frames.
+type Handle struct{ frames *Clip }
+
+// HandleOf returns the handle of a clip.
+func HandleOf(c *Clip) Handle { return Handle{c} }
+
+func (h Handle) clip() *Clip { return h.frames }
+
+// ClipOf returns what a *video.Clip plays.
+func ClipOf[C interface{ clip() *Clip }](c *C) (*Clip, error) {
+	if c == nil || (*c).clip() == nil {
+		return nil, errors.New("video: want a clip from Open or New")
+	}
+	return (*c).clip(), nil
+}
 
 // PlayEach plays frames that can be had by their index.
 func PlayEach(ctx context.Context, count int, frame func(int) (Frame, error), visit func(Frame) error) error {

@@ -5,7 +5,7 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/sparse/internal/avx2"
 )
 
-// Factors is the memory of a kronecker.Sum, which describes it. Its blocks have the size 2 or 4.
+// Factors is the memory of a sparse.Kronecker, whose Pattern describes it. Its blocks have the size 2 or 4.
 // Its indices are trusted to be in range.
 type Factors struct {
 	Size                       int
