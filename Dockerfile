@@ -12,7 +12,7 @@ RUN go mod download
 COPY . .
 ARG VERSION=devel
 RUN CGO_ENABLED=0 go build -trimpath -o /out/gopherscope \
-    -ldflags="-s -w -X github.com/gopherscope/gopherscope/internal/version.stamped=${VERSION}" ./cmd/gopherscope
+    -ldflags="-s -w -X github.com/gopherscope/gopherscope/kernel.stamped=${VERSION}" ./cmd/gopherscope
 
 FROM ${MAMBA_IMAGE} AS tools
 USER root

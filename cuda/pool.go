@@ -9,7 +9,7 @@ import (
 	"time"
 	"weak"
 
-	"github.com/gopherscope/gopherscope/internal/bytesize"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // A Buffer is a place in device memory. The zero Buffer is the null pointer.
@@ -99,7 +99,7 @@ func (s *Stream) TryAlloc(bytes int) (Buffer, error) {
 	}
 	if errors.Is(err, errOutOfMemory) {
 		err = fmt.Errorf("out of device memory: %s wanted, %s held by arrays, %s free of %s",
-			bytesize.Format(bytes), bytesize.Format(p.inUse), bytesize.Format(s.unreserved()), bytesize.Format(p.total))
+			numeric.ByteSize(bytes), numeric.ByteSize(p.inUse), numeric.ByteSize(s.unreserved()), numeric.ByteSize(p.total))
 	}
 	if err != nil {
 		return Buffer{}, err

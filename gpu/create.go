@@ -7,7 +7,6 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/internal/numeric"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
 )
 
 // Zeros returns an array of zeros on the default device.
@@ -70,7 +69,7 @@ func (d *Device) random(op *core.Operation, kind uint64, t DType, seed int, shap
 		failf("random numbers are float32 or float64, not %v", t)
 	}
 	// Mixing the seed keeps the streams of neighbouring seeds, and of the kinds, apart.
-	places, key := d.count(shape), d.core().Scalar(Uint64.core(), [2]uint64{splitmix.At(uint64(seed), kind)})
+	places, key := d.count(shape), d.core().Scalar(Uint64.core(), [2]uint64{numeric.SplitMix(uint64(seed), kind)})
 	return hand(core.Apply(op, t.core(), Uint64.core(), places.Shape, key, places))
 }
 

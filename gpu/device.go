@@ -11,7 +11,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu/core"
-	"github.com/gopherscope/gopherscope/internal/bytesize"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
@@ -89,7 +89,7 @@ func Default() *Device {
 	if defaultDevice.Load() == nil {
 		d, err := Open(cmp.Or(os.Getenv("GOPHERSCOPE_DEVICE"), "auto"))
 		if err != nil {
-			panic(&Error{err.Error() + ", which GOPHERSCOPE_DEVICE asks for"})
+			panic(&Error{Message: err.Error() + ", which GOPHERSCOPE_DEVICE asks for"})
 		}
 		defaultDevice.CompareAndSwap(nil, d)
 	}
@@ -128,7 +128,7 @@ type Memory struct {
 
 // String returns the three sizes on one line.
 func (m Memory) String() string {
-	return fmt.Sprintf("%s in use, %s reserved, of %s", bytesize.Format(m.InUse), bytesize.Format(m.Reserved), bytesize.Format(m.Total))
+	return fmt.Sprintf("%s in use, %s reserved, of %s", numeric.ByteSize(m.InUse), numeric.ByteSize(m.Reserved), numeric.ByteSize(m.Total))
 }
 
 // Memory collects unreachable arrays and returns what is left.

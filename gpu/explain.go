@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/gopherscope/gopherscope/gpu/core"
-	"github.com/gopherscope/gopherscope/internal/bytesize"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // A Pass is one trip through memory.
@@ -50,12 +50,12 @@ func (e *Explanation) String() string {
 	for i, p := range e.Passes {
 		total.Read, total.Written, total.Time, total.Compiling = total.Read+p.Read, total.Written+p.Written, total.Time+p.Time, total.Compiling+p.Compiling
 		if i < mostRows {
-			fmt.Fprintf(table, "%d\t%v %v\t%s\t%s\t%s\t%.0f\t%s\n", i+1, p.DType, p.Shape, bytesize.Format(p.Read), bytesize.Format(p.Written),
+			fmt.Fprintf(table, "%d\t%v %v\t%s\t%s\t%s\t%.0f\t%s\n", i+1, p.DType, p.Shape, numeric.ByteSize(p.Read), numeric.ByteSize(p.Written),
 				ms(p.Time), float64(p.Read+p.Written)/float64(max(p.Time, 1)), cmp.Or(strings.Join(p.Operations, " "), "copy"))
 		}
 	}
 	table.Flush()
 	fmt.Fprintf(&text, "passes: %d, which moved %s in %s; compiling: %s; other work: %s",
-		len(e.Passes), bytesize.Format(total.Read+total.Written), ms(total.Time), ms(total.Compiling), ms(e.Time-total.Time-total.Compiling))
+		len(e.Passes), numeric.ByteSize(total.Read+total.Written), ms(total.Time), ms(total.Compiling), ms(e.Time-total.Time-total.Compiling))
 	return text.String()
 }

@@ -10,14 +10,13 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gopherscope/gopherscope/compiler/cpu"
-
 	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/setup"
+	"github.com/gopherscope/gopherscope/compiler/cpu"
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/gpu/core"
-	"github.com/gopherscope/gopherscope/internal/bytesize"
-	"github.com/gopherscope/gopherscope/internal/version"
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/kernel"
 	"github.com/gopherscope/gopherscope/kernel/jupyter"
 )
 
@@ -32,8 +31,8 @@ var doctorCommand = command{
 // doctor fails only if the device that would be used does not work.
 func doctor() error {
 	say := func(topic, format string, args ...any) { fmt.Printf("%-9s%s\n", topic, fmt.Sprintf(format, args...)) }
-	say("version", "%s (%s, %s/%s)", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-	say("cpu", "%v, %s, %s", gpu.CPU(), cpu.Form(), bytesize.Format(gpu.CPU().Memory().Total))
+	say("version", "%s (%s, %s/%s)", kernel.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	say("cpu", "%v, %s, %s", gpu.CPU(), cpu.Form(), numeric.ByteSize(gpu.CPU().Memory().Total))
 	why := "CUDA is available"
 	if d, err := gpu.Open("cuda"); err != nil {
 		say("cuda", "%v", err)
@@ -41,7 +40,7 @@ func doctor() error {
 	} else {
 		info := (*core.Device)(d).Stream().Info()
 		say("cuda", "%s, compute capability %d.%d, %s, driver for CUDA %d.%d, through %s", info.Name, info.Major, info.Minor,
-			bytesize.Format(d.Memory().Total), info.Driver/1000, info.Driver%1000/10, info.Binding)
+			numeric.ByteSize(d.Memory().Total), info.Driver/1000, info.Driver%1000/10, info.Binding)
 		compiler, err := cuda.Compiler()
 		if err != nil {
 			compiler = fmt.Sprintf("%v; only %%%%cuda cells need it", err)

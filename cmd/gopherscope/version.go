@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gopherscope/gopherscope/internal/version"
+	"github.com/gopherscope/gopherscope/kernel"
 )
 
 var versionCommand = command{
@@ -14,7 +14,7 @@ var versionCommand = command{
 	summary: "print the version",
 	setup: func(*pflag.FlagSet) func([]string) error {
 		return func([]string) error {
-			fmt.Printf("gopherscope %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			fmt.Printf("gopherscope %s (%s, %s/%s)\n", kernel.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			return nil
 		}
 	},

@@ -36,21 +36,6 @@ type ARFIWindows struct {
 	Carrier   float64
 }
 
-var arfiAnalyticKernel = cuda.Kernel{PTX: &arfi_trackPTX, Name: "arfiAnalytic", Threads: 128, Params: "ti", Dynamic: false}
-
-// ArfiAnalytic launches arfiAnalytic of arfi_track.cu in blocks of 128 threads.
-func ArfiAnalytic(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofEach int, out cuda.Buffer, in cuda.Buffer, isInt16 int, turns cuda.Buffer, gains cuda.Buffer, frames int) {
-	args := &struct {
-		out     uintptr
-		in      uintptr
-		isInt16 int32
-		turns   uintptr
-		gains   uintptr
-		frames  int64
-	}{out.Address(), in.Address(), int32(isInt16), turns.Address(), gains.Address(), int64(frames)}
-	stream.Launch(&arfiAnalyticKernel, [3]int{int(ofT), ofEach}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.isInt16), unsafe.Pointer(&args.turns), unsafe.Pointer(&args.gains), unsafe.Pointer(&args.frames)}, out, in, turns, gains)
-}
-
 var arfiTrackKernel = cuda.Kernel{PTX: &arfi_trackPTX, Name: "arfiTrack", Threads: 128, Params: "t", Dynamic: false}
 
 // ArfiTrack launches arfiTrack of arfi_track.cu in blocks of 128 threads.

@@ -53,22 +53,6 @@ func FrameGrey(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, in cuda.Buf
 	stream.Launch(&frameGreyKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.channels), unsafe.Pointer(&args.s)}, out, in)
 }
 
-var frameResizeKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameResize", Threads: 256, Params: "i", Dynamic: false}
-
-// FrameResize launches frameResize of framefilter.cu in blocks of 256 threads.
-func FrameResize(stream *cuda.Stream, grid cuda.Grid, ofACROSS int, out cuda.Buffer, in cuda.Buffer, starts cuda.Buffer, weights cuda.Buffer, taps int, from FrameShape, to FrameShape) {
-	args := &struct {
-		out     uintptr
-		in      uintptr
-		starts  uintptr
-		weights uintptr
-		taps    int32
-		from    FrameShape
-		to      FrameShape
-	}{out.Address(), in.Address(), starts.Address(), weights.Address(), int32(taps), from, to}
-	stream.Launch(&frameResizeKernel, [3]int{ofACROSS}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.weights), unsafe.Pointer(&args.taps), unsafe.Pointer(&args.from), unsafe.Pointer(&args.to)}, out, in, starts, weights)
-}
-
 var frameEdgesKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameEdges", Threads: 128, Params: "i", Dynamic: false}
 
 // FrameEdges launches frameEdges of framefilter.cu in blocks of 128 threads.

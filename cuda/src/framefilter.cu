@@ -43,23 +43,6 @@ __device__ void frameGrey(uint8 *out, const uint8 *in, int channels, FrameShape 
     }
 }
 
-// Resamples pictures of the shape from, down their columns or ACROSS their rows. Place i of the result is the sum
-// over t < taps of weights[i][t] / 2^14 times place starts[i] + t, rounded.
-//cuda:kernel threads=256 ACROSS=0,1
-template <int ACROSS>
-__device__ void frameResize(uint8 *out, const uint8 *in, const int32 *starts, const int16 *weights, int taps, FrameShape from, FrameShape to) {
-  for (int row = blockIdx.x; row < to.count * to.height; row += gridDim.x) {
-    int y = row % to.height, last = (ACROSS ? from.width : from.height) - 1, step = ACROSS ? 1 : from.pitch;
-    const uint8 *picture = in + int64(row / to.height) * from.height * from.pitch;
-    for (int x = threadIdx.x; x < to.pitch; x += blockDim.x) {
-      int i = ACROSS ? min(x, to.width - 1) : y, start = starts[i], sum = 1 << 13;
-      const uint8 *line = picture + (ACROSS ? y * from.pitch : x);
-      for (int t = 0; t < taps; t++) sum += weights[i * taps + t] * line[min(start + t, last) * step];
-      out[int64(row) * to.pitch + x] = sum >> 14;
-    }
-  }
-}
-
 // A thread of frameEdges walks down a strip of so many pixels.
 constexpr int stripWidth = 16, stripHeight = 16;
 

@@ -1,4 +1,4 @@
-// Matrices in the factored form of package kronecker, whose Sum names these arrays.
+// Matrices in the factored form of sparse.Kronecker, whose Pattern names these arrays.
 #include "krylov.cu"
 
 // out += the block of an entry

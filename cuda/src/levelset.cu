@@ -1,6 +1,6 @@
 // One iteration of the multi-phase level set: schedule, step, and two launches that rebuild the distances.
 // Work goes by tiles, and only where an interface is near; docs/levelset.md says why that is exact.
-// Without fused multiply-add, and with the same order of operations as internal/simd, it gives the CPU's bits.
+// Without fused multiply-add, and with the same order of operations as its loops in Go, it gives the CPU's bits.
 //cuda:flags --fmad=false
 #include "block.cuh"
 #include "extent.cuh"

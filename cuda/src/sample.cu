@@ -22,23 +22,23 @@ template <class T, int taps> struct Taps {
 };
 
 // out = in at the given positions, an array of (axes, voxels of shape), or 0 more than slack outside it. Without
-// positions, out covers the same box as in, with voxels of another size.
+// positions, voxel i of out lies at (i + shift) * step - shift, and replicate makes the border Replicate.
 // With 4 taps, in holds B-spline coefficients.
 //cuda:kernel threads=256 T=floats Taps=1,2,4
 template <class T, int taps>
-__device__ void sample(T *out, const T *in, Extent n, const float64 *positions, float64 slack, int axes, Extent shape) {
+__device__ void sample(T *out, const T *in, Extent n, const float64 *positions, float64 slack, int axes, Extent shape,
+                       float64 stepZ, float64 stepY, float64 stepX, float64 shift, int replicate) {
   const int64 count = voxels(shape);
-  const float64 ratios[3] = {float64(n.z) / shape.z, float64(n.y) / shape.y, float64(n.x) / shape.x};
+  const float64 steps[3] = {stepZ, stepY, stepX};
   for (int64 i = firstItem(); i < count; i += itemStride()) {
     Extent to = positionOf(shape, i);
     const int lengths[3] = {n.z, n.y, n.x}, indices[3] = {to.z, to.y, to.x};
     float64 p[3];
     bool within = true;
     for (int a = 0; a < 3; a++) {
-      p[a] = !positions ? (indices[a] + 0.5) * ratios[a] - 0.5 : a < 3 - axes ? 0 : positions[(a - 3 + axes) * count + i];
-      if (!positions) continue;
-      within &= p[a] >= -slack && p[a] <= lengths[a] - 1 + slack;
-      p[a] = fmin(fmax(p[a], 0.0), lengths[a] - 1.0);
+      p[a] = !positions ? (indices[a] + shift) * steps[a] - shift : a < 3 - axes ? 0 : positions[(a - 3 + axes) * count + i];
+      if (positions) within &= p[a] >= -slack && p[a] <= lengths[a] - 1 + slack;
+      if (positions || replicate) p[a] = fmin(fmax(p[a], 0.0), lengths[a] - 1.0);
     }
     T sum = 0;
     if (within) {

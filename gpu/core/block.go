@@ -9,7 +9,6 @@ import (
 	"weak"
 
 	"github.com/gopherscope/gopherscope/cuda"
-	"github.com/gopherscope/gopherscope/internal/bytesize"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
@@ -42,7 +41,7 @@ func NewHost(bytes int) (*Block, error) {
 		}
 		// Go ends the process when an allocation fails, so ask first.
 		if free, ok := roomFor(bytes); !ok {
-			return nil, fmt.Errorf("out of host memory: %s wanted, %s free", bytesize.Format(bytes), bytesize.Format(free))
+			return nil, fmt.Errorf("out of host memory: %s wanted, %s free", numeric.ByteSize(bytes), numeric.ByteSize(free))
 		}
 	}
 	if bytes < large {

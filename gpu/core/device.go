@@ -10,7 +10,7 @@ import (
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/compiler/ptx"
 	"github.com/gopherscope/gopherscope/cuda"
-	"github.com/gopherscope/gopherscope/internal/bytesize"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
@@ -88,7 +88,7 @@ func (d *Device) allocate(bytes int) (b *Block, err error) {
 func (d *Device) checkRoom(bytes int) {
 	if bytes >= checkedBytes && bytes > d.total() {
 		where := map[bool]string{true: "host", false: "device"}[d.stream == nil]
-		d.fail(fmt.Errorf("out of %s memory: %s wanted, of %s in all", where, bytesize.Format(bytes), bytesize.Format(d.total())))
+		d.fail(fmt.Errorf("out of %s memory: %s wanted, of %s in all", where, numeric.ByteSize(bytes), numeric.ByteSize(d.total())))
 	}
 }
 

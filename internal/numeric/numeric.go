@@ -1,4 +1,4 @@
-// Package numeric describes the twelve element types, as Go sees them.
+// Package numeric describes the twelve element types, as Go sees them, and makes and writes numbers for every layer.
 package numeric
 
 import "unsafe"
@@ -26,4 +26,21 @@ func Cast[To, From any](s []From) []To {
 	var to To
 	var from From
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
+}
+
+// Tabulate returns the values at 0 to n-1, which it finds in that order.
+func Tabulate[T any](n int, value func(i int) T) []T {
+	values := make([]T, n)
+	for i := range values {
+		values[i] = value(i)
+	}
+	return values
+}
+
+// Bit returns 1 for true and 0 for false.
+func Bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

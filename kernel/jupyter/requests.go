@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gopherscope/gopherscope/internal/version"
+	"github.com/gopherscope/gopherscope/kernel"
 	"github.com/gopherscope/gopherscope/kernel/internal/ipynb"
 	"github.com/gopherscope/gopherscope/kernel/internal/wire"
 )
@@ -67,10 +67,10 @@ func (s *server) info() content {
 	return content{
 		"protocol_version":       wire.Version,
 		"implementation":         Name,
-		"implementation_version": version.String(),
+		"implementation_version": kernel.Version(),
 		"language_info":          ipynb.LanguageInfo(),
 		"banner": fmt.Sprintf("gopherscope %s: Go for imaging research, on %s. %%help lists the magics.",
-			version.String(), s.shell.Session().Engine()),
+			kernel.Version(), s.shell.Session().Engine()),
 		"help_links": []content{{"text": "Go language", "url": "https://go.dev/ref/spec"}, {"text": "Go library", "url": "https://pkg.go.dev/std"}},
 		"debugger":   false,
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
 	"github.com/gopherscope/gopherscope/internal/output"
-	"github.com/gopherscope/gopherscope/internal/version"
+	"github.com/gopherscope/gopherscope/kernel"
 	"github.com/gopherscope/gopherscope/kernel/internal/page"
 )
 
@@ -110,7 +110,7 @@ func (r *run) gather(failure error) output.Results {
 	results := output.Results{
 		Format: resultsFormat, Values: map[string]json.RawMessage{}, Claims: []output.Claim{},
 		Provenance: output.Provenance{
-			Version: version.String(), Device: gpu.Default().String(), Engine: string(r.shell.Session().Engine()),
+			Version: kernel.Version(), Device: gpu.Default().String(), Engine: string(r.shell.Session().Engine()),
 			Parameters: r.parameters.values, Inputs: r.inputs.wait(),
 		},
 	}

@@ -43,27 +43,27 @@ func Measure(ctx context.Context, rf *gpu.Array, o Options) (_ *Result, err erro
 	inBox := o.boxWindows(w.count)
 	w.first, w.count = w.first+(w.count-inBox)/2*w.hop, inBox
 
-	var s scope
-	defer s.free()
-	boxes := s.keep(rf.Reshape(-1, length(rf, -3), length(rf, -2), length(rf, -1)))
+	var s raw.Scope
+	defer s.Free()
+	boxes := s.Keep(rf.Reshape(-1, length(rf, -3), length(rf, -2), length(rf, -1)))
 	parts, err := inBatches(ctx, "elastography", "boxes", boxes, rf.Len()/boxes.Shape()[0], func(batch *gpu.Array) (speeds, quality *gpu.Array) {
 		return o.measure(batch, w)
 	})
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Quality: s.keep(parts[1]).Reshape(ending(rf, 3)...).Compute()}
-	r.Speed = Gate(s.keep(s.keep(parts[0]).Reshape(ending(rf, 3)...)), r.Quality, o)
+	r := &Result{Quality: s.Keep(parts[1]).Reshape(ending(rf, 3)...).Compute()}
+	r.Speed = Gate(s.Keep(s.Keep(parts[0]).Reshape(ending(rf, 3)...)), r.Quality, o)
 	r.Modulus = Modulus(r.Speed, o)
 	return r, nil
 }
 
 func (o Options) measure(rf *gpu.Array, w windows) (speeds, quality *gpu.Array) {
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	shifts, coefficients := o.track(rf, w)
 	coefficients.Free()
-	traces := s.keep(Spline(s.keep(LowPass(s.keep(Motion(s.keep(shifts), o)), o)), o))
+	traces := s.Keep(Spline(s.Keep(LowPass(s.Keep(Motion(s.Keep(shifts), o)), o)), o))
 	if o.Method == PeakTime {
 		speeds = TimeToPeak(traces, o)
 	} else {
@@ -80,9 +80,9 @@ func inBatches(ctx context.Context, label, unit string, a *gpu.Array, cost int, 
 	total, step := a.Shape()[0], max(1, batchWork/cost)
 	task := progress.Start(ctx, label, unit, total)
 	defer task.Finish()
-	var xs, ys scope
-	defer xs.free()
-	defer ys.free()
+	var xs, ys raw.Scope
+	defer xs.Free()
+	defer ys.Free()
 	for first := 0; first < total; first += step {
 		if ctx.Err() != nil {
 			return joined, context.Cause(ctx)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/arfi/internal/loops"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -60,7 +61,7 @@ func (cpuKernels[T]) eliminate(curvatures, traces *gpu.Array, factors []float64)
 
 func (cpuKernels[T]) interpolate(fine, traces, curvatures *gpu.Array, factor int) {
 	n, points := length(traces, -1), length(fine, -1)
-	weights := tabulate(factor, func(j int) [4]T {
+	weights := numeric.Tabulate(factor, func(j int) [4]T {
 		t := float64(j) / float64(factor)
 		s := 1 - t
 		return [4]T{T(s), T(t), T((s*s*s - s) / 6), T((t*t*t - t) / 6)}

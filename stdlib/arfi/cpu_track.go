@@ -2,12 +2,12 @@ package arfi
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/arfi/internal/loops"
+	"github.com/gopherscope/gopherscope/stdlib/internal/hilbert"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
@@ -15,38 +15,16 @@ import (
 type cpuKernels[T float32 | float64] struct{ t gpu.DType }
 
 func converted[T float32 | float64](values []float64) []T {
-	return tabulate(len(values), func(i int) T { return T(values[i]) })
+	return numeric.Tabulate(len(values), func(i int) T { return T(values[i]) })
 }
 
 // pairs returns the memory of a complex array.
 func pairs[T float32 | float64](a *gpu.Array) [][2]T { return numeric.Cast[[2]T](raw.Bytes(a)) }
 
-func (k cpuKernels[T]) analytic(rf *gpu.Array) *gpu.Array {
-	n := length(rf, -1)
-	h := newHilbert[T](n)
-	if h == nil {
-		return nil
-	}
-	out := raw.Empty(rf.Device(), complexOf(k.t), rf.Shape()...)
-	dst, readers := pairs[T](out), make([]*reader[T], parallel.Workers())
-	parallel.ForWorker(rf.Len()/n, 64, func(worker, lo, hi int) {
-		if readers[worker] == nil {
-			readers[worker] = newReader(rf, h, 0, n)
-		}
-		readers[worker].each(lo, hi, func(frame int, _, z simd.Split[T]) {
-			row := dst[frame*n:][:n]
-			for i := range row {
-				row[i] = [2]T{z.Re[i], z.Im[i]}
-			}
-		})
-	})
-	return out
-}
-
 func (cpuKernels[T]) track(shifts, coefficients, signal *gpu.Array, w windows) {
-	var h *hilbert[T]
+	var h *hilbert.Plan[T]
 	if !isComplex(signal) {
-		if h = newHilbert[T](length(signal, -1)); h == nil {
+		if h = hilbert.NewPlan[T](length(signal, -1)); h == nil {
 			signal = Analytic(signal)
 			defer signal.Free()
 		}
@@ -61,7 +39,7 @@ func (cpuKernels[T]) track(shifts, coefficients, signal *gpu.Array, w windows) {
 		}
 		t, line, skipped := trackers[worker], item/runs, item%runs*longestRun
 		first := line*(perLine+1) + skipped
-		t.each(first, first+min(longestRun, perLine-skipped)+1, func(frame int, a, b simd.Split[T]) {
+		t.Each(first, first+min(longestRun, perLine-skipped)+1, func(frame int, a, b simd.Split[T]) {
 			if at := (frame - 1 - line) * w.count; frame > first {
 				t.pair(moved[at:][:w.count], alike[at:][:w.count], a, b)
 			}
@@ -72,15 +50,15 @@ func (cpuKernels[T]) track(shifts, coefficients, signal *gpu.Array, w windows) {
 // A tracker is one worker's scratch. Windows share the sums over blocks, the longest runs of samples that tile them all.
 type tracker[T float32 | float64] struct {
 	windows
-	*reader[T]
+	*hilbert.Reader[T]
 	block, width             int // width is the number of lags tried, rounded up to a whole group
 	sums, scores, weights, e []T
 	running                  []float64
 }
 
-func newTracker[T float32 | float64](signal *gpu.Array, h *hilbert[T], w windows) *tracker[T] {
+func newTracker[T float32 | float64](signal *gpu.Array, h *hilbert.Plan[T], w windows) *tracker[T] {
 	span := (w.count-1)*w.hop + w.length
-	t := &tracker[T]{windows: w, reader: newReader(signal, h, w.first-w.lags, span+2*w.lags), block: w.hop}
+	t := &tracker[T]{windows: w, Reader: hilbert.NewReader(signal, h, w.first-w.lags, span+2*w.lags, loops.LagGroup), block: w.hop}
 	if w.estimator != Correlation {
 		return t
 	}
@@ -153,6 +131,3 @@ func (t *tracker[T]) turn(z simd.Split[T]) complex128 {
 func conj(z complex128) complex128 { return complex(real(z), -imag(z)) }
 
 func phase(z complex128) float64 { return math.Atan2(imag(z), real(z)) }
-
-// tileWidth is how many frames are transformed side by side.
-func tileWidth[T float32 | float64]() int { return simd.RowBytes / 2 / int(unsafe.Sizeof(T(0))) }

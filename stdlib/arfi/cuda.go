@@ -1,10 +1,6 @@
 package arfi
 
 import (
-	"math"
-	"math/bits"
-	"math/cmplx"
-
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
@@ -21,30 +17,6 @@ const warp = 32
 
 // covering returns a grid that has a block for every perBlock of n items.
 func covering(n, perBlock int) cuda.Grid { return cuda.Grid{X: (n + perBlock - 1) / perBlock, Y: 1} }
-
-func (k cudaKernels) analytic(rf *gpu.Array) *gpu.Array {
-	n := length(rf, -1)
-	if n < 256 || n > 2048 || n&(n-1) != 0 {
-		return nil
-	}
-	var s scope
-	defer s.free()
-	half, isInt16 := n/2, 0
-	if rf.DType() == gpu.Int16 {
-		isInt16 = 1
-	}
-	tables := raw.Buffer(s.table(k.d, complexOf(k.t), tabulate(n, func(i int) complex128 {
-		if i >= half {
-			return hilbertGain(int(bits.Reverse32(uint32(i-half))>>(33-bits.Len(uint(half)))), half)
-		}
-		h := 1 << max(0, bits.Len(uint(i))-1)
-		return cmplx.Rect(1, -math.Pi*float64(i-h)/float64(h))
-	})))
-	out := raw.Empty(k.d, complexOf(k.t), rf.Shape()...)
-	launch.ArfiAnalytic(k.s, covering(rf.Len()/n, 128/warp), cuda.Type(k.t), half/warp, raw.Buffer(out), raw.Buffer(rf), isInt16,
-		tables, tables.At(half*out.DType().Size()), rf.Len()/n)
-	return out
-}
 
 func (k cudaKernels) track(shifts, coefficients, signal *gpu.Array, w windows) {
 	if !isComplex(signal) {
@@ -74,19 +46,19 @@ func (k cudaKernels) reduce(curvatures, traces *gpu.Array, factors []float64) bo
 	if shared > k.s.Info().SharedMemory {
 		return false
 	}
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	launch.ArfiReduce(k.s, covering(traces.Len(), n), shared, cuda.Type(k.t), raw.Buffer(curvatures), raw.Buffer(traces),
-		raw.Buffer(s.table(k.d, k.t, factors)), n, len(factors)/(2*n))
+		raw.Buffer(table(&s, k.d, k.t, factors)), n, len(factors)/(2*n))
 	return true
 }
 
 func (k cudaKernels) eliminate(curvatures, traces *gpu.Array, factors []float64) {
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	n := length(traces, -1)
 	launch.ArfiEliminate(k.s, cuda.Blocks(traces.Len()/n, warp), cuda.Type(k.t), raw.Buffer(curvatures), raw.Buffer(traces),
-		raw.Buffer(s.table(k.d, k.t, factors)), n, traces.Len()/n)
+		raw.Buffer(table(&s, k.d, k.t, factors)), n, traces.Len()/n)
 }
 
 func (k cudaKernels) interpolate(fine, traces, curvatures *gpu.Array, factor int) {
@@ -114,11 +86,11 @@ func (k cudaKernels) likeness(out, traces, speeds *gpu.Array, p paths) {
 
 func (k cudaKernels) propagate(m *medium, interrupted func() bool) *gpu.Array {
 	const fields = 7 // of a Plane in arfi_simulate.cu
-	var s scope
-	defer s.free()
-	planes, now := s.keep(raw.Zeros(k.d, k.t, m.planes, fields, gridNodes)), s.keep(raw.Zeros(k.d, k.t, m.planes, gridColumns))
-	layers, push, moduli := s.table(k.d, k.t, m.layers), s.table(k.d, k.t, m.push), s.table(k.d, k.t, m.moduli)
-	frames, grid := s.keep(raw.Zeros(k.d, k.t, m.frames, m.planes, gridColumns)), cuda.Blocks(m.planes*gridNodes, 256)
+	var s raw.Scope
+	defer s.Free()
+	planes, now := s.Keep(raw.Zeros(k.d, k.t, m.planes, fields, gridNodes)), s.Keep(raw.Zeros(k.d, k.t, m.planes, gridColumns))
+	layers, push, moduli := table(&s, k.d, k.t, m.layers), table(&s, k.d, k.t, m.push), table(&s, k.d, k.t, m.moduli)
+	frames, grid := s.Keep(raw.Zeros(k.d, k.t, m.frames, m.planes, gridColumns)), cuda.Blocks(m.planes*gridNodes, 256)
 	m.run(interrupted, func(strength float64) {
 		launch.ArfiAccelerate(k.s, grid, cuda.Type(k.t), raw.Buffer(planes), raw.Buffer(layers), raw.Buffer(push), strength, m.planes)
 		launch.ArfiStrain(k.s, grid, cuda.Type(k.t), raw.Buffer(planes), raw.Buffer(now), raw.Buffer(layers), raw.Buffer(moduli), m.drag, m.gain, m.planes)
@@ -127,10 +99,10 @@ func (k cudaKernels) propagate(m *medium, interrupted func() bool) *gpu.Array {
 }
 
 func (k cudaKernels) echo(rf, waves *gpu.Array, p *speckle) {
-	var s scope
-	defer s.free()
-	launch.ArfiEcho(k.s, cuda.Blocks(rf.Len(), 256), cuda.Type(k.t), raw.Buffer(rf), raw.Buffer(waves), raw.Buffer(s.table(k.d, k.t, p.scatterers)),
-		raw.Buffer(s.table(k.d, gpu.Int32, p.starts)), raw.Buffer(s.table(k.d, k.t, p.pulses)), launch.ARFISpeckle{
+	var s raw.Scope
+	defer s.Free()
+	launch.ArfiEcho(k.s, cuda.Blocks(rf.Len(), 256), cuda.Type(k.t), raw.Buffer(rf), raw.Buffer(waves), raw.Buffer(table(&s, k.d, k.t, p.scatterers)),
+		raw.Buffer(table(&s, k.d, gpu.Int32, p.starts)), raw.Buffer(table(&s, k.d, k.t, p.pulses)), launch.ARFISpeckle{
 			Boxes: int32(length(rf, -4)), Lines: int32(length(rf, -3)), Frames: int32(length(rf, -2)),
 			Reach: int32(p.reach), PulsePitch: int32(p.pulsePitch), PulseStart: int32(p.pulseStart),
 		})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/stdlib/fft"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -17,14 +18,14 @@ import (
 // Options.BoxDepth.
 func Field(signal *gpu.Array, o Options) *gpu.Array {
 	checkAxes("Field", signal, axis{"lines", 1}, axis{"frames", 2}, axis{"samples", 1})
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	o = o.settled()
 	shifts, coefficients := o.track(signal, o.windowsIn("Field", signal))
 	coefficients.Free()
-	mean := s.keep(smooth(s.keep(shifts), -1, slices.Repeat([]float64{1}, o.boxWindows(length(shifts, -1)|1))))
+	mean := s.Keep(smooth(s.Keep(shifts), -1, slices.Repeat([]float64{1}, o.boxWindows(length(shifts, -1)|1))))
 	n := len(mean.Shape()) - 3
-	return o.accumulate(s.keep(mean.Transpose(append(tabulate(n, func(i int) int { return i }), n+2, n, n+1)...)))
+	return o.accumulate(s.Keep(mean.Transpose(append(numeric.Tabulate(n, func(i int) int { return i }), n+2, n, n+1)...)))
 }
 
 // Directional returns the part of a field, with the axes (..., lateral, time), that travels towards later columns, or
@@ -34,13 +35,13 @@ func Directional(field *gpu.Array, direction int) *gpu.Array {
 	if direction != 1 && direction != -1 {
 		raw.Failf("arfi: Directional wants a direction of 1 or -1, have %d", direction)
 	}
-	var s scope
-	defer s.free()
-	field = s.floats("Directional", field, axis{"lateral", 2}, axis{"time", 2})
+	var s raw.Scope
+	defer s.Free()
+	field = inPrecision(&s, "Directional", field, axis{"lateral", 2}, axis{"time", 2})
 	d, t, columns, frames := field.Device(), field.DType(), length(field, -2), length(field, -1)
 	wide, long := fft.FastLength(2*columns), fft.FastLength(2*frames)
-	field = s.keep(gpu.Concat(-1, field, s.keep(d.Zeros(t, ending(field, 1, long-frames)...))))
-	field = s.keep(gpu.Concat(-2, field, s.keep(d.Zeros(t, ending(field, 2, wide-columns, long)...))))
+	field = s.Keep(gpu.Concat(-1, field, s.Keep(d.Zeros(t, ending(field, 1, long-frames)...))))
+	field = s.Keep(gpu.Concat(-2, field, s.Keep(d.Zeros(t, ending(field, 2, wide-columns, long)...))))
 	// sign is that of frequency k of n, eased over one bin of the unpadded field at 0 and at the highest.
 	sign := func(k, n int) float64 {
 		const taper = 2
@@ -48,9 +49,9 @@ func Directional(field *gpu.Array, direction int) *gpu.Array {
 		return math.Sin(math.Pi / 2 * from / taper)
 	}
 	half := long/2 + 1
-	mask := s.table(d, t, tabulate(wide*half, func(i int) float64 { return (1 - float64(direction)*sign(i/half, wide)*sign(i%half, long)) / 2 }))
-	spectrum := s.keep(s.keep(fft.ForwardReal(field, -2, -1)).Mul(s.keep(mask.Reshape(wide, half))))
-	return s.keep(s.keep(fft.InverseReal(spectrum, long, -2, -1)).Slice(-2, 0, columns)).Slice(-1, 0, frames).Compute()
+	mask := table(&s, d, t, numeric.Tabulate(wide*half, func(i int) float64 { return (1 - float64(direction)*sign(i/half, wide)*sign(i%half, long)) / 2 }))
+	spectrum := s.Keep(s.Keep(fft.ForwardReal(field, -2, -1)).Mul(s.Keep(mask.Reshape(wide, half))))
+	return s.Keep(s.Keep(fft.InverseReal(spectrum, long, -2, -1)).Slice(-2, 0, columns)).Slice(-1, 0, frames).Compute()
 }
 
 // FieldOptions describe a displacement field, and how to find its speed. Pitch and FrameRate must be given.
@@ -121,14 +122,14 @@ const slowestTissue, fastestTissue = 0.3, 20.0
 // show is searched, and one that no soft tissue has draws a warning about units. A depth that holds NaN is invalid.
 func MeasureField(ctx context.Context, field *gpu.Array, f FieldOptions) (_ *FieldResult, err error) {
 	defer raw.Catch(&err)
-	var s scope
-	defer s.free()
-	field = s.floats("MeasureField", field, axis{"lateral", 3}, axis{"time", 12})
+	var s raw.Scope
+	defer s.Free()
+	field = inPrecision(&s, "MeasureField", field, axis{"lateral", 3}, axis{"time", 12})
 	if len(field.Shape()) > 3 || field.Len() == 0 {
 		return nil, fmt.Errorf("arfi: MeasureField wants the axes (depth, lateral, time), have shape %v", field.Shape())
 	}
 	o, period := f.settled(length(field, -1))
-	field = s.keep(field.Reshape(-1, length(field, -2), length(field, -1)))
+	field = s.Keep(field.Reshape(-1, length(field, -2), length(field, -1)))
 	v, err := survey(field, period)
 	if err != nil {
 		return nil, err
@@ -152,7 +153,7 @@ func MeasureField(ctx context.Context, field *gpu.Array, f FieldOptions) (_ *Fie
 	if err != nil {
 		return nil, err
 	}
-	r.Speeds, r.Qualities = Gate(s.keep(parts[0]), parts[1], o), parts[1]
+	r.Speeds, r.Qualities = Gate(s.Keep(parts[0]), parts[1], o), parts[1]
 	r.Plane = field.Device().FromSlice(v.plane)
 	r.Arrival = 1e3 * float64(v.crest(from)) / f.FrameRate
 	r.summarise(f, o.Density)
@@ -175,39 +176,39 @@ func (f FieldOptions) settled(frames int) (o Options, period float64) {
 
 // follow returns the speed and the quality at each depth.
 func (f FieldOptions) follow(field *gpu.Array, from, to int, sign float64, o Options, period float64) (speeds, qualities *gpu.Array) {
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	if frames := length(field, -1); f.Mode == Velocity {
-		field = s.keep(s.keep(field.Slice(-1, 1, frames)).Sub(s.keep(field.Slice(-1, 0, frames-1))))
+		field = s.Keep(s.Keep(field.Slice(-1, 1, frames)).Sub(s.Keep(field.Slice(-1, 0, frames-1))))
 	}
 	if last := length(field, -2) - 1; from > to {
-		field, from, to = s.keep(field.Flip(-2)), last-from, last-to
+		field, from, to = s.Keep(field.Flip(-2)), last-from, last-to
 	}
 	if f.Directional {
-		field = s.keep(Directional(field, 1))
+		field = s.Keep(Directional(field, 1))
 	}
-	traces := s.keep(lowPass(s.keep(s.keep(field.Slice(-2, from, to+1)).Mul(sign)), period))
-	peaks := s.keep(s.keep(s.keep(traces.Abs()).Max(-1)).Reshape(ending(traces, 1, 1)...))
-	traces = s.keep(Spline(s.keep(traces.Div(s.keep(gpu.Where(s.keep(peaks.Equal(0)), 1, peaks)))), o))
+	traces := s.Keep(lowPass(s.Keep(s.Keep(field.Slice(-2, from, to+1)).Mul(sign)), period))
+	peaks := s.Keep(s.Keep(s.Keep(traces.Abs()).Max(-1)).Reshape(ending(traces, 1, 1)...))
+	traces = s.Keep(Spline(s.Keep(traces.Div(s.Keep(gpu.Where(s.Keep(peaks.Equal(0)), 1, peaks)))), o))
 	p := paths{boxes: length(traces, -3), lines: to - from + 1, points: length(traces, -1), shortest: 1}
 	p.delays, p.pace = p.points-1, 1e-3*f.Pitch*float64(to-from)*f.FrameRate*float64(o.Upsampling)
 	if f.Method == PeakTime {
-		speeds = s.keep(timeToPeak(traces, p))
+		speeds = s.Keep(timeToPeak(traces, p))
 	} else {
-		speeds = s.keep(radon(traces, p))
+		speeds = s.Keep(radon(traces, p))
 	}
 	// Motion that crosses the stretch within two frames is that of the probe or of the whole organ, and no wave.
-	speeds = gpu.Where(s.keep(speeds.Less(p.pace/float64(2*o.Upsampling))), speeds, math.NaN())
-	mean := s.keep(s.keep(likeness(traces, speeds, p)).Mean(-1))
+	speeds = gpu.Where(s.Keep(speeds.Less(p.pace/float64(2*o.Upsampling))), speeds, math.NaN())
+	mean := s.Keep(s.Keep(likeness(traces, speeds, p)).Mean(-1))
 	// As in Quality, but for the middle column, since a wave is followed until it leaves the record.
 	longestDelay := 2 * max(0, float64(p.points-1)-fewestCycles*max(2, period)*float64(o.Upsampling))
-	return speeds, gpu.Where(s.keep(speeds.GreaterEqual(p.pace/longestDelay)), mean, 0)
+	return speeds, gpu.Where(s.Keep(speeds.GreaterEqual(p.pace/longestDelay)), mean, 0)
 }
 
 func (r *FieldResult) summarise(f FieldOptions, density float64) {
 	strong := func(a *gpu.Array) []float64 {
 		values := a.Float64s()
-		return tabulate(len(r.Depths), func(i int) float64 { return values[r.Depths[i]] })
+		return numeric.Tabulate(len(r.Depths), func(i int) float64 { return values[r.Depths[i]] })
 	}
 	warn := func(format string, args ...any) {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))

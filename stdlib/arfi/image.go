@@ -15,18 +15,18 @@ import (
 func BMode(signal *gpu.Array, dynamicRange float64) *gpu.Array {
 	checkAxes("BMode", signal, axis{"samples", 1})
 	within("the dynamic range", dynamicRange, 1, 300, " dB")
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	if !isComplex(signal) {
-		signal = s.keep(Analytic(signal))
+		signal = s.Keep(Analytic(signal))
 	}
-	envelope := s.keep(signal.Abs())
+	envelope := s.Keep(signal.Abs())
 	if envelope.Len() == 0 {
 		return envelope.Neg()
 	}
-	brightest := s.keep(s.keep(gpu.Where(s.keep(envelope.IsFinite()), envelope, 0)).Max())
-	brightest = s.keep(gpu.Where(s.keep(brightest.Greater(0)), brightest, 1))
-	return s.keep(s.keep(s.keep(envelope.Div(brightest)).Log10()).Mul(20)).Maximum(-dynamicRange).Compute()
+	brightest := s.Keep(s.Keep(gpu.Where(s.Keep(envelope.IsFinite()), envelope, 0)).Max())
+	brightest = s.Keep(gpu.Where(s.Keep(brightest.Greater(0)), brightest, 1))
+	return s.Keep(s.Keep(s.Keep(envelope.Div(brightest)).Log10()).Mul(20)).Maximum(-dynamicRange).Compute()
 }
 
 // A Region is the statistics of some boxes of an image.

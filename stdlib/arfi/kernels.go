@@ -9,8 +9,6 @@ import (
 
 // kernels is the arithmetic of one device in one precision. Real echoes are int16 or of that precision.
 type kernels interface {
-	// analytic returns nil for a length that it has no plan for.
-	analytic(rf *gpu.Array) *gpu.Array
 	// track takes real echoes or an analytic signal.
 	track(shifts, coefficients, signal *gpu.Array, w windows)
 
@@ -48,31 +46,17 @@ func complexOf(t gpu.DType) gpu.DType { return t - gpu.Float32 + gpu.Complex64 }
 
 func isComplex(a *gpu.Array) bool { return a.DType() >= gpu.Complex64 }
 
-// A scope holds the temporary arrays of a function, which defers free.
-type scope []*gpu.Array
-
-func (s *scope) keep(a *gpu.Array) *gpu.Array {
-	*s = append(*s, a)
-	return a
-}
-
-func (s *scope) free() {
-	for _, a := range *s {
-		a.Free()
-	}
-}
-
 // table puts a slice on a device, as type t.
-func (s *scope) table(d *gpu.Device, t gpu.DType, values any) *gpu.Array {
-	return s.keep(s.keep(raw.Wrap(values).As(t)).To(d))
+func table(s *raw.Scope, d *gpu.Device, t gpu.DType, values any) *gpu.Array {
+	return s.Keep(s.Keep(raw.Wrap(values).As(t)).To(d))
 }
 
-// floats returns a real array in its precision, after checking that it ends in the named axes.
-func (s *scope) floats(function string, a *gpu.Array, axes ...axis) *gpu.Array {
+// inPrecision returns a real array in its precision, after checking that it ends in the named axes.
+func inPrecision(s *raw.Scope, function string, a *gpu.Array, axes ...axis) *gpu.Array {
 	if checkAxes(function, a, axes...); isComplex(a) {
 		raw.Failf("arfi: %s wants real numbers, have %v", function, a.DType())
 	}
-	return s.keep(a.As(precision(a)))
+	return s.Keep(a.As(precision(a)))
 }
 
 // An axis is the meaning of one of an array's axes, and the least length that makes sense.
@@ -109,12 +93,4 @@ func length(a *gpu.Array, axis int) int { return a.Shape()[len(a.Shape())+axis] 
 // ending returns an array's shape with its last few lengths replaced.
 func ending(a *gpu.Array, few int, lengths ...int) []int {
 	return slices.Concat(a.Shape()[:len(a.Shape())-few], lengths)
-}
-
-func tabulate[T any](n int, value func(i int) T) []T {
-	values := make([]T, n)
-	for i := range values {
-		values[i] = value(i)
-	}
-	return values
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -86,15 +86,15 @@ func Simulate(ctx context.Context, p Phantom) (_ *Scan, err error) {
 	if p.Double {
 		t = gpu.Float64
 	}
-	var s, parts scope
-	defer s.free()
-	defer parts.free()
+	var s, parts raw.Scope
+	defer s.Free()
+	defer parts.Free()
 	task := progress.Start(ctx, "simulation", "boxes", boxes)
 	defer task.Finish()
 	k, l := kernelsFor(d, t), p.layOut()
-	waves := s.keep(k.propagate(newMedium(p, l.discs), func() bool { return ctx.Err() != nil }))
-	largest := s.keep(s.keep(waves.Abs()).Max()).Item()
-	waves = s.keep(waves.Take(0, s.table(d, gpu.Int32, l.planes)))
+	waves := s.Keep(k.propagate(newMedium(p, l.discs), func() bool { return ctx.Err() != nil }))
+	largest := s.Keep(s.Keep(waves.Abs()).Max()).Item()
+	waves = s.Keep(waves.Take(0, table(&s, d, gpu.Int32, l.planes)))
 
 	const batch = 10 // boxes; the noise depends on it
 	for first := 0; first < boxes; first += batch {
@@ -102,12 +102,12 @@ func Simulate(ctx context.Context, p Phantom) (_ *Scan, err error) {
 			return nil, context.Cause(ctx)
 		}
 		n := min(batch, boxes-first)
-		parts.keep(p.record(k, s.keep(waves.Slice(0, first, first+n)), newSpeckle(p, first, n, largest), first))
+		parts.Keep(p.record(k, s.Keep(waves.Slice(0, first, first+n)), newSpeckle(p, first, n, largest), first))
 		task.Set(first + n)
 	}
-	beside := s.keep(s.keep(waves.Slice(-1, pushColumn, gridColumns-absorbingCells)).Transpose(0, 2, 1))
+	beside := s.Keep(s.Keep(waves.Slice(-1, pushColumn, gridColumns-absorbingCells)).Transpose(0, 2, 1))
 	return &Scan{
-		RF:      s.keep(gpu.Concat(0, parts...)).Reshape(p.Rows, p.Columns, p.Lines, p.Frames, samples).Compute(),
+		RF:      s.Keep(gpu.Concat(0, parts...)).Reshape(p.Rows, p.Columns, p.Lines, p.Frames, samples).Compute(),
 		Wave:    beside.Reshape(p.Rows, p.Columns, -1, p.Frames).Compute(),
 		Inside:  d.FromSlice(l.inside, p.Rows, p.Columns),
 		Outside: d.FromSlice(l.outside, p.Rows, p.Columns),
@@ -117,18 +117,18 @@ func Simulate(ctx context.Context, p Phantom) (_ *Scan, err error) {
 // record returns the RF of a batch of boxes as a scanner would store it.
 func (p Phantom) record(k kernels, waves *gpu.Array, scatterers *speckle, firstBox int) *gpu.Array {
 	const level = 2048 // the echoes' root mean square
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	d, t, shape := p.Device, waves.DType(), []int{waves.Shape()[0], p.Lines, p.Frames, samples}
-	rf := s.keep(raw.Empty(d, t, shape...))
+	rf := s.Keep(raw.Empty(d, t, shape...))
 	k.echo(rf, waves, scatterers)
-	unit := s.keep(s.keep(rf.Norm(1, 2, 3)).Div(level * math.Sqrt(float64(rf.Len()/shape[0]))))
-	rf = s.keep(rf.Div(s.keep(unit.Reshape(-1, 1, 1, 1))))
+	unit := s.Keep(s.Keep(rf.Norm(1, 2, 3)).Div(level * math.Sqrt(float64(rf.Len()/shape[0]))))
+	rf = s.Keep(rf.Div(s.Keep(unit.Reshape(-1, 1, 1, 1))))
 	if !math.IsInf(p.SNR, 1) {
-		noise := s.keep(d.Normal(t, int(splitmix.At(uint64(p.Seed), uint64(firstBox))), shape...))
-		rf = s.keep(rf.Add(s.keep(noise.Mul(level * math.Pow(10, -p.SNR/20)))))
+		noise := s.Keep(d.Normal(t, int(numeric.SplitMix(uint64(p.Seed), uint64(firstBox))), shape...))
+		rf = s.Keep(rf.Add(s.Keep(noise.Mul(level * math.Pow(10, -p.SNR/20)))))
 	}
-	return s.keep(rf.Round()).As(gpu.Int16)
+	return s.Keep(rf.Round()).As(gpu.Int16)
 }
 
 // A layout says where the boxes lie against the lesion. Boxes that see the same disc share a plane of the grid.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -26,19 +27,19 @@ func (o Options) pathsIn(traces *gpu.Array) paths {
 	return p
 }
 
-func (s *scope) traces(function string, traces *gpu.Array) *gpu.Array {
-	return s.floats(function, traces, axis{"lines", 2}, axis{"times", 4})
+func checkTraces(s *raw.Scope, function string, traces *gpu.Array) *gpu.Array {
+	return inPrecision(s, function, traces, axis{"lines", 2}, axis{"times", 4})
 }
 
 // Radon returns the shear speed in each box, in m/s: that of the straight path through its traces with the largest sum.
 //
-// traces has the axes (..., lines, times), as [Spline] returns them, with Options.Upsampling points to a frame. The wave
+// checkTraces has the axes (..., lines, times), as [Spline] returns them, with Options.Upsampling points to a frame. The wave
 // runs from the first line to the last. The speed is NaN if the best path is at either end of the range of speeds, or
 // if a trace is not finite.
 func Radon(traces *gpu.Array, o Options) *gpu.Array {
-	var s scope
-	defer s.free()
-	o, traces = o.settled(), s.traces("Radon", traces)
+	var s raw.Scope
+	defer s.Free()
+	o, traces = o.settled(), checkTraces(&s, "Radon", traces)
 	p := o.pathsIn(traces)
 	if p.delays < 3 {
 		raw.Failf("arfi: %d lines %g mm apart, with %d points in time at %g Hz, cannot tell speeds from %g to %g m/s apart; check the units and the order of the axes",
@@ -57,24 +58,24 @@ func radon(traces *gpu.Array, p paths) *gpu.Array {
 // It takes what [Radon] takes, and one bad line disturbs it more. The speed is NaN if it is outside the range of speeds,
 // if a peak lies at an end of its trace, or if a trace is not finite.
 func TimeToPeak(traces *gpu.Array, o Options) *gpu.Array {
-	var s scope
-	defer s.free()
-	o, traces = o.settled(), s.traces("TimeToPeak", traces)
-	speeds := s.keep(timeToPeak(traces, o.pathsIn(traces)))
-	return gpu.Where(s.keep(speeds.Equal(s.keep(speeds.Clamp(o.MinSpeed, o.MaxSpeed)))), speeds, math.NaN()).Compute()
+	var s raw.Scope
+	defer s.Free()
+	o, traces = o.settled(), checkTraces(&s, "TimeToPeak", traces)
+	speeds := s.Keep(timeToPeak(traces, o.pathsIn(traces)))
+	return gpu.Where(s.Keep(speeds.Equal(s.Keep(speeds.Clamp(o.MinSpeed, o.MaxSpeed)))), speeds, math.NaN()).Compute()
 }
 
 func timeToPeak(traces *gpu.Array, p paths) *gpu.Array {
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	d, t, n := traces.Device(), traces.DType(), float64(p.lines)
-	times := s.keep(s.keep(traces.ArgMax(-1)).As(t))
-	sound := s.keep(s.keep(times.Equal(s.keep(times.Clamp(1, p.points-2)))).And(s.keep(s.keep(traces.Sum(-1)).IsFinite())))
-	times = s.keep(gpu.Where(sound, times, math.NaN()))
+	times := s.Keep(s.Keep(traces.ArgMax(-1)).As(t))
+	sound := s.Keep(s.Keep(times.Equal(s.Keep(times.Clamp(1, p.points-2)))).And(s.Keep(s.Keep(traces.Sum(-1)).IsFinite())))
+	times = s.Keep(gpu.Where(sound, times, math.NaN()))
 	// Whole weights keep the sum exact, so peaks that all coincide give no speed.
-	weights := s.table(d, t, tabulate(p.lines, func(line int) float64 { return 2*float64(line) - (n - 1) }))
-	delays := s.keep(s.keep(s.keep(times.Mul(weights)).Sum(-1)).Mul(6 / (n * (n + 1))))
-	return gpu.Where(s.keep(delays.Greater(0)), s.keep(s.keep(d.Full(t, p.pace)).Div(delays)), math.NaN())
+	weights := table(&s, d, t, numeric.Tabulate(p.lines, func(line int) float64 { return 2*float64(line) - (n - 1) }))
+	delays := s.Keep(s.Keep(s.Keep(times.Mul(weights)).Sum(-1)).Mul(6 / (n * (n + 1))))
+	return gpu.Where(s.Keep(delays.Greater(0)), s.Keep(s.Keep(d.Full(t, p.pace)).Div(delays)), math.NaN())
 }
 
 // fewestCycles of the filter's cutoff must be compared: over less, noise too often looks like a wave.
@@ -86,17 +87,17 @@ const fewestCycles = 4
 // It takes the traces that gave the speeds. It is 0 where the speed is NaN, where a line is still, and where the delay
 // leaves under 4 cycles of Options.Cutoff to compare.
 func Quality(traces, speeds *gpu.Array, o Options) *gpu.Array {
-	var s scope
-	defer s.free()
-	o, traces, speeds = o.settled(), s.traces("Quality", traces), s.floats("Quality", speeds)
+	var s raw.Scope
+	defer s.Free()
+	o, traces, speeds = o.settled(), checkTraces(&s, "Quality", traces), inPrecision(&s, "Quality", speeds)
 	if !slices.Equal(speeds.Shape(), ending(traces, 2)) || speeds.Device() != traces.Device() {
 		raw.Failf("arfi: Quality wants a speed for each box, of shape %v on %v; have %v on %v",
 			ending(traces, 2), traces.Device(), speeds.Shape(), speeds.Device())
 	}
 	p := o.pathsIn(traces)
-	least := s.keep(s.keep(likeness(traces, s.keep(speeds.As(traces.DType())), p)).Min(-1))
+	least := s.Keep(s.Keep(likeness(traces, s.Keep(speeds.As(traces.DType())), p)).Min(-1))
 	longestDelay := max(0, float64(p.points-1)-fewestCycles*o.framesPerCycle()*float64(o.Upsampling))
-	return gpu.Where(s.keep(speeds.GreaterEqual(p.pace/longestDelay)), least, 0).Compute()
+	return gpu.Where(s.Keep(speeds.GreaterEqual(p.pace/longestDelay)), least, 0).Compute()
 }
 
 // likeness returns the correlation of each line after the first.
@@ -109,15 +110,15 @@ func likeness(traces, speeds *gpu.Array, p paths) *gpu.Array {
 // Modulus returns Young's modulus in kPa for shear speeds in m/s: E = 3ρc². That holds for tissue that is
 // incompressible, isotropic and elastic. The shear modulus is a third of it.
 func Modulus(speeds *gpu.Array, o Options) *gpu.Array {
-	var s scope
-	defer s.free()
-	speeds = s.floats("Modulus", speeds)
-	return s.keep(speeds.Mul(speeds)).Mul(3e-3 * o.settled().Density).Compute()
+	var s raw.Scope
+	defer s.Free()
+	speeds = inPrecision(&s, "Modulus", speeds)
+	return s.Keep(speeds.Mul(speeds)).Mul(3e-3 * o.settled().Density).Compute()
 }
 
 // Gate returns values with NaN wherever their [Quality] is below Options.MinQuality.
 func Gate(values, quality *gpu.Array, o Options) *gpu.Array {
-	var s scope
-	defer s.free()
-	return gpu.Where(s.keep(s.floats("Gate", quality).GreaterEqual(o.settled().MinQuality)), s.floats("Gate", values), math.NaN()).Compute()
+	var s raw.Scope
+	defer s.Free()
+	return gpu.Where(s.Keep(inPrecision(&s, "Gate", quality).GreaterEqual(o.settled().MinQuality)), inPrecision(&s, "Gate", values), math.NaN()).Compute()
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -22,10 +23,10 @@ type view struct {
 func survey(field *gpu.Array, period float64) (*view, error) {
 	// Near the focus the wave runs straight across; elsewhere it slants, which biases its speed.
 	const strong, mostSampled = 0.7, 31
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	columns, frames := length(field, -2), length(field, -1)
-	sizes := s.keep(s.keep(field.Variance(-1)).Mean(-1)).Float64s()
+	sizes := s.Keep(s.Keep(field.Variance(-1)).Mean(-1)).Float64s()
 	v, high := &view{sign: 1}, quantile(sizes, 0.9)
 	for depth, size := range sizes {
 		if size >= strong*strong*high && isFinite(size) {
@@ -36,12 +37,12 @@ func survey(field *gpu.Array, period float64) (*view, error) {
 		return nil, errors.New("arfi: every depth of the field holds NaN or infinity; cut off the frames or the columns that have no values")
 	}
 	n := min(len(v.depths), mostSampled)
-	some := s.table(field.Device(), gpu.Int32, tabulate(n, func(i int) int32 { return int32(v.depths[(2*i+1)*len(v.depths)/(2*n)]) }))
-	values := s.keep(s.keep(field.Take(0, some)).Transpose(1, 2, 0)).Float64s()
-	plane := tabulate(columns*frames, func(i int) float64 { return median(values[i*n:][:n]) })
+	some := table(&s, field.Device(), gpu.Int32, numeric.Tabulate(n, func(i int) int32 { return int32(v.depths[(2*i+1)*len(v.depths)/(2*n)]) }))
+	values := s.Keep(s.Keep(field.Take(0, some)).Transpose(1, 2, 0)).Float64s()
+	plane := numeric.Tabulate(columns*frames, func(i int) float64 { return median(values[i*n:][:n]) })
 	v.plane = slices.Collect(slices.Chunk(plane, frames))
 
-	smooth := s.keep(lowPass(raw.Wrap(plane, columns, frames), period)).Float64s()
+	smooth := s.Keep(lowPass(raw.Wrap(plane, columns, frames), period)).Float64s()
 	v.smooth = slices.Collect(slices.Chunk(smooth, frames))
 	// A record that starts after the push has the push's own columns falling back, so the sign is a vote of all columns.
 	var votes float64
@@ -65,7 +66,7 @@ func (v *view) height(column int) float64 { return slices.Max(v.smooth[column]) 
 func (v *view) stretch() (from, to int) {
 	last := len(v.smooth) - 1
 	// The median of three keeps one noisy column from passing for the push.
-	push := floats.MaxIdx(tabulate(last+1, func(x int) float64 {
+	push := floats.MaxIdx(numeric.Tabulate(last+1, func(x int) float64 {
 		return median([]float64{v.height(max(x-1, 1-x)), v.height(x), v.height(min(x+1, 2*last-1-x))})
 	}))
 	step, reach := 1, v.reach(push, 1)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
@@ -13,14 +14,14 @@ import (
 // In the mode Velocity it is in mm/s, with the axes (..., frames-1). In the mode Displacement it is in µm from the
 // first frame, with the axes (..., frames).
 func Motion(shifts *gpu.Array, o Options) *gpu.Array {
-	var s scope
-	defer s.free()
-	o, shifts = o.settled(), s.floats("Motion", shifts, axis{"pairs of frames", 1}, axis{"windows", 1})
+	var s raw.Scope
+	defer s.Free()
+	o, shifts = o.settled(), inPrecision(&s, "Motion", shifts, axis{"pairs of frames", 1}, axis{"windows", 1})
 	if count := length(shifts, -1); o.boxWindows(count) < count {
 		skipped := (count - o.boxWindows(count)) / 2
-		shifts = s.keep(shifts.Slice(-1, skipped, count-skipped))
+		shifts = s.Keep(shifts.Slice(-1, skipped, count-skipped))
 	}
-	mean := s.keep(shifts.Mean(-1))
+	mean := s.Keep(shifts.Mean(-1))
 	if o.Mode == Velocity {
 		return mean.Mul(o.sampleDepth() * o.FrameRate).Compute()
 	}
@@ -29,19 +30,19 @@ func Motion(shifts *gpu.Array, o Options) *gpu.Array {
 
 // accumulate turns shifts along the last axis into displacements.
 func (o Options) accumulate(shifts *gpu.Array) *gpu.Array {
-	var s scope
-	defer s.free()
-	start := s.keep(shifts.Device().Zeros(shifts.DType(), ending(shifts, 1, 1)...))
-	return s.keep(gpu.Concat(-1, start, s.keep(shifts.CumSum(-1)))).Mul(1e3 * o.sampleDepth()).Compute()
+	var s raw.Scope
+	defer s.Free()
+	start := s.Keep(shifts.Device().Zeros(shifts.DType(), ending(shifts, 1, 1)...))
+	return s.Keep(gpu.Concat(-1, start, s.Keep(shifts.CumSum(-1)))).Mul(1e3 * o.sampleDepth()).Compute()
 }
 
 // LowPass returns traces filtered along their last axis, which is time, with no delay. The filter is a sinc under a
 // Hamming window, reaching FrameRate/Cutoff frames each way, and the end values repeat. A Cutoff from half the
 // FrameRate up changes nothing.
 func LowPass(traces *gpu.Array, o Options) *gpu.Array {
-	var s scope
-	defer s.free()
-	return lowPass(s.floats("LowPass", traces, axis{"frames", 1}), o.settled().framesPerCycle())
+	var s raw.Scope
+	defer s.Free()
+	return lowPass(inPrecision(&s, "LowPass", traces, axis{"frames", 1}), o.settled().framesPerCycle())
 }
 
 func lowPass(traces *gpu.Array, period float64) *gpu.Array {
@@ -49,7 +50,7 @@ func lowPass(traces *gpu.Array, period float64) *gpu.Array {
 		return traces.As(traces.DType())
 	}
 	radius := math.Round(period)
-	return smooth(traces, -1, tabulate(2*int(radius)+1, func(i int) float64 {
+	return smooth(traces, -1, numeric.Tabulate(2*int(radius)+1, func(i int) float64 {
 		n := float64(i) - radius
 		if n == 0 {
 			return 1
@@ -66,18 +67,18 @@ func smooth(a *gpu.Array, axis int, weights []float64) *gpu.Array {
 		sum += w
 	}
 	all := make([][]float64, len(a.Shape()))
-	all[len(all)+axis] = tabulate(len(weights), func(i int) float64 { return weights[i] / sum })
+	all[len(all)+axis] = numeric.Tabulate(len(weights), func(i int) float64 { return weights[i] / sum })
 	return ndimage.Separable(a, ndimage.Replicate, all...)
 }
 
 // Spline returns the natural cubic spline through traces along their last axis, at Options.Upsampling points to a frame:
 // n values become (n-1)*Upsampling + 1. On CUDA, a trace too long for a block's shared memory is solved by LU.
 func Spline(traces *gpu.Array, o Options) *gpu.Array {
-	var s scope
-	defer s.free()
-	o, traces = o.settled(), s.floats("Spline", traces, axis{"frames", 2})
+	var s raw.Scope
+	defer s.Free()
+	o, traces = o.settled(), inPrecision(&s, "Spline", traces, axis{"frames", 2})
 	k, n := kernelsOf(traces), length(traces, -1)
-	curvatures := s.keep(raw.Empty(traces.Device(), traces.DType(), traces.Shape()...))
+	curvatures := s.Keep(raw.Empty(traces.Device(), traces.DType(), traces.Shape()...))
 	if o.Solver == LU || !k.reduce(curvatures, traces, reductionFactors(n)) {
 		k.eliminate(curvatures, traces, eliminationFactors(n))
 	}
@@ -112,5 +113,5 @@ func reductionFactors(n int) (factors []float64) {
 		}
 		rows, factors = next, append(factors, round...)
 	}
-	return append(factors, tabulate(n, func(i int) float64 { return 1 / rows[i].on })...)
+	return append(factors, numeric.Tabulate(n, func(i int) float64 { return 1 / rows[i].on })...)
 }

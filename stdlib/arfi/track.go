@@ -8,7 +8,9 @@ import (
 	"gonum.org/v1/gonum/cmplxs"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/fft"
+	"github.com/gopherscope/gopherscope/stdlib/internal/hilbert"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -17,38 +19,29 @@ func Analytic(rf *gpu.Array) *gpu.Array {
 	if checkAxes("Analytic", rf, axis{"samples", 1}); isComplex(rf) {
 		raw.Failf("arfi: Analytic wants real RF, have %v; Track takes complex data as they are", rf.DType())
 	}
-	var s scope
-	defer s.free()
-	if out := kernelsOf(rf).analytic(s.echoes(rf)); out != nil {
+	var s raw.Scope
+	defer s.Free()
+	if out := hilbert.Analytic(echoes(&s, rf), false); out != nil {
 		return out
 	}
-	return fft.Analytic(s.centred(rf), -1)
+	return fft.Analytic(centred(&s, rf), -1)
 }
 
 // echoes returns RF or an analytic signal in a type that the kernels read.
-func (s *scope) echoes(a *gpu.Array) *gpu.Array {
+func echoes(s *raw.Scope, a *gpu.Array) *gpu.Array {
 	if a.DType() == gpu.Int16 || isComplex(a) {
 		return a
 	}
-	return s.keep(a.As(precision(a)))
+	return s.Keep(a.As(precision(a)))
 }
 
 // centred subtracts each frame's mean. Taking its first sample off beforehand makes a constant frame exactly zero.
-func (s *scope) centred(a *gpu.Array) *gpu.Array {
+func centred(s *raw.Scope, a *gpu.Array) *gpu.Array {
 	if !isComplex(a) {
-		a = s.keep(a.As(precision(a)))
+		a = s.Keep(a.As(precision(a)))
 	}
-	a = s.keep(a.Sub(s.keep(a.Slice(-1, 0, 1))))
-	return s.keep(a.Sub(s.keep(s.keep(a.Mean(-1)).Reshape(ending(a, 1, 1)...))))
-}
-
-// hilbertGain is element k of the spectrum of the Hilbert transform's odd taps, for frames of 2*half samples,
-// with the inverse transform's scale.
-func hilbertGain(k, half int) complex128 {
-	if k == 0 {
-		return 0
-	}
-	return cmplx.Rect(1/float64(half), math.Pi*(float64(k)/float64(half)-0.5))
+	a = s.Keep(a.Sub(s.Keep(a.Slice(-1, 0, 1))))
+	return s.Keep(a.Sub(s.Keep(s.Keep(a.Mean(-1)).Reshape(ending(a, 1, 1)...))))
 }
 
 // windows says what to track. No lag of any window leaves the frame.
@@ -81,11 +74,11 @@ func typicalFrequency(signal *gpu.Array) float64 {
 	const few, longest, usual, lowest = 8, 128, math.Pi / 4, 0.02
 	n := length(signal, -1)
 	frames := signal.Len() / n
-	var s scope
-	defer s.free()
-	some := s.keep(s.keep(signal.Reshape(frames, n)).SliceStep(0, 0, frames, frames/few+1))
+	var s raw.Scope
+	defer s.Free()
+	some := s.Keep(s.Keep(signal.Reshape(frames, n)).SliceStep(0, 0, frames, frames/few+1))
 	var found []float64
-	for frame := range slices.Chunk(s.keep(some.To(gpu.CPU())).Complex128s(), n) {
+	for frame := range slices.Chunk(s.Keep(some.To(gpu.CPU())).Complex128s(), n) {
 		for stretch := range slices.Chunk(frame, longest) {
 			mean := cmplxs.Sum(stretch) / complex(float64(len(stretch)), 0)
 			var turn, energy complex128
@@ -125,40 +118,40 @@ func Track(signal *gpu.Array, o Options) (shifts, coefficients *gpu.Array) {
 
 func (o Options) track(signal *gpu.Array, w windows) (shifts, coefficients *gpu.Array) {
 	const fewestPerCycle = 6
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	d, t, factor := signal.Device(), precision(signal), 1
 	for w.estimator == Correlation && w.carrier*fewestPerCycle > 2*math.Pi {
 		w.first, w.length, w.hop, w.lags, w.carrier, factor = 2*w.first, 2*w.length, 2*w.hop, 2*w.lags, w.carrier/2, 2*factor
 	}
 	if o.Demodulation != 0 {
-		signal = s.centred(signal)
+		signal = centred(&s, signal)
 	}
 	if factor > 1 {
-		signal = s.keep(upsampled(signal, factor))
+		signal = s.Keep(upsampled(signal, factor))
 	}
 	if o.Demodulation != 0 {
 		step := 2 * math.Pi * o.Demodulation / o.SamplingRate / float64(factor)
-		carrier := tabulate(length(signal, -1), func(n int) complex128 { return cmplx.Rect(1, step*float64(n)) })
-		signal = s.keep(signal.Mul(s.table(d, signal.DType(), carrier)))
+		carrier := numeric.Tabulate(length(signal, -1), func(n int) complex128 { return cmplx.Rect(1, step*float64(n)) })
+		signal = s.Keep(signal.Mul(table(&s, d, signal.DType(), carrier)))
 	}
 	shape := ending(signal, 2, length(signal, -2)-1, w.count)
 	shifts, coefficients = raw.Empty(d, t, shape...), raw.Empty(d, t, shape...)
-	kernelsFor(d, t).track(shifts, coefficients, s.echoes(signal), w)
+	kernelsFor(d, t).track(shifts, coefficients, echoes(&s, signal), w)
 	if factor > 1 {
-		shifts = s.keep(shifts).Div(factor).Compute()
+		shifts = s.Keep(shifts).Div(factor).Compute()
 	}
 	return shifts, coefficients
 }
 
 // upsampled returns an analytic or IQ signal with more samples, by padding its spectrum. Its scale is arbitrary.
 func upsampled(signal *gpu.Array, factor int) *gpu.Array {
-	var s scope
-	defer s.free()
+	var s raw.Scope
+	defer s.Free()
 	if !isComplex(signal) {
-		signal = s.keep(Analytic(signal))
+		signal = s.Keep(Analytic(signal))
 	}
-	n, spectrum := length(signal, -1), s.keep(fft.Forward(signal, -1))
-	gap := s.keep(signal.Device().Zeros(signal.DType(), ending(signal, 1, (factor-1)*n)...))
-	return fft.Inverse(s.keep(gpu.Concat(-1, s.keep(spectrum.Slice(-1, 0, n/2+1)), gap, s.keep(spectrum.Slice(-1, n/2+1, n)))), -1)
+	n, spectrum := length(signal, -1), s.Keep(fft.Forward(signal, -1))
+	gap := s.Keep(signal.Device().Zeros(signal.DType(), ending(signal, 1, (factor-1)*n)...))
+	return fft.Inverse(s.Keep(gpu.Concat(-1, s.Keep(spectrum.Slice(-1, 0, n/2+1)), gap, s.Keep(spectrum.Slice(-1, n/2+1, n)))), -1)
 }

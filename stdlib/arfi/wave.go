@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -71,7 +72,7 @@ func newMedium(p Phantom, discs []disc) *medium {
 		x, y := float64(node%gridColumns-pushColumn)*gridStep-from, float64(node/gridColumns)*gridStep
 		return x*x + y*y
 	}
-	m.push = tabulate(gridNodes, func(node int) float64 {
+	m.push = numeric.Tabulate(gridNodes, func(node int) float64 {
 		if exponent := squaredDistance(node, 0) / (2 * pushRadius * pushRadius); exponent < 40 { // beyond, it would be denormal
 			return unitForce * p.Intensity * gridStep / density * math.Exp(-exponent)
 		}
@@ -85,7 +86,7 @@ func newMedium(p Phantom, discs []disc) *medium {
 			return background
 		}
 		for _, next := range []int{1, gridColumns} {
-			m.moduli = append(m.moduli, tabulate(gridNodes, func(node int) float64 { return 2 / (1/mu(node) + 1/mu(node+next)) })...)
+			m.moduli = append(m.moduli, numeric.Tabulate(gridNodes, func(node int) float64 { return 2 / (1/mu(node) + 1/mu(node+next)) })...)
 		}
 	}
 	return m
@@ -115,8 +116,8 @@ func ExactWave(p Phantom, distances []float64) *gpu.Array {
 	const points = 2000
 	const dk = 6 / pushRadius / points
 	wavenumber := func(i int) float64 { return (float64(i) + 0.5) * dk }
-	spectra := tabulate(p.Frames, func(frame int) []float64 {
-		return tabulate(points, func(i int) float64 {
+	spectra := numeric.Tabulate(p.Frames, func(frame int) []float64 {
+		return numeric.Tabulate(points, func(i int) float64 {
 			k, t := wavenumber(i), float64(frame)/frameRate
 			w2, g := 1e3*p.Modulus/3/density*k*k, p.Viscosity/density*k*k/2
 			change := ringing(w2, g, t) - ringing(w2, g, t+1e-6*p.PushLength)
@@ -126,7 +127,7 @@ func ExactWave(p Phantom, distances []float64) *gpu.Array {
 	var u []float64
 	for _, r := range distances {
 		within("a distance", r, -100, 100, " mm")
-		bessel := tabulate(points, func(i int) float64 { return math.J0(wavenumber(i) * r * 1e-3) })
+		bessel := numeric.Tabulate(points, func(i int) float64 { return math.J0(wavenumber(i) * r * 1e-3) })
 		for _, spectrum := range spectra {
 			u = append(u, floats.Dot(spectrum, bessel))
 		}

@@ -58,12 +58,6 @@ func inverseReal(a *gpu.Array, axes []int, n int) *gpu.Array {
 	return pass{axis: axes[len(axes)-1], n: n, keep: n, inverse: true, real: true}.run(along(a, axes[:len(axes)-1], nil, true))
 }
 
-// then returns next, and frees the array that it was made from.
-func then(from, next *gpu.Array) *gpu.Array {
-	from.Free()
-	return next
-}
-
 func isComplex(a *gpu.Array) bool { return a.DType() >= gpu.Complex64 }
 
 func complexType(a *gpu.Array) gpu.DType {
@@ -113,7 +107,7 @@ func roll(a *gpu.Array, axes []int, roundUp int) *gpu.Array {
 	for _, axis := range axes {
 		n := a.Shape()[axis]
 		head, tail := a.Slice(axis, 0, (n+roundUp)/2), a.Slice(axis, (n+roundUp)/2, n)
-		a = then(a, then(head, then(tail, gpu.Concat(axis, tail, head))))
+		a = raw.Then(a, raw.Then(head, raw.Then(tail, gpu.Concat(axis, tail, head))))
 	}
 	return a
 }
@@ -128,7 +122,7 @@ func Frequencies(n int, step float64) *gpu.Array {
 	for k, values := 0, raw.Slice[float64](f); k < n; k++ {
 		values[k] = float64((k+n/2)%n-n/2) / (float64(n) * step)
 	}
-	return then(f, f.To(gpu.Default()))
+	return raw.Then(f, f.To(gpu.Default()))
 }
 
 // FastLength returns the least length from n up whose only prime factors are 2, 3 and 5.

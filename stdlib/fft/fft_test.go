@@ -155,3 +155,23 @@ func TestMistakesAndEmptyBatches(t *testing.T) {
 		devicetest.Panics(t, func() { fft.Convolve(d.Zeros(gpu.Int8, 2, 4), d.Zeros(gpu.Int8, 3, 3), fft.Valid) }, "[2 4] and [3 3]")
 	})
 }
+
+// Many lines along the last axis take the fast path. An offset and the highest frequency have no Hilbert transform.
+func TestAnalyticOfManyCosines(t *testing.T) {
+	const lines = 19
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		for _, n := range []int{6, 90, 256, 34, 35} {
+			values, want := make([]float64, lines*n), make([]complex128, lines*n)
+			for i := range values {
+				want[i] = cmplx.Rect(2, 2*math.Pi*float64((1+i/n%2)*(i%n))/float64(n)+float64(i/n)) + complex(float64(3+(1-n%2)*(i%2)), 0)
+				values[i] = real(want[i])
+			}
+			for dtype, tolerance := range map[gpu.DType]float64{gpu.Float32: 1e-5, gpu.Float64: 1e-13} { // some roundings of values up to 6
+				got := fft.Analytic(d.FromSlice(values, lines, n).As(dtype), 1).Complex128s()
+				if !slices.EqualFunc(got, want, func(a, b complex128) bool { return cmplx.Abs(a-b) < tolerance }) {
+					t.Errorf("%v lines of %d: the first is %v, want %v", dtype, n, got[:n], want[:n])
+				}
+			}
+		}
+	})
+}

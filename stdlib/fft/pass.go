@@ -62,7 +62,7 @@ func (p pass) run(a *gpu.Array) *gpu.Array {
 	radices := k.radices(p.n, t, l.inner > 1)
 	if radices == nil && a.Len() > 0 {
 		out := p.compose(a.Reshape(l.outer, l.length, l.inner))
-		return then(out, out.Reshape(shape...)).Compute()
+		return raw.Then(out, out.Reshape(shape...)).Compute()
 	}
 	if p.real {
 		t = realType(a)
@@ -78,13 +78,13 @@ func (p pass) run(a *gpu.Array) *gpu.Array {
 func (p pass) compose(a *gpu.Array) *gpu.Array {
 	if p.real {
 		negative := a.Slice(1, 1, (p.n+1)/2)
-		negative = then(negative, negative.Flip(1))
-		negative = then(negative, negative.Conj())
-		a = then(a, then(negative, gpu.Concat(1, a, negative)))
+		negative = raw.Then(negative, negative.Flip(1))
+		negative = raw.Then(negative, negative.Conj())
+		a = raw.Then(a, raw.Then(negative, gpu.Concat(1, a, negative)))
 	}
 	if shape := a.Shape(); shape[1] < p.n {
 		zeros := a.Device().Zeros(a.DType(), shape[0], p.n-shape[1], shape[2])
-		a = then(a, then(zeros, gpu.Concat(1, a, zeros)))
+		a = raw.Then(a, raw.Then(zeros, gpu.Concat(1, a, zeros)))
 	}
 	if isSmooth(p.n) {
 		a = p.inTwoSteps(a)
@@ -92,10 +92,10 @@ func (p pass) compose(a *gpu.Array) *gpu.Array {
 		a = p.byChirp(a)
 	}
 	if p.keep < p.n {
-		a = then(a, a.Slice(1, 0, p.keep))
+		a = raw.Then(a, a.Slice(1, 0, p.keep))
 	}
 	if p.real {
-		a = then(a, a.Real())
+		a = raw.Then(a, a.Real())
 	}
 	return a
 }
@@ -119,11 +119,11 @@ func (p pass) inTwoSteps(a *gpu.Array) *gpu.Array {
 	twiddles := table(tableKey{"twiddles", a.Device(), complexType(a), p.n, p.inverse}, func() any {
 		return tabulate(p.n, func(i int) complex128 { return turn(p.sign(), i/columns*(i%columns), p.n) })
 	})
-	a = pass{axis: 1, n: rows, keep: rows, inverse: p.inverse}.run(then(a, a.Reshape(outer, rows, columns, inner)))
+	a = pass{axis: 1, n: rows, keep: rows, inverse: p.inverse}.run(raw.Then(a, a.Reshape(outer, rows, columns, inner)))
 	factors := twiddles.Reshape(rows, columns, 1)
-	a = pass{axis: 2, n: columns, keep: columns, inverse: p.inverse}.run(then(a, then(factors, a.Mul(factors))))
-	a = then(a, a.Transpose(0, 2, 1, 3))
-	return then(a, a.Reshape(outer, p.n, inner))
+	a = pass{axis: 2, n: columns, keep: columns, inverse: p.inverse}.run(raw.Then(a, raw.Then(factors, a.Mul(factors))))
+	a = raw.Then(a, a.Transpose(0, 2, 1, 3))
+	return raw.Then(a, a.Reshape(outer, p.n, inner))
 }
 
 // byChirp is Bluestein's method: jk = (j² + k² - (k-j)²)/2 turns the transform into a convolution, of any length that holds it.
@@ -143,9 +143,9 @@ func (p pass) byChirp(a *gpu.Array) *gpu.Array {
 	}).Reshape(padded, 1)
 	defer factors.Free()
 	defer spectrum.Free()
-	a = pass{axis: 1, n: padded, keep: padded}.run(then(a, a.Mul(factors)))
-	a = pass{axis: 1, n: padded, keep: p.n, inverse: true}.run(then(a, a.Mul(spectrum)))
-	return then(a, a.Mul(factors))
+	a = pass{axis: 1, n: padded, keep: padded}.run(raw.Then(a, a.Mul(factors)))
+	a = pass{axis: 1, n: padded, keep: p.n, inverse: true}.run(raw.Then(a, a.Mul(spectrum)))
+	return raw.Then(a, a.Mul(factors))
 }
 
 // factorise returns the fewest radices whose product is n, as even as can be and the largest first, or nil if there are none.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/internal/hilbert"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -15,12 +16,20 @@ func Analytic(a *gpu.Array, axis int) *gpu.Array {
 	}
 	axis = axesOf(a, []int{axis})[0]
 	n := a.Shape()[axis]
+	const fewestLines = 16 // which repay a plan that is made for each call
+	if axis == len(a.Shape())-1 && a.Len() >= fewestLines*n {
+		in := inexact(a)
+		defer in.Free()
+		if out := hilbert.Analytic(in, true); out != nil {
+			return out
+		}
+	}
 	gain := table(tableKey{name: "analytic", device: a.Device(), dtype: realType(a), n: n}, func() any {
 		return tabulate(n/2+1, func(k int) float64 { return float64(1 + flag(k > 0 && 2*k < n)) })
 	}).Reshape(append([]int{-1}, slices.Repeat([]int{1}, len(a.Shape())-1-axis)...)...)
 	defer gain.Free()
 	half := forwardReal(inexact(a), []int{axis}, a.Shape())
-	return pass{axis: axis, n: n, keep: n, inverse: true}.run(then(half, half.Mul(gain)))
+	return pass{axis: axis, n: n, keep: n, inverse: true}.run(raw.Then(half, half.Mul(gain)))
 }
 
 // A Mode says which part of a convolution to keep, for lengths n and m along an axis.
@@ -60,16 +69,16 @@ func Convolve(a, b *gpu.Array, mode Mode, axes ...int) *gpu.Array {
 	if isComplex(a) || isComplex(b) {
 		t := max(complexType(a), complexType(b))
 		x, y := along(a.As(t), axes, padded, false), along(b.As(t), axes, padded, false)
-		out = along(then(x, then(y, x.Mul(y))), axes, nil, true)
+		out = along(raw.Then(x, raw.Then(y, x.Mul(y))), axes, nil, true)
 	} else {
 		t := max(realType(a), realType(b))
 		x, y := forwardReal(a.As(t), axes, padded), forwardReal(b.As(t), axes, padded)
-		out = inverseReal(then(x, then(y, x.Mul(y))), axes, padded[axes[len(axes)-1]])
+		out = inverseReal(raw.Then(x, raw.Then(y, x.Mul(y))), axes, padded[axes[len(axes)-1]])
 	}
 	for _, axis := range axes {
 		extra := kernel[axis] - 1
 		first := [...]int{Full: 0, Same: extra / 2, Valid: extra}[mode]
-		out = then(out, out.Slice(axis, first, first+full[axis]-int(mode)*extra))
+		out = raw.Then(out, out.Slice(axis, first, first+full[axis]-int(mode)*extra))
 	}
 	return out.Compute()
 }
@@ -80,7 +89,7 @@ func Correlate(a, b *gpu.Array, mode Mode, axes ...int) *gpu.Array {
 	flips := axesOf(b, axes)
 	b = b.Conj()
 	for _, axis := range flips {
-		b = then(b, b.Flip(axis))
+		b = raw.Then(b, b.Flip(axis))
 	}
 	defer b.Free()
 	return Convolve(a, b, mode, axes...)

@@ -6,8 +6,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A sample is the motion at a place, which runs from -1 to 1 along the longer side.
@@ -64,7 +65,7 @@ func dominant(samples []sample) (best planar) {
 	for trial := range uint64(trials) {
 		var few [drawn]sample
 		for i := range few {
-			few[i] = samples[splitmix.At(trial, uint64(i))%uint64(len(samples))]
+			few[i] = samples[numeric.SplitMix(trial, uint64(i))%uint64(len(samples))]
 		}
 		p, support := fitPlanar(few[:], func(sample) float64 { return 1 }), 0.0
 		for _, s := range samples {
@@ -89,7 +90,7 @@ func dominant(samples []sample) (best planar) {
 func Camera(field *gpu.Array) *gpu.Array {
 	const wanted = 1000
 	checkField("Camera", field)
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	_, h, w := plane.Size(field)
 	step := max(1, int(math.Sqrt(float64(h*w)/wanted)))

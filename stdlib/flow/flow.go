@@ -15,6 +15,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
 // kernels is what a device does. The methods follow cuda/flow.cu.
@@ -50,7 +51,7 @@ func checkPicture(function string, a *gpu.Array, anyChannels bool) {
 }
 
 // channels returns a picture as a float32 stack.
-func channels(s *plane.Scope, a *gpu.Array) *gpu.Array {
+func channels(s *raw.Scope, a *gpu.Array) *gpu.Array {
 	if len(a.Shape()) == 2 {
 		return s.Keep(s.Keep(a.As(gpu.Float32)).Reshape(1, a.Shape()[0], -1))
 	}
@@ -58,7 +59,7 @@ func channels(s *plane.Scope, a *gpu.Array) *gpu.Array {
 }
 
 // pair returns two pictures as stacks of values from 0 to 1.
-func pair(s *plane.Scope, function string, from, to *gpu.Array) (a, b *gpu.Array) {
+func pair(s *raw.Scope, function string, from, to *gpu.Array) (a, b *gpu.Array) {
 	checkPicture(function, from, false)
 	checkPicture(function, to, false)
 	if !slices.Equal(from.Shape(), to.Shape()) || from.Device() != to.Device() {
@@ -78,7 +79,7 @@ func pair(s *plane.Scope, function string, from, to *gpu.Array) (a, b *gpu.Array
 
 // stretched returns two pictures with a span of 1 if theirs is far from that, since the methods weigh brightness against
 // constants. It does not wait for the device.
-func stretched(s *plane.Scope, a, b *gpu.Array) (_, _ *gpu.Array) {
+func stretched(s *raw.Scope, a, b *gpu.Array) (_, _ *gpu.Array) {
 	const least, most, rounding = 1. / 8, 2, 1e-5
 	keep := s.Keep
 	both := keep(gpu.Stack(0, a, b))
@@ -90,7 +91,7 @@ func stretched(s *plane.Scope, a, b *gpu.Array) (_, _ *gpu.Array) {
 }
 
 // grey returns the brightness of a stack of one or three pictures, as a stack of one.
-func grey(s *plane.Scope, a *gpu.Array) *gpu.Array {
+func grey(s *raw.Scope, a *gpu.Array) *gpu.Array {
 	planes, h, w := plane.Size(a)
 	if planes == 1 {
 		return a
@@ -118,10 +119,10 @@ func LucasKanade(from, to *gpu.Array, levels int) *gpu.Array {
 	if levels < 1 || levels > mostLevels {
 		raw.Failf("flow: LucasKanade wants 1 to %d levels, have %d", mostLevels, levels)
 	}
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	a, b := pair(&s, "LucasKanade", from, to)
-	as, bs := s.KeepAll(plane.Pyramid(grey(&s, a), levels)), s.KeepAll(plane.Pyramid(grey(&s, b), levels))
+	as, bs := s.KeepAll(ndimage.Pyramids(grey(&s, a), levels)), s.KeepAll(ndimage.Pyramids(grey(&s, b), levels))
 	k, d := kernelsFor(a), a.Device()
 	var field *gpu.Array
 	for level := levels - 1; level >= 0; level-- {
@@ -129,17 +130,17 @@ func LucasKanade(from, to *gpu.Array, levels int) *gpu.Array {
 		if field == nil {
 			field = s.Keep(d.Zeros(gpu.Float32, 2, h, w))
 		} else {
-			field = s.Keep(s.Keep(plane.Up(field, 1, h, w)).Mul(2))
+			field = s.Keep(s.Keep(ndimage.Expand(field, 1, h, w)).Mul(2))
 		}
 		terms, stepped := s.Keep(raw.Empty(d, gpu.Float32, 3, h, w)), s.Keep(plane.Like(field, h, w))
 		for range rounds {
 			k.terms(terms, as[level], bs[level], field)
 			k.step(stepped, field, terms)
 			field.Free()
-			field = s.Keep(plane.Blur(stepped, 1))
+			field = s.Keep(ndimage.Binomial(stepped, ndimage.Replicate, 1))
 		}
 	}
-	return plane.Share(field)
+	return raw.Share(field)
 }
 
 // Warp returns, at each pixel, the value of a picture at the place that the field takes the pixel to. So
@@ -152,7 +153,7 @@ func Warp(picture, field *gpu.Array) *gpu.Array {
 	if !slices.Equal(picture.Shape()[:2], field.Shape()[1:]) || picture.Device() != field.Device() {
 		raw.Failf("flow: Warp has a picture of shape %v on %v, and a field of %v on %v", picture.Shape(), picture.Device(), field.Shape(), field.Device())
 	}
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	out := raw.Empty(picture.Device(), gpu.Float32, picture.Shape()...)
 	kernelsFor(out).warp(out, s.Keep(picture.As(gpu.Float32)), s.Keep(field.As(gpu.Float32)))
@@ -162,7 +163,7 @@ func Warp(picture, field *gpu.Array) *gpu.Array {
 // Speed returns the length of a field's motion at each pixel.
 func Speed(field *gpu.Array) *gpu.Array {
 	checkField("Speed", field)
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	field = s.Keep(field.As(gpu.Float32))
 	squares := s.Keep(field.Mul(field))

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
@@ -14,7 +14,7 @@ import (
 func texture(seed uint64, x, y float64) float64 {
 	sum := 0.5
 	for k := range uint64(24) {
-		sin, cos := math.Sincos(float64(splitmix.At(seed, k) % 1000))
+		sin, cos := math.Sincos(float64(numeric.SplitMix(seed, k) % 1000))
 		sum += 0.035 * math.Sin((x*cos+y*sin)*0.05*math.Pow(1.13, float64(k))+float64(k*k))
 	}
 	return sum

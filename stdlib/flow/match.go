@@ -28,7 +28,7 @@ const (
 // The scheme is that of Kroeger, Timofte, Dai and Van Gool (2016), with a cost for roughness in place of their variational step.
 func Match(from, to *gpu.Array) *gpu.Array {
 	const smallestSide, firstRadius = 12, 4
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	a, b := pair(&s, "Match", from, to)
 	_, h, w := plane.Size(a)
@@ -36,8 +36,8 @@ func Match(from, to *gpu.Array) *gpu.Array {
 	for min(h, w)>>levels >= smallestSide {
 		levels++
 	}
-	as, bs := s.KeepAll(plane.Pyramid(a, levels)), s.KeepAll(plane.Pyramid(b, levels))
-	greyAs, greyBs := s.KeepAll(plane.Pyramid(grey(&s, a), levels)), s.KeepAll(plane.Pyramid(grey(&s, b), levels))
+	as, bs := s.KeepAll(ndimage.Pyramids(a, levels)), s.KeepAll(ndimage.Pyramids(b, levels))
+	greyAs, greyBs := s.KeepAll(ndimage.Pyramids(grey(&s, a), levels)), s.KeepAll(ndimage.Pyramids(grey(&s, b), levels))
 	k, d, slope := kernelsFor(a), a.Device(), []float64{-0.5, 0, 0.5}
 	var field *gpu.Array
 	for level := levels - 1; level >= 0; level-- {
@@ -47,7 +47,7 @@ func Match(from, to *gpu.Array) *gpu.Array {
 		if field == nil {
 			patches, radius = s.Keep(d.Zeros(gpu.Float32, 2, rows, columns)), firstRadius
 		} else {
-			patches = s.Keep(s.Keep(plane.Resize(field, rows, columns)).Mul(2))
+			patches = s.Keep(s.Keep(ndimage.Stretch(field, rows, columns)).Mul(2))
 		}
 		g := greyAs[level]
 		template := s.Keep(gpu.Concat(0, g,
@@ -60,5 +60,5 @@ func Match(from, to *gpu.Array) *gpu.Array {
 		field = s.Keep(raw.Empty(d, gpu.Float32, 2, h, w))
 		k.blend(field, patches, as[level], bs[level])
 	}
-	return plane.Share(field)
+	return raw.Share(field)
 }

@@ -26,19 +26,19 @@ func Blur(frame *gpu.Array, o BlurOptions) *gpu.Array {
 	if err = cmp.Or(err, between("Defocus", o.Defocus, 0, 1), between("Motion", o.Motion, 0, 1), between("Noise", o.Noise, 0, 255)); err != nil {
 		raw.Failf("%v", err)
 	}
-	var temp scratch
-	defer temp.free()
-	d, b := frame.Device(), temp.frameOf(frame)
+	var temp raw.Scope
+	defer temp.Free()
+	d, b := frame.Device(), frameOf(&temp, frame)
 	sharp, p, width := b.picture(0), newPlan(b.size, 0, 1), float64(b.size.X)
 	tissue := sharp.markAbove(newBitmap(b.size), dark).solid().without(o.Ignore, p)
-	inside, colours := temp.keep(d.FromSlice(tissue.bytes(), b.size.Y, b.size.X, 1)), temp.keep(d.FromSlice(sharp.bytes, b.size.Y, b.size.X, b.channels))
+	inside, colours := temp.Keep(d.FromSlice(tissue.Bytes(), b.size.Y, b.size.X, 1)), temp.Keep(d.FromSlice(sharp.bytes, b.size.Y, b.size.X, b.channels))
 	smear := slices.Repeat([]float64{1}, max(1, int(math.Round(o.Motion*width))))
 	blur := func(a *gpu.Array) *gpu.Array {
-		a = temp.keep(ndimage.Gaussian(temp.keep(a.As(gpu.Float32)), o.Defocus*width, o.Defocus*width, 0))
-		return temp.keep(ndimage.Separable(a, ndimage.Reflect, nil, smear, nil))
+		a = temp.Keep(ndimage.Gaussian(temp.Keep(a.As(gpu.Float32)), o.Defocus*width, o.Defocus*width, 0))
+		return temp.Keep(ndimage.Separable(a, ndimage.Reflect, nil, smear, nil))
 	}
 	// Dividing by the blurred mask keeps the border's black out of the tissue.
-	blurred := temp.keep(blur(temp.keep(colours.Mul(inside))).Div(blur(inside)))
-	noisy := temp.keep(blurred.Add(temp.keep(temp.keep(d.Normal(gpu.Float32, o.Seed, colours.Shape()...)).Mul(o.Noise))))
-	return gpu.Where(inside, temp.keep(temp.keep(noisy.Round()).As(gpu.Uint8)), colours).Compute()
+	blurred := temp.Keep(blur(temp.Keep(colours.Mul(inside))).Div(blur(inside)))
+	noisy := temp.Keep(blurred.Add(temp.Keep(temp.Keep(d.Normal(gpu.Float32, o.Seed, colours.Shape()...)).Mul(o.Noise))))
+	return gpu.Where(inside, temp.Keep(temp.Keep(noisy.Round()).As(gpu.Uint8)), colours).Compute()
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/stdlib/internal/bitmask"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
@@ -29,63 +31,42 @@ func (k cpuKernels) eachBand(count, height int, body func(w *workspace, frame, l
 
 // A workspace makes rows of grey at the working size.
 type workspace struct {
-	source  []byte // a ring of the source's grey rows, one for each tap
-	next    int    // the source's first row that is not yet in it
-	offsets []int
-	blended []byte
-	rows    []byte
+	scaled plane.ScaledRows
+	rows   []byte
 }
-
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // start prepares for a band, and returns room for three of its rows, each with a pixel before it and slack after.
 func (w *workspace) start(p *plan) (above, here, below []byte) {
 	length := p.work.X + simd.PixelLanes + 2
-	if p.down != nil {
-		slack := p.across.resampler.Slack()
-		w.source, w.offsets = resized(w.source, p.down.taps*p.source.X), resized(w.offsets, p.down.taps)
-		w.blended, w.next, length = resized(w.blended, p.source.X+slack), 0, length+slack
+	if p.scaler != nil {
+		length += w.scaled.Start(p.scaler)
 	}
-	w.rows = resized(w.rows, 3*length)
+	w.rows = slices.Grow(w.rows[:0], 3*length)[:3*length]
 	return w.rows[:length], w.rows[length:][:length], w.rows[2*length:]
 }
 
 // row sets dst[1:] to row y of a frame, with the border repeated. Within a band, y never falls.
 func (w *workspace) row(dst []byte, frame picture, p *plan, y int) {
 	y, width := min(max(y, 0), p.work.Y-1), p.source.X
-	if p.down == nil {
+	if p.scaler == nil {
 		frame.grey(dst[1:][:width], y*width)
 	} else {
-		taps, start := p.down.taps, int(p.down.starts[y])
-		for w.next = max(w.next, start); w.next < min(start+taps, p.source.Y); w.next++ {
-			frame.grey(w.source[w.next%taps*width:][:width], w.next*width)
-		}
-		for t := range w.offsets {
-			w.offsets[t] = (start + t) % taps * width // a row beyond the last has no weight
-		}
-		simd.BlendRows(w.blended[:width], w.source, w.offsets, p.down.weights[y*taps:])
-		p.across.resampler.Apply(dst[1:], w.blended)
+		w.scaled.Make(dst[1:], y, func(row []byte, y int) { frame.grey(row, y*width) })
 	}
 	dst[0], dst[p.work.X+1] = dst[1], dst[p.work.X]
 }
 
-func (p *plan) prepareForCPU() {
-	if a := p.across; a != nil && a.resampler == nil {
-		a.resampler = simd.NewResampler(a.starts, a.weights, a.taps)
-	}
-}
-
 // bitmapAt returns frame i of an array of bits.
 func bitmapAt(bits *gpu.Array, p *plan, i int) bitmap {
-	n := p.work.Y * wordsOf(p.work.X)
-	return bitmap{p.work, raw.Slice[uint32](bits)[i*n:][:n]}
+	n := p.work.Y * bitmask.Pitch(p.work.X)
+	return bitmap{bitmask.Mask{Size: p.work, Words: raw.Slice[uint32](bits)[i*n:][:n]}}
 }
 
 // trim clears what lies outside the picture and the mask in row y.
 func (b bitmap) trim(y int, mask *gpu.Array) {
-	row := b.row(y)
+	row := b.Row(y)
 	last := len(row) - 3
-	row[0], row[last], row[last+1], row[last+2] = 0, row[last]&(^uint32(0)>>(-b.size.X&31)), 0, 0
+	row[0], row[last], row[last+1], row[last+2] = 0, row[last]&(^uint32(0)>>(-b.Size.X&31)), 0, 0
 	if mask != nil {
 		for i, allowed := range raw.Slice[uint32](mask)[y*len(row):][:len(row)] {
 			row[i] &= allowed
@@ -118,7 +99,6 @@ func (cpuKernels) survey(b batch, p *plan) survey {
 }
 
 func (k cpuKernels) grey(b batch, p *plan) *gpu.Array {
-	p.prepareForCPU()
 	pitch := pitchOf(p.work.X)
 	out := raw.Empty(gpu.CPU(), gpu.Uint8, b.count, p.work.Y, pitch)
 	k.eachBand(b.count, p.work.Y, func(w *workspace, frame, lo, hi int) {
@@ -135,8 +115,7 @@ func (k cpuKernels) grey(b batch, p *plan) *gpu.Array {
 }
 
 func (k cpuKernels) edges(b batch, p *plan, mask *gpu.Array, limit int) *gpu.Array {
-	p.prepareForCPU()
-	words := wordsOf(p.work.X)
+	words := bitmask.Pitch(p.work.X)
 	out := raw.Empty(gpu.CPU(), gpu.Uint32, b.count, p.work.Y, words)
 	k.eachBand(b.count, p.work.Y, func(w *workspace, i, lo, hi int) {
 		frame, edges := b.picture(i), bitmapAt(out, p, i)
@@ -145,7 +124,7 @@ func (k cpuKernels) edges(b batch, p *plan, mask *gpu.Array, limit int) *gpu.Arr
 		w.row(here, frame, p, lo)
 		for y := lo; y < hi; y++ {
 			w.row(below, frame, p, y+1)
-			sobelBits(edges.row(y)[1:words-2], above, here, below, int32(limit))
+			sobelBits(edges.Row(y)[1:words-2], above, here, below, int32(limit))
 			edges.trim(y, mask)
 			above, here, below = here, below, above
 		}
@@ -174,7 +153,7 @@ func gradients(dst []gradient, smooth []float32, size image.Point, y int) {
 func (k cpuKernels) canny(smooth *gpu.Array, p *plan, mask *gpu.Array, limit float32) *gpu.Array {
 	const slope = math.Sqrt2 - 1 // of 22.5 degrees
 	count := smooth.Shape()[0]
-	out := raw.Zeros(gpu.CPU(), gpu.Uint32, count, p.work.Y, wordsOf(p.work.X))
+	out := raw.Zeros(gpu.CPU(), gpu.Uint32, count, p.work.Y, bitmask.Pitch(p.work.X))
 	k.eachBand(count, p.work.Y, func(_ *workspace, frame, lo, hi int) {
 		values, edges := raw.Slice[float32](smooth)[frame*smooth.Len()/count:], bitmapAt(out, p, frame)
 		var rows [3][]gradient
@@ -185,7 +164,7 @@ func (k cpuKernels) canny(smooth *gpu.Array, p *plan, mask *gpu.Array, limit flo
 		for y := lo; y < hi; y++ {
 			rows[0], rows[1], rows[2] = rows[1], rows[2], rows[0]
 			gradients(rows[2], values, p.work, y+1)
-			found := edges.row(y)[1:]
+			found := edges.Row(y)[1:]
 			for x, g := range rows[1][1:][:p.work.X] {
 				if g.square <= limit {
 					continue
@@ -225,7 +204,7 @@ func (cpuKernels) tally(bits *gpu.Array, p *plan, g grid, counted launch.FrameCo
 }
 
 func (cpuKernels) unpack(bits *gpu.Array, p *plan) *gpu.Array {
-	return raw.Wrap(bitmapAt(bits, p, 0).bytes(), p.work.Y, p.work.X)
+	return raw.Wrap(bitmapAt(bits, p, 0).Bytes(), p.work.Y, p.work.X)
 }
 
 func (k cpuKernels) laplacian(grey *gpu.Array, p *plan, mask *gpu.Array) []int64 {
@@ -239,7 +218,7 @@ func (k cpuKernels) laplacian(grey *gpu.Array, p *plan, mask *gpu.Array) []int64
 			var sum, squares int64
 			var allowed []uint32
 			if mask != nil {
-				allowed = bitmapAt(mask, p, 0).row(y)[1:]
+				allowed = bitmapAt(mask, p, 0).Row(y)[1:]
 			}
 			above, here, below := row(y-1), row(y), row(y+1)
 			for x, centre := range here {

@@ -7,6 +7,7 @@ import (
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/bitmask"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -25,7 +26,7 @@ const (
 )
 
 func shapeOf(count int, size image.Point) launch.FrameShape {
-	return launch.FrameShape{Count: int32(count), Height: int32(size.Y), Width: int32(size.X), Pitch: int32(pitchOf(size.X)), Words: int32(wordsOf(size.X))}
+	return launch.FrameShape{Count: int32(count), Height: int32(size.Y), Width: int32(size.X), Pitch: int32(pitchOf(size.X)), Words: int32(bitmask.Pitch(size.X))}
 }
 
 // eachFrame is a grid of so many threads for each of count frames.
@@ -65,51 +66,43 @@ func (k cudaKernels) rays(b batch, p *plan) []hit {
 }
 
 func (k cudaKernels) survey(b batch, p *plan) survey {
-	steps, words := max(p.ray(0).steps, p.ray(rayCount-1).steps), p.work.Y*wordsOf(p.work.X)
+	steps, words := max(p.ray(0).steps, p.ray(rayCount-1).steps), p.work.Y*bitmask.Pitch(p.work.X)
 	lights := fetch[uint8](k, rayCount*steps, func(out cuda.Buffer) {
 		launch.FrameLights(k.s, cuda.Blocks(rayCount, 1), out, steps, b.buffer(), b.channels, p.rayStep(), shapeOf(1, b.size))
 	})
 	lit := fetch[uint32](k, words, func(out cuda.Buffer) {
 		launch.FrameLit(k.s, eachFrame(1, warp*words, usualThreads), out, b.buffer(), b.channels, dark, shapeOf(1, b.size), shapeOf(1, p.work))
 	})
-	return survey{bitmap{p.work, lit}, func(ray, step int) int32 { return int32(lights[ray*steps+min(step, steps-1)]) }}
+	return survey{bitmap{bitmask.Mask{Size: p.work, Words: lit}}, func(ray, step int) int32 { return int32(lights[ray*steps+min(step, steps-1)]) }}
 }
 
 func (k cudaKernels) grey(b batch, p *plan) *gpu.Array {
 	grey := raw.Empty(k.device, gpu.Uint8, b.count, b.size.Y, pitchOf(b.size.X))
 	launch.FrameGrey(k.s, cuda.Blocks(b.count*b.size.Y, 1), raw.Buffer(grey), b.buffer(), b.channels, shapeOf(b.count, b.size))
-	if p.down == nil {
+	if p.scaler == nil {
 		return grey
 	}
-	sizes := []image.Point{p.source, {p.source.X, p.work.Y}, p.work}
-	for across, a := range []*axis{p.down, p.across} {
-		if a.tables == nil {
-			a.tables = []*gpu.Array{k.device.FromSlice(a.starts), k.device.FromSlice(a.weights)}
-		}
-		defer grey.Free()
-		from, to := grey, sizes[across+1]
-		grey = raw.Empty(k.device, gpu.Uint8, b.count, to.Y, pitchOf(to.X))
-		launch.FrameResize(k.s, cuda.Blocks(b.count*to.Y, 1), across, raw.Buffer(grey), raw.Buffer(from),
-			raw.Buffer(a.tables[0]), raw.Buffer(a.tables[1]), a.taps, shapeOf(b.count, sizes[across]), shapeOf(b.count, to))
-	}
-	return grey
+	defer grey.Free()
+	scaled := raw.Empty(k.device, gpu.Uint8, b.count, p.work.Y, pitchOf(p.work.X))
+	p.scaler.Launch(scaled, grey, b.count, pitchOf(b.size.X), pitchOf(p.work.X))
+	return scaled
 }
 
 func (k cudaKernels) edges(b batch, p *plan, mask *gpu.Array, limit int) *gpu.Array {
 	in, channels, pitch := b.buffer(), b.channels, pitchOf(p.work.X)
-	if p.down != nil || pitch != p.work.X {
+	if p.scaler != nil || pitch != p.work.X {
 		grey := k.grey(b, p)
 		defer grey.Free()
 		in, channels = raw.Buffer(grey), 1
 	}
-	bits := raw.Empty(k.device, gpu.Uint32, b.count, p.work.Y, wordsOf(p.work.X))
+	bits := raw.Empty(k.device, gpu.Uint32, b.count, p.work.Y, bitmask.Pitch(p.work.X))
 	strips := pitch / stripSide * ((p.work.Y + stripSide - 1) / stripSide)
 	launch.FrameEdges(k.s, eachFrame(b.count, strips, fewThreads), channels, raw.Buffer(bits), in, raw.Buffer(mask), limit, shapeOf(b.count, p.work))
 	return bits
 }
 
 func (k cudaKernels) canny(smooth *gpu.Array, p *plan, mask *gpu.Array, limit float32) *gpu.Array {
-	count, words := smooth.Shape()[0], wordsOf(p.work.X)
+	count, words := smooth.Shape()[0], bitmask.Pitch(p.work.X)
 	bits := raw.Empty(k.device, gpu.Uint32, count, p.work.Y, words)
 	launch.FrameCanny(k.s, eachFrame(count, warp*p.work.Y*words, usualThreads), raw.Buffer(bits), raw.Buffer(smooth), raw.Buffer(mask), limit, shapeOf(count, p.work))
 	return bits

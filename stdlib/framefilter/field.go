@@ -6,6 +6,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/stdlib/internal/bitmask"
 )
 
 const dark = 20 // no channel of the border round the field of view is brighter
@@ -33,18 +34,18 @@ func newField(d *gpu.Device, p *plan, view bitmap, margin int, ignore []Rectangl
 			f.blocks++
 		}
 	}
-	inner := f.tissue.eroded(margin)
-	f.mask, f.pixels = d.FromSlice(inner.words), inner.count()
+	inner := bitmask.Erode(f.tissue.Runs(true), p.work, image.Pt(margin, margin), false)
+	f.mask, f.pixels = d.FromSlice(inner.Words), bitmap{inner}.pixels(image.Rectangle{Max: p.work}, false)
 	return f
 }
 
 // without returns a copy that is clear in the boxes.
 func (b bitmap) without(boxes []Rectangle, p *plan) bitmap {
-	b.words = slices.Clone(b.words)
+	b.Words = slices.Clone(b.Words)
 	for _, box := range boxes {
 		r := box.scaled(p.source, p.work).Intersect(image.Rectangle{Max: p.work})
 		for y := r.Min.Y; y < r.Max.Y; y++ {
-			b.fill(run{y, r.Min.X, r.Max.X}, false)
+			b.Fill(y, r.Min.X, r.Max.X, false)
 		}
 	}
 	return b
@@ -90,13 +91,13 @@ func nearest(i, n, among int) int { return (2*i + 1) * among / (2 * n) }
 
 // markAbove sets the bits of b whose nearest pixel has a channel above level.
 func (p picture) markAbove(b bitmap, level int32) bitmap {
-	columns := make([]int, b.size.X)
+	columns := make([]int, b.Size.X)
 	for x := range columns {
-		columns[x] = nearest(x, b.size.X, p.size.X) * p.channels
+		columns[x] = nearest(x, b.Size.X, p.size.X) * p.channels
 	}
-	parallel.For(b.size.Y, band, func(lo, hi int) {
+	parallel.For(b.Size.Y, band, func(lo, hi int) {
 		for y := lo; y < hi; y++ {
-			row, start := b.row(y)[1:], nearest(y, b.size.Y, p.size.Y)*p.size.X*p.channels
+			row, start := b.Row(y)[1:], nearest(y, b.Size.Y, p.size.Y)*p.size.X*p.channels
 			for first := 0; first < len(columns); first += 32 {
 				var word uint32
 				for x, column := range columns[first:min(first+32, len(columns))] {
@@ -176,7 +177,7 @@ func (t *tracker) compare(hits []hit) (wider, moved bool) {
 			rim++
 		}
 	}
-	return lit >= fewestLit, rim >= fewestRim || t.view.words == nil
+	return lit >= fewestLit, rim >= fewestRim || t.view.Words == nil
 }
 
 // add widens the view by a frame's, or starts afresh from it.
@@ -184,15 +185,15 @@ func (t *tracker) add(p *plan, frame survey, hits []hit, afresh bool) {
 	if afresh {
 		t.view, t.margin = newBitmap(p.work), leastMargin
 	}
-	for i, word := range frame.lit.words {
-		t.view.words[i] |= word
+	for i, word := range frame.lit.Words {
+		t.view.Words[i] |= word
 	}
 	t.view = t.view.solid()
 	var rims []int
 	for i, h := range hits {
 		r, steps := p.ray(i), 0
 		for ; steps < r.steps; steps++ {
-			if at := r.at(steps); t.view.at(nearest(at.X, p.source.X, p.work.X), nearest(at.Y, p.source.Y, p.work.Y)) {
+			if at := r.at(steps); t.view.At(nearest(at.X, p.source.X, p.work.X), nearest(at.Y, p.source.Y, p.work.Y)) {
 				break
 			}
 		}

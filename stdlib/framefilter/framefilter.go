@@ -87,9 +87,9 @@ func Score(ctx context.Context, frames *gpu.Array, o Options) (_ *Result, err er
 	if o.Output != "" || o.Video != "" || o.Sheet != 0 || o.Answer != nil {
 		return nil, errors.New("framefilter: Output, Video, Sheet and Answer are for Filter; video.New makes a clip of an array")
 	}
-	var temp scratch
-	defer temp.free()
-	b := temp.batchOf(frames)
+	var temp raw.Scope
+	defer temp.Free()
+	b := batchOf(&temp, frames)
 	s, err := newScorer(frames.Device(), o)
 	if err != nil {
 		return nil, err

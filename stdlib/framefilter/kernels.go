@@ -64,18 +64,8 @@ func (b batch) picture(i int) picture {
 	return picture{b.size, b.channels, bytes}
 }
 
-// A scratch frees the arrays that a calculation makes on its way.
-type scratch []*gpu.Array
-
-func (s *scratch) keep(a *gpu.Array) *gpu.Array {
-	*s = append(*s, a)
-	return a
-}
-
-func (s *scratch) free() { freeAll(*s...) }
-
 // batchOf returns the frame or frames of an array. Three axes are one frame if the last is no longer than 4.
-func (s *scratch) batchOf(a *gpu.Array) batch {
+func batchOf(s *raw.Scope, a *gpu.Array) batch {
 	shape := a.Shape()
 	if len(shape) == 2 || len(shape) == 3 && shape[2] > 4 {
 		shape = append(shape, 1)
@@ -88,13 +78,13 @@ func (s *scratch) batchOf(a *gpu.Array) batch {
 	}
 	b := batch{count: shape[0], channels: shape[3], size: image.Pt(shape[2], shape[1])}
 	if a.DType() == gpu.Uint16 {
-		a = s.keep(s.keep(a.Div(256)).As(gpu.Uint8))
+		a = s.Keep(s.Keep(a.Div(256)).As(gpu.Uint8))
 	} else if a.DType() != gpu.Uint8 {
 		raw.Failf("framefilter: want uint8 or uint16, have %v; scale it to 0..255 and use As(gpu.Uint8)", a.DType())
 	}
 	if b.channels%2 == 0 {
 		b.channels--
-		a = s.keep(s.keep(a.Reshape(shape...)).Slice(3, 0, b.channels))
+		a = s.Keep(s.Keep(a.Reshape(shape...)).Slice(3, 0, b.channels))
 	}
 	if a.Device() != gpu.CPU() {
 		b.device = a
@@ -107,8 +97,8 @@ func (s *scratch) batchOf(a *gpu.Array) batch {
 }
 
 // frameOf is batchOf for one frame.
-func (s *scratch) frameOf(a *gpu.Array) batch {
-	b := s.batchOf(a)
+func frameOf(s *raw.Scope, a *gpu.Array) batch {
+	b := batchOf(s, a)
 	if b.count != 1 {
 		raw.Failf("framefilter: want one frame, have the shape %v; pick one with Index(0, i)", a.Shape())
 	}

@@ -3,16 +3,15 @@ package framefilter
 import (
 	"image"
 
-	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
-	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // A plan is how frames of one size are scaled and cut into blocks.
 type plan struct {
 	source, work image.Point
-	down, across *axis // nil if the two sizes are the same
+	scaler       *plane.Scaler // nil if the two sizes are the same
 	blocks       grid
 }
 
@@ -26,21 +25,14 @@ func newPlan(source image.Point, shorter, blockSize int) *plan {
 		raw.Failf("framefilter: a frame of %dx%d would be judged at %dx%d; the limit is %d pixels", source.X, source.Y, p.work.X, p.work.Y, movie.MostPixels)
 	}
 	if p.blocks = centredGrid(p.work, blockSize); p.work != source {
-		p.down, p.across = newAxis(source.Y, p.work.Y), newAxis(source.X, p.work.X)
+		p.scaler = plane.NewScaler(source, p.work)
 	}
 	return p
 }
 
 func (p *plan) free() {
-	if p != nil && p.down != nil {
-		freeAll(p.down.tables...)
-		freeAll(p.across.tables...)
-	}
-}
-
-func freeAll(arrays ...*gpu.Array) {
-	for _, a := range arrays {
-		a.Free()
+	if p != nil && p.scaler != nil {
+		p.scaler.Free()
 	}
 }
 
@@ -66,43 +58,6 @@ func (g grid) block(i int) image.Rectangle {
 // widened has one more block on every side, and so covers the whole picture.
 func (g grid) widened() grid {
 	return grid{g.top - g.size, g.left - g.size, g.size, g.rows + 2, g.columns + 2}
-}
-
-// An axis makes place i from the sum over t < taps of weights[i*taps+t] times the source's place starts[i] + t.
-type axis struct {
-	starts  []int32
-	weights []int16
-	taps    int
-
-	resampler *simd.Resampler // made by the CPU's kernels
-	tables    []*gpu.Array    // starts and weights, uploaded by CUDA's
-}
-
-// newAxis returns linear interpolation, whose triangle widens when it shrinks. Positions are in units of 1/(2 to) of
-// a source pixel, which makes them whole numbers.
-func newAxis(from, to int) *axis {
-	reach := 2 * max(from, to)
-	a := &axis{starts: make([]int32, to)}
-	heights := make([][]int, to)
-	for i := range to {
-		centre := (2*i + 1) * from
-		start := max(0, (centre-reach+to)/(2*to))
-		for at := (2*start + 1) * to; at < min(centre+reach, 2*from*to); at += 2 * to {
-			heights[i] = append(heights[i], reach-max(at-centre, centre-at))
-		}
-		a.starts[i], a.taps = int32(start), max(a.taps, (len(heights[i])+1)&^1)
-	}
-	a.weights = make([]int16, to*a.taps)
-	for i, list := range heights {
-		// Rounding the running sum makes the weights add up to exactly 1.
-		sum, total, given := 0, sumOf(list), 0
-		for t, height := range list {
-			sum += height
-			due := (sum<<simd.WeightBits + total/2) / total
-			a.weights[i*a.taps+t], given = int16(due-given), due
-		}
-	}
-	return a
 }
 
 func sumOf[T int | int32](values []T) (sum int) {

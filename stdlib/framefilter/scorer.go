@@ -37,9 +37,9 @@ func newScorer(d *gpu.Device, o Options) (*scorer, error) {
 	}
 	s := &scorer{Options: o, device: d, k: kernelsFor(d)}
 	if o.Field != nil {
-		var temp scratch
-		defer temp.free()
-		s.given = temp.frameOf(temp.keep(temp.keep(temp.keep(o.Field.To(gpu.CPU())).NotEqual(0)).As(gpu.Uint8))).picture(0)
+		var temp raw.Scope
+		defer temp.Free()
+		s.given = frameOf(&temp, temp.Keep(temp.Keep(temp.Keep(o.Field.To(gpu.CPU())).NotEqual(0)).As(gpu.Uint8))).picture(0)
 		s.given.bytes = append([]byte{}, s.given.bytes...)
 	}
 	return s, nil
@@ -141,9 +141,9 @@ func (s *scorer) edges(b batch) *gpu.Array {
 	for i := range bell {
 		bell[i] /= total
 	}
-	var temp scratch
-	defer temp.free()
-	smooth := temp.keep(ndimage.Separable(temp.keep(s.k.grey(b, s.plan)), ndimage.Replicate, nil, bell, bell))
+	var temp raw.Scope
+	defer temp.Free()
+	smooth := temp.Keep(ndimage.Separable(temp.Keep(s.k.grey(b, s.plan)), ndimage.Replicate, nil, bell, bell))
 	return s.k.canny(smooth, s.plan, s.field.mask, leastGradient*leastGradient)
 }
 

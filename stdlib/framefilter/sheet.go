@@ -53,9 +53,9 @@ func (p picture) image(size image.Point) *image.RGBA {
 // overlay returns a frame at the given size with its blocks laid over it.
 func overlay(frame picture, p *plan, j judgement, size image.Point) *image.RGBA {
 	out := frame.image(size)
-	for y := 0; y < size.Y && j.field.tissue.words != nil; y++ {
+	for y := 0; y < size.Y && j.field.tissue.Words != nil; y++ {
 		for x := range size.X {
-			if pixel := out.Pix[out.PixOffset(x, y):]; !j.field.tissue.at(nearest(x, size.X, p.work.X), nearest(y, size.Y, p.work.Y)) {
+			if pixel := out.Pix[out.PixOffset(x, y):]; !j.field.tissue.At(nearest(x, size.X, p.work.X), nearest(y, size.Y, p.work.Y)) {
 				pixel[0], pixel[1], pixel[2] = pixel[0]/3, pixel[1]/3, pixel[2]/3
 			}
 		}

@@ -11,25 +11,25 @@ import (
 
 // Gray returns a frame's uint8 grey levels: (299 R + 587 G + 114 B) / 1000, rounded.
 func Gray(frame *gpu.Array) *gpu.Array {
-	var temp scratch
-	defer temp.free()
-	b := temp.frameOf(frame)
+	var temp raw.Scope
+	defer temp.Free()
+	b := frameOf(&temp, frame)
 	return greyOf(kernelsFor(frame.Device()), b, newPlan(b.size, 0, 1))
 }
 
 func greyOf(k kernels, b batch, p *plan) *gpu.Array {
-	var temp scratch
-	defer temp.free()
-	return temp.keep(temp.keep(k.grey(b, p)).Index(0, 0)).Slice(1, 0, p.work.X).Compute()
+	var temp raw.Scope
+	defer temp.Free()
+	return temp.Keep(temp.Keep(k.grey(b, p)).Index(0, 0)).Slice(1, 0, p.work.X).Compute()
 }
 
 // FindField returns a frame's field of view as a uint8 mask: the largest 4-connected part that has a channel above 20,
 // with its holes filled. It is found on the CPU. That of a well-lit frame suits Options.Field.
 func FindField(frame *gpu.Array) *gpu.Array {
-	var temp scratch
-	defer temp.free()
-	b := temp.frameOf(frame)
-	return frame.Device().FromSlice(b.picture(0).markAbove(newBitmap(b.size), dark).solid().bytes(), b.size.Y, b.size.X)
+	var temp raw.Scope
+	defer temp.Free()
+	b := frameOf(&temp, frame)
+	return frame.Device().FromSlice(b.picture(0).markAbove(newBitmap(b.size), dark).solid().Bytes(), b.size.Y, b.size.X)
 }
 
 // Edges is stage 1. It returns a uint8 mask of where the Sobel gradient of a frame's grey levels is longer than
@@ -38,11 +38,11 @@ func Edges(frame *gpu.Array, threshold float64) *gpu.Array {
 	if err := between("the threshold", threshold, 0, 1); err != nil {
 		raw.Failf("%v", err)
 	}
-	var temp scratch
-	defer temp.free()
-	b, k := temp.frameOf(frame), kernelsFor(frame.Device())
+	var temp raw.Scope
+	defer temp.Free()
+	b, k := frameOf(&temp, frame), kernelsFor(frame.Device())
 	p := newPlan(b.size, 0, 1)
-	return k.unpack(temp.keep(k.edges(b, p, nil, edgeLimit(threshold))), p)
+	return k.unpack(temp.Keep(k.edges(b, p, nil, edgeLimit(threshold))), p)
 }
 
 func sizeOfMap(a *gpu.Array) image.Point {
@@ -57,22 +57,22 @@ func sizeOfMap(a *gpu.Array) image.Point {
 // below it, and 2 for each that is diagonally below. Whatever is not zero is an edge.
 func Connectivity(edges *gpu.Array) *gpu.Array {
 	sizeOfMap(edges)
-	var temp scratch
-	defer temp.free()
-	e := temp.keep(edges.NotEqual(0))
-	right := temp.keep(ndimage.Separable(e, ndimage.Zero, nil, []float64{0, 0, 1}))
-	below := temp.keep(ndimage.Separable(e, ndimage.Zero, []float64{0, 0, 1}, []float64{2, 1, 2}))
-	return temp.keep(temp.keep(right.Add(below)).Mul(e)).As(gpu.Uint8).Compute()
+	var temp raw.Scope
+	defer temp.Free()
+	e := temp.Keep(edges.NotEqual(0))
+	right := temp.Keep(ndimage.Separable(e, ndimage.Zero, nil, []float64{0, 0, 1}))
+	below := temp.Keep(ndimage.Separable(e, ndimage.Zero, []float64{0, 0, 1}, []float64{2, 1, 2}))
+	return temp.Keep(temp.Keep(right.Add(below)).Mul(e)).As(gpu.Uint8).Compute()
 }
 
 // BlockSums is stage 3. It returns the int32 sums of a connectivity map over as many whole blocks of size by size pixels
 // as fit, from its centre. In the paper size is 64, and a block is informative if its sum exceeds 25.
 func BlockSums(connectivity *gpu.Array, size int) *gpu.Array {
 	g := centredGrid(sizeOfMap(connectivity), size)
-	var temp scratch
-	defer temp.free()
-	window := temp.keep(temp.keep(connectivity.Slice(0, g.top, g.top+g.rows*size)).Slice(1, g.left, g.left+g.columns*size))
-	return temp.keep(temp.keep(window.Reshape(g.rows, size, g.columns, size)).Sum(1, 3)).As(gpu.Int32).Compute()
+	var temp raw.Scope
+	defer temp.Free()
+	window := temp.Keep(temp.Keep(connectivity.Slice(0, g.top, g.top+g.rows*size)).Slice(1, g.left, g.left+g.columns*size))
+	return temp.Keep(temp.Keep(window.Reshape(g.rows, size, g.columns, size)).Sum(1, 3)).As(gpu.Int32).Compute()
 }
 
 // Stages are the steps from a frame to its verdict, at the size that it is scaled to.
@@ -99,9 +99,9 @@ func (s *Stages) String() string {
 // Inspect judges one frame as [Score] does, and returns each stage on the frame's device.
 func Inspect(frame *gpu.Array, o Options) (_ *Stages, err error) {
 	defer raw.Catch(&err)
-	var temp scratch
-	defer temp.free()
-	b := temp.frameOf(frame)
+	var temp raw.Scope
+	defer temp.Free()
+	b := frameOf(&temp, frame)
 	s, err := newScorer(frame.Device(), o)
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func Inspect(frame *gpu.Array, o Options) (_ *Stages, err error) {
 	j := s.score(b, true)[0]
 	p := s.plan
 	stages := &Stages{
-		Gray: greyOf(s.k, b, p), Edges: s.k.unpack(temp.keep(s.edges(b)), p),
+		Gray: greyOf(s.k, b, p), Edges: s.k.unpack(temp.Keep(s.edges(b)), p),
 		Overlay: overlay(b.picture(0), p, j, p.work), Score: j.score, Informative: j.informative,
 	}
 	stages.Connectivity = Connectivity(stages.Edges)
@@ -118,7 +118,7 @@ func Inspect(frame *gpu.Array, o Options) (_ *Stages, err error) {
 	if j.field.mask == nil {
 		stages.Field = s.device.Full(gpu.Uint8, 1, p.work.Y, p.work.X).Compute()
 	} else {
-		stages.Field = s.device.FromSlice(j.field.tissue.bytes(), p.work.Y, p.work.X)
+		stages.Field = s.device.FromSlice(j.field.tissue.Bytes(), p.work.Y, p.work.X)
 	}
 	return stages, nil
 }

@@ -137,7 +137,7 @@ func (k *cudaKernels) solve(r *Result, budget int, keepGoing func() bool) (resid
 		heights: nodes(), lifted: nodes(), open: raw.Empty(d, gpu.Uint8, k.nodes),
 		woken: raw.Empty(d, gpu.Int32, 1+k.tiles), busy: raw.Zeros(d, gpu.Int32, 2+k.nodes/tileNodes), launchesLeft: budget, keepGoing: keepGoing,
 	}
-	defer free(f.excess, f.arriving, f.residuals, f.heights, f.lifted, f.open, f.woken, f.busy)
+	defer raw.Free(f.excess, f.arriving, f.residuals, f.heights, f.lifted, f.open, f.woken, f.busy)
 
 	// Excess that cannot drain wanders until a search cuts it off, so it is put on the side that has less.
 	along, against := k.links, k.backs
@@ -155,9 +155,9 @@ func (k *cudaKernels) solve(r *Result, budget int, keepGoing func() bool) (resid
 		r.Object = f.excess.Greater(0)
 	default:
 		excess, residuals := f.excess.To(gpu.CPU()), f.residuals.To(gpu.CPU())
-		defer free(excess, residuals)
+		defer raw.Free(excess, residuals)
 		finish(k.problem, r, raw.Slice[int32](excess), residuals, reversed, keepGoing)
-		r.Object, r.FinishedOnCPU = then(r.Object, r.Object.To(d)), true
+		r.Object, r.FinishedOnCPU = raw.Then(r.Object, r.Object.To(d)), true
 		return residuals.To(d), reversed
 	}
 	return f.residuals.To(d), reversed

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Grid is a cut problem. Its arrays are on one device, and all but Terminals may be anything that broadcasts to its shape.
@@ -50,24 +51,7 @@ type problem struct {
 	surplus      bool       // the terminals add up to more than 0
 }
 
-func (p *problem) free() { free(p.terminals, p.links, p.backs) }
-
-func free(arrays ...*gpu.Array) {
-	for _, a := range arrays {
-		a.Free()
-	}
-}
-
-// then returns next, and frees the array that it was made from.
-func then(from, next *gpu.Array) *gpu.Array {
-	from.Free()
-	return next
-}
-
-func item(a *gpu.Array) float64 {
-	defer a.Free()
-	return a.Item()
-}
+func (p *problem) free() { raw.Free(p.terminals, p.links, p.backs) }
 
 func (p *problem) offset(d int) int { return (p.steps[d].z*p.n[1]+p.steps[d].y)*p.n[2] + p.steps[d].x }
 
@@ -101,9 +85,9 @@ func capped(g Grid) *gpu.Array {
 	const far = 64
 	limit := 0.0
 	for _, a := range slices.Concat(g.Links, g.BackLinks) {
-		limit += far * item(a.Max())
+		limit += far * raw.Item(a.Max())
 	}
-	if largest := max(item(g.Terminals.Max()), -item(g.Terminals.Min())); limit > 0 && largest > limit && !math.IsInf(largest, 0) {
+	if largest := max(raw.Item(g.Terminals.Max()), -raw.Item(g.Terminals.Min())); limit > 0 && largest > limit && !math.IsInf(largest, 0) {
 		return g.Terminals.Clamp(-limit, limit)
 	}
 	return g.Terminals.As(g.Terminals.DType())
@@ -116,7 +100,7 @@ func (p *problem) chooseScale(g Grid, asked float64) error {
 	}
 	whole, largest, total, terminal := true, 0.0, 0.0, 0.0
 	for i, a := range slices.Concat([]*gpu.Array{g.Terminals}, g.Links, g.BackLinks) {
-		low, high, name := item(a.Min()), item(a.Max()), "the terminals"
+		low, high, name := raw.Item(a.Min()), raw.Item(a.Max()), "the terminals"
 		if i > 0 {
 			name = "the links"
 		} else {
@@ -155,8 +139,8 @@ func (p *problem) spread(a *gpu.Array) *gpu.Array {
 		return a
 	}
 	everywhere := p.terminals.Device().Full(gpu.Uint8, 1, p.shape...)
-	wide := then(a, then(everywhere, gpu.Where(everywhere, a, 0)))
-	return then(wide, wide.Reshape(p.shape...))
+	wide := raw.Then(a, raw.Then(everywhere, gpu.Where(everywhere, a, 0)))
+	return raw.Then(wide, wide.Reshape(p.shape...))
 }
 
 func (p *problem) integers(a *gpu.Array) *gpu.Array {
@@ -164,14 +148,14 @@ func (p *problem) integers(a *gpu.Array) *gpu.Array {
 		return a.As(gpu.Int32)
 	}
 	a = a.As(gpu.Float64)
-	a = then(a, a.Mul(p.scale))
-	a = then(a, a.Round())
-	return then(a, a.As(gpu.Int32))
+	a = raw.Then(a, a.Mul(p.scale))
+	a = raw.Then(a, a.Round())
+	return raw.Then(a, a.As(gpu.Int32))
 }
 
 func (p *problem) stack(links []*gpu.Array) *gpu.Array {
 	parts := []*gpu.Array{}
-	defer func() { free(parts...) }()
+	defer func() { raw.Free(parts...) }()
 	for _, a := range links {
 		parts = append(parts, p.spread(p.integers(a)))
 	}
@@ -192,11 +176,11 @@ func (p *problem) hardLabels(g Grid) (*gpu.Array, error) {
 		}
 		defer masks[i].Free()
 	}
-	if both := item(masks[0].Dot(masks[1])); both > 0 {
+	if both := raw.Item(masks[0].Dot(masks[1])); both > 0 {
 		return nil, fmt.Errorf("graphcut: %.0f nodes are in both Object and Background", both)
 	}
 	hard := masks[0].Sub(masks[1])
-	return then(hard, hard.As(gpu.Int8)), nil
+	return raw.Then(hard, hard.As(gpu.Int8)), nil
 }
 
 func (p *problem) checkFit(g Grid) error {
@@ -244,7 +228,7 @@ func (p *problem) prepare(g Grid, o Options) error {
 		return err
 	}
 	given := p.terminals
-	defer free(hard, given)
+	defer raw.Free(hard, given)
 	var sum, overflows int
 	p.terminals, sum, overflows = kernelsFor(p).terminals(given, hard)
 	if p.surplus = sum > 0; overflows > 0 {

@@ -2,8 +2,8 @@ package levelset
 
 import (
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -60,7 +60,7 @@ func (k *cpuKernels) seeds(codes *gpu.Array, seed uint64) {
 		for column := range row {
 			x, code := column+k.origin[2], uint8(0)
 			for f := range k.fieldCount {
-				bits, distance := splitmix.At(seed, uint64(4*(first+x/cell)+f)), 0
+				bits, distance := numeric.SplitMix(seed, uint64(4*(first+x/cell)+f)), 0
 				for i, at := range [3]int{x, y, z} {
 					if d := at%cell*256 + 128 - 512 - int(bits>>(10*i)&1023); k.whole[2-i] > 1 {
 						distance += d * d

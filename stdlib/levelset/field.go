@@ -13,23 +13,14 @@ import (
 
 // fieldExtent returns the planes, rows and columns of a field, and panics as an array operation does.
 func fieldExtent(phi *gpu.Array, s Scheme) (n [3]int) {
-	var err error
-	func() {
-		defer catch(&err)
-		must(0, s.check())
-		n, _ = extentOf(phi.DType(), phi.Shape(), nil)
-	}()
-	if err != nil {
-		raw.Failf("%v", err)
-	}
+	must(0, s.check())
+	n, _ = extentOf(phi.DType(), phi.Shape(), nil)
 	return n
 }
 
-// derivatives returns a function for a field's derivative along the given axes, and one to free all that it made.
-func derivatives(phi *gpu.Array, s Scheme) (along func(axes ...int) *gpu.Array, keep func(*gpu.Array) *gpu.Array, free func()) {
+// derivatives returns a function for a field's derivative along the given axes.
+func derivatives(phi *gpu.Array, s Scheme, keep func(*gpu.Array) *gpu.Array) func(axes ...int) *gpu.Array {
 	fieldExtent(phi, s)
-	var made []*gpu.Array
-	keep = func(a *gpu.Array) *gpu.Array { made = append(made, a); return a }
 	taps := [3][]float64{{1. / 6, 4. / 6, 1. / 6}, {-0.5, 0, 0.5}, {1, -2, 1}}
 	switch s {
 	case Linear:
@@ -38,7 +29,7 @@ func derivatives(phi *gpu.Array, s Scheme) (along func(axes ...int) *gpu.Array, 
 		phi = keep(ndimage.SplineCoefficients(phi))
 	case Smooth:
 	}
-	along = func(axes ...int) *gpu.Array {
+	return func(axes ...int) *gpu.Array {
 		orders := make([]int, len(phi.Shape()))
 		for _, axis := range axes {
 			orders[axis]++
@@ -49,11 +40,6 @@ func derivatives(phi *gpu.Array, s Scheme) (along func(axes ...int) *gpu.Array, 
 		}
 		return keep(ndimage.Separable(phi, ndimage.Mirror, weights...))
 	}
-	return along, keep, func() {
-		for _, a := range made {
-			a.Free()
-		}
-	}
 }
 
 // flatness keeps the length of a gradient from 0.
@@ -62,8 +48,9 @@ const flatness = 1e-8
 // Normals returns the unit vectors that point out of a field's level sets, with their components along a new first axis.
 // A float64 field gives float64, and any other float32.
 func Normals(phi *gpu.Array, s Scheme) *gpu.Array {
-	along, keep, free := derivatives(phi, s)
-	defer free()
+	var temp raw.Scope
+	defer temp.Free()
+	along, keep := derivatives(phi, s, temp.Keep), temp.Keep
 	components := make([]*gpu.Array, len(phi.Shape()))
 	for axis := range components {
 		components[axis] = along(axis)
@@ -75,8 +62,9 @@ func Normals(phi *gpu.Array, s Scheme) *gpu.Array {
 // Curvature returns the sum of the principal curvatures of a field's level sets, limited to ±2: -2/r for a ball of radius r.
 // A float64 field gives float64, and any other float32.
 func Curvature(phi *gpu.Array, s Scheme) *gpu.Array {
-	along, keep, free := derivatives(phi, s)
-	defer free()
+	var temp raw.Scope
+	defer temp.Free()
+	along, keep := derivatives(phi, s, temp.Keep), temp.Keep
 	// κ = (|g|² trace H - gᵀHg) / |g|³
 	var gradient []*gpu.Array
 	var norm, trace, bend any = flatness, 0, 0

@@ -3,9 +3,11 @@ package levelset
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
@@ -33,27 +35,17 @@ type job struct {
 	owned      []*brick.Store
 }
 
-// A failure carries an error out of a job's depths, as a panic.
-type failure struct{ error }
-
+// must and failf carry an error out of a job's depths as array operations do, to raw.Catch.
 func must[T any](value T, err error) T {
 	if err != nil {
-		panic(failure{err})
+		failf("%w", err)
 	}
 	return value
 }
 
-func failf(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }
-
-// catch is deferred to turn a failure into the function's error.
-func catch(err *error) {
-	switch r := recover().(type) {
-	case nil:
-	case failure:
-		*err = fmt.Errorf("levelset: %w", r.error)
-	default:
-		panic(r)
-	}
+func failf(format string, args ...any) {
+	err := fmt.Errorf(format, args...)
+	panic(&gpu.Error{Message: "levelset: " + strings.TrimPrefix(err.Error(), "levelset: "), Cause: errors.Unwrap(err)})
 }
 
 // own has a store closed at the end of the job, unless that is done sooner.

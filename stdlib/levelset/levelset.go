@@ -19,7 +19,6 @@ import (
 // A volume that is constant, holds NaN or infinity, or has several colours or times, is an error.
 func Segment(ctx context.Context, v volume.Source, o Options) (_ *Result, err error) {
 	defer raw.Catch(&err)
-	defer catch(&err)
 	must(0, cmp.Or(o.check(), context.Cause(ctx)))
 	if cuts := o.cuts(); len(cuts) > 0 {
 		o.Classes = len(cuts) + 1

@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
-	"github.com/gopherscope/gopherscope/stdlib/internal/otsu"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
@@ -66,7 +65,7 @@ func (j *job) firstCodes(image *brick.Store) *brick.Store {
 		cuts = append(cuts, int(math.Ceil(j.window.level(cut))))
 	}
 	if len(cuts) == 0 {
-		cuts = otsu.Cuts(j.histogram(smooth, region), j.classes-first)
+		cuts = ndimage.OtsuCuts(j.histogram(smooth, region), j.classes-first)
 	}
 	var table [256]uint8
 	for level := range table {
@@ -133,7 +132,7 @@ func (p part) superEllipsoid(exponent float64) *gpu.Array {
 func (p part) seedCodes(seed int) *gpu.Array {
 	codes := like(p.in[0])
 	defer codes.Free()
-	p.k.seeds(codes, splitmix.At(uint64(seed), 0))
+	p.k.seeds(codes, numeric.SplitMix(uint64(seed), 0))
 	// A code that is no class has the top bit set, and is one without it.
 	var table [256]uint8
 	for q := range 1 << p.fieldCount {

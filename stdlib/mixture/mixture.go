@@ -15,7 +15,6 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -90,7 +89,7 @@ func Fit(ctx context.Context, samples, weights *gpu.Array, o Options) (_ *Mixtur
 	}
 	o.Components, o.KMeans, o.EM = cmp.Or(o.Components, 3), cmp.Or(o.KMeans, 5), cmp.Or(o.EM, 5)
 	shape, d := dimensions(samples)
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	switch {
 	case samples.Len() == 0:

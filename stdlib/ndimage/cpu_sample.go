@@ -7,6 +7,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // axisTaps are the samples along one axis that a position draws on, and their weights, none of which is 0.
@@ -51,12 +52,12 @@ func interpolate[T float](in []T, n [3]int, z, y, x *axisTaps[T]) (sum T) {
 	return sum
 }
 
-func (cpuKernels) sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, shape [3]int, taps int) {
+func (cpuKernels) sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, l lattice, taps int) {
 	switch single := in.DType() == gpu.Float32; {
 	case positions == nil && single:
-		resize(raw.Slice[float32](out), raw.Slice[float32](in), n, shape, taps)
+		resize(raw.Slice[float32](out), raw.Slice[float32](in), n, l, taps)
 	case positions == nil:
-		resize(raw.Slice[float64](out), raw.Slice[float64](in), n, shape, taps)
+		resize(raw.Slice[float64](out), raw.Slice[float64](in), n, l, taps)
 	case single:
 		resample(raw.Slice[float32](out), raw.Slice[float32](in), n, raw.Slice[float64](positions), taps)
 	default:
@@ -64,19 +65,37 @@ func (cpuKernels) sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, sha
 	}
 }
 
-func resize[T float](out, in []T, n, shape [3]int, taps int) {
+// resize blends the rows that a row of the result draws on, and then interpolates along the blend.
+func resize[T float](out, in []T, n [3]int, l lattice, taps int) {
 	var axes [3][]axisTaps[T]
 	for a := range axes {
-		axes[a] = make([]axisTaps[T], shape[a])
+		axes[a] = make([]axisTaps[T], l.shape[a])
 		for i := range axes[a] {
-			axes[a][i].set(float64((float64(i)+0.5)*(float64(n[a])/float64(shape[a])))-0.5, n[a], taps)
+			p := float64((float64(i)+l.shift)*l.step[a]) - l.shift
+			if l.replicate {
+				p = min(max(p, 0), float64(n[a]-1))
+			}
+			axes[a][i].set(p, n[a], taps)
 		}
 	}
-	parallel.For(shape[0]*shape[1], taskElements/shape[2], func(lo, hi int) {
+	height, width := l.shape[1], l.shape[2]
+	parallel.For(l.shape[0]*height, taskElements/2/width, func(lo, hi int) {
+		blend, offsets, weights := make([]T, n[2]), make([]int, 0, 16), make([]T, 0, 16)
 		for row := lo; row < hi; row++ {
-			z, y := &axes[0][row/shape[1]], &axes[1][row%shape[1]]
-			for x := range axes[2] {
-				out[row*shape[2]+x] = interpolate(in, n, z, y, &axes[2][x])
+			z, y := &axes[0][row/height], &axes[1][row%height]
+			offsets, weights = offsets[:0], weights[:0]
+			for k := range z.count * y.count {
+				a, b := k/y.count, k%y.count
+				offsets, weights = append(offsets, (z.index[a]*n[1]+y.index[b])*n[2]), append(weights, z.weight[a]*y.weight[b])
+			}
+			simd.WeightedSum(blend, in, offsets, weights)
+			for i, dst := 0, out[row*width:][:len(axes[2])]; i < len(dst); i++ {
+				x := &axes[2][i]
+				sum := x.weight[0] * blend[x.index[0]]
+				for c := 1; c < x.count; c++ {
+					sum += x.weight[c&3] * blend[x.index[c&3]]
+				}
+				dst[i] = sum
 			}
 		}
 	})

@@ -40,7 +40,9 @@ func eachWindow[T uint8 | float](out, in *gpu.Array, n [3]int, f footprint, body
 func (cpuKernels) windowExtreme(out, in *gpu.Array, n [3]int, f footprint, greatest bool) {
 	switch in.DType() {
 	case gpu.Uint8:
-		eachWindow(out, in, n, f, extremes[uint8](greatest))
+		if greatest || !erodeMask(raw.Bytes(out), raw.Bytes(in), n, f) {
+			eachWindow(out, in, n, f, extremes[uint8](greatest))
+		}
 	case gpu.Float32:
 		eachWindow(out, in, n, f, extremes[float32](greatest))
 	default:

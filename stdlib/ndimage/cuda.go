@@ -4,6 +4,8 @@ import (
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -41,9 +43,19 @@ func (k cudaKernels) windowMedian(out, in *gpu.Array, n [3]int, f footprint) {
 		raw.Buffer(offsets), len(f.offsets), cuda.ExtentOf(n), cuda.ExtentOf(f.reach))
 }
 
-func (k cudaKernels) sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, shape [3]int, taps int) {
-	launch.Sample(k.s, cuda.Blocks(out.Len(), 4*threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in),
-		cuda.ExtentOf(n), raw.Buffer(positions), slack(n), len(in.Shape()), cuda.ExtentOf(shape))
+func (k cudaKernels) sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, l lattice, taps int) {
+	each := min(1+out.Len()>>18, 4) // a small result needs all the threads that it can get
+	launch.Sample(k.s, cuda.Blocks(out.Len(), each*threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in), cuda.ExtentOf(n),
+		raw.Buffer(positions), slack(n), len(in.Shape()), cuda.ExtentOf(l.shape), l.step[0], l.step[1], l.step[2], l.shift, numeric.Bit(l.replicate))
+}
+
+func (k cudaKernels) binomial(out, in *gpu.Array, border Border, step int) {
+	planes, h, w := plane.Size(in)
+	launch.PlaneBinomial(k.s, plane.Grid(out.Len()), raw.Buffer(out), raw.Buffer(in), planes, h, w, int(border), step)
+}
+
+func (cudaKernels) rescale(out, in *gpu.Array, n [3]int, s *plane.Scaler) {
+	s.Launch(out, in, n[0], n[2], s.To.X)
 }
 
 func (k cudaKernels) components(labels, mask *gpu.Array, n [3]int, reach int) []int {

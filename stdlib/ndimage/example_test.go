@@ -109,3 +109,36 @@ func ExampleIoU() {
 	fmt.Println(ndimage.IoU(gpu.FromSlice([]uint8{1, 1, 1, 0}), gpu.FromSlice([]uint8{0, 1, 1, 1})))
 	// Output: 0.5
 }
+
+func ExampleBinomial() {
+	fmt.Println(ndimage.Binomial(gpu.FromSlice([]float32{0, 0, 16, 0, 0}, 1, 5), ndimage.Replicate, 2).Float64s())
+	// Output: [1 6 1]
+}
+
+func ExamplePyramids() {
+	for _, level := range ndimage.Pyramids(gpu.Zeros(gpu.Uint8, 3, 9, 16), 3) {
+		fmt.Print(level.Shape())
+	}
+	// Output: [3 9 16][3 5 8][3 3 4]
+}
+
+func ExampleExpand() {
+	fmt.Println(ndimage.Expand(gpu.FromSlice([]float32{0, 4}, 1, 2), 1, 1, 4).Float64s())
+	// Output: [0 2 4 4]
+}
+
+func ExampleStretch() {
+	fmt.Println(ndimage.Stretch(gpu.FromSlice([]float32{0, 4}, 1, 2), 1, 4).Float64s())
+	// Output: [0 1 3 4]
+}
+
+func ExampleRescale() {
+	stripes := gpu.FromSlice([]uint8{0, 200, 0, 200, 0, 200, 0, 200}, 1, 8)
+	fmt.Println(ndimage.Rescale(stripes, 1, 4).Ints())
+	// Output: [86 100 100 114]
+}
+
+func ExampleOtsuCuts() {
+	fmt.Println(ndimage.OtsuCuts([]int{5, 9, 0, 0, 7, 3}, 2))
+	// Output: [3]
+}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/stdlib/internal/otsu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -69,11 +68,6 @@ func Label(mask *gpu.Array, touching Connectivity) *Components {
 	return c
 }
 
-func item(a *gpu.Array) float64 {
-	defer a.Free()
-	return a.Item()
-}
-
 // Otsu returns the threshold that splits the values of a into two classes with the least variance within them:
 // a.Greater(threshold) is the bright one. For a constant array it is that constant.
 func Otsu(a *gpu.Array) float64 { return MultiOtsu(a, 2)[0] }
@@ -82,12 +76,12 @@ func Otsu(a *gpu.Array) float64 { return MultiOtsu(a, 2)[0] }
 // The split is the best for a histogram of 256 bins, or of one for each value of an integer array that spans fewer
 // than 1024. If there are too few levels, the last thresholds are the maximum. NaN or infinity panics.
 func MultiOtsu(a *gpu.Array, classes int) []float64 {
-	const mostClasses, mostLevels = 32, 1024
+	const mostClasses, mostValues = 32, 1024
 	checkReal("Otsu", a)
 	if classes < 2 || classes > mostClasses {
 		raw.Failf("ndimage: MultiOtsu wants 2 to %d classes, have %d", mostClasses, classes)
 	}
-	low, high, bins := item(a.Min()), item(a.Max()), 256
+	low, high, bins := raw.Item(a.Min()), raw.Item(a.Max()), 256
 	if !(high-low < math.Inf(1)) {
 		raw.Failf("ndimage: Otsu wants finite values, have %g to %g; replace the others with gpu.Where", low, high)
 	}
@@ -95,12 +89,12 @@ func MultiOtsu(a *gpu.Array, classes int) []float64 {
 	if low == high {
 		return thresholds
 	}
-	if a.DType() < gpu.Float32 && high-low < mostLevels {
+	if a.DType() < gpu.Float32 && high-low < mostValues {
 		bins, low, high = int(high-low)+1, low-0.5, high+0.5
 	}
 	histogram := a.Histogram(bins, low, high)
 	defer histogram.Free()
-	for i, cut := range otsu.Cuts(histogram.Ints(), classes) {
+	for i, cut := range OtsuCuts(histogram.Ints(), classes) {
 		thresholds[i] = low + (high-low)*float64(cut)/float64(bins)
 	}
 	return thresholds

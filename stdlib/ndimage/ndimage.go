@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -25,7 +26,9 @@ type kernels interface {
 	correlate(out, in *gpu.Array, weights []float64, border Border, l lines)
 	windowExtreme(out, in *gpu.Array, n [3]int, f footprint, greatest bool)
 	windowMedian(out, in *gpu.Array, n [3]int, f footprint)
-	sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, shape [3]int, taps int)
+	sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, l lattice, taps int)
+	binomial(out, in *gpu.Array, border Border, step int)
+	rescale(out, in *gpu.Array, n [3]int, s *plane.Scaler)
 	// components returns the size of each label but 0, for which it leaves a place.
 	components(labels, mask *gpu.Array, n [3]int, reach int) []int
 }

@@ -41,11 +41,11 @@ func overlap(name string, a, b *gpu.Array) (both, sizes float64) {
 	switch {
 	case aLabelled && bLabelled:
 		same := a.Equal(b)
-		return count(then(same, same.And(and))), inA + inB
+		return count(raw.Then(same, same.And(and))), inA + inB
 	case aLabelled != bLabelled && inA > 0 && inB > 0:
 		raw.Failf("ndimage: %s has a mask and an array of several labels; make that a mask, with Equal(label) or NotEqual(0)", name)
 	}
-	return item(and.Sum()), inA + inB
+	return raw.Item(and.Sum()), inA + inB
 }
 
 // census returns the number of voxels that are not 0, and whether they have several values.
@@ -56,12 +56,12 @@ func census(name string, a *gpu.Array) (size float64, labelled bool) {
 	for _, extreme := range []func(...int) *gpu.Array{a.Max, a.Min} {
 		if value := extreme(); value.Item() == 0 {
 			value.Free()
-		} else if count(then(value, a.Equal(value))) == size {
+		} else if count(raw.Then(value, a.Equal(value))) == size {
 			return size, false
 		}
 	}
 	if a.DType() >= gpu.Float32 {
-		if whole := a.Round(); count(then(whole, whole.NotEqual(a))) > 0 {
+		if whole := a.Round(); count(raw.Then(whole, whole.NotEqual(a))) > 0 {
 			raw.Failf("ndimage: %s wants masks or labels, have fractions or NaN; make a mask with Greater", name)
 		}
 	}
@@ -69,10 +69,4 @@ func census(name string, a *gpu.Array) (size float64, labelled bool) {
 }
 
 // count returns the number of ones in a mask, which it frees.
-func count(mask *gpu.Array) float64 { return item(then(mask, mask.Sum())) }
-
-// then returns next, and frees the array that it was made from.
-func then(from, next *gpu.Array) *gpu.Array {
-	from.Free()
-	return next
-}
+func count(mask *gpu.Array) float64 { return raw.Item(raw.Then(mask, mask.Sum())) }

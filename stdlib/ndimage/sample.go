@@ -1,6 +1,7 @@
 package ndimage
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
@@ -49,6 +50,23 @@ func Resample(a *gpu.Array, how Interpolation, positions *gpu.Array) *gpu.Array 
 // slack returns how far outside a position may lie and be on the edge: some roundings of a float32 as large as the array.
 func slack(n [3]int) float64 { return min(1e-6*float64(slices.Max(n[:])), 0.01) }
 
+// A lattice puts voxel i of a result at (i + shift) * step - shift. Its border is Mirror, or else Replicate.
+type lattice struct {
+	shape     [3]int
+	step      [3]float64
+	shift     float64
+	replicate bool
+}
+
+// overBox returns the lattice of a shape that covers the same box as n voxels.
+func overBox(n, shape [3]int) lattice {
+	l := lattice{shape: shape, shift: 0.5}
+	for a := range n {
+		l.step[a] = float64(n[a]) / float64(shape[a])
+	}
+	return l
+}
+
 func sample(name string, a *gpu.Array, how Interpolation, shape []int, positions *gpu.Array, to [3]int) *gpu.Array {
 	checkReal(name, a)
 	n, k := extentOf(name, a.Shape()), kernelsFor(a)
@@ -59,7 +77,7 @@ func sample(name string, a *gpu.Array, how Interpolation, shape []int, positions
 	taps := 2
 	switch how {
 	case Nearest:
-		return inType(a, exactFloat(a), shape, func(out, in *gpu.Array) { k.sample(out, in, n, positions, to, 1) })
+		return inType(a, exactFloat(a), shape, func(out, in *gpu.Array) { k.sample(out, in, n, positions, overBox(n, to), 1) })
 	case Linear:
 		in = asFloat(name, a)
 	case Cubic:
@@ -68,28 +86,37 @@ func sample(name string, a *gpu.Array, how Interpolation, shape []int, positions
 		raw.Failf("ndimage: %d is not an Interpolation", how)
 	}
 	defer in.Free()
-	return inType(in, in.DType(), shape, func(out, in *gpu.Array) { k.sample(out, in, n, positions, to, taps) })
+	return inType(in, in.DType(), shape, func(out, in *gpu.Array) { k.sample(out, in, n, positions, overBox(n, to), taps) })
 }
 
 // Pyramid returns a and ever smaller copies of it, so many in all. Each is the last one smoothed by (1, 4, 6, 4, 1)/16
 // along every axis, with the border Mirror, of which every second voxel is kept from the first.
 func Pyramid(a *gpu.Array, levels int) []*gpu.Array {
-	const mostLevels = 32
-	if levels < 1 || levels > mostLevels {
-		raw.Failf("ndimage: Pyramid wants 1 to %d levels, have %d", mostLevels, levels)
+	first := asFloat("Pyramid", a)
+	if len(a.Shape()) == 2 && first.DType() == gpu.Float32 && a.Len() > 0 && a.Len() <= math.MaxInt32 {
+		return pyramid(first, levels, func(level *gpu.Array) *gpu.Array { return Binomial(level, Mirror, 2) })
 	}
-	pyramid := []*gpu.Array{asFloat("Pyramid", a)}
-	for len(pyramid) < levels {
-		level := pyramid[len(pyramid)-1].To(a.Device())
+	return pyramid(first, levels, func(level *gpu.Array) *gpu.Array {
+		level = raw.Share(level)
 		for axis, n := range level.Shape() {
 			weights := make([][]float64, len(a.Shape()))
 			weights[axis] = []float64{1. / 16, 4. / 16, 6. / 16, 4. / 16, 1. / 16}
-			smooth := Separable(level, Mirror, weights...)
-			level.Free()
-			level = smooth.SliceStep(axis, 0, n, 2).Compute()
-			smooth.Free()
+			level = raw.Then(level, Separable(level, Mirror, weights...))
+			level = raw.Then(level, level.SliceStep(axis, 0, n, 2))
 		}
-		pyramid = append(pyramid, level)
+		return level.Compute()
+	})
+}
+
+const mostLevels = 32
+
+func pyramid(first *gpu.Array, levels int, halve func(*gpu.Array) *gpu.Array) []*gpu.Array {
+	if levels < 1 || levels > mostLevels {
+		raw.Failf("ndimage: a pyramid wants 1 to %d levels, have %d", mostLevels, levels)
 	}
-	return pyramid
+	all := []*gpu.Array{first.Compute()}
+	for len(all) < levels {
+		all = append(all, halve(all[len(all)-1]))
+	}
+	return all
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -48,7 +48,7 @@ type tube struct {
 func newTube(o ColonOptions) *tube {
 	t := &tube{time: o.Time}
 	for i := range latticeSide * latticeSide {
-		t.lattice[i/latticeSide][i%latticeSide] = float64(splitmix.At(uint64(o.Seed), uint64(i))>>11)/(1<<52) - 1
+		t.lattice[i/latticeSide][i%latticeSide] = float64(numeric.SplitMix(uint64(o.Seed), uint64(i))>>11)/(1<<52) - 1
 	}
 	t.x, t.y = 0.45*t.noise(0.3*o.Time, 7), 0.4*t.noise(0.3*o.Time, 19)
 	t.light, t.depth, t.tint = 1+0.2*t.lattice[1][0], 0.36+0.14*t.lattice[2][0], 0.06*t.lattice[3][0]

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -52,7 +52,7 @@ func Mover(o MoverOptions) (frames, masks *gpu.Array) {
 					colour, shade = [3]float64{255, 255, 0}, 0
 				}
 				for c, level := range colour {
-					pixels[3*i+c] = uint8(min(max(level+shade+noise*nearlyNormal(splitmix.At(uint64(o.Seed), uint64(3*i+c)))+0.5, 0), 255))
+					pixels[3*i+c] = uint8(min(max(level+shade+noise*nearlyNormal(numeric.SplitMix(uint64(o.Seed), uint64(3*i+c)))+0.5, 0), 255))
 				}
 			}
 		}

@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/mixture"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
 const (
@@ -22,9 +22,9 @@ const (
 // Chance returns, for each cell of a map, the chance that it is the largest, if each is drawn from a normal law with the
 // map's value as its mean and the given standard deviation. The result is float64.
 func Chance(means *gpu.Array, deviation float64) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
-	if means = checkMap(&s, "the map", means, means); !(deviation > 0) || math.IsNaN(item(means.Sum())*0) {
+	if means = checkMap(&s, "the map", means, means); !(deviation > 0) || math.IsNaN(raw.Item(means.Sum())*0) {
 		raw.Failf("saliency: Chance wants a finite map and a positive deviation, have the deviation %g", deviation)
 	}
 	out := s.Keep(raw.Empty(means.Device(), gpu.Float64, means.Shape()...))
@@ -47,7 +47,7 @@ type Gaze struct {
 
 func (g *Gaze) free() {
 	if g != nil {
-		(&plane.Scope{g.Mean, g.Chance, g.Particles, g.Weights}).Free()
+		raw.Free(g.Mean, g.Chance, g.Particles, g.Weights)
 	}
 }
 
@@ -69,7 +69,7 @@ var stepLengths = sync.OnceValue(func() (sums []float64) {
 // as eyes do, and are weighted by the chance of their cell. Both devices draw the same random numbers for a seed.
 func Attend(previous *Gaze, saliency *gpu.Array, height, width, seed int) *Gaze {
 	const observed, drift = 0.5 * 0.5, 0.25 * 0.25 // variances of the Kalman filter
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep := s.Keep
 	saliency = checkMap(&s, "the saliency map", saliency, saliency)
@@ -78,7 +78,7 @@ func Attend(previous *Gaze, saliency *gpu.Array, height, width, seed int) *Gaze 
 	}
 	d, k, g := saliency.Device(), kernelsFor(saliency), &Gaze{Variance: observed, height: height, width: width}
 	if previous == nil {
-		g.Mean = plane.Share(saliency)
+		g.Mean = raw.Share(saliency)
 	} else {
 		previous.check()
 		gain := (previous.Variance + drift) / (previous.Variance + drift + observed)
@@ -87,14 +87,14 @@ func Attend(previous *Gaze, saliency *gpu.Array, height, width, seed int) *Gaze 
 	}
 	g.Chance = keep(Chance(g.Mean, math.Sqrt(g.Variance))).Add(1e-12)
 
-	random := func(use uint64) uint64 { return splitmix.At(uint64(seed), 3*g.frames+use) }
+	random := func(use uint64) uint64 { return numeric.SplitMix(uint64(seed), 3*g.frames+use) }
 	picks := keep(raw.Empty(d, gpu.Int32, particleCount))
 	if previous != nil {
 		k.draw(picks, keep(previous.Weights.CumSum(0)), true, random(0))
 		moved, weights := keep(raw.Empty(d, gpu.Float32, particleCount, 3)), keep(raw.Empty(d, gpu.Float64, particleCount))
 		k.move(moved, weights, keep(previous.Particles.Take(0, picks)), g.Chance, keep(d.FromSlice(stepLengths())), height, width, random(1))
-		if total := item(weights.Sum()); total > 0 {
-			g.Particles, g.Weights = plane.Share(moved), weights.Div(total)
+		if total := raw.Item(weights.Sum()); total > 0 {
+			g.Particles, g.Weights = raw.Share(moved), weights.Div(total)
 			return g
 		}
 	}
@@ -130,7 +130,7 @@ func cellPlaces(d *gpu.Device, height, width int) *gpu.Array {
 func Prior(ctx context.Context, g *Gaze) (_ *gpu.Array, err error) {
 	defer raw.Catch(&err)
 	g.check()
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep := s.Keep
 	m, err := mixture.Fit(quiet(ctx), keep(g.Particles.Slice(1, 0, 2)), g.Weights, mixture.Options{Ridge: square(0.06 * diagonal(g.height, g.width))})
@@ -138,5 +138,5 @@ func Prior(ctx context.Context, g *Gaze) (_ *gpu.Array, err error) {
 		return nil, err
 	}
 	logs := keep(m.LogDensity(keep(cellPlaces(g.Particles.Device(), g.height, g.width))))
-	return plane.Up(keep(keep(keep(logs.Sub(keep(logs.Max()))).Exp()).Mul(0.95)), mapLevel, g.height, g.width), nil
+	return ndimage.Expand(keep(keep(keep(logs.Sub(keep(logs.Max()))).Exp()).Mul(0.95)), mapLevel, g.height, g.width), nil
 }

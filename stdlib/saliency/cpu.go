@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -40,7 +41,7 @@ func (cpuKernels) gabor(out, in, filters *gpu.Array) {
 			padded[y*pitch+x] = src.At(y-gaborSide/2, x-gaborSide/2)
 		}
 	}
-	offsets := tabulate(gaborSide*gaborSide, func(i int) int { return i/gaborSide*pitch + i%gaborSide })
+	offsets := numeric.Tabulate(gaborSide*gaborSide, func(i int) int { return i/gaborSide*pitch + i%gaborSide })
 	plane.Rows(src.H, src.W, func(y int) {
 		odd := make([]float32, src.W)
 		for angle := range dst {
@@ -120,7 +121,7 @@ func (cpuKernels) links(out, frame *gpu.Array, dy, dx int, l linkCosts) {
 	const tabled = 1 << 12
 	var common []int32
 	if l.colour {
-		common = tabulate(tabled, func(squares int) int32 { return cost(float64(squares) / 3) })
+		common = numeric.Tabulate(tabled, func(squares int) int32 { return cost(float64(squares) / 3) })
 	}
 	h, w := size(frame)
 	plane.Rows(h, w, func(y int) {

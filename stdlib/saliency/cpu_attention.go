@@ -5,8 +5,8 @@ import (
 	"sort"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
@@ -40,7 +40,9 @@ func (cpuKernels) chance(out, meanArray, topArray *gpu.Array, deviation float64)
 	})
 }
 
-func uniform(seed uint64, i int) float64 { return float64(splitmix.At(seed, uint64(i))>>11) * 0x1p-53 }
+func uniform(seed uint64, i int) float64 {
+	return float64(numeric.SplitMix(seed, uint64(i))>>11) * 0x1p-53
+}
 
 // searchSums returns the first of some rising sums that exceeds the given share of the last.
 func searchSums(sums []float64, share float64) int {
@@ -63,7 +65,7 @@ func (cpuKernels) move(out, weightArray, particles, chanceArray, lengthArray *gp
 	chance, lengths, frame := raw.Slice[float64](chanceArray), raw.Slice[float64](lengthArray), plane.Plane{H: h, W: w}
 	rows, columns := size(chanceArray)
 	for i := range weights {
-		active := number(uniform(seed, 3*i) < [2]float64{0.05, 0.2}[int(src[3*i+2])])
+		active := numeric.Bit(uniform(seed, 3*i) < [2]float64{0.05, 0.2}[int(src[3*i+2])])
 		bin := searchSums(lengths[active*lengthBins:][:lengthBins], uniform(seed, 3*i+1))
 		length := diagonal(h, w) * (float64(bin) + 0.5) / lengthBins
 		sin, cos := math.Sincos(2 * math.Pi * uniform(seed, 3*i+2))

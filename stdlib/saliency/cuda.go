@@ -4,6 +4,7 @@ import (
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
@@ -11,13 +12,6 @@ import (
 type cudaKernels struct{ s *cuda.Stream }
 
 var buffer = raw.Buffer
-
-func number(flag bool) int {
-	if flag {
-		return 1
-	}
-	return 0
-}
 
 func (k cudaKernels) opponents(out, frame *gpu.Array) {
 	launch.SalientOpponents(k.s, plane.Grid(frame.Len()/3), buffer(out), buffer(frame), frame.Len()/3)
@@ -41,7 +35,7 @@ func (k cudaKernels) chance(out, means, top *gpu.Array, deviation float64) {
 }
 
 func (k cudaKernels) draw(picks, sums *gpu.Array, systematic bool, seed uint64) {
-	launch.SalientDraw(k.s, cuda.Blocks(picks.Len(), 64), buffer(picks), buffer(sums), sums.Len(), number(systematic), seed, picks.Len())
+	launch.SalientDraw(k.s, cuda.Blocks(picks.Len(), 64), buffer(picks), buffer(sums), sums.Len(), numeric.Bit(systematic), seed, picks.Len())
 }
 
 func (k cudaKernels) move(out, weights, particles, chance, lengths *gpu.Array, h, w int, seed uint64) {
@@ -58,7 +52,7 @@ func (k cudaKernels) tally(sums, bins, weights *gpu.Array) {
 
 func (k cudaKernels) links(out, frame *gpu.Array, dy, dx int, l linkCosts) {
 	h, w := size(frame)
-	launch.SalientLinks(k.s, plane.Grid(h*w), buffer(out), buffer(frame), h, w, dy, dx, number(l.colour), l.least, l.most, l.falloff)
+	launch.SalientLinks(k.s, plane.Grid(h*w), buffer(out), buffer(frame), h, w, dy, dx, numeric.Bit(l.colour), l.least, l.most, l.falloff)
 }
 
 func (k cudaKernels) shrink(out, frame *gpu.Array) {
@@ -69,7 +63,7 @@ func (k cudaKernels) shrink(out, frame *gpu.Array) {
 
 func (k cudaKernels) barrier(lows, highs, values *gpu.Array, down bool) {
 	planes, h, w := plane.Size(values)
-	launch.SalientBarrier(k.s, cuda.Blocks(planes*max(h, w), 32), buffer(lows), buffer(highs), buffer(values), planes, h, w, number(down))
+	launch.SalientBarrier(k.s, cuda.Blocks(planes*max(h, w), 32), buffer(lows), buffer(highs), buffer(values), planes, h, w, numeric.Bit(down))
 }
 
 func (k cudaKernels) vote(out, values, frame, likeness *gpu.Array, stride int) {

@@ -7,14 +7,14 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/flow"
 	"github.com/gopherscope/gopherscope/stdlib/graphcut"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
 // A decision is the work on one frame's mask. Its maps have the working size, and its masks are float32.
 type decision struct {
 	*robust
-	plane.Scope
+	raw.Scope
 	now      *shot
 	bins     *gpu.Array
 	links    []*gpu.Array
@@ -62,7 +62,7 @@ func (r *robust) decide(ctx context.Context, now *shot) (err error) {
 	}
 	area := 0.0
 	if mask != nil {
-		area = item(mask.Sum())
+		area = raw.Item(mask.Sum())
 	}
 	if r.area = max(area, 0.95*r.area); area == 0 {
 		mask = nil
@@ -73,7 +73,7 @@ func (r *robust) decide(ctx context.Context, now *shot) (err error) {
 	if f.Mask, err = c.enlarge(ctx, mask); err != nil {
 		return err
 	}
-	f.Area = int(item(f.Mask.Sum()))
+	f.Area = int(raw.Item(f.Mask.Sum()))
 	watch("full size")
 	return nil
 }
@@ -129,7 +129,7 @@ func (c *decision) mainParts(mask, weights *gpu.Array) *gpu.Array {
 func (c *decision) partsAbove(mask, weights *gpu.Array, share float64) *gpu.Array {
 	keep, parts := c.Keep, ndimage.Label(mask, ndimage.Corners)
 	masses := keep(tally(keep(parts.Labels), keep(weights.Mul(mask)), len(parts.Sizes)))
-	return keep(c.above(masses, share*item(masses.Max())).Take(0, parts.Labels))
+	return keep(c.above(masses, share*raw.Item(masses.Max())).Take(0, parts.Labels))
 }
 
 // lastMask returns the term for the carried mask, which counts as far as the flow is trusted.
@@ -208,7 +208,7 @@ func (c *decision) follow(ctx context.Context) (*gpu.Array, error) {
 	keep := c.Keep
 	// What moves with the last mask and beside it, and is not known for ground by its colours, may be the rest of the
 	// object coming out from behind something.
-	beside := keep(halo(c.carried, reach*math.Sqrt(c.area/(item(c.carried.Sum())+1))))
+	beside := keep(halo(c.carried, reach*math.Sqrt(c.area/(raw.Item(c.carried.Sum())+1))))
 	moves := c.above(c.moving, max(threshold*level(c.moving, beside), leastLevel))
 	moves = keep(moves.Mul(c.above(keep(keep(c.colours.odds()).Take(0, c.bins)), strangeOdds)))
 	region := keep(c.carried.Maximum(c.partsAbove(keep(moves.Mul(c.inStep())), beside, 0)))
@@ -249,14 +249,14 @@ func (c *decision) enlarge(ctx context.Context, mask *gpu.Array) (*gpu.Array, er
 	h, w := size(picture)
 	switch {
 	case c.guide != nil && c.guide.exact:
-		return plane.Share(c.guide.object), nil
+		return raw.Share(c.guide.object), nil
 	case mask == nil:
 		return picture.Device().Zeros(gpu.Uint8, h, w).Compute(), nil
 	case mask.Len() == h*w:
 		return mask.As(gpu.Uint8).Compute(), nil
 	}
 	soft := keep(keep(keep(blur(mask, 1)).Add(mask)).Mul(0.5))
-	t := c.sum(term{keep(plane.Resize(soft, h, w)), 0.5, fineWeight}, term{keep(c.odds.Take(0, keep(binsOf(picture)))), 0, colourWeight})
+	t := c.sum(term{keep(ndimage.Stretch(soft, h, w)), 0.5, fineWeight}, term{keep(c.odds.Take(0, keep(binsOf(picture)))), 0, colourWeight})
 	g := graphcut.Grid{Terminals: keep(integers(t)), Links: c.KeepAll(colourLinks(picture))}
 	if c.guide != nil {
 		g.Object, g.Background = c.guide.object, c.guide.ground

@@ -23,7 +23,6 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/picture"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/video"
 )
@@ -89,7 +88,7 @@ func maskNames(pictures []string) (names []string) {
 }
 
 func writeMask(path string, mask *gpu.Array) error {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	pixels, release := dense.FromDevice(s.Keep(s.Keep(mask.Mul(255)).As(gpu.Uint8)))
 	defer release()

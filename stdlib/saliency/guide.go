@@ -9,7 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A guide is what the user knows of the first frame, at its full size.
@@ -27,7 +28,7 @@ func (g *guide) free() {
 }
 
 // marks returns the pixels of a user's picture that are not 0, on the frame's device. An alpha channel counts only to hide.
-func marks(s *plane.Scope, name string, a, frame *gpu.Array) (*gpu.Array, error) {
+func marks(s *raw.Scope, name string, a, frame *gpu.Array) (*gpu.Array, error) {
 	keep := s.Keep
 	h, w := size(frame)
 	if a == nil {
@@ -41,14 +42,14 @@ func marks(s *plane.Scope, name string, a, frame *gpu.Array) (*gpu.Array, error)
 	if channels == 2 || channels == 4 {
 		marked = keep(keep(marked.Slice(2, 0, channels-1)).And(keep(marked.Slice(2, channels-1, channels))))
 	}
-	if marked = keep(marked.Max(2)); item(marked.Max()) == 0 && name != "Background" {
+	if marked = keep(marked.Max(2)); raw.Item(marked.Max()) == 0 && name != "Background" {
 		return nil, fmt.Errorf("saliency: %s marks no pixel", name)
 	}
 	return marked, nil
 }
 
 func newGuide(o Options, frame *gpu.Array) (*guide, error) {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep := s.Keep
 	if o.Mask != nil {
@@ -56,7 +57,7 @@ func newGuide(o Options, frame *gpu.Array) (*guide, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &guide{object: plane.Share(mask), ground: mask.Not(), exact: true}, nil
+		return &guide{object: raw.Share(mask), ground: mask.Not(), exact: true}, nil
 	}
 	object, err := marks(&s, "Object", o.Object, frame)
 	if err != nil {
@@ -78,23 +79,23 @@ func newGuide(o Options, frame *gpu.Array) (*guide, error) {
 		}
 		ground = keep(ground.Or(keep(keep(g.depth(frame, h, w)).Equal(0))))
 	}
-	if both := item(object.Dot(ground)); both > 0 {
+	if both := raw.Item(object.Dot(ground)); both > 0 {
 		return nil, fmt.Errorf("saliency: %.0f pixels of the strokes on the object lie outside the box, or under strokes on the background", both)
 	}
-	if item(ground.Min()) > 0 {
+	if raw.Item(ground.Min()) > 0 {
 		return nil, errors.New("saliency: the strokes on the background cover the whole box")
 	}
-	g.object, g.ground = plane.Share(object), plane.Share(ground)
+	g.object, g.ground = raw.Share(object), raw.Share(ground)
 	return g, nil
 }
 
 // depth returns a map of h by w over the frame that is 0 outside the box, and rises inside it to 1 at its middle.
 func (g *guide) depth(frame *gpu.Array, h, w int) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	arch := func(first, length, full, n int) []float32 {
 		low, high := first*n/full, ((first+length)*n+full-1)/full
-		return tabulate(n, func(i int) float32 {
+		return numeric.Tabulate(n, func(i int) float32 {
 			if i < low || i >= high {
 				return 0
 			}
@@ -113,7 +114,7 @@ func spread(mask *gpu.Array) float64 {
 		sums := mask.Sum(axis)
 		weights := sums.Float64s()
 		sums.Free()
-		variance += stat.PopVariance(tabulate(len(weights), func(i int) float64 { return float64(i) }), weights)
+		variance += stat.PopVariance(numeric.Tabulate(len(weights), func(i int) float64 { return float64(i) }), weights)
 	}
 	return math.Sqrt(max(variance, 0))
 }
@@ -154,13 +155,13 @@ func (c *decision) obey(ctx context.Context) (*gpu.Array, error) {
 	var terms []term
 	switch {
 	case c.guide.exact:
-		mask = c.above(touched, item(touched.Max())/2)
+		mask = c.above(touched, raw.Item(touched.Max())/2)
 		replace(&c.colours.first, keep(count(c.bins, mask, ones)))
 		replace(&c.colours.recent, c.colours.first)
 		return mask, nil
 	case c.guide.box != Box{}:
 		mask, terms = c.fromBox(ground)
-	case item(object.Max()) == 0:
+	case raw.Item(object.Max()) == 0:
 		return nil, errors.New("saliency: the strokes on the object are too thin for so large a frame")
 	default:
 		mask, terms = c.fromStrokes(object, ground)
@@ -175,7 +176,7 @@ func (c *decision) obey(ctx context.Context) (*gpu.Array, error) {
 		if err != nil {
 			return nil, err
 		}
-		if item(next.Max()) == 0 {
+		if raw.Item(next.Max()) == 0 {
 			break
 		}
 		if mask, weights = next, ones; c.guide.box == (Box{}) {

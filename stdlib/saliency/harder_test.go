@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // A take is a clip of 427x240 with its true masks, in host memory.
@@ -49,7 +50,7 @@ func hurried(k, _ take) (frames, truth *gpu.Array) {
 // shaken looks through a window that jumps by up to 40 pixels across and 24 down.
 func shaken(k, _ take) (frames, truth *gpu.Array) {
 	random := rand.New(rand.NewPCG(1, 2))
-	corners := tabulate(k.count, func(int) [2]int { return [2]int{random.IntN(25), random.IntN(41)} })
+	corners := numeric.Tabulate(k.count, func(int) [2]int { return [2]int{random.IntN(25), random.IntN(41)} })
 	return film(k.count, takeHeight-24, takeWidth-40, func(i, y, x int) ([]int, int) { return k.at(i, y+corners[i][0], x+corners[i][1]) })
 }
 
@@ -87,7 +88,7 @@ func TestOnAllHarderClips(t *testing.T) {
 		t.Skip("takes minutes; pass -all")
 	}
 	fastest(t)
-	takes := tabulate(len(realClips), func(i int) take { return takeOf(t, realClips[i]) })
+	takes := numeric.Tabulate(len(realClips), func(i int) take { return takeOf(t, realClips[i]) })
 	for name, harden := range map[string]func(k, ground take) (frames, truth *gpu.Array){"hurried": hurried, "shaken": shaken, "small": small, "thin": thin} {
 		t.Run(name, func(t *testing.T) {
 			var means [3]float64

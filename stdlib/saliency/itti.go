@@ -6,9 +6,11 @@ import (
 	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/flow"
 	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
 const (
@@ -36,7 +38,7 @@ func (f *Features) arrays() []*gpu.Array {
 // Itti returns the saliency of a frame by the model of Itti, Koch and Niebur (1998), with a channel for Lucas-Kanade flow.
 // previous is the frame before, or nil for no motion.
 func Itti(frame, previous *gpu.Array) *Features {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	frame = checkFrame(&s, frame)
 	var before *gpu.Array
@@ -52,12 +54,12 @@ func Itti(frame, previous *gpu.Array) *Features {
 
 // opponents returns the brightness and the two colour opponents, on level 2.
 func opponents(frame *gpu.Array) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	h, w := size(frame)
 	full := s.Keep(raw.Empty(frame.Device(), gpu.Float32, 3, h, w))
 	kernelsFor(frame).opponents(full, frame)
-	return plane.Blur(s.Keep(plane.Blur(full, 2)), 2)
+	return ndimage.Binomial(s.Keep(ndimage.Binomial(full, ndimage.Replicate, 2)), ndimage.Replicate, 2)
 }
 
 func centreWeight(d *gpu.Device, h, w int) *gpu.Array {
@@ -74,7 +76,7 @@ var gaborFilters = sync.OnceValue(func() (filters []float32) {
 		return float64(i%gaborSide - gaborSide/2), float64(i/gaborSide - gaborSide/2)
 	}
 	total := 0.0
-	envelope := tabulate(taps, func(i int) float64 {
+	envelope := numeric.Tabulate(taps, func(i int) float64 {
 		x, y := place(i)
 		v := math.Exp(-(x*x + y*y) / (2 * sigma * sigma))
 		total += v
@@ -83,21 +85,21 @@ var gaborFilters = sync.OnceValue(func() (filters []float32) {
 	for angle := range 4 {
 		sin, cos := math.Sincos(float64(angle) * math.Pi / 4)
 		mean := 0.0
-		phases := tabulate(taps, func(i int) float64 {
+		phases := numeric.Tabulate(taps, func(i int) float64 {
 			x, y := place(i)
 			phase := (x*cos + y*sin) * 2 * math.Pi / wavelength
 			mean += envelope[i] / total * math.Cos(phase)
 			return phase
 		})
 		filters = slices.Concat(filters,
-			tabulate(taps, func(i int) float32 { return float32(envelope[i] / total * (math.Cos(phases[i]) - mean)) }),
-			tabulate(taps, func(i int) float32 { return float32(envelope[i] / total * math.Sin(phases[i])) }))
+			numeric.Tabulate(taps, func(i int) float32 { return float32(envelope[i] / total * (math.Cos(phases[i]) - mean)) }),
+			numeric.Tabulate(taps, func(i int) float32 { return float32(envelope[i] / total * math.Sin(phases[i])) }))
 	}
 	return filters
 })
 
 // normalized is Itti's N for each picture of a stack. A picture's floor keeps mere noise from being stretched to full scale.
-func normalized(s *plane.Scope, stack, floors *gpu.Array) *gpu.Array {
+func normalized(s *raw.Scope, stack, floors *gpu.Array) *gpu.Array {
 	_, h, w := plane.Size(stack)
 	out := s.Keep(plane.Like(stack, h, w))
 	kernelsFor(stack).normalize(out, stack, floors)
@@ -107,7 +109,7 @@ func normalized(s *plane.Scope, stack, floors *gpu.Array) *gpu.Array {
 // itti takes a frame's opponents, the brightness of the frame before or nil, and the weight of each cell.
 func itti(level2, before, weight *gpu.Array) *Features {
 	const levels = 7 // from 2 to 8
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep, d, f := s.Keep, level2.Device(), &Features{}
 	if _, h, w := plane.Size(level2); before == nil {
@@ -117,7 +119,7 @@ func itti(level2, before, weight *gpu.Array) *Features {
 	}
 
 	// Each level stacks nine features: brightness, two opponents, u, v and four orientations.
-	pyramid, filters := s.KeepAll(plane.Pyramid(keep(gpu.Concat(0, level2, f.Flow)), levels)), keep(d.FromSlice(gaborFilters()))
+	pyramid, filters := s.KeepAll(ndimage.Pyramids(keep(gpu.Concat(0, level2, f.Flow)), levels)), keep(d.FromSlice(gaborFilters()))
 	for i, level := range pyramid {
 		_, h, w := plane.Size(level)
 		orientations := keep(raw.Empty(d, gpu.Float32, 4, h, w))
@@ -129,22 +131,22 @@ func itti(level2, before, weight *gpu.Array) *Features {
 	for centre := range contrasts {
 		_, h, w := plane.Size(pyramid[centre])
 		against := func(up int) *gpu.Array {
-			return normalized(&s, keep(keep(pyramid[centre].Sub(keep(plane.Up(pyramid[centre+up], up, h, w)))).Abs()), floors)
+			return normalized(&s, keep(keep(pyramid[centre].Sub(keep(ndimage.Expand(pyramid[centre+up], up, h, w)))).Abs()), floors)
 		}
 		contrasts[centre] = keep(against(3).Add(against(4)))
 	}
 	h, w := size(weight)
-	sums := keep(keep(keep(plane.Blur(contrasts[0], 2)).Add(contrasts[1])).Add(keep(plane.Up(contrasts[2], 1, h, w))))
+	sums := keep(keep(keep(ndimage.Binomial(contrasts[0], ndimage.Replicate, 2)).Add(contrasts[1])).Add(keep(ndimage.Expand(contrasts[2], 1, h, w))))
 	total := func(stack *gpu.Array, first, end int) *gpu.Array {
 		return keep(keep(stack.Slice(0, first, end)).Sum(0))
 	}
 	orientation := keep(normalized(&s, keep(sums.Slice(0, 5, 9)), ones).Sum(0))
 	channels := normalized(&s, keep(gpu.Stack(0, keep(sums.Index(0, 0)), total(sums, 1, 3), orientation, total(sums, 3, 5))), ones)
 	f.Intensity, f.Colour, f.Orientation, f.Motion = channels.Index(0, 0), channels.Index(0, 1), channels.Index(0, 2), channels.Index(0, 3)
-gpu.Compute(f.Intensity, f.Colour, f.Orientation, f.Motion)
+	gpu.Compute(f.Intensity, f.Colour, f.Orientation, f.Motion)
 
 	sum := keep(keep(total(channels, 0, 3).Add(keep(f.Motion.Mul(3)))).Mul(weight))
-	if top := item(sum.Max()); top >= 0.001 {
+	if top := raw.Item(sum.Max()); top >= 0.001 {
 		f.Saliency = sum.Div(top).Compute()
 	} else {
 		f.Saliency = d.Zeros(gpu.Float32, h, w)

@@ -2,7 +2,7 @@ package saliency
 
 import (
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -36,7 +36,7 @@ const mostPixels = 1 << 26
 func size(a *gpu.Array) (h, w int) { return a.Shape()[0], a.Shape()[1] }
 
 // checkFrame returns a picture as a frame: uint8, of shape (rows, columns, 3).
-func checkFrame(s *plane.Scope, picture *gpu.Array) *gpu.Array {
+func checkFrame(s *raw.Scope, picture *gpu.Array) *gpu.Array {
 	if picture == nil {
 		raw.Failf("saliency: the picture is nil")
 	}
@@ -65,7 +65,7 @@ func checkFrame(s *plane.Scope, picture *gpu.Array) *gpu.Array {
 }
 
 // checkMap returns a map as float32, after checking that it has the rows and columns of another array and is on its device.
-func checkMap(s *plane.Scope, name string, a, like *gpu.Array) *gpu.Array {
+func checkMap(s *raw.Scope, name string, a, like *gpu.Array) *gpu.Array {
 	if a == nil {
 		raw.Failf("saliency: %s is nil", name)
 	}
@@ -78,35 +78,21 @@ func checkMap(s *plane.Scope, name string, a, like *gpu.Array) *gpu.Array {
 	return s.Keep(a.As(gpu.Float32))
 }
 
-// item returns the one element of a, and frees it.
-func item(a *gpu.Array) float64 {
-	defer a.Free()
-	return a.Item()
-}
-
 // replace frees what a variable holds, and gives it a handle of its own on next, which may be nil.
 func replace(held **gpu.Array, next *gpu.Array) {
-	next = plane.Share(next)
+	next = raw.Share(next)
 	(*held).Free()
 	*held = next
 }
 
 func square(x float64) float64 { return x * x }
 
-func tabulate[T any](n int, value func(i int) T) []T {
-	values := make([]T, n)
-	for i := range values {
-		values[i] = value(i)
-	}
-	return values
-}
-
 // outer returns the map whose value is that of its row times that of its column. profile gives them for index i of n.
 func outer(d *gpu.Device, h, w int, profile func(i, n int) float64) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
-	rows := d.FromSlice(tabulate(h, func(i int) float32 { return float32(profile(i, h)) }), h, 1)
-	columns := d.FromSlice(tabulate(w, func(i int) float32 { return float32(profile(i, w)) }), 1, w)
+	rows := d.FromSlice(numeric.Tabulate(h, func(i int) float32 { return float32(profile(i, h)) }), h, 1)
+	columns := d.FromSlice(numeric.Tabulate(w, func(i int) float32 { return float32(profile(i, w)) }), 1, w)
 	return s.Keep(rows).Mul(s.Keep(columns))
 }
 
@@ -127,7 +113,7 @@ func binsOf(frame *gpu.Array) *gpu.Array {
 
 // tally returns the sum of the positive weights in each of count bins.
 func tally(bins, weights *gpu.Array, count int) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	sums := s.Keep(raw.Zeros(bins.Device(), gpu.Int64, count))
 	kernelsFor(bins).tally(sums, bins, s.Keep(weights.As(gpu.Float32)))

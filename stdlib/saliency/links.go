@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/graphcut"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/mixture"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
@@ -20,7 +20,7 @@ const costScale = 64
 // blur returns a map under a Gaussian that is cut off at three deviations.
 func blur(a *gpu.Array, sigma float64) *gpu.Array {
 	radius, total := int(3*sigma+0.5), 0.0
-	weights := tabulate(2*radius+1, func(i int) float64 {
+	weights := numeric.Tabulate(2*radius+1, func(i int) float64 {
 		v := math.Exp(-square(float64(i-radius)/sigma) / 2)
 		total += v
 		return v
@@ -44,7 +44,7 @@ func updateGain(n int) (gain float64) {
 // the frame before. updates counts the updates in a row, this one included; the gain settles at two thirds.
 // If the mask is nil, p is q. Either way p is 0 on the outermost rows and columns.
 func Update(q, mask *gpu.Array, updates int) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep := s.Keep
 	p := checkMap(&s, "the prior", q, q)
@@ -64,7 +64,7 @@ type Colours struct{ Object, Background *mixture.Mixture }
 
 // binColours holds the colour that each bin stands for.
 var binColours = sync.OnceValue(func() []float32 {
-	return tabulate(3*colourBins, func(i int) float32 { return (float32(i/3>>(10-5*(i%3))&31)*8 + 3.5) / 255 })
+	return numeric.Tabulate(3*colourBins, func(i int) float32 { return (float32(i/3>>(10-5*(i%3))&31)*8 + 3.5) / 255 })
 })
 
 var errNoPrior = errors.New("saliency: the prior wants to be finite, above 0 somewhere, and at most a tenth of its maximum somewhere else")
@@ -73,20 +73,20 @@ var errNoPrior = errors.New("saliency: the prior wants to be finite, above 0 som
 // 0.3 of its maximum, weighted by p, and one for those where it is at most 0.1 of it, weighted by 1 - p.
 func FitColours(ctx context.Context, frame, p *gpu.Array) (_ *Colours, err error) {
 	defer raw.Catch(&err)
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	frame = checkFrame(&s, frame)
 	p = checkMap(&s, "the prior", p, frame)
-	if top := item(p.Max()); !(top > 0 && top <= math.MaxFloat32 && item(p.Min()) <= 0.1*top) {
+	if top := raw.Item(p.Max()); !(top > 0 && top <= math.MaxFloat32 && raw.Item(p.Min()) <= 0.1*top) {
 		return nil, errNoPrior
 	}
 	return fitColours(ctx, s.Keep(frame.Device().FromSlice(binColours(), colourBins, 3)), s.Keep(binsOf(frame)), p)
 }
 
 func fitColours(ctx context.Context, palette, bins, p *gpu.Array) (*Colours, error) {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
-	keep, top := s.Keep, item(p.Max())
+	keep, top := s.Keep, raw.Item(p.Max())
 	fit := func(where, weights *gpu.Array) (*mixture.Mixture, error) {
 		return mixture.Fit(quiet(ctx), palette, keep(tally(bins, keep(gpu.Where(where, weights, 0)), colourBins)), mixture.Options{Ridge: 0.001})
 	}
@@ -112,14 +112,14 @@ func complement(a *gpu.Array) *gpu.Array {
 // Evidence returns ln Pr(C|O) - ln Pr(C|B) for the colour C of each pixel of a frame, taken at 5 bits a channel.
 // It is positive where the colour speaks for the object.
 func (c *Colours) Evidence(frame *gpu.Array) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	frame = checkFrame(&s, frame)
 	return c.evidence(s.Keep(frame.Device().FromSlice(binColours(), colourBins, 3)), s.Keep(binsOf(frame)))
 }
 
 func (c *Colours) evidence(palette, bins *gpu.Array) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	return s.Keep(s.Keep(c.Object.LogDensity(palette)).Sub(s.Keep(c.Background.LogDensity(palette)))).Take(0, bins).Compute()
 }
@@ -129,14 +129,14 @@ func (c *Colours) evidence(palette, bins *gpu.Array) *gpu.Array {
 // The t-link is the colour's evidence plus ln(p/(1-p)), within ±50; on the outermost pixels it forces background.
 // The n-links to the next column and row are 10·exp(-ΔI²/(2·0.1²)), for the brightness I from 0 to 1.
 func Links(frame, evidence, p *gpu.Array) graphcut.Grid {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	frame = checkFrame(&s, frame)
 	return graphcut.Grid{Terminals: tLinks(checkMap(&s, "the evidence", evidence, frame), checkMap(&s, "the prior", p, frame)), Links: nLinks(frame)}
 }
 
 func tLinks(evidence, p *gpu.Array) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep := s.Keep
 	h, w := size(p)
@@ -146,7 +146,7 @@ func tLinks(evidence, p *gpu.Array) *gpu.Array {
 }
 
 func integers(costs *gpu.Array) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	return s.Keep(s.Keep(costs.Mul(costScale)).Round()).As(gpu.Int32).Compute()
 }

@@ -4,9 +4,11 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/flow"
 	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
 // A shot is a frame that waits for its mask, at the working size.
@@ -15,7 +17,7 @@ type shot struct {
 	small       *gpu.Array
 	ahead, back *link      // to the next frame and the last; nil at the ends of a scene
 	evidence    *gpu.Array // (rows, columns, 2): weight times evidence of motion, and weight
-	held        plane.Scope
+	held        raw.Scope
 }
 
 // A link is what the flow from one frame to another says. All but field are maps from 0 to 1.
@@ -30,7 +32,7 @@ func shrunk(frame *gpu.Array) *gpu.Array {
 	h, w := size(frame)
 	scale := math.Sqrt(workingPixels / float64(h*w))
 	if scale >= 1 {
-		return plane.Share(frame)
+		return raw.Share(frame)
 	}
 	side := func(n int) int { return min(max(1, int(float64(n)*scale+0.5)), workingPixels) }
 	out := raw.Empty(frame.Device(), gpu.Uint8, side(h), side(w), 3)
@@ -42,7 +44,7 @@ func shrunk(frame *gpu.Array) *gpu.Array {
 // It is the minimum barrier distance, as Zhang and others (2015) approximate it by sweeps.
 func barrier(stack, open *gpu.Array) *gpu.Array {
 	const sweeps = 3
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	unknown := s.Keep(open.Mul(1e9))
 	lows, highs := s.Keep(stack.Sub(unknown)), s.Keep(stack.Add(unknown))
@@ -54,15 +56,15 @@ func barrier(stack, open *gpu.Array) *gpu.Array {
 
 // contrast returns the barrier of colour between each pixel and those where open is 0, summed over the channels.
 func contrast(frame, open *gpu.Array) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep := s.Keep
-	return keep(barrier(keep(plane.Blur(keep(keep(frame.Transpose(2, 0, 1)).As(gpu.Float32)), 1)), open)).Sum(0)
+	return keep(barrier(keep(ndimage.Binomial(keep(keep(frame.Transpose(2, 0, 1)).As(gpu.Float32)), ndimage.Replicate, 1)), open)).Sum(0)
 }
 
 // level returns the value that is typical of a map's high ground, whatever its area, where focus gives it weight.
 func level(a, focus *gpu.Array) float64 {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	weights := s.Keep(a.Mul(focus))
 	return meanOver(a, s.Keep(weights.Mul(weights)))
@@ -70,11 +72,11 @@ func level(a, focus *gpu.Array) float64 {
 
 // meanOver returns the weighted mean of a map, or 0 if there is no weight.
 func meanOver(a, weights *gpu.Array) float64 {
-	return item(weights.Dot(a)) / (item(weights.Sum()) + 1e-12)
+	return raw.Item(weights.Dot(a)) / (raw.Item(weights.Sum()) + 1e-12)
 }
 
 // blend returns 1 - share + share·a: a factor of which only a share depends on a.
-func blend(s *plane.Scope, a *gpu.Array, share float64) *gpu.Array {
+func blend(s *raw.Scope, a *gpu.Array, share float64) *gpu.Array {
 	return s.Keep(s.Keep(a.Mul(share)).Add(1 - share))
 }
 
@@ -82,7 +84,7 @@ func blend(s *plane.Scope, a *gpu.Array, share float64) *gpu.Array {
 func connect(a, b *shot, centre *gpu.Array) (sameScene bool) {
 	there, back := a.held.Keep(flow.Match(a.small, b.small)), b.held.Keep(flow.Match(b.small, a.small))
 	ahead := judge(a, b, there, back, centre)
-	if item(ahead.trust.Mean()) < sceneMatch {
+	if raw.Item(ahead.trust.Mean()) < sceneMatch {
 		return false
 	}
 	a.ahead, b.back = ahead, judge(b, a, back, there, centre)
@@ -91,7 +93,7 @@ func connect(a, b *shot, centre *gpu.Array) (sameScene bool) {
 
 // judge returns the link for a field from one frame to another, given the field of the other way.
 func judge(from, to *shot, field, reverse, centre *gpu.Array) *link {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep, l := s.Keep, &link{field: field}
 	h, w := size(from.small)
@@ -126,7 +128,7 @@ func judge(from, to *shot, field, reverse, centre *gpu.Array) *link {
 	proven := keep(blend(&s, keep(gain.Div(max(usualGain, 0.1))), provenShare).Clamp(0, 1))
 
 	usual := square(level(keep(keep(keep(motion.Mul(proven)).Mul(l.trust)).Sqrt()), centre))
-	least := leastSpeed + leastShare*item(sweep.Mean())
+	least := leastSpeed + leastShare*raw.Item(sweep.Mean())
 	l.evidence = from.held.Keep(keep(keep(keep(motion.Sub(least)).Div(max(usual, slowest))).Clamp(0, 1)).Mul(proven))
 	from.frame.note(map[string]*gpu.Array{"flow": field, "motion against the scene": residual, "trust": l.trust})
 	return l
@@ -134,7 +136,7 @@ func judge(from, to *shot, field, reverse, centre *gpu.Array) *link {
 
 // weigh sets a shot's evidence from the links that it has so far.
 func (now *shot) weigh() {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep := s.Keep
 	var evidence, weight *gpu.Array
@@ -158,7 +160,7 @@ func (now *shot) weigh() {
 }
 
 // carry returns the sums of evidence of the frame at the far end of a link, as they count in the frame at the near end.
-func (l *link) carry(s *plane.Scope, sums *gpu.Array) *gpu.Array {
+func (l *link) carry(s *raw.Scope, sums *gpu.Array) *gpu.Array {
 	h, w := size(sums)
 	lasting := s.Keep(l.trust.Mul(decay))
 	return s.Keep(s.Keep(flow.Warp(sums, l.field)).Mul(s.Keep(lasting.Reshape(h, w, 1))))
@@ -166,10 +168,10 @@ func (l *link) carry(s *plane.Scope, sums *gpu.Array) *gpu.Array {
 
 // vote returns a map in which each pixel has the mean of the pixels of like colour within 14 of it.
 func vote(values, frame *gpu.Array) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	h, w := size(frame)
-	likeness := s.Keep(frame.Device().FromSlice(tabulate(3*255+1, func(i int) float32 { return float32(math.Exp(-float64(i) / likeColour)) })))
+	likeness := s.Keep(frame.Device().FromSlice(numeric.Tabulate(3*255+1, func(i int) float32 { return float32(math.Exp(-float64(i) / likeColour)) })))
 	coarse, fine := s.Keep(plane.Like(values, h, w)), plane.Like(values, h, w)
 	kernelsFor(frame).vote(coarse, values, frame, likeness, 5)
 	kernelsFor(frame).vote(fine, coarse, frame, likeness, 2)

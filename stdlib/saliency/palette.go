@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
@@ -16,15 +16,15 @@ type palette struct {
 
 // halo returns a map that is 1 on an object, and falls to 0 at about the given share of the root of its area from it.
 func halo(object *gpu.Array, share float64) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
-	return s.Keep(s.Keep(blur(object, 2+share*math.Sqrt(item(object.Sum())))).Mul(5)).Minimum(1)
+	return s.Keep(s.Keep(blur(object, 2+share*math.Sqrt(raw.Item(object.Sum())))).Mul(5)).Minimum(1)
 }
 
 // count returns the counts for a frame, given a mask and the weight of each of its pixels. The ground round the object
 // counts most, since that is what it must be told from.
 func count(bins, object, weights *gpu.Array) *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep := s.Keep
 	ground := keep(keep(complement(object)).Mul(keep(keep(halo(object, ringReach)).Maximum(farGround))))
@@ -33,7 +33,7 @@ func count(bins, object, weights *gpu.Array) *gpu.Array {
 
 // learn adds a frame's counts.
 func (p *palette) learn(counts *gpu.Array) {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	if p.recent != nil {
 		counts = s.Keep(counts.Add(s.Keep(p.recent.Mul(memory))))
@@ -44,7 +44,7 @@ func (p *palette) learn(counts *gpu.Array) {
 // odds returns, for each bin, the logarithm of how much likelier it is on the object than on the ground, within about ±4.
 func (p *palette) odds() *gpu.Array {
 	const rare, surest = 1e-6, 0.02
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep, counts := s.Keep, p.recent
 	if p.first != nil {

@@ -5,7 +5,8 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/graphcut"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
 
 // paper chains the paper's stages, frame by frame.
@@ -23,12 +24,12 @@ type paper struct {
 func (p *paper) flush(context.Context) error { return nil }
 
 func (p *paper) free() {
-	(&plane.Scope{p.palette, p.brightness, p.mask}).Free()
+	raw.Free(p.palette, p.brightness, p.mask)
 	p.gaze.free()
 }
 
 func (p *paper) push(ctx context.Context, f *Frame) (err error) {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep, d := s.Keep, f.Picture.Device()
 	h, w := size(f.Picture)
@@ -46,8 +47,8 @@ func (p *paper) push(ctx context.Context, f *Frame) (err error) {
 
 	weight := keep(centreWeight(d, cells(h), cells(w)))
 	if p.o.guided() && p.mask != nil {
-		near := keep(blur(s.KeepAll(plane.Pyramid(keep(p.mask.As(gpu.Float32)), mapLevel+1))[mapLevel], 0.02*diagonal(h, w)/cell))
-		weight = keep(near.Div(max(item(near.Max()), 1e-9)))
+		near := keep(blur(s.KeepAll(ndimage.Pyramids(keep(p.mask.As(gpu.Float32)), mapLevel+1))[mapLevel], 0.02*diagonal(h, w)/cell))
+		weight = keep(near.Div(max(raw.Item(near.Max()), 1e-9)))
 	}
 	level2 := keep(opponents(f.Picture))
 	features := itti(level2, p.brightness, weight)
@@ -55,7 +56,7 @@ func (p *paper) push(ctx context.Context, f *Frame) (err error) {
 	replace(&p.brightness, keep(level2.Index(0, 0)))
 	saliency := features.Saliency
 	if p.o.CentreOnly {
-		saliency = keep(weight.Div(item(weight.Max())))
+		saliency = keep(weight.Div(raw.Item(weight.Max())))
 	}
 	gaze := Attend(p.gaze, saliency, h, w, p.o.Seed)
 	p.gaze.free()
@@ -63,7 +64,7 @@ func (p *paper) push(ctx context.Context, f *Frame) (err error) {
 	watch("attention")
 
 	q := keep(d.Zeros(gpu.Float32, h, w))
-	if item(saliency.Max()) > 0 {
+	if raw.Item(saliency.Max()) > 0 {
 		if q, err = Prior(ctx, gaze); err != nil {
 			return err
 		}
@@ -82,14 +83,14 @@ func (p *paper) push(ctx context.Context, f *Frame) (err error) {
 
 	switch {
 	case guided:
-	case item(prior.Max()) == 0:
+	case raw.Item(prior.Max()) == 0:
 		f.Mask = d.Zeros(gpu.Uint8, h, w)
 	default:
 		if f.Mask, err = p.segment(ctx, f, prior, watch); err != nil {
 			return err
 		}
 	}
-	if f.Area = int(item(f.Mask.Sum())); f.Area > 0 {
+	if f.Area = int(raw.Item(f.Mask.Sum())); f.Area > 0 {
 		replace(&p.mask, f.Mask)
 	} else {
 		replace(&p.mask, nil)
@@ -98,7 +99,7 @@ func (p *paper) push(ctx context.Context, f *Frame) (err error) {
 }
 
 func (p *paper) segment(ctx context.Context, f *Frame, prior *gpu.Array, watch func(stage string)) (*gpu.Array, error) {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	bins := s.Keep(binsOf(f.Picture))
 	colours, err := fitColours(ctx, p.palette, bins, prior)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/picture"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/video"
@@ -65,7 +64,7 @@ func collect(ctx context.Context, clip *video.Clip, o Options, take func(*Result
 // for a long video use [WriteMasks] or [Each].
 func Segment(ctx context.Context, clip *video.Clip, o Options) (_ *Result, err error) {
 	defer raw.Catch(&err)
-	var masks plane.Scope
+	var masks raw.Scope
 	defer masks.Free()
 	r, err := collect(ctx, clip, o, func(_ *Result, f *Frame) error {
 		masks.Keep(f.Mask.To(gpu.CPU()))
@@ -86,7 +85,7 @@ func Overlaps(ctx context.Context, r *Result, truth *video.Clip) (overlaps []flo
 	}
 	count := 0
 	err = video.Each(ctx, truth, func(f video.Frame) error {
-		var s plane.Scope
+		var s raw.Scope
 		defer s.Free()
 		brightness := s.Keep(s.Keep(s.Keep(f.Data).Max(2)).To(gpu.CPU()))
 		count++
@@ -103,7 +102,7 @@ func Overlaps(ctx context.Context, r *Result, truth *video.Clip) (overlaps []flo
 		} else if !slices.Equal(s.Keep(mask).Shape(), brightness.Shape()) {
 			return fmt.Errorf("saliency: true mask %d has the shape %v, and its frame %v", f.Index, brightness.Shape(), mask.Shape())
 		}
-		overlaps = append(overlaps, ndimage.IoU(mask, s.Keep(brightness.Greater(item(brightness.Max())/2))))
+		overlaps = append(overlaps, ndimage.IoU(mask, s.Keep(brightness.Greater(raw.Item(brightness.Max())/2))))
 		return nil
 	})
 	if err != nil {

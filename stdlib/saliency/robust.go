@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // robust holds frames back until it has seen those that follow, then cuts each in turn.
@@ -31,7 +31,7 @@ type scene struct {
 }
 
 func (s *scene) forget() {
-	(&plane.Scope{s.past, s.mask, s.colours.recent, s.colours.first}).Free()
+	raw.Free(s.past, s.mask, s.colours.recent, s.colours.first)
 	*s = scene{}
 }
 
@@ -107,7 +107,7 @@ func (r *robust) settle(ctx context.Context) error {
 // gather returns the mean evidence of motion along the path of each pixel of the queue's first frame, back to the start
 // of the scene and ahead to the end of the queue.
 func (r *robust) gather() *gpu.Array {
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	keep, now := s.Keep, r.queue[0]
 	sums := now.evidence

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/video"
 )
@@ -34,7 +33,7 @@ func (f *Frame) note(maps map[string]*gpu.Array) {
 	for name, a := range maps {
 		if f.Maps != nil && a != nil {
 			f.Maps[name].Free()
-			f.Maps[name] = plane.Share(a)
+			f.Maps[name] = raw.Share(a)
 		}
 	}
 }
@@ -102,7 +101,7 @@ func Each(ctx context.Context, clip *video.Clip, o Options, visit func(*Frame) e
 	var height, width int
 	var failure error // of the pipeline, and not of the clip
 	err = video.Each(ctx, clip, func(v video.Frame) error {
-		var s plane.Scope
+		var s raw.Scope
 		defer s.Free()
 		h, w := size(checkFrame(&s, s.Keep(v.Data)))
 		if v.Index == 0 {
@@ -114,7 +113,7 @@ func Each(ctx context.Context, clip *video.Clip, o Options, visit func(*Frame) e
 			}
 			return fmt.Errorf("saliency: frame %s is %dx%d, but those before it are %dx%d; all frames want one size", name, w, h, width, height)
 		}
-		f := &Frame{Index: v.Index, Number: v.Number, Name: v.Name, Picture: plane.Share(v.Data)}
+		f := &Frame{Index: v.Index, Number: v.Number, Name: v.Name, Picture: raw.Share(v.Data)}
 		if o.Inspect {
 			f.Maps, f.Times = map[string]*gpu.Array{}, map[string]float64{}
 		}
@@ -143,7 +142,7 @@ func Cut(ctx context.Context, picture *gpu.Array, o Options) (mask *gpu.Array, e
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	var s plane.Scope
+	var s raw.Scope
 	defer s.Free()
 	if o.guided() {
 		o.Preset = Robust

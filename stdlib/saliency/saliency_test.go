@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/phantom"
 	"github.com/gopherscope/gopherscope/stdlib/video"
@@ -145,7 +146,7 @@ func TestOddFrames(t *testing.T) {
 func redSquare(d *gpu.Device) *gpu.Array {
 	return draw(d, 96, 128, func(y, x, c int) int {
 		if y >= 33 && y < 63 && x >= 49 && x < 79 {
-			return 255 * number(c == 0)
+			return 255 * numeric.Bit(c == 0)
 		}
 		return 128
 	})
@@ -211,7 +212,7 @@ func TestGuidanceChoosesTheObject(t *testing.T) {
 	// A blue block stands in a corner, while the ellipse moves.
 	frames, _ := phantom.Mover(phantom.MoverOptions{Height: 144, Width: 176, Frames: 6})
 	region := func(b Box) *gpu.Array {
-		return draw(d, 144, 176, func(y, x, _ int) int { return number(x >= b.X && x < b.X+b.Width && y >= b.Y && y < b.Y+b.Height) })
+		return draw(d, 144, 176, func(y, x, _ int) int { return numeric.Bit(x >= b.X && x < b.X+b.Width && y >= b.Y && y < b.Y+b.Height) })
 	}
 	block := region(Box{130, 12, 30, 24})
 	frames = gpu.Where(block, d.FromSlice([]uint8{60, 90, 200}), frames).As(gpu.Uint8)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/graphcut"
 	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
@@ -23,7 +24,7 @@ func must[T any](v T, err error) T {
 
 // draw returns the frame whose channel c is level(y, x, c).
 func draw(d *gpu.Device, h, w int, level func(y, x, c int) int) *gpu.Array {
-	return d.FromSlice(tabulate(3*h*w, func(i int) uint8 { return uint8(level(i/3/w, i/3%w, i%3)) }), h, w, 3)
+	return d.FromSlice(numeric.Tabulate(3*h*w, func(i int) uint8 { return uint8(level(i/3/w, i/3%w, i%3)) }), h, w, 3)
 }
 
 func noise(d *gpu.Device, seed, h, w int) *gpu.Array {
@@ -55,7 +56,7 @@ func TestStagesMatchAnotherProgram(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		frame := discOnTiles(d, 1)
 		f := Itti(frame, discOnTiles(d, 0))
-		p := d.FromSlice(tabulate(discHeight*discWidth, func(i int) float64 {
+		p := d.FromSlice(numeric.Tabulate(discHeight*discWidth, func(i int) float64 {
 			return 0.9 * math.Exp(-(square(float64(i%discWidth-43))+square(float64(i/discWidth-36)))/300)
 		}), discHeight, discWidth)
 		for name, got := range map[string]*gpu.Array{
@@ -65,7 +66,7 @@ func TestStagesMatchAnotherProgram(t *testing.T) {
 			devicetest.Close(t, name, got, nil, want[name], digits)
 		}
 		h, w := size(f.Saliency)
-		sum := tabulate(h*w, func(i int) float64 {
+		sum := numeric.Tabulate(h*w, func(i int) float64 {
 			x, y := float64(i%w)/float64(w-1)-0.5, float64(i/w)/float64(h-1)-0.5
 			return (want["intensity"][i] + want["colour"][i] + want["orientation"][i] + 3*want["motion"][i]) * math.Exp(-(x*x+y*y)*8)
 		})
@@ -89,7 +90,7 @@ func TestAttentionFollowsAPeak(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		var g *Gaze
 		for frame, gain := range []float64{1, 0.5556, 0.4462, 0.4104, 0.3977, 0.3931} {
-			peak := tabulate(15*20, func(i int) float64 {
+			peak := numeric.Tabulate(15*20, func(i int) float64 {
 				return math.Exp(-(square(float64(i%20-6-frame/2)) + square(float64(i/20-5))) / 8)
 			})
 			if g = Attend(g, d.FromSlice(peak, 15, 20), height, width, 7); math.Abs(g.Variance/0.25-gain) > 1e-4 {
@@ -139,7 +140,7 @@ func TestLinks(t *testing.T) {
 		devicetest.Close(t, "t-links", g.Terminals.Index(0, 1), nil, []float64{-6400, 64, -3200, 70, 442, -6400}, 0)
 		must(graphcut.Cut(t.Context(), g, graphcut.Options{}))
 
-		colour := linkCosts{true, 10, 300, 50}.of(draw(d, 2, 2, func(y, x, c int) int { return 51 * y * x * number(c == 0) }), 4)
+		colour := linkCosts{true, 10, 300, 50}.of(draw(d, 2, 2, func(y, x, c int) int { return 51 * y * x * numeric.Bit(c == 0) }), 4)
 		devicetest.Close(t, "a diagonal", colour[2].Index(0, 0).Slice(0, 0, 1), nil, []float64{math.Round((10 + 300*math.Exp(-50*0.04/3)) / math.Sqrt2)}, 0)
 	})
 }
@@ -171,7 +172,7 @@ func TestShrinkTakesTheMeanOfAnArea(t *testing.T) {
 			y, x := i/3/(w*outW), i/3%(w*outW)
 			want[3*(y/h*outW+x/w)+i%3] += values[3*(y/outH*w+x/outW)+i%3]
 		}
-		devicetest.Close(t, "means", out, nil, tabulate(len(want), func(i int) float64 { return math.Round(want[i] / (h * w)) }), 0)
+		devicetest.Close(t, "means", out, nil, numeric.Tabulate(len(want), func(i int) float64 { return math.Round(want[i] / (h * w)) }), 0)
 	})
 }
 
@@ -181,8 +182,8 @@ func TestBarrier(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		// A ring of 5 walls in some ground, and a bar of 9 reaches to the edge.
 		ring := func(i int) int { return max(i/w-10, 10-i/w, i%w-10, 10-i%w) }
-		values := tabulate(h*w, func(i int) float32 { return float32(5*number(ring(i) == 4) + 9*number(i%w > 25 && i/w == 3)) })
-		devicetest.Close(t, "ring", barrier(d.FromSlice(values, h, w), inner(d, h, w)), nil, tabulate(h*w, func(i int) float64 { return float64(5 * number(ring(i) <= 4)) }), 0)
+		values := numeric.Tabulate(h*w, func(i int) float32 { return float32(5*numeric.Bit(ring(i) == 4) + 9*numeric.Bit(i%w > 25 && i/w == 3)) })
+		devicetest.Close(t, "ring", barrier(d.FromSlice(values, h, w), inner(d, h, w)), nil, numeric.Tabulate(h*w, func(i int) float64 { return float64(5 * numeric.Bit(ring(i) <= 4)) }), 0)
 		devicetest.Close(t, "noise", barrier(rough.To(d), inner(d, h, w)), nil, barrier(rough, inner(gpu.CPU(), h, w)).Float64s(), 0)
 	})
 }
@@ -190,17 +191,17 @@ func TestBarrier(t *testing.T) {
 func TestVoteAndTally(t *testing.T) {
 	const h, w = 19, 31
 	random := rand.New(rand.NewPCG(1, 2))
-	values := tabulate(h*w, func(int) float32 { return random.Float32() })
+	values := numeric.Tabulate(h*w, func(int) float32 { return random.Float32() })
 	onHost := vote(gpu.CPU().FromSlice(values, h, w), discOnTiles(gpu.CPU(), 0).Slice(0, 20, 20+h).Slice(1, 20, 20+w)).Float64s()
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
-		halves := draw(d, h, w, func(_, x, _ int) int { return 255 * number(x > 12) })
+		halves := draw(d, h, w, func(_, x, _ int) int { return 255 * numeric.Bit(x > 12) })
 		step := halves.Index(2, 0).Div(255)
 		devicetest.Close(t, "votes stop at an edge", vote(step, halves), nil, step.Float64s(), 1e-6)
 		devicetest.Close(t, "votes", vote(d.FromSlice(values, h, w), discOnTiles(d, 0).Slice(0, 20, 20+h).Slice(1, 20, 20+w)), nil, onHost, 1e-5)
 
 		want := make([]float64, colourBins)
 		for i, v := range values {
-			want[(colourBins-1)*number(i%w > 12)] += float64(v)
+			want[(colourBins-1)*numeric.Bit(i%w > 12)] += float64(v)
 		}
 		devicetest.Close(t, "tally", tally(binsOf(halves), d.FromSlice(values, h, w), colourBins), nil, want, 1e-5)
 	})

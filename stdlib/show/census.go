@@ -24,16 +24,11 @@ func (b *block) eachSlab(visit func(slab *scratch, first int)) {
 	}
 }
 
-func item(a *gpu.Array) float64 {
-	defer a.Free()
-	return a.Item()
-}
-
 // extremes returns the least and the greatest of the finite values, or with log of the positive ones.
 func (b *block) extremes(log bool) []float64 {
 	low, high := math.Inf(1), math.Inf(-1)
 	b.eachSlab(func(slab *scratch, _ int) {
-		least, most := item(slab.Min()), item(slab.Max())
+		least, most := raw.Item(slab.Min()), raw.Item(slab.Max())
 		if !fits(least, log) || !fits(most, log) {
 			slab.set(slab.As(max(slab.DType(), gpu.Float32)))
 			counted := &scratch{slab.IsFinite()}
@@ -43,7 +38,7 @@ func (b *block) extremes(log bool) []float64 {
 				positive.Free()
 			}
 			above, below := gpu.Where(counted.Array, slab.Array, math.Inf(1)), gpu.Where(counted.Array, slab.Array, math.Inf(-1))
-			least, most = item(above.Min()), item(below.Max())
+			least, most = raw.Item(above.Min()), raw.Item(below.Max())
 			counted.Free()
 			above.Free()
 			below.Free()
@@ -90,7 +85,7 @@ func (b *block) pieces() (census, bool) {
 	const sparse, most = 20, 1 << 28
 	mask := &scratch{b.data.NotEqual(0)}
 	defer func() { mask.Free() }()
-	if mask.Len() > most || item(mask.Sum()) > float64(mask.Len()/sparse) {
+	if mask.Len() > most || raw.Item(mask.Sum()) > float64(mask.Len()/sparse) {
 		return census{}, false
 	}
 	mask.set(mask.Reshape(b.data.Shape()[:3]...))

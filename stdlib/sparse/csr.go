@@ -27,13 +27,7 @@ const (
 // triplets are the entries of a matrix, in any order: int32 rows and columns, and values.
 type triplets struct{ rows, columns, values *gpu.Array }
 
-func (t triplets) free() { free(t.rows, t.columns, t.values) }
-
-func free(arrays ...*gpu.Array) {
-	for _, a := range arrays {
-		a.Free()
-	}
-}
+func (t triplets) free() { raw.Free(t.rows, t.columns, t.values) }
 
 // kernels is what a device does for this package. The methods follow cuda/sparse.cu and krylov.cu.
 type kernels interface {
@@ -140,7 +134,7 @@ func (m *CSR) String() string {
 // Free gives the matrix's memory back at once, as [gpu.Array.Free] does.
 func (m *CSR) Free() {
 	if m != nil {
-		free(m.starts, m.columns, m.values)
+		raw.Free(m.starts, m.columns, m.values)
 	}
 }
 
@@ -221,7 +215,7 @@ func (m *CSR) MulSparse(b *CSR) *CSR {
 	lengths := after.Sub(before)
 	each := lengths.Take(0, a.columns)
 	ends, total := each.CumSum(0), each.Sum()
-	defer free(after, before, lengths, each, ends, total)
+	defer raw.Free(after, before, lengths, each, ends, total)
 	n, d := int(total.Item()), m.Device()
 	if n > mostEntries {
 		raw.Failf("sparse: the product has %d terms, and the limit is 2^31", n)

@@ -26,14 +26,14 @@ func (k cudaKernels) assemble(m *CSR, t triplets) {
 	grid, blockRows := cuda.Blocks(n, threads), m.rows/m.size
 	counts, filled := raw.Zeros(d, gpu.Int32, blockRows+1), raw.Zeros(d, gpu.Int32, blockRows)
 	keys, sorted, leads := raw.Empty(d, gpu.Uint64, n), raw.Empty(d, gpu.Uint64, n), raw.Zeros(d, gpu.Uint8, 1+n)
-	defer free(counts, filled, keys, sorted, leads)
+	defer raw.Free(counts, filled, keys, sorted, leads)
 	launch.SparseCount(k.s, grid, buffer(counts), buffer(t.rows), m.size, n)
 	starts := counts.CumSum(0)
 	launch.SparseScatter(k.s, grid, buffer(keys), buffer(filled), buffer(starts), buffer(t.rows), buffer(t.columns), m.size, n)
 	launch.SparseSort(k.s, grid, buffer(sorted), buffer(leads).At(1), buffer(keys), buffer(starts), buffer(t.rows), m.size, n)
 	numbers := leads.CumSum(0)
 	merged := numbers.Take(0, starts)
-	defer free(starts, numbers, merged)
+	defer raw.Free(starts, numbers, merged)
 	m.starts = merged.As(gpu.Int32)
 	m.newBlocks(int(numbers.At(n)), t.values)
 	launch.SparseMerge(k.s, grid, m.kernelType(), buffer(m.columns), buffer(m.values), buffer(sorted), buffer(numbers).At(8),
@@ -98,7 +98,7 @@ const summingBlocks = 792
 func (k cudaKernels) krylov(p *problem, begin, iteration func(steps), watch func([]float64) bool) {
 	host := []progressRecord{{state: p.state}}
 	record, sums := k.device.FromSlice(numeric.Cast[uint64](host)), raw.Empty(k.device, gpu.Complex128, summingBlocks*threads/p.threads)
-	defer free(record, sums)
+	defer raw.Free(record, sums)
 	begin(cudaSteps{p, k.s, record, sums})
 	// Enough iterations to hide the wait for the state, and few enough that little is launched in vain after the last.
 	const together = 24

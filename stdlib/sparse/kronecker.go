@@ -133,7 +133,7 @@ func (k *Kronecker) CSR() *CSR {
 // Free gives the matrix's memory back at once, and leaves its pattern.
 func (k *Kronecker) Free() {
 	if k != nil && k.matrix != nil {
-		free(k.matrix.factors.weights, k.matrix.factors.blocks)
+		raw.Free(k.matrix.factors.weights, k.matrix.factors.blocks)
 		k.matrix.Free()
 	}
 }

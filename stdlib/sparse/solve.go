@@ -124,11 +124,6 @@ var biCGStab = method{"BiCGStab", false, func(r *gpu.Array, vector func() *gpu.A
 	}
 }}
 
-func item(a *gpu.Array) float64 {
-	defer a.Free()
-	return a.Item()
-}
-
 func (o Options) check(a *CSR, b *gpu.Array) error {
 	switch rows, cols := a.Dims(); {
 	case rows != cols || !slices.Equal(b.Shape(), []int{rows}):
@@ -181,19 +176,19 @@ func solve(ctx context.Context, a *CSR, b *gpu.Array, o Options, m method) (resu
 	}
 	b = a.vector(b)
 	defer b.Free()
-	norm := item(b.Norm())
+	norm := raw.Item(b.Norm())
 	if math.IsNaN(norm) || math.IsInf(norm, 0) {
 		return nil, errors.New("sparse: the right-hand side holds NaN or infinity")
 	}
 	p := &problem{a: a, x: raw.Zeros(a.Device(), a.DType(), a.rows), lanes: o.ThreadsPerRow, threads: cmp.Or(o.ThreadsPerBlock, threads)}
-	defer func() { free(p.x, p.inverse) }()
+	defer func() { raw.Free(p.x, p.inverse) }()
 	if norm == 0 {
 		return &Result{X: p.x.To(a.Device()), Converged: true, History: []float64{0}}, nil
 	}
 	if o.Guess != nil {
 		zeros, guess := p.x, a.vector(o.Guess)
 		p.x = zeros.Add(guess)
-		free(zeros, guess)
+		raw.Free(zeros, guess)
 	}
 	if err := p.precondition(o, m); err != nil {
 		return nil, err
@@ -226,7 +221,7 @@ func (p *problem) converge(ctx context.Context, m method, b *gpu.Array, norm, to
 		p.r = b.Sub(product)
 		product.Free()
 		before := result.Residual
-		result.Residual, result.Iterations = item(p.r.Norm())/norm, int(p.state.Iteration)
+		result.Residual, result.Iterations = raw.Item(p.r.Norm())/norm, int(p.state.Iteration)
 		if result.History == nil {
 			result.History = []float64{result.Residual}
 			if math.IsNaN(result.Residual) || math.IsInf(result.Residual, 0) {
@@ -259,7 +254,7 @@ func (p *problem) converge(ctx context.Context, m method, b *gpu.Array, norm, to
 // run iterates from p.r, which it frees.
 func (p *problem) run(m method, watch func([]float64) bool) {
 	vectors := []*gpu.Array{p.r, raw.Copy(p.r)}
-	defer func() { free(vectors...) }()
+	defer func() { raw.Free(vectors...) }()
 	begin, iteration := m.steps(p.r, func() *gpu.Array {
 		vectors = append(vectors, raw.Zeros(p.r.Device(), p.r.DType(), p.r.Len()))
 		return vectors[len(vectors)-1]
@@ -274,6 +269,6 @@ func (m *CSR) looksSymmetric() bool {
 	defer transposed.Free()
 	y, z := m.Mul(x), transposed.Mul(x)
 	difference := y.Sub(z)
-	defer free(x, y, z, difference)
-	return !(item(difference.Norm()) > 1e-5*item(y.Norm()))
+	defer raw.Free(x, y, z, difference)
+	return !(raw.Item(difference.Norm()) > 1e-5*raw.Item(y.Norm()))
 }

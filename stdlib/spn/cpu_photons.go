@@ -8,7 +8,6 @@ import (
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -57,7 +56,7 @@ func (cpuKernels) photons(w *walk, first, end int) {
 		var photons [len(rays)]photon
 		for flying, next := 0, first+offset; next < end || flying > 0; {
 			for ; next < end && flying < len(rays); next, flying = next+batches, flying+1 {
-				photons[flying] = k.launch(&rays[flying], splitmix.At(w.settings.Seed, uint64(next)))
+				photons[flying] = k.launch(&rays[flying], numeric.SplitMix(w.settings.Seed, uint64(next)))
 			}
 			clip(rays[:flying], k.cells)
 			for i := flying - 1; i >= 0; i-- {
@@ -81,13 +80,6 @@ func atLeast0(x float32) float32 {
 }
 
 func root(x float32) float32 { return float32(math.Sqrt(float64(atLeast0(x)))) }
-
-func count(yes bool) int {
-	if yes {
-		return 1
-	}
-	return 0
-}
 
 func deflect(d point, cosine, turn float32) point {
 	// Series for a quarter of the angle, which is doubled twice.
@@ -131,13 +123,13 @@ func decayOver(x float32) (mean, middle float32) {
 func (k *walker) launch(r *ray, key uint64) photon {
 	var at, d point
 	emitters, thresholds := numeric.Cast[launch.PhotonEmitter](raw.Bytes(k.emitters)), raw.Slice[uint64](k.thresholds)
-	e := &emitters[sort.Search(len(emitters)-1, func(i int) bool { return splitmix.At(key, 0)>>1 < thresholds[i] })]
+	e := &emitters[sort.Search(len(emitters)-1, func(i int) bool { return numeric.SplitMix(key, 0)>>1 < thresholds[i] })]
 	corners := numeric.Cast[point](e.Corners[:])
 	if at = corners[0]; k.settings.Spread != 0 {
 		// Exponential numbers over their sum are uniform in a tetrahedron. One more for a corner weights by its hat function.
-		some, more := splitmix.At(key, 1), splitmix.At(key, 2)
+		some, more := numeric.SplitMix(key, 1), numeric.SplitMix(key, 2)
 		u, shares := uniform(more>>21), [4]float32{uniform(some), uniform(some >> 21), uniform(some >> 42), uniform(more)}
-		shares[count(u > e.Shares[0])+count(u > e.Shares[1])+count(u > e.Shares[2])] *= uniform(more >> 42)
+		shares[numeric.Bit(u > e.Shares[0])+numeric.Bit(u > e.Shares[1])+numeric.Bit(u > e.Shares[2])] *= uniform(more >> 42)
 		var offset point
 		var sum float32
 		for i, share := range shares {
@@ -146,7 +138,7 @@ func (k *walker) launch(r *ray, key uint64) photon {
 		}
 		at = at.plus(offset.times(1 / sum))
 	}
-	bits := splitmix.At(key, 3)
+	bits := numeric.SplitMix(key, 3)
 	if d = pointOf(&k.settings.Direction); d.dot(d) == 0 {
 		d = deflect(point{0, 0, 1}, 2*uniform(bits)-1, uniform(bits>>21))
 	}
@@ -165,12 +157,12 @@ func corner(r *ray, distance, u float32) int {
 	a := r.Heights[0] + distance*r.Slopes[0]
 	b := a + r.Heights[1] + distance*r.Slopes[1]
 	c := b + r.Heights[2] + distance*r.Slopes[2]
-	return count(u > a) + count(u > b) + count(u > c)
+	return numeric.Bit(u > a) + numeric.Bit(u > b) + numeric.Bit(u > c)
 }
 
 func (p *photon) draw() uint64 {
 	p.draws++
-	return splitmix.At(p.key, p.draws-1)
+	return numeric.SplitMix(p.key, p.draws-1)
 }
 
 // step moves a photon to its next event, and reports whether it goes on.
@@ -218,7 +210,7 @@ func (k *walker) cross(p *photon, r *ray, c *rayCell, bits uint64) bool {
 	}
 	if through && beyond < 0 {
 		i := corner(r, r.Length, uniform(bits>>42))
-		k.tally[c.Links[runLinks][(i+count(i == int(r.Plane)))%4]+1] += uint64(atLeast0(p.weight)*perWeight + 0.5)
+		k.tally[c.Links[runLinks][(i+numeric.Bit(i == int(r.Plane)))%4]+1] += uint64(atLeast0(p.weight)*perWeight + 0.5)
 		return false
 	}
 	if through {

@@ -4,6 +4,7 @@ import (
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -16,7 +17,7 @@ var buffer = raw.Buffer
 func (k cudaKernels) assemble(weights *gpu.Array, m *Model, lumped bool) {
 	r, n := m.resident, len(m.kinds)
 	launch.SpnAssemble(k.s, cuda.Blocks(n, threads), buffer(weights), buffer(r.runs), buffer(r.columns), buffer(r.firstCells), buffer(r.cells),
-		buffer(r.nodes), count(lumped), n)
+		buffer(r.nodes), numeric.Bit(lumped), n)
 }
 
 func (k cudaKernels) photons(w *walk, first, end int) {

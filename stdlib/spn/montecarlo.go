@@ -12,7 +12,6 @@ import (
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/internal/progress"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
@@ -46,7 +45,7 @@ func MonteCarlo(ctx context.Context, m *Model, o Options) (result *Result, err e
 	task := progress.Start(ctx, "Monte Carlo", "photons", photons*len(x.emissions))
 	defer task.Finish()
 	for i, e := range x.emissions {
-		w := x.newWalk(e, splitmix.At(uint64(o.Seed), uint64(i)))
+		w := x.newWalk(e, numeric.SplitMix(uint64(o.Seed), uint64(i)))
 		err := w.run(ctx, photons, func(done int) { task.Set(i*photons + done) })
 		if err == nil {
 			w.gather(e, photons, result)
@@ -100,7 +99,7 @@ func (x *experiment) newWalk(e emission, seed uint64) *walk {
 		experiment: x,
 		settings: launch.PhotonRun{
 			Seed: seed, Direction: narrowed(e.direction), PerLength: float32(perLength), Emitters: int32(len(emitters)),
-			Spread: int32(count(e.spread)), Runs: int32(len(x.kinds)), Batches: batches, Patience: patience,
+			Spread: int32(numeric.Bit(e.spread)), Runs: int32(len(x.kinds)), Batches: batches, Patience: patience,
 		},
 		tallies: raw.Zeros(x.device, gpu.Uint64, batches*len(x.kinds)+1), cells: x.photonCells(), optics: onDevice(x.device, numeric.Cast[float32](optics)),
 		emitters: onDevice(x.device, numeric.Cast[uint32](emitters)), thresholds: onDevice(x.device, thresholds),

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
 	"github.com/gopherscope/gopherscope/tools/devicetest"
@@ -38,7 +39,7 @@ func agrees(t testing.TB, name string, got, err, want, wantErr, bias float64) {
 func slabFaces(m *Model, r *Result) (power, errors [2]float64) {
 	for run, kind := range m.kinds {
 		if node := m.columns[m.runs[run]]; isSkin(kind) {
-			face := count(m.mesh.Nodes[node][2] > 0)
+			face := numeric.Bit(m.mesh.Nodes[node][2] > 0)
 			power[face] += m.measures[run] * r.Exitance[0][node]
 			// Nodes compete for the same photons, so this is an upper bound.
 			errors[face] = math.Hypot(errors[face], m.measures[run]*r.Errors.Exitance[0][node])

@@ -17,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/progress"
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
@@ -75,7 +76,7 @@ func plainMatrix(m *mesh.Mesh, tissues []Tissue, fields int) (a, mass *mat.Dense
 		volume := math.Abs(mat.Det(corners)) / 6
 		for k, p := range tet {
 			for l, q := range tet {
-				overlap := volume * float64(1+count(k == l)) / 20
+				overlap := volume * float64(1+numeric.Bit(k == l)) / 20
 				add(p, q, volume*floats.Dot(mat.Col(nil, k, &hats)[:3], mat.Col(nil, l, &hats)[:3]), block{{d[0]}, {1: d[1]}, {2: d[2]}, {3: d[3]}})
 				add(p, q, overlap, c)
 				mass.Set(p, q, mass.At(p, q)+overlap)
@@ -85,7 +86,7 @@ func plainMatrix(m *mesh.Mesh, tissues []Tissue, fields int) (a, mass *mat.Dense
 	for face, sides := range faces {
 		area := tetra.Distance(tetra.Normal(m.Nodes[face[0]], m.Nodes[face[1]], m.Nodes[face[2]]), tetra.Point{})
 		for k := 0; k < 9 && len(sides) == 1; k++ {
-			add(face[k/3], face[k%3], area*float64(1+count(k/3 == k%3))/12, skinTerm(sides[0].Index, fields))
+			add(face[k/3], face[k%3], area*float64(1+numeric.Bit(k/3 == k%3))/12, skinTerm(sides[0].Index, fields))
 		}
 	}
 	for i := range n * fields {
@@ -177,7 +178,7 @@ func TestSourcesAndDetectorsInASphere(t *testing.T) {
 func TestSolveAgreesWithMonteCarloWhereLightDiffuses(t *testing.T) {
 	body := mesh.Cylinder(5, 10, 8)
 	for _, c := range body.Centroids() {
-		body.Labels = append(body.Labels, count(c[2] > -1.25)+count(c[2] > 1.25))
+		body.Labels = append(body.Labels, numeric.Bit(c[2] > -1.25)+numeric.Bit(c[2] > 1.25))
 	}
 	m, o := modelOn(gpu.CPU(), body), Options{
 		Tissues: []Tissue{{0, "", 0.03, 3, 0.5, 1.37}, {1, "", 0.01, 2, 0, 1.37}, {2, "", 0.02, 5, 0.8, 1.37}},
@@ -206,7 +207,7 @@ func says(t testing.TB, err error, phrases ...string) {
 func TestWarnings(t *testing.T) {
 	body := mesh.Box(20, 20, 20, 2)
 	for _, c := range body.Centroids() {
-		body.Labels = append(body.Labels, 1+count(c[0] > 16))
+		body.Labels = append(body.Labels, 1+numeric.Bit(c[0] > 16))
 	}
 	m, soft := modelOn(gpu.CPU(), body), Tissue{1, "", 0.01, 10, 0.9, 1.37}
 	for want, tissues := range map[string][]Tissue{

@@ -26,22 +26,16 @@ func (v *Volume) turned(t turn) *Volume {
 		return &Volume{v.Data.Reshape(t.onto.shape...), Geometry(t.onto.Geometry)}
 	}
 	a := t.apply(v.Data)
-	return &Volume{then(a, a.Reshape(t.onto.shape...)), Geometry(t.onto.Geometry)}
+	return &Volume{raw.Then(a, a.Reshape(t.onto.shape...)), Geometry(t.onto.Geometry)}
 }
 
 // apply flips and transposes an array.
 func (t turn) apply(a *gpu.Array) *gpu.Array {
 	a = a.As(a.DType())
 	for _, axis := range t.flips {
-		a = then(a, a.Flip(axis))
+		a = raw.Then(a, a.Flip(axis))
 	}
-	return then(a, a.Transpose(t.order...))
-}
-
-// then returns next, and frees the array that it was made from.
-func then(from, next *gpu.Array) *gpu.Array {
-	from.Free()
-	return next
+	return raw.Then(a, a.Transpose(t.order...))
 }
 
 // AlignTo is [Volume.AlignTo] for a stream. If it is on that grid already, the result shares the stream's

@@ -50,14 +50,14 @@ func (v *Volume) ResampleOnto(other Source, how ndimage.Interpolation, options .
 		shape := pick(to.shape, to.space())
 		planes := max(1, slabVoxels/product(shape[1:]))
 		var slabs []*gpu.Array
-		defer func() { free(slabs) }()
+		defer func() { raw.Free(slabs...) }()
 		overlap := 0.0
 		for first := 0; first < shape[0]; first += planes {
 			positions, inside := from.positionsOf(to, first, min(planes, shape[0]-first), frame.Device())
-			values := then(positions, ndimage.Resample(frame, how, positions))
+			values := raw.Then(positions, ndimage.Resample(frame, how, positions))
 			outside, count := frame.Device().Full(values.DType(), o.Outside), inside.Sum()
 			slabs, overlap = append(slabs, gpu.Where(inside, values, outside)), overlap+count.Item()
-			free([]*gpu.Array{inside, values, outside, count})
+			raw.Free(inside, values, outside, count)
 		}
 		if overlap == 0 {
 			raw.Failf("volume: the grids do not overlap: one has %v, and the other %v", from, to)
@@ -75,15 +75,15 @@ func (g grid) positionsOf(to grid, first, planes int, d *gpu.Device) (positions,
 	shape := append([]int{planes}, pick(to.shape, toSpace[1:])...)
 	start := dense.Add(dense.Add(to.Origin, float64(first), to.Step(toSpace[0])), -1, g.Origin)
 	var indices []*gpu.Array
-	defer func() { free(indices) }()
+	defer func() { raw.Free(indices...) }()
 	inside = d.Full(gpu.Uint8, 1)
 	for k, dual := range g.duals() {
 		index := d.Full(gpu.Float64, dense.Dot(dual, start)+nudge)
 		for j, axis := range toSpace {
 			along := d.Arange(gpu.Float64, shape[j])
-			along = then(along, along.Mul(dense.Dot(dual, to.Step(axis))))
-			along = then(along, along.Reshape(append([]int{-1}, slices.Repeat([]int{1}, len(shape)-1-j)...)...))
-			index = then(index, then(along, index.Add(along)))
+			along = raw.Then(along, along.Mul(dense.Dot(dual, to.Step(axis))))
+			along = raw.Then(along, along.Reshape(append([]int{-1}, slices.Repeat([]int{1}, len(shape)-1-j)...)...))
+			index = raw.Then(index, raw.Then(along, index.Add(along)))
 		}
 		last := 0.0 // a slice is one voxel thick
 		if k < len(space) {
@@ -91,7 +91,7 @@ func (g grid) positionsOf(to grid, first, planes int, d *gpu.Device) (positions,
 			indices = slices.Insert(indices, 0, index.Clamp(0, last))
 		}
 		for _, within := range []*gpu.Array{index.GreaterEqual(-0.5), index.Less(last + 0.5)} {
-			inside = then(inside, then(within, inside.And(within)))
+			inside = raw.Then(inside, raw.Then(within, inside.And(within)))
 		}
 		index.Free()
 	}
@@ -108,13 +108,13 @@ func (v *Volume) eachFrame(onto grid, f func(frame *gpu.Array) *gpu.Array) *Volu
 		return &Volume{f(v.Data), Geometry(onto.Geometry)}
 	}
 	all := v.Data.Transpose(spaceLast(g)...)
-	all = then(all, all.Reshape(append([]int{-1}, pick(g.shape, g.space())...)...))
+	all = raw.Then(all, all.Reshape(append([]int{-1}, pick(g.shape, g.space())...)...))
 	defer all.Free()
 	var frames []*gpu.Array
-	defer func() { free(frames) }()
+	defer func() { raw.Free(frames...) }()
 	for i := range all.Shape()[0] {
 		frame := all.Index(0, i)
-		frames = append(frames, then(frame, f(frame)))
+		frames = append(frames, raw.Then(frame, f(frame)))
 	}
 	order := spaceLast(onto)
 	back := make([]int, len(order))
@@ -122,8 +122,8 @@ func (v *Volume) eachFrame(onto grid, f func(frame *gpu.Array) *gpu.Array) *Volu
 		back[axis] = k
 	}
 	out := gpu.Stack(0, frames...)
-	out = then(out, out.Reshape(pick(onto.shape, order)...))
-	return &Volume{then(out, out.Transpose(back...)).Compute(), Geometry(onto.Geometry)}
+	out = raw.Then(out, out.Reshape(pick(onto.shape, order)...))
+	return &Volume{raw.Then(out, out.Transpose(back...)).Compute(), Geometry(onto.Geometry)}
 }
 
 func product(lengths []int) int {
@@ -132,10 +132,4 @@ func product(lengths []int) int {
 		n *= length
 	}
 	return n
-}
-
-func free(arrays []*gpu.Array) {
-	for _, a := range arrays {
-		a.Free()
-	}
 }

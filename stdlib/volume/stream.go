@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/bytesize"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
@@ -114,7 +114,7 @@ func (s *Stream) String() string {
 	}
 	text := fmt.Sprintf("stream of %v %v, spacing %.6g mm, through %s", s.DType(), s.Shape(), s.Spacing, brick.PlaceOf(s).Device.Kind())
 	if brick.PlaceOf(s).Budget > 0 {
-		text += " within " + bytesize.Format(brick.PlaceOf(s).Budget)
+		text += " within " + numeric.ByteSize(brick.PlaceOf(s).Budget)
 	}
 	return text
 }

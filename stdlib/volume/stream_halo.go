@@ -21,7 +21,7 @@ func (c *haloCheck) apply(b Brick) *gpu.Array {
 	const enough = 3
 	shape, whole := b.Data.Shape(), c.whole()
 	alone := make([]*gpu.Array, len(shape))
-	defer free(alone)
+	defer raw.Free(alone...)
 	for axis, n := range shape {
 		if c.passed < enough && n < whole[axis] && n > 2*c.halo+1 {
 			alone[axis] = c.middleAlone(b.Data, axis)
@@ -67,11 +67,11 @@ func compare(a, b *gpu.Array) (differs, flat bool) {
 	const rounding = 1e-5 // of the largest value: an FFT's depends on its length
 	defer a.Free()
 	largest := func(x *gpu.Array) float64 {
-		x = then(x, x.Abs())
+		x = raw.Then(x, x.Abs())
 		finite := x.IsFinite()
-		x = then(x, then(finite, gpu.Where(finite, x, 0)))
-		return brick.Item(then(x, x.Max()))
+		x = raw.Then(x, raw.Then(finite, gpu.Where(finite, x, 0)))
+		return brick.Item(raw.Then(x, x.Max()))
 	}
 	mean := a.Mean()
-	return largest(a.Sub(b)) > rounding*largest(a.As(a.DType())), largest(then(mean, a.Sub(mean))) == 0
+	return largest(a.Sub(b)) > rounding*largest(a.As(a.DType())), largest(raw.Then(mean, a.Sub(mean))) == 0
 }

@@ -10,8 +10,8 @@ import (
 )
 
 func TestTheReferenceIsFresh(t *testing.T) {
-	if _, stale, err := staleReference(); err != nil || len(stale) > 0 {
-		t.Errorf("out of date: %v (%v); run go generate ./symbols", stale, err)
+	if folder, err := referenceFolder(); err != nil || len(folder.Stale()) > 0 {
+		t.Errorf("out of date: %v (%v); run go generate ./symbols", folder.Stale(), err)
 	}
 }
 

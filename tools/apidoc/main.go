@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/gopherscope/gopherscope/tools/generated"
 	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
@@ -30,7 +31,10 @@ func main() {
 	if *list || *renew {
 		err = writeListing(!*renew)
 	} else {
-		err = writeReference()
+		var folder generated.Folder
+		if folder, err = referenceFolder(); err == nil {
+			err = folder.Write()
+		}
 	}
 	if err != nil {
 		log.Fatal(err)

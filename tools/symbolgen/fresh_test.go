@@ -17,11 +17,11 @@ func TestTablesAreFresh(t *testing.T) {
 		groups["cd symbols && go run ../tools/symbolgen -all"] = gonum
 	}
 	for command, g := range groups {
-		_, stale, err := g.stale(filepath.Join("..", "..", "symbols", "internal", g.folder))
+		folder, err := g.in(filepath.Join("..", "..", "symbols", "internal"))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if len(stale) > 0 {
+		if stale := folder.Stale(); len(stale) > 0 {
 			t.Errorf("out of date: %v; run %s", stale, command)
 		}
 	}

@@ -3,8 +3,6 @@
 package main
 
 import (
-	"bytes"
-	"errors"
 	"flag"
 	"fmt"
 	"go/types"
@@ -15,6 +13,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/gopherscope/gopherscope/tools/generated"
 )
 
 const module = "github.com/gopherscope/gopherscope"
@@ -66,7 +66,11 @@ func main() {
 		groups = append(groups, gonum, golib)
 	}
 	for _, g := range groups {
-		if err := g.write(filepath.Join("internal", g.folder)); err != nil {
+		folder, err := g.in("internal")
+		if err == nil {
+			err = folder.Write()
+		}
+		if err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -124,34 +128,8 @@ func (g group) includes(p *packages.Package) bool {
 	return !skipped && p.Name != "main" && len(p.GoFiles) > 0 && !slices.Contains(strings.Split(p.PkgPath, "/"), "internal")
 }
 
-// stale returns the files that dir should hold, and the names of those to be written or removed.
-func (g group) stale(dir string) (files map[string][]byte, names []string, err error) {
-	if files, err = g.files(); err != nil {
-		return nil, nil, err
-	}
-	present, err := filepath.Glob(filepath.Join(dir, "*.gen.go"))
-	for _, path := range present {
-		if files[filepath.Base(path)] == nil {
-			names = append(names, filepath.Base(path))
-		}
-	}
-	for name, want := range files {
-		if have, _ := os.ReadFile(filepath.Join(dir, name)); !bytes.Equal(have, want) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return files, names, err
-}
-
-func (g group) write(dir string) error {
-	files, names, err := g.stale(dir)
-	for _, name := range names {
-		if path := filepath.Join(dir, name); files[name] == nil {
-			err = errors.Join(err, os.Remove(path))
-		} else {
-			err = errors.Join(err, os.WriteFile(path, files[name], 0o644))
-		}
-	}
-	return err
+// in returns what the group's folder under root should hold.
+func (g group) in(root string) (generated.Folder, error) {
+	files, err := g.files()
+	return generated.Folder{Dir: filepath.Join(root, g.folder), Pattern: "*.gen.go", Files: files}, err
 }

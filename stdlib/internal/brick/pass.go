@@ -11,7 +11,7 @@ import (
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/gpu/core"
-	"github.com/gopherscope/gopherscope/internal/bytesize"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/progress"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
@@ -100,7 +100,7 @@ func (p Place) plan(pass Pass) ([]Brick, error) {
 	room, halo := p.room(), min(pass.Halo, slices.Max(n[:]))
 	if least := smallest(n, halo) * each; room < least {
 		return nil, fmt.Errorf("a brick with a halo of %d needs %s, and the budget and the device leave %s for bricks",
-			pass.Halo, bytesize.Format(least), bytesize.Format(room))
+			pass.Halo, numeric.ByteSize(least), numeric.ByteSize(room))
 	}
 	return plan(n, halo, room/each), nil
 }
@@ -134,12 +134,6 @@ type pipeline struct {
 	out *Store
 }
 
-func freeAll(arrays []*gpu.Array) {
-	for _, a := range arrays {
-		a.Free()
-	}
-}
-
 func (l *pipeline) run(ctx context.Context, bricks []Brick) (_ *Store, err error) {
 	task := progress.Start(ctx, l.Label, "bricks", len(bricks))
 	defer task.Finish()
@@ -156,7 +150,7 @@ func (l *pipeline) run(ctx context.Context, bricks []Brick) (_ *Store, err error
 	)
 	defer func() {
 		copies.Wait()
-		freeAll(slices.Concat(next, current, []*gpu.Array{result, last}))
+		raw.Free(slices.Concat(next, current, []*gpu.Array{result, last})...)
 		if !finished && l.out != l.Into {
 			err = errors.Join(err, l.out.Close())
 		}
@@ -193,7 +187,7 @@ func (l *pipeline) run(ctx context.Context, bricks []Brick) (_ *Store, err error
 		if err != nil {
 			return nil, err
 		}
-		freeAll(append(current, last))
+		raw.Free(append(current, last)...)
 		next, current, result, last = nil, next, nil, result
 		task.Set(max(i, 0))
 	}

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/internal/bytesize"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
@@ -152,7 +152,7 @@ func (p Place) newStore(t gpu.DType, shape []int, layers int, inMemory bool) (*S
 }
 
 func (s *Store) scratchFailure(err error) error {
-	return fmt.Errorf("cannot keep %s of scratch; set Scratch or TMPDIR to a folder with room: %w", bytesize.Format(s.Bytes()), err)
+	return fmt.Errorf("cannot keep %s of scratch; set Scratch or TMPDIR to a folder with room: %w", numeric.ByteSize(s.Bytes()), err)
 }
 
 // copyRun moves the bytes at an offset of the store.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
-	"github.com/gopherscope/gopherscope/internal/splitmix"
 	"github.com/gopherscope/gopherscope/stdlib/levelset"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/phantom"
@@ -67,7 +67,7 @@ func streamed(ctx context.Context, d *gpu.Device, report reporter, n [3]int, o l
 	}
 	levels, offsets := make([]uint8, n[0]*n[1]*n[2]), draws.ToSlice().([]uint8)
 	eachRun(func(row, lo, hi, class int) {
-		for i, offset := range offsets[int(splitmix.At(1, uint64(row))>>44)+lo%n[2]:][:hi-lo] {
+		for i, offset := range offsets[int(numeric.SplitMix(1, uint64(row))>>44)+lo%n[2]:][:hi-lo] {
 			levels[lo+i] = offset + uint8(step*class)
 		}
 	})

@@ -9,8 +9,8 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom/ljpeg"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
-	"github.com/gopherscope/gopherscope/stdlib/internal/format/ljpeg"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/picture"
 )
 

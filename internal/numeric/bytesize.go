@@ -1,10 +1,9 @@
-// Package bytesize writes counts of bytes for people.
-package bytesize
+package numeric
 
 import "fmt"
 
-// Format returns a size such as "512 B" or "1.5 GiB".
-func Format(bytes int) string {
+// ByteSize returns a size such as "512 B" or "1.5 GiB".
+func ByteSize(bytes int) string {
 	if bytes < 1024 {
 		return fmt.Sprintf("%d B", bytes)
 	}

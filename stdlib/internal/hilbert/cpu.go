@@ -1,30 +1,31 @@
-package arfi
+package hilbert
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
-	"github.com/gopherscope/gopherscope/stdlib/arfi/internal/loops"
+	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
-// A hilbert is the plan of the Hilbert transform of an even length. That has only odd taps, so it is one real filter on
+// A Plan is the Hilbert transform of an even length. That has only odd taps, so it is one real filter on
 // the even samples and on the odd ones: a complex convolution of half the length.
-type hilbert[T float32 | float64] struct {
+type Plan[T float32 | float64] struct {
 	radices         []int
 	twiddles, gains [][2]T
 	places          []int // where the butterflies leave each frequency, in pairs from the start of a tile
 }
 
-// newHilbert returns nil unless half of n is a product of radices.
-func newHilbert[T float32 | float64](n int) *hilbert[T] {
+// NewPlan returns nil unless half of n is a product of radices.
+func NewPlan[T float32 | float64](n int) *Plan[T] {
 	const longest = 1 << 15
 	if n%2 != 0 || n > longest {
 		return nil
 	}
-	h, half := &hilbert[T]{}, n/2
+	h, half := &Plan[T]{}, n/2
 	rest := half
 	for _, r := range simd.Radices() {
 		for ; rest%r == 0; rest /= r {
@@ -39,7 +40,7 @@ func newHilbert[T float32 | float64](n int) *hilbert[T] {
 		return nil
 	}
 	for k := range half {
-		g, place, stride := hilbertGain(k, half), 0, half
+		g, place, stride := gain(k, half), 0, half
 		for _, r := range h.radices {
 			stride /= r
 			place, k = place+k%r*stride, k/r
@@ -49,7 +50,7 @@ func newHilbert[T float32 | float64](n int) *hilbert[T] {
 	return h
 }
 
-func (h *hilbert[T]) transform(tile [][2]T) {
+func (h *Plan[T]) transform(tile [][2]T) {
 	stride, factors := len(h.gains), h.twiddles
 	for _, r := range h.radices {
 		stride /= r
@@ -58,19 +59,21 @@ func (h *hilbert[T]) transform(tile [][2]T) {
 	}
 }
 
-// A reader gives one worker a span of the analytic signal of frame after frame, so that it never leaves the cache.
-type reader[T float32 | float64] struct {
+// A Reader gives one worker a span of the analytic signal of frame after frame, so that it never leaves the cache.
+type Reader[T float32 | float64] struct {
 	signal            *gpu.Array
-	plan              *hilbert[T] // nil for a complex signal
+	plan              *Plan[T] // nil for a complex signal
 	samples, at, span int
+	withMean          bool
 	tile, spare       [][2]T
-	frames            [2]simd.Split[T] // used in turn; zeros follow the span, for lags that are rounded up
+	frames            [2]simd.Split[T] // used in turn
 }
 
-func newReader[T float32 | float64](signal *gpu.Array, plan *hilbert[T], at, span int) *reader[T] {
-	r := &reader[T]{signal: signal, plan: plan, samples: length(signal, -1), at: at, span: span}
+// NewReader reads span samples from at on, without their frame's mean. So many zeros as slack follow them.
+func NewReader[T float32 | float64](signal *gpu.Array, plan *Plan[T], at, span, slack int) *Reader[T] {
+	r := &Reader[T]{signal: signal, plan: plan, samples: signal.Shape()[len(signal.Shape())-1], at: at, span: span}
 	for i := range r.frames {
-		r.frames[i] = simd.Split[T]{Re: make([]T, span+loops.LagGroup), Im: make([]T, span+loops.LagGroup)}
+		r.frames[i] = simd.Split[T]{Re: make([]T, span+slack), Im: make([]T, span+slack)}
 	}
 	if plan != nil {
 		r.tile, r.spare = make([][2]T, r.samples/2*tileWidth[T]()), make([][2]T, r.samples/2*tileWidth[T]())
@@ -78,13 +81,13 @@ func newReader[T float32 | float64](signal *gpu.Array, plan *hilbert[T], at, spa
 	return r
 }
 
-// each visits frames lo to hi, each with the one visited before it.
-func (r *reader[T]) each(lo, hi int, visit func(frame int, before, now simd.Split[T])) {
+// Each visits frames lo to hi, each with the one visited before it.
+func (r *Reader[T]) Each(lo, hi int, visit func(frame int, before, now simd.Split[T])) {
 	switch {
 	case r.plan == nil:
 		for frame := lo; frame < hi; frame++ {
 			now := r.frames[frame%2]
-			for i, z := range pairs[T](r.signal)[frame*r.samples+r.at:][:r.span] {
+			for i, z := range numeric.Cast[[2]T](raw.Bytes(r.signal))[frame*r.samples+r.at:][:r.span] {
 				now.Re[i], now.Im[i] = z[0], z[1]
 			}
 			visit(frame, r.frames[1-frame%2], now)
@@ -96,7 +99,7 @@ func (r *reader[T]) each(lo, hi int, visit func(frame int, before, now simd.Spli
 	}
 }
 
-func analyse[T float32 | float64, S int16 | float32 | float64](r *reader[T], rf []S, lo, hi int, visit func(int, simd.Split[T], simd.Split[T])) {
+func analyse[T float32 | float64, S int16 | float32 | float64](r *Reader[T], rf []S, lo, hi int, visit func(int, simd.Split[T], simd.Split[T])) {
 	h, n, width := r.plan, r.samples, tileWidth[T]()
 	tile, spare, half := r.tile, r.spare, n/2
 	for ; lo < hi; lo += width {
@@ -123,6 +126,9 @@ func analyse[T float32 | float64, S int16 | float32 | float64](r *reader[T], rf 
 		for j := range count {
 			x, now := rf[(lo+j)*n:][:n], r.frames[(lo+j)%2]
 			offset, mean, re := T(x[0]), (tile[j][0]+tile[j][1])/T(n), now.Re[:r.span]
+			if r.withMean {
+				offset, mean = 0, 0
+			}
 			for i, v := range x[r.at:][:len(re)] {
 				re[i] = T(v) - offset - mean
 			}
@@ -141,4 +147,29 @@ func analyse[T float32 | float64, S int16 | float32 | float64](r *reader[T], rf 
 			visit(lo+j, r.frames[1-(lo+j)%2], now)
 		}
 	}
+}
+
+// tileWidth is how many frames are transformed side by side.
+func tileWidth[T float32 | float64]() int { return simd.RowBytes / 2 / int(unsafe.Sizeof(T(0))) }
+
+func onCPU[T float32 | float64](rf *gpu.Array, n int, t gpu.DType, withMean bool) *gpu.Array {
+	h := NewPlan[T](n)
+	if h == nil {
+		return nil
+	}
+	out := raw.Empty(rf.Device(), t, rf.Shape()...)
+	dst, readers := numeric.Cast[[2]T](raw.Bytes(out)), make([]*Reader[T], parallel.Workers())
+	parallel.ForWorker(rf.Len()/n, 64, func(worker, lo, hi int) {
+		if readers[worker] == nil {
+			readers[worker] = NewReader(rf, h, 0, n, 0)
+			readers[worker].withMean = withMean
+		}
+		readers[worker].Each(lo, hi, func(frame int, _, z simd.Split[T]) {
+			row := dst[frame*n:][:n]
+			for i := range row {
+				row[i] = [2]T{z.Re[i], z.Im[i]}
+			}
+		})
+	})
+	return out
 }

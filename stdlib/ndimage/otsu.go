@@ -1,11 +1,11 @@
-// Package otsu splits a histogram into intervals with the least variance within them.
-package otsu
+package ndimage
 
 import "math"
 
-// Cuts returns the first bin of every interval but the first, for the exact best split into so many classes.
+// OtsuCuts is [MultiOtsu] for a histogram, such as one summed over many slabs. It returns the first bin of every class
+// but the first, for the exact split with the least variance within the classes.
 // A cut that falls among empty bins goes in their middle. With fewer occupied bins than classes, there are fewer cuts.
-func Cuts(histogram []int, classes int) []int {
+func OtsuCuts(histogram []int, classes int) []int {
 	// Running counts and sums over the occupied bins.
 	var levels []int
 	counts, sums := []float64{0}, []float64{0}

@@ -1,5 +1,4 @@
-// Package version tells which build of gopherscope is running.
-package version
+package kernel
 
 import "runtime/debug"
 
@@ -8,8 +7,8 @@ const module = "github.com/gopherscope/gopherscope"
 // stamped is the version of a release, which the linker sets.
 var stamped string
 
-// String returns the version of the release or of the module, such as "v0.3.0", or "devel" where the build recorded none.
-func String() string {
+// Version returns the version of the release or of the module, such as "v0.3.0", or "devel" where the build recorded none.
+func Version() string {
 	if stamped != "" {
 		return stamped
 	}

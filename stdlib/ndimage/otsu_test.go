@@ -1,4 +1,4 @@
-package otsu
+package ndimage
 
 import (
 	"math"
@@ -36,17 +36,17 @@ func TestCutsMatchAnExhaustiveSearch(t *testing.T) {
 				}
 			}
 		}
-		if cuts := Cuts(histogram, 4); len(cuts) != 3 || math.Abs(spread(histogram, cuts)-best) > 1e-9 {
+		if cuts := OtsuCuts(histogram, 4); len(cuts) != 3 || math.Abs(spread(histogram, cuts)-best) > 1e-9 {
 			t.Errorf("cuts %v of %v are not the best", cuts, histogram)
 		}
 	}
 }
 
 func TestFewLevels(t *testing.T) {
-	if cuts := Cuts([]int{5, 0, 0, 0, 0, 0, 2}, 4); !slices.Equal(cuts, []int{3}) {
+	if cuts := OtsuCuts([]int{5, 0, 0, 0, 0, 0, 2}, 4); !slices.Equal(cuts, []int{3}) {
 		t.Errorf("two levels: %v", cuts)
 	}
-	if cuts := Cuts([]int{0, 9}, 2); cuts != nil {
+	if cuts := OtsuCuts([]int{0, 9}, 2); cuts != nil {
 		t.Errorf("one level: %v", cuts)
 	}
 }
