@@ -20,7 +20,7 @@ func eachEngine(t *testing.T, test func(t *testing.T, engine kernel.Engine)) {
 
 // eachPart runs a test on the default engine, and on each part of the engines by itself.
 func eachPart(t *testing.T, test func(t *testing.T, engine kernel.Engine)) {
-	for _, engine := range []kernel.Engine{kernel.Ixgo, kernel.BytecodeAlone, kernel.IxgoAlone, kernel.YaegiAlone} {
+	for _, engine := range []kernel.Engine{kernel.Ixgo, kernel.Interpreted, kernel.Translated, kernel.IxgoAlone, kernel.YaegiAlone} {
 		t.Run(string(engine), func(t *testing.T) { test(t, engine) })
 	}
 }

@@ -40,7 +40,9 @@ func signed(op opcode, x ssa.Value) opcode {
 }
 
 func (c *compiler) binary(v *ssa.BinOp) {
-	if v.Op.Precedence() == token.EQL.Precedence() {
+	if c.merged[v] {
+		return
+	} else if v.Op.Precedence() == token.EQL.Precedence() {
 		c.comparison(v)
 		return
 	}

@@ -4,7 +4,9 @@
 // Each SSA value has registers of its own, in the guard's frame: one for each part of a struct or small array. The
 // frequent operations are instructions of the machine, and the others are closures. The notebook's variables stay in
 // their own memory and are written at once, so they outlast a panic. A line is recorded only where an instruction
-// fails or calls, and every branch looks for an interrupt.
+// fails or calls, and every loop looks for an interrupt.
+//
+// On amd64, code that is hot is translated into the processor's own, so that an instruction takes a few cycles.
 package bytecode
 
 import (
@@ -22,7 +24,7 @@ import (
 // Over returns an engine that compiles loops and functions, and leaves to an interpreter the statements that run only
 // once, and the units that call the functions of package unsafe.
 func Over(interpreter link.Engine) link.Engine {
-	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" { // see native.go
+	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" { // see foreign.go
 		return interpreter
 	}
 	return func(u *link.Unit) (map[*ssa.Function]reflect.Value, error) {
@@ -38,9 +40,10 @@ func Over(interpreter link.Engine) link.Engine {
 }
 
 func hasLoop(f *ssa.Function) bool {
-	order := blockOrder(f)
-	for i, block := range order {
-		if len(block.Preds) > 1 && slices.ContainsFunc(block.Preds, func(p *ssa.BasicBlock) bool { return !slices.Contains(order[:i], p) }) {
+	seen := make([]bool, len(f.Blocks))
+	for _, block := range blockOrder(f) {
+		seen[block.Index] = true
+		if slices.ContainsFunc(block.Succs, func(next *ssa.BasicBlock) bool { return seen[next.Index] }) {
 			return true
 		}
 	}
@@ -60,8 +63,26 @@ type unit struct {
 	shapes    map[reflect.Type]*shape
 }
 
-// Compile is a [link.Engine]. It leaves the unit unchanged.
-func Compile(u *link.Unit) (functions map[*ssa.Function]reflect.Value, err error) {
+// Compile is a [link.Engine]. It leaves the unit unchanged. A function is translated into the processor's code at its
+// first call if it has a loop, and else when it has been called often.
+func Compile(u *link.Unit) (map[*ssa.Function]reflect.Value, error) {
+	const hot = 500 // calls, which take about as long as a translation
+	return compile(u, func(f *ssa.Function) int64 {
+		if hasLoop(f) {
+			return 0
+		}
+		return hot
+	})
+}
+
+// TranslatingAfter returns an engine like [Compile] that translates every function after so many calls.
+func TranslatingAfter(calls int64) link.Engine {
+	return func(u *link.Unit) (map[*ssa.Function]reflect.Value, error) {
+		return compile(u, func(*ssa.Function) int64 { return calls })
+	}
+}
+
+func compile(u *link.Unit, patience func(*ssa.Function) int64) (functions map[*ssa.Function]reflect.Value, err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -74,6 +95,7 @@ func Compile(u *link.Unit) (functions map[*ssa.Function]reflect.Value, err error
 	all := &unit{u, map[*ssa.Function]*function{}, map[*ssa.Function]*unsafe.Pointer{}, map[reflect.Type]*shape{}}
 	for _, f := range u.Functions {
 		all.functions[f] = &function{typ: u.Type(f.Signature)}
+		all.functions[f].cold.Store(patience(f))
 	}
 	for _, f := range u.Functions {
 		all.compile(f)

@@ -20,25 +20,25 @@ type call struct {
 
 	args    []move // from the caller's registers, to offsets from the callee's first parameter
 	results []move
-	native  native
+	foreign foreign
 }
 
 // newCall prepares a call with some arguments.
 func (c *compiler) newCall(v *ssa.Call, signature *types.Signature, args []ssa.Value) *call {
 	k := &call{results: moves(c.result(v), firstReg, c.leaves(v.Type()))}
-	k.native.results, k.native.to = c.parts(v.Type()), c.result(v)
+	k.foreign.results, k.foreign.to = c.parts(v.Type()), c.result(v)
 	for i, arg := range args {
 		s := c.shape(signature.Params().At(i).Type())
 		from := c.value(arg)
 		k.args = append(k.args, moves(reg(0).plus(len(k.args)), from, s.leaves)...)
-		k.native.params, k.native.from = append(k.native.params, s), append(k.native.from, from)
+		k.foreign.params, k.foreign.from = append(k.foreign.params, s), append(k.foreign.from, from)
 	}
 	return k
 }
 
 // finishCall adds a call, and tidies the small integers that compiled code returns.
 func (c *compiler) finishCall(k *call, work action) {
-	k.native.plan()
+	k.foreign.plan()
 	c.emit(instruction{op: opDo, do: work, call: k})
 	for _, m := range k.results {
 		c.narrow(m.class, m.to, m.to)
@@ -66,7 +66,7 @@ func (c *compiler) call(v *ssa.Call) {
 		}
 	}
 	k := c.newCall(v, v.Call.Signature(), v.Call.Args)
-	k.place, k.native.typ = place, c.Type(v.Call.Signature())
+	k.place, k.foreign.typ = place, c.Type(v.Call.Signature())
 	if place != nil {
 		c.finishCall(k, func(frame *guard.Frame, r registers) { k.run(frame, r, atomic.LoadPointer(place)) })
 	} else {
@@ -78,14 +78,14 @@ func (c *compiler) call(v *ssa.Call) {
 func (k *call) run(frame *guard.Frame, r registers, f unsafe.Pointer) {
 	target := closureOf(f)
 	if target == nil {
-		k.native.call(r, f)
+		k.foreign.call(r, f)
 		guard.Resume(frame)
 		return
 	}
 	inner := guard.Push(frame, target.site)
 	b, q := target.begin(inner)
 	transfer(k.args, registers{q.at(target.firstParam)}, r)
-	run(&b.code[0], inner, q)
+	b.run(inner, q)
 	transfer(k.results, r, q)
 	b.end(inner)
 }

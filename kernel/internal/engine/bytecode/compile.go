@@ -27,9 +27,10 @@ type compiler struct {
 	merged    map[ssa.Value]bool              // the values that their one user works out
 	labels    []int32                         // the blocks', and then others
 
-	block *ssa.BasicBlock
-	rest  []ssa.Instruction // those of the block that are still to come
-	site  *guard.Site
+	loaded map[*ssa.Global]ssa.Value // the variables that this block has read, and that cannot have changed since
+	block  *ssa.BasicBlock
+	rest   []ssa.Instruction // those of the block that are still to come
+	site   *guard.Site
 }
 
 func (u *unit) compile(f *ssa.Function) {
@@ -52,6 +53,7 @@ func (u *unit) compile(f *ssa.Function) {
 	sites := map[*ssa.BasicBlock]*guard.Site{} // at the end of each
 	for _, block := range blockOrder(f) {
 		c.block, c.site, c.labels[block.Index] = block, sites[block.Idom()], int32(len(c.code))
+		c.loaded = map[*ssa.Global]ssa.Value{}
 		for i, instr := range block.Instrs {
 			c.rest = block.Instrs[i+1:]
 			c.instruction(instr)
@@ -102,6 +104,7 @@ func (c *compiler) literal(k *ssa.Const) reg {
 		return to
 	}
 	values := make([]guard.Register, len(s.leaves))
+	c.holds = c.holds || slices.ContainsFunc(s.leaves, func(l leaf) bool { return !l.class.number() })
 	if k.Value != nil {
 		s.unbox(registers{unsafe.Pointer(&values[0])}, firstReg, link.Constant(k.Value, s.typ).Interface())
 	}
@@ -128,7 +131,9 @@ func (c *compiler) fixed(value guard.Register) reg {
 func (c *compiler) integer(n int) reg { return c.fixed(guard.Register{Number: uint64(n)}) }
 
 func (c *compiler) emit(i instruction) {
-	i.site = c.site
+	if i.site = c.site; i.call != nil {
+		clear(c.loaded)
+	}
 	c.code = append(c.code, i)
 }
 
@@ -149,8 +154,10 @@ func (c *compiler) operation(instr ssa.Instruction) *link.Op {
 }
 
 // onlyUser returns the next instruction that does any work if nothing else uses v, and else nil.
-func (c *compiler) onlyUser(v ssa.Value) ssa.Instruction {
-	for _, next := range c.rest {
+func (c *compiler) onlyUser(v ssa.Value) ssa.Instruction { return c.onlyUserIn(c.rest, v) }
+
+func (c *compiler) onlyUserIn(rest []ssa.Instruction, v ssa.Value) ssa.Instruction {
+	for _, next := range rest {
 		if op := c.operation(next); op != nil && op.Kind == link.At {
 			continue
 		}

@@ -208,11 +208,6 @@ func (c *compiler) assemble() {
 		}
 		return append(out, in)
 	})
-	for i := range len(c.code) - 1 {
-		if c.code[i].op == opAdd && c.code[i+1].op == opLess {
-			c.code[i].op = opAddThenLess
-		}
-	}
 }
 
 // rewrite returns code in which each instruction is replaced with what edit appends. The targets of a branch that edit

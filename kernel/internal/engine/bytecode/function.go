@@ -2,6 +2,7 @@ package bytecode
 
 import (
 	"reflect"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -16,21 +17,38 @@ type function struct {
 	firstParam      reg
 	firstFree       reg
 
-	plain   body
-	inlined atomic.Pointer[body] // made from plain at the first call
+	plain    body
+	prepared atomic.Pointer[body] // made from plain at the first call, and again when it has become hot
+	cold     atomic.Int64         // how many more calls it takes to become so
 }
 
 // A body is the code of a function.
 type body struct {
-	code      []instruction
-	constants []constant
-	size      int  // in registers
-	holds     bool // its registers may keep memory alive
+	code        []instruction
+	constants   []constant
+	size        int // in registers
+	translation *translation
+	warming     bool // it is yet to be translated
+	holds       bool // some of its registers are more than numbers, and may keep memory alive
 }
 
 type constant struct {
 	to    reg
 	value guard.Register
+}
+
+// prepare makes the body that calls run.
+func (f *function) prepare() *body {
+	b := f.inline(0)
+	if len(b.code) != len(f.plain.code) {
+		noteInlining(f)
+	}
+	b.code = slices.Grow(b.code, 1) // the interpreter points past the last instruction
+	if b.warming = f.cold.Load() > 0; !b.warming {
+		b.translation = translate(b.code)
+	}
+	f.prepared.Store(&b)
+	return &b
 }
 
 // A closure is a function with the values of its free variables.
@@ -56,7 +74,7 @@ func (c *closure) call(args []reflect.Value) []reflect.Value {
 	frame := guard.Enter(c.site)
 	b, r := c.begin(frame)
 	setReflected(r, c.firstParam, c.params, args)
-	run(&b.code[0], frame, r)
+	b.run(frame, r)
 	results := allReflected(r, firstReg, c.results)
 	b.end(frame)
 	return results
@@ -64,17 +82,20 @@ func (c *closure) call(args []reflect.Value) []reflect.Value {
 
 // begin gives a frame its registers, and fills in all but the parameters.
 func (c *closure) begin(frame *guard.Frame) (*body, registers) {
-	b := c.inlined.Load()
-	if b == nil {
-		b = c.inline(0)
+	b := c.prepared.Load()
+	if b == nil || b.warming && c.cold.Add(-1) <= 0 {
+		b = c.prepare()
 	}
 	if len(frame.Registers) < b.size {
 		frame.Registers = make([]guard.Register, b.size)
 	}
 	r := registers{unsafe.Pointer(unsafe.SliceData(frame.Registers))}
 	for i := range b.constants {
-		k := &b.constants[i]
-		assign(r.whole(k.to), &k.value)
+		if k := &b.constants[i]; b.holds {
+			assign(r.whole(k.to), &k.value)
+		} else {
+			*r.word(k.to) = k.value.Number
+		}
 	}
 	for i := range c.free {
 		assign(r.whole(c.firstFree.plus(i)), &c.free[i])

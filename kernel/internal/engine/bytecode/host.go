@@ -29,9 +29,13 @@ func (c *compiler) host(v *ssa.Call, op *link.Op) {
 	}
 	switch instr := op.For.(type) {
 	case *ssa.Lookup:
-		c.lookup(v, args[0], args[1], instr.CommaOk)
+		if instr.CommaOk || !c.accumulate(v) {
+			c.lookup(v, args[0], args[1], instr.CommaOk)
+		}
 	case *ssa.MapUpdate:
-		c.update(args[0], args[1], args[2])
+		if !c.merged[args[2]] {
+			c.update(args[0], args[1], args[2])
+		}
 	case *ssa.Range:
 		c.startRange(v, args[0])
 	case *ssa.Next:

@@ -30,18 +30,22 @@ func forgetInlining() {
 	defer inliners.Unlock()
 	for _, caller := range inliners.list {
 		if f := caller.Value(); f != nil {
-			f.inlined.Store(nil)
+			f.prepared.Store(nil)
 		}
 	}
 	inliners.list = nil
 }
 
-// inline returns the body to run. depth counts the callers that are being inlined into.
-func (f *function) inline(depth int) *body {
-	if b := f.inlined.Load(); b != nil {
-		return b
-	}
-	b, tried := f.plain, false
+// noteInlining lists a function for forgetInlining.
+func noteInlining(f *function) {
+	inliners.Lock()
+	defer inliners.Unlock()
+	inliners.list = append(inliners.list, weak.Make(f))
+}
+
+// inline returns a function's body with its callees written out. depth counts the callers that it is wanted for.
+func (f *function) inline(depth int) body {
+	b := f.plain
 	b.constants = slices.Clip(b.constants)
 	b.code = rewrite(f.plain.code, func(i int, out []instruction) []instruction {
 		in := f.plain.code[i]
@@ -53,65 +57,93 @@ func (f *function) inline(depth int) *body {
 		if callee == nil || guard.IsCallback(value) || callee.function == f || len(callee.free) > 0 || len(callee.plain.code) > maxInlined {
 			return append(out, in)
 		}
-		tried = true
 		inner := callee.inline(depth + 1)
 		if len(inner.code) > maxInlined || slices.ContainsFunc(inner.code, func(in instruction) bool { return in.call != nil }) {
 			return append(out, in)
 		}
-		return b.writeOut(out, in, int32(i+1), value, callee.firstParam, inner)
+		shift := b.include(inner)
+		at := int32(len(out))
+		check := instruction{op: opHolds, b: b.pointer(unsafe.Pointer(in.call.place)), c: b.pointer(value), yes: ^(at + 3), no: ^(at + 1), site: in.site}
+		otherwise := in
+		otherwise.call = nil // it is rare, and so no reason not to inline the caller
+		out = append(out, check, otherwise, instruction{op: opJump, yes: int32(i + 1), no: int32(i + 1), site: in.site})
+		return writeOut(out, in, inner.code, callee.firstParam, shift)
 	})
-	if !tried {
-		b = f.plain
-	}
-	if depth == 0 {
-		f.inlined.Store(&b)
-	}
-	if depth == 0 && tried {
-		inliners.Lock()
-		defer inliners.Unlock()
-		inliners.list = append(inliners.list, weak.Make(f))
-	}
-	return &b
+	return b
 }
 
-// writeOut appends a callee's code in place of a call. after is the place of the next instruction in the old code.
-func (b *body) writeOut(out []instruction, in instruction, after int32, value unsafe.Pointer, firstParam reg, callee *body) []instruction {
-	k, place, expected, shift := in.call, firstReg.plus(b.size), firstReg.plus(b.size+1), reg(0).plus(b.size+2)
-	b.size, b.holds = b.size+2+callee.size, true
-	b.constants = append(b.constants, constant{place, guard.Register{Pointer: unsafe.Pointer(k.place)}}, constant{expected, guard.Register{Pointer: value}})
-	for _, c := range callee.constants {
-		b.constants = append(b.constants, constant{c.to + shift, c.value})
+// include makes room for the registers of another body, and returns where they start.
+func (b *body) include(other body) (shift reg) {
+	shift = reg(0).plus(b.size)
+	b.size, b.holds = b.size+other.size, b.holds || other.holds
+	for _, k := range other.constants {
+		b.constants = append(b.constants, constant{k.to + shift, k.value})
 	}
-	add := func(next instruction) {
-		if next.site == nil {
-			next.site = in.site
+	return shift
+}
+
+// pointer returns a new register that holds p.
+func (b *body) pointer(p unsafe.Pointer) reg {
+	to := firstReg.plus(b.size)
+	b.size, b.holds, b.constants = b.size+1, true, append(b.constants, constant{to, guard.Register{Pointer: p}})
+	return to
+}
+
+// writeOut appends a callee's code in place of a call. Unless a closure knows the callee's registers,
+// the code reads the arguments and writes the results where the caller has them.
+func writeOut(out []instruction, call instruction, code []instruction, firstParam, shift reg) []instruction {
+	var args, results []move
+	for _, m := range call.call.args {
+		args = append(args, move{m.to + firstParam + shift, m.from, m.class})
+	}
+	for _, m := range call.call.results {
+		results = append(results, move{m.to, m.from + shift, m.class})
+	}
+	renamed := map[reg]reg{}
+	if !slices.ContainsFunc(code, func(in instruction) bool { return in.do != nil && !in.blind() }) {
+		for _, m := range args {
+			renamed[m.to] = m.from
 		}
-		out = append(out, next)
+		for _, m := range results {
+			renamed[m.from] = m.to
+		}
+		args, results = nil, nil
 	}
-	add(instruction{op: opHolds, b: place, c: expected, yes: ^int32(len(out) + 3), no: ^int32(len(out) + 1)})
-	in.call = nil // it is rare, and so no reason not to inline the caller
-	add(in)
-	add(instruction{op: opJump, yes: after, no: after})
-	for _, m := range k.args {
-		add(move{m.to + firstParam + shift, m.from, m.class}.instruction())
+	operand := func(word reg) reg {
+		word += shift
+		if to, ok := renamed[word/stride*stride+firstReg]; ok {
+			return to - firstReg + word%stride
+		}
+		return word
 	}
-	code := callee.code
+	copyAll := func(moves []move) {
+		for _, m := range moves {
+			in := m.instruction()
+			in.site = call.site
+			out = append(out, in)
+		}
+	}
+
+	copyAll(args)
 	if code[len(code)-1].op == opReturn {
 		code = code[:len(code)-1]
 	}
 	start, end := int32(len(out)), int32(len(out)+len(code))
-	for _, next := range code {
-		next.a, next.b, next.c, next.shift = next.a+shift, next.b+shift, next.c+shift, next.shift+shift
-		next.yes, next.no, next.site = ^(start + next.yes), ^(start + next.no), within(next.site, in.site)
-		if next.op == opReturn {
-			next.op, next.yes, next.no = opJump, ^end, ^end
+	for _, in := range code {
+		in.a, in.b, in.c, in.shift = operand(in.a), operand(in.b), operand(in.c), in.shift+shift
+		in.yes, in.no, in.site = ^(start + in.yes), ^(start + in.no), within(in.site, call.site)
+		if in.op == opReturn {
+			in.op, in.yes, in.no = opJump, ^end, ^end
 		}
-		add(next)
+		out = append(out, in)
 	}
-	for _, m := range k.results {
-		add(move{m.to, m.from + shift, m.class}.instruction())
-	}
+	copyAll(results)
 	return out
+}
+
+// blind reports whether an instruction's closure, if it has one, only panics.
+func (i *instruction) blind() bool {
+	return i.op == opCheckNil || i.op == opCheckShift || i.op >= opAdd && i.op <= opRemUnsigned
 }
 
 // within returns a site as it is reached through a call.

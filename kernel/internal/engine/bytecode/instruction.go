@@ -34,6 +34,7 @@ func (i *instruction) address(r registers) unsafe.Pointer { return unsafe.Add(*r
 
 func (i *instruction) branches() bool { return i.op >= opLess }
 
+// An opcode is a kind of instruction. The translator relies on their order.
 type opcode uint8
 
 const (
@@ -134,9 +135,6 @@ const (
 	opStoreString
 	opStoreSlice
 	opStoreInterface
-
-	// opAdd, and then the opLess that follows it
-	opAddThenLess
 
 	// go to yes if b op c, and else to no
 	opLess

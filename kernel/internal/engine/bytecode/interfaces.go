@@ -107,8 +107,8 @@ func (c *compiler) invoke(v *ssa.Call, op *link.Op) {
 	x, slow, d := c.value(v.Call.Args[0]), c.boxed(v, op), &dispatch{find: op.Method}
 	d.known.Store(new([]method))
 	k := c.newCall(v, op.For.(*ssa.Call).Call.Signature(), v.Call.Args[1:])
-	k.native.params = append([]*shape{c.shape(types.Typ[types.UnsafePointer])}, k.native.params...)
-	k.native.from = append([]reg{x}, k.native.from...)
+	k.foreign.params = append([]*shape{c.shape(types.Typ[types.UnsafePointer])}, k.foreign.params...)
+	k.foreign.from = append([]reg{x}, k.foreign.from...)
 	c.finishCall(k, func(frame *guard.Frame, r registers) {
 		held := *r.pair(x)
 		if held.head == nil {
@@ -127,11 +127,11 @@ func (c *compiler) invoke(v *ssa.Call, op *link.Op) {
 				m.receiver.setData(q, target.firstParam, held.data)
 			}
 			transfer(k.args, registers{q.at(target.firstParam.plus(len(m.receiver.leaves)))}, r)
-			run(&b.code[0], inner, q)
+			b.run(inner, q)
 			transfer(k.results, r, q)
 			b.end(inner)
-		case m.receiver.direct && !m.indirect && k.native.fits:
-			k.native.call(r, f)
+		case m.receiver.direct && !m.indirect && k.foreign.fits:
+			k.foreign.call(r, f)
 			guard.Resume(frame)
 		default:
 			slow(frame, r)

@@ -1,8 +1,10 @@
 package bytecode
 
 import (
+	"go/token"
 	"go/types"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/tools/go/ssa"
@@ -67,22 +69,51 @@ func (c *compiler) lookup(v, m, key ssa.Value, commaOk bool) {
 	})
 }
 
+// assign returns the place of an element, which it adds if need be. The map must be locked.
+func (e *entry) assign(r registers) unsafe.Pointer {
+	switch m := *r.pointer(e.m); e.quick {
+	case words:
+		return mapAssignWord(e.typ, m, *r.word(e.k))
+	case stringHeaders:
+		return mapAssignString(e.typ, m, *r.string(e.k))
+	default:
+		return mapAssign(e.typ, m, e.keyIn(new(keyRoom), r))
+	}
+}
+
 func (c *compiler) update(m, key, value ssa.Value) {
 	e, from := c.entry(m, key), c.value(value)
 	c.do(func(_ *guard.Frame, r registers) {
-		m := *r.pointer(e.m)
-		defer guard.LockMapAt(m).Unlock()
-		var element unsafe.Pointer
-		switch e.quick {
-		case words:
-			element = mapAssignWord(e.typ, m, *r.word(e.k))
-		case stringHeaders:
-			element = mapAssignString(e.typ, m, *r.string(e.k))
-		default:
-			element = mapAssign(e.typ, m, e.keyIn(new(keyRoom), r))
-		}
-		e.element.store(r, element, from)
+		defer guard.LockMapAt(*r.pointer(e.m)).Unlock()
+		e.element.store(r, e.assign(r), from)
 	})
+}
+
+// accumulate does m[k] += x with one search, and reports whether that is what a lookup is part of.
+func (c *compiler) accumulate(lookup *ssa.Call) bool {
+	sum, _ := c.onlyUser(lookup).(*ssa.BinOp)
+	if sum == nil || sum.Op != token.ADD || sum.X != lookup || c.class(sum) != words && c.class(sum) != float64s || is(sum, types.IsComplex) {
+		return false
+	}
+	update, _ := c.onlyUserIn(c.rest[slices.Index(c.rest, ssa.Instruction(sum))+1:], sum).(*ssa.Call)
+	if update == nil || c.operation(update) == nil {
+		return false
+	}
+	m, key := lookup.Call.Args[0], lookup.Call.Args[1]
+	if _, ok := c.operation(update).For.(*ssa.MapUpdate); !ok || !slices.Equal(update.Call.Args, []ssa.Value{m, key, sum}) {
+		return false
+	}
+	e, x, float := c.entry(m, key), c.value(sum.Y), is(sum, types.IsFloat)
+	c.merged[sum] = true
+	c.do(func(_ *guard.Frame, r registers) {
+		defer guard.LockMapAt(*r.pointer(e.m)).Unlock()
+		if element := e.assign(r); float {
+			*(*float64)(element) += *r.float(x)
+		} else {
+			*(*int)(element) += *r.int(x)
+		}
+	})
+	return true
 }
 
 // A walk is the state of a range over a map.

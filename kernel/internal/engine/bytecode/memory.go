@@ -213,9 +213,17 @@ func (c *compiler) load(v *ssa.UnOp) {
 	if call, ok := c.onlyUser(v).(*ssa.Call); ok && call.Call.Value == v {
 		_, c.merged[v] = v.X.(*ssa.Global)
 	}
-	if !c.merged[v] && !c.merged[v.X] && !link.OnlyMeasured(v) {
-		c.read(c.shape(v.Type()), c.result(v), c.address(v.X))
+	if c.merged[v] || c.merged[v.X] || link.OnlyMeasured(v) {
+		return
 	}
+	if g, ok := v.X.(*ssa.Global); ok {
+		if earlier := c.loaded[g]; earlier != nil {
+			c.registers[v] = c.value(earlier)
+			return
+		}
+		c.loaded[g] = v
+	}
+	c.read(c.shape(v.Type()), c.result(v), c.address(v.X))
 }
 
 func (c *compiler) read(s *shape, to reg, a address) {
@@ -232,6 +240,9 @@ func (c *compiler) read(s *shape, to reg, a address) {
 }
 
 func (c *compiler) store(v *ssa.Store) {
+	if !c.addresses[v.Addr].resident {
+		clear(c.loaded)
+	}
 	if c.merged[v.Addr] || link.StoresBlank(v) {
 		return
 	}

@@ -47,6 +47,12 @@ func mapAssignWord(t, m unsafe.Pointer, key uint64) unsafe.Pointer
 //go:linkname mapAssignString runtime.mapassign_faststr
 func mapAssignString(t, m unsafe.Pointer, key string) unsafe.Pointer
 
+//go:linkname writeBarrier runtime.writeBarrier
+var writeBarrier struct {
+	enabled uint32 // in its first byte
+	_       [3]uint32
+}
+
 type slice struct {
 	data             unsafe.Pointer
 	length, capacity int

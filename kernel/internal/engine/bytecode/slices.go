@@ -67,8 +67,10 @@ func (c *compiler) builtin(v *ssa.Call, name string) {
 	case "len", "cap":
 		c.measure(v, args[0], name == "cap")
 	case "append":
+		clear(c.loaded) // a slice may be of a variable
 		c.append(v, args[0], args[1])
 	case "copy":
+		clear(c.loaded)
 		to, x, y, element := c.result(v), c.value(args[0]), c.value(args[1]), c.Type(args[0].Type()).Elem()
 		c.do(func(_ *guard.Frame, r registers) {
 			*r.int(to) = copySlice(descriptor(element), *r.slice(x), *r.slice(y))
@@ -104,12 +106,20 @@ func (c *compiler) measure(v, of ssa.Value, capacity bool) {
 	}
 }
 
+// Between these sizes in bytes a slice doubles, where the runtime would add a quarter: touching new memory is most of
+// what a loop of appends costs.
+const doubleFrom, doubleUpTo = 64 << 10, 32 << 20
+
 func (c *compiler) append(v, onto, more ssa.Value) {
 	to, x, element := c.result(v), c.value(onto), c.shape(v.Type().Underlying().(*types.Slice).Elem())
 	size := int(element.typ.Size())
 	lengthen := func(s slice, by int) (slice, unsafe.Pointer) {
 		if by > s.capacity-s.length {
-			s = growSlice(element.descriptor, s, by)
+			room := by
+			if bytes := s.capacity * size; bytes >= doubleFrom && bytes < doubleUpTo {
+				room = max(by, 2*s.capacity-s.length)
+			}
+			s = growSlice(element.descriptor, s, room)
 		}
 		return slice{s.data, s.length + by, s.capacity}, unsafe.Add(s.data, s.length*size)
 	}

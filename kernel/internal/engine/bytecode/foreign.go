@@ -17,8 +17,8 @@ const (
 
 type universal = func(a, b, c, d, e, f, g, h, i uintptr, s, t, u, v, w, x float64) (_, _, _, _, _, _, _, _, _ uintptr, _, _, _, _, _, _ float64)
 
-// A native is a call of code that is not the machine's.
-type native struct {
+// A foreign is a call of code that is not the machine's.
+type foreign struct {
 	typ             reflect.Type
 	params, results []*shape
 	from            []reg // of each argument
@@ -66,7 +66,7 @@ func (w *row) add(s *shape, first reg) bool {
 	return !s.stacked
 }
 
-func (n *native) plan() {
+func (n *foreign) plan() {
 	n.fits = true
 	for i, s := range n.params {
 		n.fits = n.fits && n.in.add(s, n.from[i])
@@ -82,7 +82,7 @@ func (n *native) plan() {
 //
 //go:nocheckptr
 //go:norace
-func (n *native) call(r registers, f unsafe.Pointer) {
+func (n *foreign) call(r registers, f unsafe.Pointer) {
 	if f == nil {
 		panic(guard.NilDereference)
 	}
@@ -111,7 +111,7 @@ func (n *native) call(r registers, f unsafe.Pointer) {
 	}
 }
 
-func (n *native) reflect(r registers, f unsafe.Pointer) {
+func (n *foreign) reflect(r registers, f unsafe.Pointer) {
 	args := make([]reflect.Value, len(n.params))
 	for i, s := range n.params {
 		args[i] = s.reflected(r, n.from[i])
