@@ -47,6 +47,7 @@ func BenchmarkCall(b *testing.B) {
 		{"Shape", `a := gpu.CPU().Zeros(gpu.Float32, 4, 4)`, `_ = a.Shape()[i&1]`},
 		{"Add", `a := gpu.CPU().Zeros(gpu.Float32, 4, 4)`, `a.Add(float64(i))`},
 		{"library", `s := 0`, `s += bits.OnesCount(uint(i))`},
+		{"builder", `var b strings.Builder`, `if b.WriteString(strconv.Itoa(i)); i&1023 == 0 { b.Reset() }; b.WriteByte(0)`},
 		{"small", `func blend(a, b float64) float64 { return a*0.5 + b }; s := 0.0`, `s = blend(s, 1)`},
 		{"recursive", `func down(n int) int { if n == 0 { return 0 }; return 1 + down(n-1) }`, `if i&63 == 0 { down(63) }`},
 		{"interface", `type T struct{ n int }; func (t T) N() int { return t.n }; var v interface{ N() int } = T{}`, `v.N()`},

@@ -45,7 +45,9 @@ type Register struct {
 // A Frame is a running call of an interpreted function. Tracebacks and recover look through one that has no site.
 // When the call has ended, its parent's next call takes the frame over.
 type Frame struct {
-	Registers []Register // for the engine's use
+	// For the engine's use: the call's values, and the code that they have been made ready for.
+	Registers []Register
+	Filled    unsafe.Pointer
 
 	site          *Site
 	parent, child *Frame

@@ -101,7 +101,12 @@ func (c *compiler) complexBinary(op token.Token, k class, to, x, y reg) {
 		c.op(opRound, to, to, 0)
 		c.op(opRound, to+stride, to+stride, 0)
 	case op == token.MUL:
-		c.do(func(_ *guard.Frame, r registers) { r.setComplex(to, r.complex(x)*r.complex(y)) })
+		products := c.reserve(make([]leaf, 4)...)
+		for i, factors := range [][2]reg{{x, y}, {x + stride, y + stride}, {x, y + stride}, {x + stride, y}} {
+			c.op(opMul64, products.plus(i), factors[0], factors[1])
+		}
+		c.op(opSub64, to, products, products.plus(1))
+		c.op(opAdd64, to+stride, products.plus(2), products.plus(3))
 	default:
 		c.do(func(_ *guard.Frame, r registers) { r.setComplex(to, r.complex(x)/r.complex(y)) })
 	}

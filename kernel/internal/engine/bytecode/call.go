@@ -51,6 +51,7 @@ func (c *compiler) call(v *ssa.Call) {
 		return
 	}
 	var place *unsafe.Pointer
+	compiled := false
 	switch callee := v.Call.Value.(type) {
 	case *ssa.Builtin:
 		c.builtin(v, callee.Name())
@@ -59,17 +60,24 @@ func (c *compiler) call(v *ssa.Call) {
 		place = c.place(callee)
 	case *ssa.UnOp:
 		if g, _ := callee.X.(*ssa.Global); c.merged[callee] {
-			if c.Constants[g] && c.mathematics(v, c.Addresses[g].Elem()) {
+			place = (*unsafe.Pointer)(c.Addresses[g].UnsafePointer())
+			if compiled = c.Constants[g] && !guard.IsCallback(*place); compiled && c.mathematics(v, c.Addresses[g].Elem()) {
 				return
 			}
-			place = (*unsafe.Pointer)(c.Addresses[g].UnsafePointer())
 		}
 	}
 	k := c.newCall(v, v.Call.Signature(), v.Call.Args)
 	k.place, k.foreign.typ = place, c.Type(v.Call.Signature())
-	if place != nil {
+	switch {
+	case compiled:
+		f := *place
+		c.finishCall(k, func(frame *guard.Frame, r registers) {
+			k.foreign.call(r, f)
+			guard.Resume(frame)
+		})
+	case place != nil:
 		c.finishCall(k, func(frame *guard.Frame, r registers) { k.run(frame, r, atomic.LoadPointer(place)) })
-	} else {
+	default:
 		f := c.value(v.Call.Value)
 		c.finishCall(k, func(frame *guard.Frame, r registers) { k.run(frame, r, *r.pointer(f)) })
 	}

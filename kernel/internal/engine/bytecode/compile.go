@@ -104,7 +104,6 @@ func (c *compiler) literal(k *ssa.Const) reg {
 		return to
 	}
 	values := make([]guard.Register, len(s.leaves))
-	c.holds = c.holds || slices.ContainsFunc(s.leaves, func(l leaf) bool { return !l.class.number() })
 	if k.Value != nil {
 		s.unbox(registers{unsafe.Pointer(&values[0])}, firstReg, link.Constant(k.Value, s.typ).Interface())
 	}
@@ -122,7 +121,6 @@ func (c *compiler) literal(k *ssa.Const) reg {
 func (c *compiler) fixed(value guard.Register) reg {
 	if _, ok := c.known[value]; !ok {
 		c.known[value] = c.temporary(words)
-		c.holds = c.holds || value.Pointer != nil
 		c.constants = append(c.constants, constant{c.known[value], value})
 	}
 	return c.known[value]

@@ -29,7 +29,7 @@ type body struct {
 	size        int // in registers
 	translation *translation
 	warming     bool // it is yet to be translated
-	holds       bool // some of its registers are more than numbers, and may keep memory alive
+	holds       bool // its registers, other than its constants, may keep memory alive
 }
 
 type constant struct {
@@ -39,7 +39,7 @@ type constant struct {
 
 // prepare makes the body that calls run.
 func (f *function) prepare() *body {
-	b := f.inline(0)
+	b := f.inline(maxNesting)
 	if len(b.code) != len(f.plain.code) {
 		noteInlining(f)
 	}
@@ -90,11 +90,12 @@ func (c *closure) begin(frame *guard.Frame) (*body, registers) {
 		frame.Registers = make([]guard.Register, b.size)
 	}
 	r := registers{unsafe.Pointer(unsafe.SliceData(frame.Registers))}
-	for i := range b.constants {
-		if k := &b.constants[i]; b.holds {
-			assign(r.whole(k.to), &k.value)
-		} else {
-			*r.word(k.to) = k.value.Number
+	if frame.Filled != unsafe.Pointer(b) { // else the last call has left its constants
+		for i := range b.constants {
+			assign(r.whole(b.constants[i].to), &b.constants[i].value)
+		}
+		if frame.Filled = nil; !b.holds {
+			frame.Filled = unsafe.Pointer(b)
 		}
 	}
 	for i := range c.free {

@@ -10,8 +10,9 @@ import (
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 )
 
-// A function that calls nothing is written out in its callers, behind a check that its slot still holds it. That is
-// done at a caller's first call, when the slots are filled.
+// A small function is written out in its callers, behind a check that its slot still holds it, if that leaves it no
+// calls, or if it calls only itself and holds only numbers. Any other would keep its garbage until its caller returns.
+// This is done at a caller's first call, when the slots are filled.
 const (
 	maxInlined = 80 // instructions of a callee
 	maxGrowth  = 2000
@@ -43,26 +44,21 @@ func noteInlining(f *function) {
 	inliners.list = append(inliners.list, weak.Make(f))
 }
 
-// inline returns a function's body with its callees written out. depth counts the callers that it is wanted for.
-func (f *function) inline(depth int) body {
+// inline returns a function's body with its callees written out, and theirs, to so many levels.
+func (f *function) inline(levels int) body {
 	b := f.plain
 	b.constants = slices.Clip(b.constants)
 	b.code = rewrite(f.plain.code, func(i int, out []instruction) []instruction {
 		in := f.plain.code[i]
-		if in.call == nil || in.call.place == nil || depth == maxNesting || len(out) > i+maxGrowth {
+		value, callee := in.call.target()
+		if callee == nil || levels == 0 || len(out) > i+maxGrowth {
 			return append(out, in)
 		}
-		value := atomic.LoadPointer(in.call.place)
-		callee := closureOf(value)
-		if callee == nil || guard.IsCallback(value) || callee.function == f || len(callee.free) > 0 || len(callee.plain.code) > maxInlined {
+		inner, ok := callee.inlinable(levels-1, in.call.place)
+		if !ok {
 			return append(out, in)
 		}
-		inner := callee.inline(depth + 1)
-		if len(inner.code) > maxInlined || slices.ContainsFunc(inner.code, func(in instruction) bool { return in.call != nil }) {
-			return append(out, in)
-		}
-		shift := b.include(inner)
-		at := int32(len(out))
+		at, shift := int32(len(out)), b.include(inner)
 		check := instruction{op: opHolds, b: b.pointer(unsafe.Pointer(in.call.place)), c: b.pointer(value), yes: ^(at + 3), no: ^(at + 1), site: in.site}
 		otherwise := in
 		otherwise.call = nil // it is rare, and so no reason not to inline the caller
@@ -70,6 +66,31 @@ func (f *function) inline(depth int) body {
 		return writeOut(out, in, inner.code, callee.firstParam, shift)
 	})
 	return b
+}
+
+// target returns the function value that a call would reach now, and its code, if that is the machine's and is small.
+func (k *call) target() (unsafe.Pointer, *function) {
+	if k == nil || k.place == nil {
+		return nil, nil
+	}
+	value := atomic.LoadPointer(k.place)
+	if c := closureOf(value); c != nil && !guard.IsCallback(value) && len(c.free) == 0 && len(c.plain.code) <= maxInlined {
+		return value, c.function
+	}
+	return nil, nil
+}
+
+// inlinable returns the code to write out for a function that is kept at a place, if there is any.
+func (f *function) inlinable(levels int, place *unsafe.Pointer) (body, bool) {
+	if slices.ContainsFunc(f.plain.code, func(in instruction) bool { _, callee := in.call.target(); return in.call != nil && callee == nil }) {
+		return body{}, false
+	}
+	b := f.inline(levels)
+	for len(b.code) > maxInlined {
+		levels--
+		b = f.inline(levels)
+	}
+	return b, !slices.ContainsFunc(b.code, func(in instruction) bool { return in.call != nil && (b.holds || in.call.place != place) })
 }
 
 // include makes room for the registers of another body, and returns where they start.
@@ -85,7 +106,7 @@ func (b *body) include(other body) (shift reg) {
 // pointer returns a new register that holds p.
 func (b *body) pointer(p unsafe.Pointer) reg {
 	to := firstReg.plus(b.size)
-	b.size, b.holds, b.constants = b.size+1, true, append(b.constants, constant{to, guard.Register{Pointer: p}})
+	b.size, b.constants = b.size+1, append(b.constants, constant{to, guard.Register{Pointer: p}})
 	return to
 }
 
