@@ -43,11 +43,18 @@ func Register(f reflect.Value, source Source) {
 	runtime.AddCleanup(address, func(stale weak.Pointer[registration]) { sources.CompareAndDelete(key, stale.Value()) }, weak.Make(r))
 }
 
+// Recognize returns a way to the source of a function value that is not registered, or nil. The kernel sets it,
+// since a cell may make closures far more quickly than they can be registered.
+var Recognize = func(reflect.Value) func() Source { return nil }
+
 // SourceOf returns the source of a function of a cell or of package math, and else nil.
 func SourceOf(f reflect.Value) Source {
 	address := addressOf(f)
 	if r, ok := sources.Load(uintptr(unsafe.Pointer(address))); ok && r.(*registration).function.Value() == address {
 		return r.(*registration).source
+	}
+	if source := Recognize(f); source != nil {
+		return source()
 	}
 	if known := Library(runtime.FuncForPC(f.Pointer()).Name()); known != nil {
 		return known

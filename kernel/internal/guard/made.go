@@ -6,17 +6,19 @@ import (
 	"unsafe"
 )
 
-// This file looks inside the functions that reflect.MakeFunc returns, so that a call need not go through reflection twice.
+// This file looks inside the functions that reflect.MakeFunc returns, so that neither making nor calling one
+// need go through reflection.
 
 // A Body is what a function is made from.
 type Body = func([]reflect.Value) []reflect.Value
 
 // madeFunction mirrors package reflect's makeFuncImpl.
 type madeFunction struct {
-	code uintptr
-	_    [3]uintptr
-	typ  unsafe.Pointer
-	body Body
+	code   uintptr
+	stack  unsafe.Pointer
+	layout [2]uintptr
+	typ    unsafe.Pointer
+	body   Body
 }
 
 // A methodValue is the compiler's closure for a method that is bound to a pointer.
@@ -32,6 +34,20 @@ func made(f unsafe.Pointer) *madeFunction {
 		return nil
 	}
 	return (*madeFunction)(f)
+}
+
+// A Made has room for all that reflect.MakeFunc would allocate, when given a method value.
+type Made struct {
+	function madeFunction
+	body     methodValue
+}
+
+// Like makes a pointer to m a function value: the same as pattern, which was made from a method value,
+// but for that method's receiver.
+func (m *Made) Like(pattern, receiver unsafe.Pointer) {
+	m.function = *(*madeFunction)(pattern)
+	body := (**methodValue)(unsafe.Pointer(&m.function.body))
+	m.body, *body = methodValue{(*body).code, receiver}, &m.body
 }
 
 // CodeOf returns what all bodies have in common that are values of one method.

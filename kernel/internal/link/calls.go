@@ -28,7 +28,9 @@ func (l *lowering) call(instr *ssa.Call) {
 	case *ssa.Function:
 		if callee.Blocks == nil && !l.isSupport(callee) && l.hostFunction(callee).IsValid() {
 			for i, arg := range common.Args {
-				common.Args[i] = l.guarded(arg, l.frameOrNil())
+				if callee.Object().Pkg().Path() != "sort" { // which calls back at once, on this goroutine
+					common.Args[i] = l.guarded(arg, l.frameOrNil())
+				}
 			}
 			if formats(callee) {
 				l.op(&Op{Call: func(args []any) any { guard.CheckPrintable(args[0].([]any)); return nil }}, voidType, common.Args[len(common.Args)-1])
@@ -68,8 +70,10 @@ func (l *lowering) guarded(v, frame ssa.Value) ssa.Value {
 			return args[1]
 		}
 		safe := reflect.MakeFunc(f.Type(), g.Callback(frame, f))
-		if source := ir.SourceOf(f); source != nil {
-			ir.Register(safe, source)
+		if ir.Recognize(safe) == nil {
+			if source := ir.SourceOf(f); source != nil {
+				ir.Register(safe, source)
+			}
 		}
 		return safe.Interface()
 	}}, v.Type(), frame, v)

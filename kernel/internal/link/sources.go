@@ -47,12 +47,15 @@ func (b *builder) outside(v ssa.Value) translate.Outside {
 // registered returns a function value whose source is known, given the function and what it has captured.
 func (l *lowering) registered(value ssa.Value, f *ssa.Function, captured ...ssa.Value) ssa.Value {
 	outside := l.outside(f)
-	return l.op(&Op{Call: func(args []any) any {
+	describe := func(captured []any) ir.Source {
 		source := &translate.Closure{Outside: outside}
-		for _, arg := range args[1:] {
+		for _, arg := range captured {
 			source.Captured = append(source.Captured, translate.Refer(reflect.ValueOf(arg)))
 		}
-		ir.Register(reflect.ValueOf(args[0]), source)
+		return source
+	}
+	return l.op(&Op{Source: describe, Call: func(args []any) any {
+		ir.Register(reflect.ValueOf(args[0]), describe(args[1:]))
 		return args[0]
 	}}, value.Type(), append([]ssa.Value{value}, captured...)...)
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 )
 
@@ -41,6 +42,10 @@ type Op struct {
 	// Method, in a call through an interface, returns the code for a dynamic type. Its first parameter is of that type,
 	// or of the type that it points to.
 	Method func(reflect.Type) reflect.Value
+
+	// Source is set if all that the operation does is to register the source of its first operand, a function,
+	// given what that has captured. An engine that answers [ir.Recognize] need not call it.
+	Source func(captured []any) ir.Source
 }
 
 // An OpKind tells apart the operations that are frequent enough for an engine to call them in a quicker way.

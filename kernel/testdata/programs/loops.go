@@ -12,6 +12,7 @@ import (
 	"net/netip"
 	"runtime"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -190,13 +191,17 @@ func maps() {
 		keys[string(r%2+'a')]--
 		small[uint8(r)%2] += 100
 	}
+	delete(counts, 1)
+	delete(big, wide{name: "l"})
+	delete(keys, "b")
 	total := 0
 	for k, v := range big {
 		total += len(k.name) * int(v.cells[3])
 	}
 	_, ok := grid[[2]int8{}]
-	fmt.Println(counts, sums, grid, total, ok, keys[rune(1)], keys["a"], small)
+	fmt.Println(counts, sums, grid, total, ok, keys[rune(1)], keys["a"], len(keys), small)
 	var none map[int]int
+	delete(none, 1)
 	try(func() { none[1]++ })
 	try(func() { keys[[]int{}]++ })
 	counts[0]++ // the lock has been given back
@@ -213,6 +218,19 @@ func library() {
 		fmt.Println(time.Date(2020, 1, 2, 3, 4, 5, i, time.UTC).Add(time.Hour), cmplx.Conj(complex(1, float64(i))), slices.Insert([]int{1, 2}, i, 0))
 		fmt.Println(image.NewYCbCr(image.Rect(0, 0, 2, 2), 0).SubImage(image.Rect(0, 0, 1, 1+i)).Bounds())
 	}
+}
+
+// sorting has compiled code call back, recursively, and with a panic.
+func sorting() {
+	words := strings.Fields("lung air bone fat muscle")
+	sort.SliceStable(words, func(i, j int) bool {
+		length := func(word string) int { return sort.Search(9, func(n int) bool { return n >= len(word) }) }
+		return length(words[i]) < length(words[j])
+	})
+	at, found := sort.Find(len(words), func(i int) int { return 4 - len(words[i]) })
+	fmt.Println(words, at, found)
+	try(func() { sort.Slice(words, func(i, j int) bool { return words[i][3] < words[j][3] }) })
+	try(func() { sort.Search(2, nil) })
 }
 
 type node struct {
@@ -258,7 +276,7 @@ func garbage() {
 func main() {
 	for _, part := range []func(){
 		integers[int], integers[int8], integers[int16], integers[int32], integers[uint8], integers[uint16], integers[uint32], integers[uint64],
-		floats[float32], floats[float64], complexes[complex64], complexes[complex128], phis, aggregates, maps, library, garbage,
+		floats[float32], floats[float64], complexes[complex64], complexes[complex128], phis, aggregates, maps, library, sorting, garbage,
 	} {
 		part()
 	}

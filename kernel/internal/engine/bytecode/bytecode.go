@@ -94,7 +94,7 @@ func compile(u *link.Unit, patience func(*ssa.Function) int64) (functions map[*s
 	}()
 	all := &unit{u, map[*ssa.Function]*function{}, map[*ssa.Function]*unsafe.Pointer{}, map[reflect.Type]*shape{}}
 	for _, f := range u.Functions {
-		all.functions[f] = &function{typ: u.Type(f.Signature)}
+		all.functions[f] = newFunction(u.Type(f.Signature))
 		all.functions[f].cold.Store(patience(f))
 	}
 	for _, f := range u.Functions {

@@ -23,13 +23,13 @@ type call struct {
 	foreign foreign
 }
 
-// newCall prepares a call with some arguments.
-func (c *compiler) newCall(v *ssa.Call, signature *types.Signature, args []ssa.Value) *call {
+// newCall prepares a call with some arguments, whose registers value returns.
+func (c *compiler) newCall(v *ssa.Call, signature *types.Signature, args []ssa.Value, value func(ssa.Value) reg) *call {
 	k := &call{results: moves(c.result(v), firstReg, c.leaves(v.Type()))}
 	k.foreign.results, k.foreign.to = c.parts(v.Type()), c.result(v)
 	for i, arg := range args {
 		s := c.shape(signature.Params().At(i).Type())
-		from := c.value(arg)
+		from := value(arg)
 		k.args = append(k.args, moves(reg(0).plus(len(k.args)), from, s.leaves)...)
 		k.foreign.params, k.foreign.from = append(k.foreign.params, s), append(k.foreign.from, from)
 	}
@@ -66,7 +66,11 @@ func (c *compiler) call(v *ssa.Call) {
 			}
 		}
 	}
-	k := c.newCall(v, v.Call.Signature(), v.Call.Args)
+	value := c.value
+	if compiled && strings.HasPrefix(nameOf(*place), "sort.") {
+		value = c.predicate
+	}
+	k := c.newCall(v, v.Call.Signature(), v.Call.Args, value)
 	k.place, k.foreign.typ = place, c.Type(v.Call.Signature())
 	switch {
 	case compiled:
@@ -108,9 +112,12 @@ func transfer(moves []move, to, from registers) {
 	}
 }
 
+// nameOf returns the name of the compiled code of a function value.
+func nameOf(f unsafe.Pointer) string { return runtime.FuncForPC(*(*uintptr)(f)).Name() }
+
 // mathematics calls a function of package math, which cannot block or call back. It reports whether f is one that it knows.
 func (c *compiler) mathematics(v *ssa.Call, f reflect.Value) bool {
-	name, ok := strings.CutPrefix(runtime.FuncForPC(f.Pointer()).Name(), "math.")
+	name, ok := strings.CutPrefix(nameOf(split(f.Interface()).data), "math.")
 	if !ok || len(v.Call.Args) == 0 {
 		return false
 	}
@@ -131,22 +138,4 @@ func (c *compiler) mathematics(v *ssa.Call, f reflect.Value) bool {
 		return false
 	}
 	return true
-}
-
-func (c *compiler) closure(v *ssa.MakeClosure) {
-	var from []reg
-	for _, binding := range v.Bindings {
-		first := c.value(binding)
-		for i := range c.leaves(binding.Type()) {
-			from = append(from, first.plus(i))
-		}
-	}
-	to, f := c.result(v), c.functions[v.Fn.(*ssa.Function)]
-	c.do(func(_ *guard.Frame, r registers) {
-		free := make([]guard.Register, len(from))
-		for i, x := range from {
-			free[i] = *r.whole(x)
-		}
-		*r.pointer(to) = f.bind(free)
-	})
 }

@@ -48,6 +48,7 @@ func (u *unit) compile(f *ssa.Function) {
 	}
 	out.firstFree = c.reserve()
 	for _, v := range f.FreeVars {
+		out.captured = append(out.captured, u.shape(v.Type()))
 		c.result(v)
 	}
 	sites := map[*ssa.BasicBlock]*guard.Site{} // at the end of each

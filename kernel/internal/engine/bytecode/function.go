@@ -6,16 +6,19 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 )
 
 // A function is compiled code. Its registers begin with its results, its parameters and its free variables.
 type function struct {
-	typ             reflect.Type
-	site            *guard.Site // nil if tracebacks look through it
-	results, params []*shape
-	firstParam      reg
-	firstFree       reg
+	typ                       reflect.Type
+	site                      *guard.Site // nil if tracebacks look through it
+	results, params, captured []*shape
+	pattern                   unsafe.Pointer                 // a function value of its type, for bind
+	source                    func(captured []any) ir.Source // for gpu.Map, if it could be a kernel
+	firstParam                reg
+	firstFree                 reg
 
 	plain    body
 	prepared atomic.Pointer[body] // made from plain at the first call, and again when it has become hot
@@ -49,35 +52,6 @@ func (f *function) prepare() *body {
 	}
 	f.prepared.Store(&b)
 	return &b
-}
-
-// A closure is a function with the values of its free variables.
-type closure struct {
-	*function
-	free []guard.Register
-}
-
-// bind returns the pointer that a Go function value consists of, which any code can call.
-func (f *function) bind(free []guard.Register) unsafe.Pointer {
-	return split(reflect.MakeFunc(f.typ, (&closure{f, free}).call).Interface()).data
-}
-
-var closureCode uintptr
-
-func init() { closureCode = guard.CodeOf(new(closure).call) }
-
-// closureOf returns the closure behind a function value, or nil if that is other code.
-func closureOf(f unsafe.Pointer) *closure { return (*closure)(guard.Receiver(f, closureCode)) }
-
-// call is the way in for compiled and interpreted code.
-func (c *closure) call(args []reflect.Value) []reflect.Value {
-	frame := guard.Enter(c.site)
-	b, r := c.begin(frame)
-	setReflected(r, c.firstParam, c.params, args)
-	b.run(frame, r)
-	results := allReflected(r, firstReg, c.results)
-	b.end(frame)
-	return results
 }
 
 // begin gives a frame its registers, and fills in all but the parameters.

@@ -26,6 +26,14 @@ func (c *compiler) host(v *ssa.Call, op *link.Op) {
 	if op.Method != nil {
 		c.invoke(v, op)
 		return
+	} else if op.Source != nil {
+		f := args[0]
+		if made, ok := f.(*ssa.MakeClosure); ok {
+			f = made.Fn
+		}
+		c.registers[v] = c.value(args[0])
+		c.functions[f.(*ssa.Function)].source = op.Source
+		return
 	}
 	switch instr := op.For.(type) {
 	case *ssa.Lookup:
@@ -63,7 +71,9 @@ func (c *compiler) host(v *ssa.Call, op *link.Op) {
 	case *ssa.Panic:
 		c.do(c.boxed(v, op))
 	case *ssa.Call:
-		if name := instr.Call.Value.Name(); name != "min" && name != "max" || !c.extreme(v, args[1:], name == "max") {
+		if name := instr.Call.Value.Name(); name == "delete" {
+			c.remove(args[1], args[2])
+		} else if name != "min" && name != "max" || !c.extreme(v, args[1:], name == "max") {
 			c.emit(instruction{op: opDo, do: c.boxed(v, op), call: &call{}})
 		}
 	default:
@@ -101,12 +111,7 @@ func (c *compiler) operand(v ssa.Value) func(*guard.Frame, registers) any {
 	if v == c.frame {
 		return func(frame *guard.Frame, _ registers) any { return frame }
 	}
-	s := c.shape(v.Type())
-	if literal, ok := v.(*ssa.Function); ok && c.functions[literal] != nil {
-		f := c.functions[literal] // a new value each time, since what the host notes about one lasts as long as it does
-		return func(*guard.Frame, registers) any { return pair{s.descriptor, f.bind(nil)}.join() }
-	}
-	x := c.value(v)
+	s, x := c.shape(v.Type()), c.value(v)
 	return func(_ *guard.Frame, r registers) any { return s.box(r, x) }
 }
 

@@ -106,7 +106,7 @@ func (d *dispatch) method(head unsafe.Pointer) *method {
 func (c *compiler) invoke(v *ssa.Call, op *link.Op) {
 	x, slow, d := c.value(v.Call.Args[0]), c.boxed(v, op), &dispatch{find: op.Method}
 	d.known.Store(new([]method))
-	k := c.newCall(v, op.For.(*ssa.Call).Call.Signature(), v.Call.Args[1:])
+	k := c.newCall(v, op.For.(*ssa.Call).Call.Signature(), v.Call.Args[1:], c.value)
 	k.foreign.params = append([]*shape{c.shape(types.Typ[types.UnsafePointer])}, k.foreign.params...)
 	k.foreign.from = append([]reg{x}, k.foreign.from...)
 	c.finishCall(k, func(frame *guard.Frame, r registers) {

@@ -89,6 +89,14 @@ func (c *compiler) update(m, key, value ssa.Value) {
 	})
 }
 
+func (c *compiler) remove(m, key ssa.Value) {
+	e := c.entry(m, key)
+	c.do(func(_ *guard.Frame, r registers) {
+		defer guard.LockMapAt(*r.pointer(e.m)).Unlock()
+		mapDelete(e.typ, *r.pointer(e.m), e.keyIn(new(keyRoom), r))
+	})
+}
+
 // accumulate does m[k] += x with one search, and reports whether that is what a lookup is part of.
 func (c *compiler) accumulate(lookup *ssa.Call) bool {
 	sum, _ := c.onlyUser(lookup).(*ssa.BinOp)

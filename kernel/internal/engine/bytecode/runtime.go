@@ -47,6 +47,10 @@ func mapAssignWord(t, m unsafe.Pointer, key uint64) unsafe.Pointer
 //go:linkname mapAssignString runtime.mapassign_faststr
 func mapAssignString(t, m unsafe.Pointer, key string) unsafe.Pointer
 
+//go:linkname mapDelete runtime.mapdelete
+//go:noescape
+func mapDelete(t, m, key unsafe.Pointer)
+
 //go:linkname writeBarrier runtime.writeBarrier
 var writeBarrier struct {
 	enabled uint32 // in its first byte
