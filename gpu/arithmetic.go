@@ -105,17 +105,20 @@ func Where(mask *Array, a, b any) *Array { return hand(where(mask.node(), a, b))
 
 func where(mask node, a, b any) node {
 	x, y := operandOf(a), operandOf(b)
-	var t DType
-	switch {
-	case x.node != nil && y.node != nil:
-		t = commonType(x.dtype, y.dtype)
-	case x.node != nil && y.fits(x.dtype):
-		t = x.dtype
-	case y.node != nil && x.fits(y.dtype):
-		t = y.dtype
-	default:
-		t = resultType(x, y)
-	}
+	t := sharedType(x, y)
 	d, shape := broadcast(operandOf(mask), x, y)
 	return core.Apply(opWhere, core.Type(t), core.AsTheyAre, shape, mask, x.on(d, t), y.on(d, t))
+}
+
+// sharedType is that of a result whose elements come from either operand.
+func sharedType(x, y operand) DType {
+	switch {
+	case x.node != nil && y.node != nil:
+		return commonType(x.dtype, y.dtype)
+	case x.node != nil && y.fits(x.dtype):
+		return x.dtype
+	case y.node != nil && x.fits(y.dtype):
+		return y.dtype
+	}
+	return resultType(x, y)
 }

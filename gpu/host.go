@@ -53,22 +53,24 @@ func (a *Array) Item() float64 {
 
 // element returns one of a real array's, by its place in row-major order.
 func (a *Array) element(i int) float64 {
-	x := a.node()
-	as(x, Float64) // it says what to do with a complex array
-	v := reflect.New(numeric.Types[x.Type])
-	a.core().Read(unsafe.Slice((*byte)(v.UnsafePointer()), x.Type.Size()), i*x.Type.Size())
+	t := a.DType()
+	if t.isComplex() {
+		as(a.node(), Float64) // it says what to do
+	}
+	v, e := reflect.New(numeric.Types[t]), a.core().Element(i)
+	copy(unsafe.Slice((*byte)(v.UnsafePointer()), t.Size()), e[:])
 	return v.Elem().Convert(numeric.Types[Float64]).Float()
 }
 
 // At returns the element of a real array at an index for each axis. On CUDA each call waits for the device:
 // to read many elements, use Float64s.
 func (a *Array) At(index ...int) float64 {
-	x, offset := a.node(), 0
+	x, offset := a.header(), 0
 	if len(index) != len(x.Shape) {
 		failf("At wants %d indices for shape %v, have %d", len(x.Shape), x.Shape, len(index))
 	}
 	for axis, i := range index {
-		offset = offset*x.Shape[axis] + position(x, axis, i)
+		offset = offset*x.Shape[axis] + position(x.Shape, axis, i)
 	}
 	return a.element(offset)
 }

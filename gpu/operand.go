@@ -20,6 +20,9 @@ type operand struct {
 func operandOf(value any) operand {
 	switch x := value.(type) {
 	case *Array:
+		if x != nil && x.core().Number() != nil {
+			return operandOf(x.core().Number())
+		}
 		return operandOf(x.node())
 	case node:
 		return operand{node: x, dtype: typeOf(x)}
@@ -85,7 +88,7 @@ func resultType(a, b operand) DType {
 	return a.dtype.computed()
 }
 
-// broadcast returns the device and the shape that the operands have together. At least one is an array.
+// broadcast returns the device and the shape that the operands have together.
 func broadcast(operands ...operand) (d *core.Device, shape []int) {
 	var first node
 	for _, o := range operands {
@@ -98,6 +101,9 @@ func broadcast(operands ...operand) (d *core.Device, shape []int) {
 		if sameDevice(first, o.node); !slices.Equal(shape, o.node.Shape) {
 			shape = stretch(shape, o.node.Shape)
 		}
+	}
+	if first == nil {
+		return Default().core(), nil
 	}
 	return first.Device, shape
 }

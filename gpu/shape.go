@@ -50,10 +50,10 @@ func permuted(x node, order []int) node {
 }
 
 // position resolves an index that may count from the end.
-func position(x node, axis, i int) int {
-	n := x.Shape[axis]
+func position(shape []int, axis, i int) int {
+	n := shape[axis]
 	if i < -n || i >= n {
-		failf("index %d is out of range for axis %d of shape %v", i, axis, x.Shape)
+		failf("index %d is out of range for axis %d of shape %v", i, axis, shape)
 	}
 	return (i + n) % n
 }
@@ -86,7 +86,7 @@ func (a *Array) SliceStep(axis, start, end, step int) *Array {
 func (a *Array) Index(axis, i int) *Array {
 	x := a.node()
 	axis = axisOf(x, axis)
-	return hand(indexed(x, axis, position(x, axis, i)))
+	return hand(indexed(x, axis, position(x.Shape, axis, i)))
 }
 
 // Flip returns the array reversed along an axis.
@@ -106,13 +106,7 @@ func (a *Array) Take(axis int, indices *Array) *Array {
 		failf("Take wants integer indices, have %v", index.Type)
 	}
 	shape := checked(slices.Concat(x.Shape[:axis], index.Shape, x.Shape[axis+1:]))
-	if index.Len > 0 {
-		bounds := hand(concat(0, core.Reshape(extreme("Min", ir.Least, index, nil), []int{1}), core.Reshape(extreme("Max", ir.Most, index, nil), []int{1})))
-		defer bounds.Free()
-		for _, bound := range bounds.Float64s() {
-			position(x, axis, int(min(bound, 1<<62)))
-		}
-	}
+	checkIndices(x.Shape, axis, index)
 	base, offset, strides := a.core().Strided()
 	defer base.Free()
 	// The place of each element but for its index, and the indices among the result's axes.

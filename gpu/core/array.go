@@ -10,8 +10,10 @@ import (
 // An Array is a user's hold on a node. Several may hold one.
 type Array struct {
 	header Header
-	node   atomic.Pointer[Node] // nil after Free
+	node   atomic.Pointer[Node]  // nil after Free
+	draft  atomic.Pointer[draft] // stands for the node until that is needed
 	region *Region
+	number any
 }
 
 // A Region says where an array lies in a larger one, for the functions of gpu.Map and its kin.
@@ -24,7 +26,12 @@ type Region struct {
 func (a *Array) Header() *Header { return &a.header }
 
 // Node returns the array's node, or nil after Free.
-func (a *Array) Node() *Node { return a.node.Load() }
+func (a *Array) Node() *Node {
+	if a.draft.Load() != nil {
+		a.settle()
+	}
+	return a.node.Load()
+}
 
 // Within returns another hold on the same node, as a part of a larger array.
 func (a *Array) Within(r Region) *Array {
@@ -33,11 +40,17 @@ func (a *Array) Within(r Region) *Array {
 	return part
 }
 
+// StandFor makes a new array count as a Go number wherever it is an operand.
+func (a *Array) StandFor(number any) { a.number = number }
+
+// Number returns what StandFor was given, or nil.
+func (a *Array) Number() any { return a.number }
+
 // Region returns what Within was given, or nil.
 func (a *Array) Region() *Region { return a.region }
 
 func (a *Array) live() *Node {
-	n := a.node.Load()
+	n := a.Node()
 	if n == nil {
 		a.header.Device.fail(fmt.Errorf("the %v array of shape %v was used after Free", a.header.Type, a.header.Shape))
 	}
@@ -90,6 +103,7 @@ func (a *Array) Strided() (base *Array, offset int, strides []int) {
 
 // Free lets go of the node. Its memory goes back unless another array, or pending work, needs it.
 func (a *Array) Free() {
+	a.endDraft(func(*draft) {})
 	n := a.node.Swap(nil)
 	if n == nil {
 		return
