@@ -1,5 +1,7 @@
 package kernel
 
+import "github.com/gopherscope/gopherscope/kernel/internal/source"
+
 // A Symbol is a name that a cell can use.
 type Symbol struct {
 	Name      string
@@ -26,4 +28,16 @@ func (s *Session) Describe(code string, cursor int) (Symbol, bool) {
 	defer s.state.Unlock()
 	symbol, ok := s.table.Describe(code, min(max(cursor, 0), len(code)))
 	return Symbol(symbol), ok
+}
+
+// Expand returns a cell as plain Go, without running it: with its imports, and with calls for its raised errors and for
+// its operators and indices on arrays. A non-nil error is an [*Error].
+func (s *Session) Expand(code string) (string, error) {
+	s.state.Lock()
+	defer s.state.Unlock()
+	plain, err := s.table.Expand(&source.Text{Name: "the cell", Code: code})
+	if err != nil {
+		return "", compileError(err)
+	}
+	return plain, nil
 }

@@ -48,14 +48,19 @@ func (v *Volume) Index(axis, i int) *Volume {
 	g := gridOf(v)
 	data := v.Data.Index(axis, i)
 	axis = fromEnd(axis, len(g.shape))
-	if g.move(axis, float64(fromEnd(i, g.shape[axis]))); g.InSpace(axis) && len(g.space()) == 3 {
+	g.drop(axis, fromEnd(i, g.shape[axis]))
+	return &Volume{data, Geometry(g.Geometry)}
+}
+
+// drop leaves of a grid what lies at an index along an axis.
+func (g *grid) drop(axis, i int) {
+	if g.move(axis, float64(i)); g.InSpace(axis) && len(g.space()) == 3 {
 		g.Normal = g.Step(axis)
 	}
 	g.Spacing, g.Direction = slices.Delete(g.Spacing, axis, axis+1), slices.Delete(g.Direction, axis, axis+1)
-	if len(g.SpaceAxes()) == len(g.Direction) {
+	if g.shape = slices.Delete(g.shape, axis, axis+1); len(g.SpaceAxes()) == len(g.Direction) {
 		g.TimeUnit = ""
 	}
-	return &Volume{data, Geometry(g.Geometry)}
 }
 
 // Flip reverses the order in which an axis is stored. Each voxel keeps its place in the world, so nothing is mirrored.

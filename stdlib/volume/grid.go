@@ -211,7 +211,7 @@ func (g grid) mustTurnOnto(to grid) turn {
 	t, ok := g.turnOnto(to)
 	if !ok {
 		raw.Failf("volume: the grids differ: one has %v, and the other %v; bring one onto the other, as with "+
-			"labels.ResampleOnto(scan, ndimage.Nearest), or if its geometry is wrong, use scan.WithData(labels.Data)", g, to)
+			"labels.ResampleOnto(scan, ndimage.Nearest), or if its geometry is wrong, use scan.WithData(labels.Data); to go by index, use the Data of both", g, to)
 	}
 	return t
 }

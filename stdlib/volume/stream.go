@@ -27,6 +27,7 @@ func (*Stream) source() {}
 type Stream struct {
 	Geometry
 	voxels
+	chain *chain // that gives the voxels, or nil
 }
 
 type voxels = brick.Handle

@@ -60,10 +60,12 @@ func (v *Volume) WithData(data *gpu.Array) *Volume {
 	return nil
 }
 
-// String describes the volume in one line.
+// String describes the volume in one line. A single voxel with no axes is its number.
 func (v *Volume) String() string {
 	if v == nil || v.Data == nil {
 		return "volume with no data"
+	} else if len(v.Data.Shape()) == 0 {
+		return v.Data.String()
 	}
 	return fmt.Sprintf("volume of %v %v, spacing %.6g mm, on %s", v.Data.DType(), v.Data.Shape(), v.Spacing, v.Data.Device().Kind())
 }

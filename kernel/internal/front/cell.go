@@ -37,6 +37,10 @@ type cell struct {
 	packages map[string]string   // the made-up name of each package in the syntax, and its path
 	aliases  []types.Object
 	shown    bool // the last expression has been dealt with
+
+	beyond    bool                   // the syntax has had the notation for arrays in it
+	originals map[ast.Node]*original // for the plain Go that has taken its place
+	unwritten map[*ast.Ident]bool    // the names of packages in that, which the text does not have
 }
 
 // A part is the syntax of an entry.
@@ -52,6 +56,7 @@ func (t *Table) newCell(text *source.Text, base scope, dirty map[string]bool, dr
 		table: t, text: text, names: base.clone(), dirty: map[string]bool{}, dropped: dropped,
 		loaded: map[*entry]*part{}, needed: map[string]bool{}, variables: map[string]*Variable{},
 		members: map[string][]string{}, packages: map[string]string{},
+		originals: map[ast.Node]*original{}, unwritten: map[*ast.Ident]bool{},
 	}
 	maps.Copy(c.dirty, dirty)
 	for name := range dropped {
@@ -62,7 +67,16 @@ func (t *Table) newCell(text *source.Text, base scope, dirty map[string]bool, dr
 }
 
 func (c *cell) parse(span source.Span, prefix, code, suffix string) (*ast.File, error) {
-	file, err := c.table.Sources.Parse(span, "package main;"+prefix, code, suffix)
+	prefix = "package main;" + prefix
+	file, err := c.table.Sources.Parse(span, prefix, code, suffix)
+	if err != nil {
+		if disguised, brackets := disguise(code); len(brackets) > 0 {
+			c.table.Sources.Remove(file)
+			file, err = c.table.Sources.Parse(span, prefix, disguised, suffix)
+			unmask(file, file.FileStart+token.Pos(len(prefix)), brackets)
+			c.beyond = true
+		}
+	}
 	c.files = append(c.files, file)
 	return file, err
 }

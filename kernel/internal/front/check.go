@@ -58,8 +58,12 @@ func (c *cell) settle(decls []ast.Decl) (*Package, source.Errors) {
 				changed = true
 			}
 		}
+		var slips source.Errors
+		if !changed && (errs != nil || c.beyond) {
+			changed, slips = c.writeOut(p.Info, decls)
+		}
 		if !changed {
-			return p, errs
+			return p, c.reword(errs, slips)
 		}
 	}
 }

@@ -196,6 +196,9 @@ func (p *probe) selectFrom(x ast.Expr) {
 		if t != nil {
 			p.membersOf(t, true)
 		}
+		if kindOfType(t) == volume { // it borrows an array's methods
+			p.membersOf(p.typeOf(array), true)
+		}
 	}
 	// A package, or a top-level name that may hide one.
 	if id != nil && (object == nil || object.Parent() == p.checked.Types.Scope() || object.Parent() == p.checked.Info.Scopes[p.body.Type]) {

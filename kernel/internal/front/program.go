@@ -124,7 +124,8 @@ func (c *cell) prepare(decls []ast.Decl, spans []source.Span) error {
 	return err
 }
 
-func (c *cell) compile() (*Program, error) {
+// checkFirst reads the cell and checks its statements.
+func (c *cell) checkFirst() (*Package, error) {
 	decls, spans, err := c.read()
 	if err == nil {
 		err = c.prepare(decls, spans)
@@ -132,7 +133,11 @@ func (c *cell) compile() (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	statements, err := c.checkStatements()
+	return c.checkStatements()
+}
+
+func (c *cell) compile() (*Program, error) {
+	statements, err := c.checkFirst()
 	if err != nil {
 		return nil, err
 	}
@@ -242,7 +247,7 @@ func (c *cell) record(p *part, checked *Package) {
 	}
 	usesIn := func(node ast.Node) (uses []string) {
 		identifiers(node, func(id *ast.Ident) {
-			if path, ok := c.packages[id.Name]; ok {
+			if path, ok := c.packages[id.Name]; ok && !c.unwritten[id] {
 				p.packages[c.table.Sources.Position(id.Pos()).Offset] = path
 				uses = append(uses, importKey(path))
 			} else if object := checked.Info.Uses[id]; object != nil && object == checked.Types.Scope().Lookup(id.Name) && id.Name != supportName {

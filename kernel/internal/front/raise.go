@@ -65,18 +65,25 @@ func (c *cell) raise(info *types.Info, decl ast.Decl) (changed bool) {
 			call.Fun, changed = support(call.Pos(), "Raising", call.Fun), true
 		case *ast.ExprStmt:
 			if parent != c.last() {
-				at.Replace(support(call.Pos(), "Raise", call))
+				at.Replace(wrapped(call, "Raise"))
 				changed = true
 			}
 		default:
 			if values > 0 && values <= maxResults && leavesNoPlace(info, path[:around+1], results) {
-				at.Replace(support(call.Pos(), "Must"+strconv.Itoa(values), call))
+				at.Replace(wrapped(call, "Must"+strconv.Itoa(values)))
 				changed = true
 			}
 		}
 		return true
 	})
 	return changed
+}
+
+// wrapped returns the call of a function in support.txt on the results of a call, in the same place.
+func wrapped(call *ast.CallExpr, name string) *ast.CallExpr {
+	outer := support(call.Pos(), name, call)
+	outer.Rparen = call.Rparen
+	return outer
 }
 
 // leavesNoPlace reports whether the innermost node of path takes all the results of a call but the last.

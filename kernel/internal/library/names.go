@@ -9,10 +9,11 @@ import (
 	"github.com/gopherscope/gopherscope/symbols"
 )
 
-const module = "github.com/gopherscope/gopherscope/"
+// Module starts the import paths of this module's packages.
+const Module = "github.com/gopherscope/gopherscope/"
 
 // Ours reports whether path is one of this module's packages.
-func Ours(path string) bool { return strings.HasPrefix(path, module) }
+func Ours(path string) bool { return strings.HasPrefix(path, Module) }
 
 // ByName maps each package name to the import paths that it may stand for, likeliest first. It must not be changed.
 var ByName = sync.OnceValue(func() map[string][]string {

@@ -17,7 +17,7 @@ const maxPaths = 1000
 var (
 	magicStart  = regexp.MustCompile(`^\s*%%?\w*$`)
 	magicName   = regexp.MustCompile(`^\s*%?(%\w+)\s*$`)
-	goInMagic   = regexp.MustCompile(`(?m)^[ \t]*(%%?time(it)?\b|\?\??)`)
+	goInMagic   = regexp.MustCompile(`(?m)^[ \t]*(%%?(time|timeit|explain|expand)\b|\?\??)`)
 	otherMagic  = regexp.MustCompile(`(?m)^[ \t]*([%$]|!\S+ ).*`)
 	pathInMagic = regexp.MustCompile(`^\s*(?:%cd\s+["']?(.*)|[!$].*\s["']?(\S*))$`)
 )

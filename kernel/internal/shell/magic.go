@@ -28,6 +28,7 @@ var magics = []magic{
 	{"%time", "[STATEMENT]", "time a statement, or the rest of the cell, waiting for the GPU"},
 	{"%timeit", "[STATEMENT]", "the same, repeated to give the time of one run"},
 	{"%explain", "[STATEMENT]", "list the passes over memory that its array operations take"},
+	{"%expand", "[STATEMENT]", "print it as plain Go, with operators and indices as calls, and do not run it"},
 	{"%%cuda", "", "compile the rest of the cell as CUDA C++, and make a Go function of each kernel"},
 	{"%device", "[auto|cpu|cuda]", "show or set the device of new arrays"},
 	{"%reset", "", "forget all variables and declarations"},
@@ -72,6 +73,8 @@ func (c cell) do(s step, last bool) error {
 		return c.timeMany(s)
 	case "%explain":
 		return c.explain(s)
+	case "%expand":
+		return c.expand(s)
 	case "%cuda":
 		return c.cuda(s)
 	case "!":
@@ -156,6 +159,15 @@ func (c cell) describe(name string) error {
 	}
 	c.printf("%s\n", text)
 	return nil
+}
+
+func (c cell) expand(s step) error {
+	if blank(s.text) {
+		return errors.New("%expand: nothing follows to be expanded")
+	}
+	plain, err := c.session.Expand(s.code())
+	c.printf("%s", plain)
+	return err
 }
 
 func (c cell) device(name string) error {

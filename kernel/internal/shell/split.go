@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/token"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gopherscope/gopherscope/kernel"
@@ -50,7 +51,7 @@ func (s *Shell) split(code string) []step {
 		}
 		finish(i)
 		current.magic, current.text = strings.NewReplacer("%%", "%", "??", "?").Replace(m[1]), strings.TrimSpace(m[2])
-		if current.magic == "%time" || current.magic == "%timeit" || current.magic == "%explain" || current.magic == "%cuda" {
+		if slices.Contains([]string{"%time", "%timeit", "%explain", "%expand", "%cuda"}, current.magic) {
 			rest := strings.HasPrefix(m[1], "%%") || current.magic == "%cuda" || blank(current.text)
 			for i+1 < len(lines) && (rest || kernel.Unfinished(current.text)) {
 				i++
