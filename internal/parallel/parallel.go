@@ -80,7 +80,10 @@ var (
 func now() int64 { return int64(time.Since(began)) }
 
 func spin(done func() bool) {
-	for start := now(); !done() && now()-start < patience; {
+	for start := now(); now()-start < patience; {
+		if done() {
+			return
+		}
 	}
 }
 

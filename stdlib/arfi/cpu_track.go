@@ -18,9 +18,6 @@ func converted[T float32 | float64](values []float64) []T {
 	return numeric.Tabulate(len(values), func(i int) T { return T(values[i]) })
 }
 
-// pairs returns the memory of a complex array.
-func pairs[T float32 | float64](a *gpu.Array) [][2]T { return numeric.Cast[[2]T](raw.Bytes(a)) }
-
 func (cpuKernels[T]) track(shifts, coefficients, signal *gpu.Array, w windows) {
 	var h *hilbert.Plan[T]
 	if !isComplex(signal) {

@@ -42,8 +42,6 @@ func precision(a *gpu.Array) gpu.DType {
 	return gpu.Float64
 }
 
-func complexOf(t gpu.DType) gpu.DType { return t - gpu.Float32 + gpu.Complex64 }
-
 func isComplex(a *gpu.Array) bool { return a.DType() >= gpu.Complex64 }
 
 // table puts a slice on a device, as type t.

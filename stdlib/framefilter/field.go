@@ -35,7 +35,7 @@ func newField(d *gpu.Device, p *plan, view bitmap, margin int, ignore []Rectangl
 		}
 	}
 	inner := bitmask.Erode(f.tissue.Runs(true), p.work, image.Pt(margin, margin), false)
-	f.mask, f.pixels = d.FromSlice(inner.Words), bitmap{inner}.pixels(image.Rectangle{Max: p.work}, false)
+	f.mask, f.pixels = d.FromSlice(inner.Words), inner.Count()
 	return f
 }
 

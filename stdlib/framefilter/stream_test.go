@@ -241,7 +241,7 @@ func TestTheVideoHasOnlyTheKeptFrames(t *testing.T) {
 	}))
 	r, err := filter(t, "1.png", framefilter.Options{Video: "none.mp4"})
 	must(t, err)
-	same(t, "warnings", r.Warnings, []string{"no frame was kept, so there is no none.mp4"})
+	same(t, "warnings", r.Warnings, []string{"no frame was kept, so none.mp4 was not written"})
 }
 
 func TestAnOldVideoDoesNotStandBesideATableThatKeepsNoFrame(t *testing.T) {

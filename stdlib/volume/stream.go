@@ -26,11 +26,11 @@ func (*Stream) source() {}
 // one brick, the next is copied in and the last is copied out. Like an array, it never changes.
 type Stream struct {
 	Geometry
-	voxels
-	chain *chain // that gives the voxels, or nil
+	voxels        //nolint:unused // package brick reaches it
+	chain  *chain // that gives the voxels, or nil
 }
 
-type voxels = brick.Handle
+type voxels = brick.Handle //nolint:unused // as the field
 
 // StreamOptions say where a stream works. The streams that are made from it work there too.
 type StreamOptions struct {

@@ -25,6 +25,14 @@ func (m Mask) Row(y int) []uint32 { return m.Words[y*Pitch(m.Size.X):][:Pitch(m.
 // At reports whether a pixel is set.
 func (m Mask) At(x, y int) bool { return m.Row(y)[1+x/32]>>(x%32)&1 != 0 }
 
+// Count returns how many pixels are set.
+func (m Mask) Count() (n int) {
+	for _, word := range m.Words {
+		n += bits.OnesCount32(word)
+	}
+	return n
+}
+
 // Bytes returns the pixels as 0 and 1.
 func (m Mask) Bytes() []byte {
 	out := make([]byte, m.Size.X*m.Size.Y)
