@@ -15,7 +15,9 @@ var chosen = []color.RGBA{
 
 // Palette returns the colours of the labels from 1 to 255. After the chosen ones, each is as far as can be from all before
 // it, as Glasbey and others proposed (2007), and none is grey, very dark or very light.
-var Palette = sync.OnceValue(func() []color.RGBA {
+func Palette() []color.RGBA { return palette() }
+
+var palette = sync.OnceValue(func() []color.RGBA {
 	type candidate struct {
 		color.RGBA
 		lab     [3]float64
@@ -63,7 +65,7 @@ func LabelColor(label int) color.RGBA {
 	if label >= 1 && label <= len(chosen) {
 		return chosen[label-1]
 	}
-	if palette := Palette(); label >= 1 && label <= len(palette) {
+	if palette := palette(); label >= 1 && label <= len(palette) {
 		return palette[label-1]
 	}
 	// The strides are 2^32 over the powers of the root of x⁴ = x + 1, which fill a cube most evenly.
