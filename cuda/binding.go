@@ -25,7 +25,8 @@ type binding interface {
 	launch(c call) error
 	record(event uintptr) error
 
-	load(ptx, entry string, shared int) (module, function uintptr, err error)
+	load(image string) (module uintptr, err error)
+	function(module uintptr, entry string, shared int) (uintptr, error)
 	unload(module uintptr) error
 	newEvent() (uintptr, error)
 	waitEvent(event uintptr) error

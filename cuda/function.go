@@ -7,19 +7,37 @@ import (
 
 // A Function is a kernel that was written as PTX at run time. It takes one argument, an array of words.
 type Function struct {
-	*device
+	*loaded
 	handle uintptr
 }
 
-// Load has the driver compile PTX, and returns one entry point of it. It is unloaded when it is unreachable.
-func (s *Stream) Load(ptx, entry string) *Function {
-	f, d := &Function{device: s.device}, s.device
+// loaded stands for a module, which is unloaded when none of its functions is reachable.
+type loaded struct{ *device }
+
+// Load has the driver compile PTX, and returns some entry points of it.
+func (s *Stream) Load(ptx string, entries []string) (functions []*Function) {
+	d := s.device
 	var module uintptr
-	s.must(func() (err error) { module, f.handle, err = d.driver.load(ptx, entry, 0); return err })
-	runtime.AddCleanup(f, func(module uintptr) {
+	s.must(func() (err error) { module, err = d.driver.load(ptx); return err })
+	owner := &loaded{d}
+	runtime.AddCleanup(owner, func(module uintptr) {
 		go func() { _ = d.try(func() error { return firstError(d.driver.wait(), d.driver.unload(module)) }) }()
 	}, module)
-	return f
+	for _, entry := range entries {
+		f := &Function{loaded: owner}
+		s.must(func() (err error) { f.handle, err = d.driver.function(module, entry, 0); return err })
+		functions = append(functions, f)
+	}
+	return functions
+}
+
+// loadOne returns the only function that is wanted of a module, for good.
+func (d *device) loadOne(image, entry string, shared int) (uintptr, error) {
+	module, err := d.driver.load(image)
+	if err != nil {
+		return 0, err
+	}
+	return d.driver.function(module, entry, shared)
 }
 
 // Launch queues the function. The buffers are those whose addresses are among the words.

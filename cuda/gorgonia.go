@@ -123,16 +123,17 @@ func (l *linked) launch(c call) error {
 		C.uint(c.threads[0]), C.uint(c.threads[1]), C.uint(c.threads[2]), C.uint(c.shared), handle[C.CUstream](l.stream), unsafe.SliceData(c.args), nil))
 }
 
-func (l *linked) load(ptx, entry string, shared int) (_, _ uintptr, _ error) {
-	module, err := cu.LoadData(ptx)
-	if err != nil {
-		return 0, 0, err
-	}
-	f, err := module.Function(entry)
+func (l *linked) load(image string) (uintptr, error) {
+	module, err := cu.LoadData(image)
+	return handle[uintptr](module), err
+}
+
+func (l *linked) function(module uintptr, entry string, shared int) (uintptr, error) {
+	f, err := handle[cu.Module](module).Function(entry)
 	if err == nil && shared > 0 {
 		err = status("cuFuncSetAttribute", C.cuFuncSetAttribute(handle[C.CUfunction](f), functionMaxDynamicShared, C.int(shared)))
 	}
-	return handle[uintptr](module), handle[uintptr](f), err
+	return handle[uintptr](f), err
 }
 
 func (l *linked) unload(module uintptr) error { return handle[cu.Module](module).Unload() }

@@ -84,7 +84,7 @@ func (d *device) function(e entry) uintptr {
 		if e.Dynamic {
 			shared = d.info.SharedMemory
 		}
-		_, f, err = d.driver.load(onlyEntry(*e.PTX, e.String()), e.String(), shared)
+		f, err = d.loadOne(onlyEntry(*e.PTX, e.String()), e.String(), shared)
 		return err
 	})
 	if err != nil {

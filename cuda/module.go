@@ -53,7 +53,7 @@ func (m *Module) Launch(expression int, blocks, threads [3]int, shared int, args
 	}
 	function, loaded := m.functions.Load(key)
 	if !loaded {
-		s.must(func() (err error) { _, function, err = s.driver.load(m.image, m.Names[expression], key[1]); return err })
+		s.must(func() (err error) { function, err = s.loadOne(m.image, m.Names[expression], key[1]); return err })
 		m.functions.Store(key, function)
 	}
 	words := make([]uint64, len(args)+1) // the bindings want one pointer at least

@@ -40,6 +40,12 @@ type loan struct {
 	owner weak.Pointer[allocation]
 }
 
+// A batch is one allocation of the driver's, of some pieces of one size.
+type batch struct {
+	address uintptr
+	count   int
+}
+
 // A pool keeps device memory for reuse. All work is on one stream, so memory can be lent again while its last use
 // is still queued.
 type pool struct {
@@ -49,6 +55,8 @@ type pool struct {
 	inUse, reserved int
 	lent            map[uintptr]loan
 	spare           map[int][]uintptr // by size
+	batches         map[int][]batch   // by size
+	batched         int               // the bytes of their pieces, but for the first of each
 	ceiling         int               // if not 0, memory is taken back before reserved grows past it
 	survived        int               // inUse after the last collection
 	nextCollection  time.Time         // before this, collecting would take over a tenth of the time
@@ -108,9 +116,6 @@ func (s *Stream) TryAlloc(bytes int) (Buffer, error) {
 		s.must(func() error { return s.driver.fill(address, 0xff, min(size, 1<<24)) })
 	}
 	owner := &allocation{address, s.device}
-	if p.lent == nil {
-		p.lent, p.spare = map[uintptr]loan{}, map[int][]uintptr{}
-	}
 	p.lent[address] = loan{size, weak.Make(owner)}
 	p.inUse += size
 	return Buffer{owner: owner}, nil
@@ -129,15 +134,42 @@ func (d *device) unreserved() (free int) {
 
 func (d *device) take(size int) (address uintptr, err error) {
 	p := &d.pool
-	if spare := p.spare[size]; len(spare) > 0 {
-		address, p.spare[size] = spare[len(spare)-1], spare[:len(spare)-1]
-		return address, nil
+	if len(p.spare[size]) == 0 {
+		count := p.batchOf(size)
+		if err = d.reserve(size, count); count > 1 && errors.Is(err, errOutOfMemory) {
+			err = d.reserve(size, 1)
+		}
+		if err != nil {
+			return 0, err
+		}
 	}
-	err = d.try(func() (err error) { address, err = d.driver.alloc(size); return err })
-	if err == nil {
-		p.reserved += size
+	spare := p.spare[size]
+	address, p.spare[size] = spare[len(spare)-1], spare[:len(spare)-1]
+	return address, nil
+}
+
+// batchOf returns how many pieces of a size to ask the driver for. It takes about 80 µs for an allocation of any size,
+// which is as long as a pass over a large volume, so a size that is wanted again is allocated several at a time.
+// A batch goes back only when all of it is spare, so batches are kept to a small share of the device.
+func (p *pool) batchOf(size int) int {
+	const most, share, largest = 8, 8, 32
+	if p.exact || p.ceiling > 0 || len(p.batches[size]) == 0 {
+		return 1
 	}
-	return address, err
+	return max(1, min(most, min(p.total/largest, p.total/share-p.batched)/size))
+}
+
+func (d *device) reserve(size, count int) error {
+	p := &d.pool
+	b := batch{count: count}
+	if err := d.try(func() (err error) { b.address, err = d.driver.alloc(count * size); return err }); err != nil {
+		return err
+	}
+	for i := count - 1; i >= 0; i-- {
+		p.spare[size] = append(p.spare[size], b.address+uintptr(i*size))
+	}
+	p.batches[size], p.reserved, p.batched = append(p.batches[size], b), p.reserved+count*size, p.batched+(count-1)*size
+	return nil
 }
 
 // Free returns the memory to the pool. Freeing twice does nothing.
@@ -178,11 +210,21 @@ func (p *pool) collect() {
 func (d *device) trim() {
 	p := &d.pool
 	d.must(d.driver.wait)
-	for size, spare := range p.spare {
-		delete(p.spare, size)
-		for _, address := range spare {
-			p.reserved -= size
-			d.must(func() error { return d.driver.free(address) })
+	for size, batches := range p.batches {
+		p.batches[size], p.spare[size] = nil, nil
+		for _, b := range batches {
+			var spare []uintptr
+			for i := range b.count {
+				if address := b.address + uintptr(i*size); p.lent[address].size == 0 {
+					spare = append(spare, address)
+				}
+			}
+			if len(spare) < b.count {
+				p.batches[size], p.spare[size] = append(p.batches[size], b), append(p.spare[size], spare...)
+				continue
+			}
+			p.reserved, p.batched = p.reserved-b.count*size, p.batched-(b.count-1)*size
+			d.must(func() error { return d.driver.free(b.address) })
 		}
 	}
 }

@@ -163,15 +163,17 @@ func (d *dynamic) launch(c call) error {
 		uintptr(c.shared), d.stream, uintptr(unsafe.Pointer(&c.args[0])), 0)
 }
 
-func (d *dynamic) load(ptx, entry string, shared int) (module, function uintptr, err error) {
-	if err := d.cu.loadModule.call(uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(cString(ptx)))); err != nil {
-		return 0, 0, err
-	}
+func (d *dynamic) load(image string) (module uintptr, err error) {
+	err = d.cu.loadModule.call(uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(cString(image))))
+	return module, err
+}
+
+func (d *dynamic) function(module uintptr, entry string, shared int) (function uintptr, err error) {
 	err = d.cu.function.call(uintptr(unsafe.Pointer(&function)), module, uintptr(unsafe.Pointer(cString(entry))))
 	if err == nil && shared > 0 {
 		err = d.cu.setAttribute.call(function, functionMaxDynamicShared, uintptr(shared))
 	}
-	return module, function, err
+	return function, err
 }
 
 func (d *dynamic) unload(module uintptr) error { return d.cu.unloadModule.call(module) }

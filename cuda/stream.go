@@ -51,6 +51,7 @@ func Open(library string, fail func(error)) (*Stream, error) {
 		return nil, fmt.Errorf("the NVIDIA driver supports CUDA %d.%d; 12.4 (driver 550) or later is needed", info.Driver/1000, info.Driver%1000/10)
 	}
 	d := &device{info: info, driver: driver, fail: fail}
+	d.pool.lent, d.pool.spare, d.pool.batches = map[uintptr]loan{}, map[int][]uintptr{}, map[int][]batch{}
 	strict := os.Getenv("GOPHERSCOPE_CUDA_STRICT")
 	d.pool.exact, d.pool.poison = strict != "", strict == "poison"
 	_, d.pool.total, err = driver.memory()

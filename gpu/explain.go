@@ -18,7 +18,7 @@ type Pass struct {
 	Shape         []int
 	Read, Written int           // bytes
 	Time          time.Duration // until the device was idle, without Compiling
-	Compiling     time.Duration // 0 if its code was there already
+	Compiling     time.Duration // of its code and that of the passes computed with it, unless that was there already
 }
 
 // An Explanation is the passes that some work took.

@@ -26,3 +26,26 @@ func ExampleStencil() {
 	fmt.Println(gpu.Stencil(second, squares).Float64s(), gpu.StencilWith(gpu.Mirror, second, squares).Float64s())
 	// Output: [1 2 2 2 -7] [2 2 2 2 -14]
 }
+
+func ExampleMap_lines() {
+	echoes := gpu.FromSlice([][]float64{{8, 9}, {4, 3}, {2, 1}}) // three echoes of two voxels
+	decay := func(line []float64) (start, ratio float64) { return line[0], line[0] / line[1] }
+	fmt.Println(gpu.Map(decay, echoes.MoveAxis(0, -1)).Float64s())
+	// Output: [8 9 2 3]
+}
+
+func ExampleExplain() {
+	a := gpu.Uniform(gpu.Float32, 1, 100, 100).Compute()
+	for _, pass := range gpu.Explain(func() { a.Mul(a).Add(1).Sqrt() }).Passes {
+		fmt.Println(pass.Operations, pass.Read, pass.Written)
+	}
+	// Output: [Mul Add Sqrt] 40000 40000
+}
+
+func ExampleCompute() {
+	a := gpu.FromSlice([]int{3, 1, 4, 1, 5, 9})
+	least, most := a.Min(), a.Max()
+	gpu.Compute(least, most) // in one pass
+	fmt.Println(least, most)
+	// Output: 1 9
+}

@@ -14,6 +14,7 @@ type reduction struct {
 	first, last     int // the axes of x that go
 	outer, n, inner int
 	shape           []int // of the result
+	brief           bool  // x is what an earlier pass left
 }
 
 // over arranges the reduction of the given axes, or of all if there are none.
@@ -47,7 +48,13 @@ func (r reduction) of(x node) reduction {
 
 // ofParts returns the reduction of what one pass left of each line.
 func (r reduction) ofParts(parts node) reduction {
-	return reduction{parts, 1, 2, r.outer, parts.Shape[1], r.inner, r.shape}
+	return reduction{parts, 1, 2, r.outer, parts.Shape[1], r.inner, r.shape, true}
+}
+
+func (r reduction) lines(scan bool) ir.Lines {
+	lines := r.x.Device.Split(r.outer, r.n, r.inner, scan)
+	lines.Brief = r.brief
+	return lines
 }
 
 // keptShape is the result's, with a length of 1 for each axis that goes.
@@ -81,8 +88,8 @@ func (r reduction) fold(f ir.Fold, t DType, mean bool) node {
 		if mean {
 			divisor = r.n
 		}
-		lines := d.Split(r.outer, r.n, r.inner, false)
-		for ; lines.Parts() > 1; lines = d.Split(r.outer, r.n, r.inner, false) {
+		lines := r.lines(false)
+		for ; lines.Parts() > 1; lines = r.lines(false) {
 			r = r.ofParts(r.parts(f, r.x.Type, lines))
 		}
 		return core.Fold(f, t.core(), r.shape, lines, divisor, r.x)
@@ -221,7 +228,7 @@ func extreme(name string, f ir.Fold, x node, axes []int) node {
 // find returns where the first extreme of each line is: in the first part that has it.
 func (r reduction) find(f ir.Fold) node {
 	d := r.x.Device
-	lines := d.Split(r.outer, r.n, r.inner, false)
+	lines := r.lines(false)
 	if lines.Parts() == 1 {
 		return core.Fold(f, Int64.core(), r.shape, lines, 0, r.x)
 	}
@@ -245,7 +252,7 @@ func (r reduction) scan(t DType) node {
 		return as(r.x, t)
 	}
 	var carry node
-	lines := r.x.Device.Split(r.outer, r.n, r.inner, true)
+	lines := r.lines(true)
 	if lines.Parts() > 1 {
 		carry = r.ofParts(r.parts(ir.Sum, r.x.Type, lines)).scan(typeOf(r.x))
 	}

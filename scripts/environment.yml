@@ -30,3 +30,4 @@ dependencies:
   - poppler
   - resvg
   - cuda-nvrtc=12.4
+  - cuda-nvcc-tools=12.4

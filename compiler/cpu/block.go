@@ -98,7 +98,7 @@ func (m *machine) contiguous(a *ir.Access, n int) (p unsafe.Pointer) {
 func (m *machine) transfer(a *ir.Access, part int, lanes unsafe.Pointer, write bool) {
 	const narrow = 8
 	size, movers := a.Type.Size(), moversOf(a.Type)
-	m.stretches(a, func(s stretch) {
+	byLines := func(s stretch) {
 		// Each line has n values; from line to line, and along one, lanes and memory each have a step.
 		lines, n, laneNext, laneStep, next, step := s.rows, s.columns, s.pitch, 1, s.down, s.across
 		if s.straight() {
@@ -114,7 +114,24 @@ func (m *machine) transfer(a *ir.Access, part int, lanes unsafe.Pointer, write b
 				movers.line(lane, laneStep, memory, step*a.Parts, n)
 			}
 		}
+	}
+	m.stretches(a, func(s stretch) {
+		if !write && s.down == 1 && s.across > x86.LargestStep && size >= 4 && a.Parts == 1 && native() {
+			columns, rows := x86.Transpose(unsafe.Add(lanes, s.lane*size), s.pitch*size, unsafe.Add(m.buffers[a.Buffer], s.at*size), s.across*size, size, s.columns, s.rows)
+			if columns < s.columns {
+				byLines(s.part(0, s.rows, columns, s.columns))
+			}
+			if s = s.part(rows, s.rows, 0, columns); s.rows*s.columns == 0 {
+				return
+			}
+		}
+		byLines(s)
 	})
+}
+
+// part returns some rows and columns of a stretch.
+func (s stretch) part(top, bottom, left, right int) stretch {
+	return stretch{s.lane + top*s.pitch + left, s.pitch, s.at + top*s.down + left*s.across, s.down, s.across, bottom - top, right - left}
 }
 
 // readLeaves gets the values that the block's n elements start from.

@@ -153,10 +153,16 @@ func (c *code) allocate(number, lastUse []int) {
 			take(v)
 		}
 	}
+	// One run of machine code has read a state before it writes the next, so the two can share a register.
+	if len(c.Blocks) == 1 && len(c.steps[1]) == 1 && c.steps[1][0].segment != nil {
+		for _, s := range c.States {
+			holder[s.Next.ID] = holder[s.Previous.ID]
+		}
+	}
 	for _, steps := range c.steps {
 		for _, s := range steps {
 			for _, v := range s.values {
-				if v.Op < ir.Move && (s.segment == nil || lastUse[v.ID] > number[v.ID]) {
+				if v.Op < ir.Move && holder[v.ID] == 0 && (s.segment == nil || lastUse[v.ID] > number[v.ID]) {
 					take(v)
 				}
 			}
@@ -201,5 +207,7 @@ func (c *code) chooseLanes(registers []*ir.Value) {
 	}
 	if c.Lines.Order == ir.Rows {
 		c.lanes = rowLanes
+	} else if c.Lines.Order == ir.Columns { // each turn starts reading somewhere new, which the processor is slow to notice
+		c.lanes = min(2*c.lanes, most)
 	}
 }

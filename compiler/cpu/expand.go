@@ -6,21 +6,23 @@ import (
 	"github.com/gopherscope/gopherscope/compiler/ir"
 )
 
-// Expand writes the commonest functions of package math in operations that have machine code. They compute in float64.
-// Series are cut where float32 results are rounded correctly all but once in hundreds, and float64 within two ulps.
-// Operands for which a formula does not hold are left to Go's function.
+// Expand writes the commonest functions of package math in operations that have machine code. Each is a power series on
+// a reduced range, within an ulp or two. Operands for which a formula does not hold are left to Go's function.
 func Expand(b *ir.Builder, f *ir.Function, args []*ir.Value) *ir.Value {
 	t := args[0].Type
 	formula := formulas[f.Name]
-	if !native() || formula.write == nil || t == ir.Float64 && !formula.double {
+	if !native() || formula.write == nil || t == ir.Float64 && formula.widens {
 		return nil
 	}
-	e := expansion{b, t == ir.Float32}
-	var wide [2]number
-	for i, arg := range args {
-		wide[i] = e.of(b.Convert(ir.Float64, arg))
+	e := expansion{b, t, t == ir.Float32}
+	if formula.widens {
+		e.t = ir.Float64
 	}
-	y, holds := formula.write(e, wide[0], wide[1])
+	var x [2]number
+	for i, arg := range args {
+		x[i] = e.of(b.Convert(e.t, arg))
+	}
+	y, holds := formula.write(e, x[0], x[1])
 	if holds == nil {
 		return b.Convert(t, y.Value)
 	}
@@ -30,31 +32,40 @@ func Expand(b *ir.Builder, f *ir.Function, args []*ir.Value) *ir.Value {
 // A formula gives a function's value, and where that holds unless it always does.
 type formula struct {
 	write  func(e expansion, x, y number) (value number, holds *ir.Value)
-	double bool // it is exact enough for float64
+	widens bool // it is for float32 alone, and computes in float64
 }
 
 var formulas = map[string]formula{
-	"Exp": {func(e expansion, x, _ number) (number, *ir.Value) { return e.exp(x), nil }, true},
-	"Log": {func(e expansion, x, _ number) (number, *ir.Value) { return e.log(x), nil }, true},
-	"Sin": {func(e expansion, x, _ number) (number, *ir.Value) { return e.sine(x, 0), x.abs().below(largeAngle) }, true},
-	"Cos": {func(e expansion, x, _ number) (number, *ir.Value) { return e.sine(x, 1), x.abs().below(largeAngle) }, true},
+	"Exp": {func(e expansion, x, _ number) (number, *ir.Value) { return e.exp(x), nil }, false},
+	"Log": {func(e expansion, x, _ number) (number, *ir.Value) { return e.log(x), nil }, false},
+	"Sin": {func(e expansion, x, _ number) (number, *ir.Value) { return e.sine(x, 0), e.modest(x) }, false},
+	"Cos": {func(e expansion, x, _ number) (number, *ir.Value) { return e.sine(x, 1), e.modest(x) }, false},
 
-	"Log10": {func(e expansion, x, _ number) (number, *ir.Value) { return e.log(x).mul(1 / math.Ln10), nil }, false},
-	"Log2":  {func(e expansion, x, _ number) (number, *ir.Value) { return e.log(x).mul(1 / math.Ln2), nil }, false},
-	"Tan":   {expansion.tan, false},
-	"Tanh":  {expansion.tanh, false},
-	"Pow":   {expansion.pow, false},
-	"Atan":  {func(e expansion, x, _ number) (number, *ir.Value) { return e.atan2(x, e.of(1.0)) }, false},
-	"Atan2": {expansion.atan2, false},
-	"Hypot": {expansion.hypot, false},
+	"Log10": {func(e expansion, x, _ number) (number, *ir.Value) { return e.log(x).mul(1 / math.Ln10), nil }, true},
+	"Log2":  {func(e expansion, x, _ number) (number, *ir.Value) { return e.log(x).mul(1 / math.Ln2), nil }, true},
+	"Tan":   {expansion.tan, true},
+	"Tanh":  {expansion.tanh, true},
+	"Pow":   {expansion.pow, true},
+	"Atan":  {func(e expansion, x, _ number) (number, *ir.Value) { return e.atan2(x, e.of(1.0)) }, true},
+	"Atan2": {expansion.atan2, true},
+	"Hypot": {expansion.hypot, true},
 }
 
 type expansion struct {
 	*ir.Builder
-	single bool
+	t      ir.Type // that it computes in
+	single bool    // the result is a float32
 }
 
-// A number is a Float64 that formulas can be written on. Its methods take a number, an *ir.Value or a float64.
+// byType returns the first for float32 and the second for float64.
+func byType[T any](e expansion, single, double T) T {
+	if e.t == ir.Float32 {
+		return single
+	}
+	return double
+}
+
+// A number is a float that formulas can be written on. Its methods take a number, an *ir.Value or a float64.
 type number struct {
 	*ir.Value
 	e expansion
@@ -63,7 +74,7 @@ type number struct {
 func (e expansion) of(x any) number {
 	switch x := x.(type) {
 	case float64:
-		return number{e.Float(ir.Float64, x), e}
+		return number{e.Float(e.t, x), e}
 	case *ir.Value:
 		return number{x, e}
 	}
@@ -85,17 +96,20 @@ func (x number) div(y any) number      { return x.apply(ir.Div, y) }
 func (x number) fma(y, z any) number   { return x.apply(ir.FMA, y, z) }
 func (x number) abs() number           { return x.apply(ir.Abs) }
 func (x number) below(y any) *ir.Value { return x.apply(ir.Less, y).Value }
-func (x number) bits() *ir.Value       { return x.e.BitCast(ir.Uint64, x.Value) }
+func (x number) bits() *ir.Value       { return x.e.BitCast(byType(x.e, ir.Uint32, ir.Uint64), x.Value) }
 
 func (e expansion) choose(condition *ir.Value, yes, no any) number {
 	return e.of(condition).apply(ir.Select, yes, no)
 }
 
 func (e expansion) word(op ir.Op, x *ir.Value, n uint64) *ir.Value {
-	return e.Apply(op, x, e.Const(ir.Uint64, n))
+	if op == ir.Shl || op == ir.Shr {
+		return e.Apply(op, x, e.Const(ir.Uint64, n))
+	}
+	return e.Apply(op, x, e.Const(x.Type, n))
 }
 
-func (e expansion) fromBits(x *ir.Value) number { return e.of(e.BitCast(ir.Float64, x)) }
+func (e expansion) fromBits(x *ir.Value) number { return e.of(e.BitCast(e.t, x)) }
 
 // series returns the sum of coefficient(k) x^k over the terms that the precision needs. Even and odd terms are added
 // apart, so that two operations are under way.
@@ -118,82 +132,90 @@ func (e expansion) series(x number, single, double int, coefficient func(k int) 
 
 func inverseFactorial(n int) float64 { return 1 / math.Round(math.Gamma(float64(n+1))) }
 
-// Adding this to a small float rounds it to a whole number, which the low bits of the sum then hold.
-const shifter = 0x1.8p52
+// fraction returns the bits of a float's fraction, and bias that of its exponent.
+func (e expansion) fraction() uint64 { return byType[uint64](e, 23, 52) }
+func (e expansion) bias() uint64     { return byType[uint64](e, 127, 1023) }
 
-// ln 2 and π/2 as the nearest float64, and what that leaves.
-const (
-	ln2High    = 0x1.62e42fefa39efp-1
-	ln2Low     = math.Ln2 - ln2High
-	halfPiHigh = 0x1.921fb54442d18p0
-	halfPiLow  = math.Pi/2 - halfPiHigh
+// shifter returns a float that rounds a small one that is added to it, which the low bits of the sum then hold.
+func (e expansion) shifter() float64 { return byType(e, 0x1.8p23, 0x1.8p52) }
+
+// ln 2 and π/2 in pieces: the nearest float, and the nearest to what is then left.
+var (
+	ln2    = [2][]float64{{0x1.62e43p-1, math.Ln2 - 0x1.62e43p-1}, {0x1.62e42fefa39efp-1, math.Ln2 - 0x1.62e42fefa39efp-1}}
+	halfPi = [2][]float64{
+		{0x1.921fb6p0, -0x1.777a5cp-25, math.Pi/2 - 0x1.921fb6p0 + 0x1.777a5cp-25},
+		{0x1.921fb54442d18p0, math.Pi/2 - 0x1.921fb54442d18p0},
+	}
 )
+
+// reduce returns x less the nearest multiple of a constant, and which that is, added to the shifter.
+func (e expansion) reduce(x number, constant [2][]float64) (rest, shifted number) {
+	pieces := byType(e, constant[0], constant[1])
+	shifted = x.fma(1/constant[1][0], e.shifter())
+	for _, piece := range pieces {
+		x = shifted.sub(e.shifter()).fma(-piece, x)
+	}
+	return x, shifted
+}
 
 // power returns 2 to the power of what has been added to the shifter.
 func (e expansion) power(shifted number) number {
-	return e.fromBits(e.word(ir.Shl, e.word(ir.Add, shifted.bits(), 1023), 52))
+	return e.fromBits(e.word(ir.Shl, e.word(ir.Add, shifted.bits(), e.bias()), e.fraction()))
 }
 
 // expm1 returns e^r - 1, where x is r + n ln 2, and n added to the shifter.
 func (e expansion) expm1(x number) (y, shifted number) {
-	shifted = x.fma(1/math.Ln2, shifter)
-	n := shifted.sub(shifter)
-	r := n.fma(-ln2High, x)
-	if !e.single {
-		r = n.fma(-ln2Low, r)
-	}
+	r, shifted := e.reduce(x, ln2)
 	return e.series(r, 7, 12, func(k int) float64 { return inverseFactorial(k + 2) }).fma(r.mul(r), r), shifted
 }
 
 func (x number) within(limit float64) number { return x.apply(ir.Max, -limit).apply(ir.Min, limit) }
 
 func (e expansion) exp(x number) number {
-	if e.single {
+	if e.single && e.t == ir.Float64 {
 		y, shifted := e.expm1(x.within(200))
 		return y.fma(e.power(shifted), e.power(shifted))
 	}
 	// The power goes in two halves, each of which is an ordinary number even where the result is not.
-	y, shifted := e.expm1(x.within(800))
-	n := shifted.sub(shifter)
-	half := n.fma(0.5, shifter)
-	return y.add(1.0).mul(e.power(half)).mul(e.power(n.sub(half.sub(shifter)).add(shifter)))
+	y, shifted := e.expm1(x.within(byType(e, 110.0, 800)))
+	half := shifted.sub(e.shifter()).fma(0.5, e.shifter())
+	rest := e.fromBits(e.Apply(ir.Sub, shifted.bits(), half.bits()))
+	return y.fma(e.power(half), e.power(half)).mul(e.power(rest))
 }
 
 // log takes x as (1+f) 2^n, where 1+f lies between √½ and √2, and ln(1+f) as 2 atanh(s) with s = f/(2+f).
 func (e expansion) log(x number) number {
-	normal, bias := x, e.of(shifter+1024)
-	if !e.single {
-		tiny := x.below(0x1p-1022)
-		normal, bias = x.mul(e.choose(tiny, 0x1p54, 1.0)), e.choose(tiny, shifter+1024+54, bias)
+	normal, offset := x, e.of(e.shifter()+float64(e.bias()+1))
+	if !e.single || e.t == ir.Float32 {
+		tiny := x.below(byType(e, 0x1p-126, 0x1p-1022))
+		normal, offset = x.mul(e.choose(tiny, 0x1p54, 1.0)), e.choose(tiny, offset.add(54.0), offset)
 	}
-	root := math.Float64bits(math.Sqrt2 / 2)
-	moved := e.word(ir.Add, normal.bits(), 1024<<52-root)
-	n := e.fromBits(e.word(ir.Or, e.word(ir.Shr, moved, 52), math.Float64bits(shifter))).sub(bias)
-	f := e.fromBits(e.word(ir.Add, e.word(ir.And, moved, 1<<52-1), root)).sub(1.0)
-	s := f.div(f.add(2.0))
-	rest := e.series(s.mul(s), 6, 10, func(k int) float64 { return 2 / float64(2*k+3) }).mul(s.mul(s))
-	y := n.fma(ln2High, n.fma(ln2Low, s.fma(rest.sub(f), f)))
+	root := e.t.Bits(math.Sqrt2 / 2)
+	moved := e.word(ir.Add, normal.bits(), (e.bias()+1)<<e.fraction()-root)
+	n := e.fromBits(e.word(ir.Or, e.word(ir.Shr, moved, e.fraction()), e.t.Bits(e.shifter()))).sub(offset)
+	f := e.fromBits(e.word(ir.Add, e.word(ir.And, moved, 1<<e.fraction()-1), root)).sub(1.0)
+	s, pieces := f.div(f.add(2.0)), byType(e, ln2[0], ln2[1])
+	rest := e.series(s.mul(s), byType(e, 4, 6), 10, func(k int) float64 { return 2 / float64(2*k+3) }).fma(s.mul(s), f.apply(ir.Neg))
+	y := n.fma(pieces[0], s.fma(rest, n.fma(pieces[1], f)))
 	ordinary := e.Apply(ir.And, e.of(0.0).below(x), x.below(math.Inf(1)))
 	return e.choose(ordinary, y, e.choose(x.apply(ir.Equal, 0.0).Value, math.Inf(-1), e.choose(x.below(0.0), math.NaN(), x)))
 }
 
-// largeAngle is where two parts of π/2 stop being enough.
-const largeAngle = 1e6
+// modest reports whether an angle is small enough for the pieces of π/2.
+func (e expansion) modest(x number) *ir.Value { return x.abs().below(byType(e, 1e5, 1e6)) }
 
 // sine returns the sine of x plus some quarter turns.
 func (e expansion) sine(x number, quarters uint64) number {
-	shifted := x.fma(2/math.Pi, shifter)
-	n := shifted.sub(shifter)
-	r := n.fma(-halfPiLow, n.fma(-halfPiHigh, x))
+	r, shifted := e.reduce(x, halfPi)
 	square := r.mul(r)
 	alternating := func(first int) func(int) float64 {
 		return func(k int) float64 { return float64(k%2*2-1) * inverseFactorial(2*k+first) }
 	}
-	sin := e.series(square, 5, 8, alternating(3)).fma(square.mul(r), r)
+	sin := e.series(square, byType(e, 4, 5), 8, alternating(3)).fma(square.mul(r), r)
 	cos := e.series(square, 5, 8, alternating(2)).fma(square, 1.0)
 	turned := e.word(ir.Add, shifted.bits(), quarters)
 	y := e.choose(e.word(ir.Equal, e.word(ir.And, turned, 1), 0), sin, cos)
-	y = e.fromBits(e.Apply(ir.Xor, y.bits(), e.word(ir.Shl, e.word(ir.Shr, turned, 1), 63)))
+	y = e.fromBits(e.Apply(ir.Xor, y.bits(), e.word(ir.Shl, e.word(ir.Shr, turned, 1), byType[uint64](e, 31, 63))))
 	if quarters == 0 {
 		return e.choose(x.apply(ir.Equal, 0.0).Value, x, y) // which keeps the sign of a zero
 	}
@@ -201,7 +223,7 @@ func (e expansion) sine(x number, quarters uint64) number {
 }
 
 func (e expansion) tan(x, _ number) (number, *ir.Value) {
-	return e.sine(x, 0).div(e.sine(x, 1)), x.abs().below(largeAngle)
+	return e.sine(x, 0).div(e.sine(x, 1)), e.modest(x)
 }
 
 func (e expansion) copysign(size, sign number) number {

@@ -3,6 +3,7 @@ package cpu
 import (
 	"unsafe"
 
+	"github.com/gopherscope/gopherscope/compiler/cpu/internal/x86"
 	"github.com/gopherscope/gopherscope/compiler/ir"
 )
 
@@ -56,7 +57,11 @@ func (s sized[T]) line(to unsafe.Pointer, outStep int, from unsafe.Pointer, inSt
 	case outStep == 1 && inStep == 0:
 		s.fill(to, uint64(*(*T)(from)), n)
 	default:
-		i, o, k := 0, 0, 0
+		i, size := 0, int(unsafe.Sizeof(T(0)))
+		if outStep == 1 && size >= 4 && inStep > 1 && inStep <= x86.LargestStep && native() {
+			i = x86.Pick(to, from, size, inStep, n)
+		}
+		o, k := i*outStep, i*inStep
 		for ; i+4 <= n; i, o, k = i+4, o+4*outStep, k+4*inStep {
 			a, b, c, d := *element[T](from, k), *element[T](from, k+inStep), *element[T](from, k+2*inStep), *element[T](from, k+3*inStep)
 			*element[T](to, o), *element[T](to, o+outStep), *element[T](to, o+2*outStep), *element[T](to, o+3*outStep) = a, b, c, d

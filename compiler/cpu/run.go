@@ -8,7 +8,7 @@ import (
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
-// taskElements is what a goroutine takes at a time.
+// taskElements is what a goroutine takes at a time, if the program is light.
 const taskElements = 1 << 16
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
@@ -56,7 +56,8 @@ func (l *Loop) Run(buffers []unsafe.Pointer, arguments []uint64) *ir.Fault {
 	r := &run{shape: k.Shape, len: k.Len, lines: k.Lines, accesses: k.Accesses, outputs: k.Outputs, rowAxis: len(k.Shape) - 2, buffers: buffers, arguments: arguments}
 	r.earliest.Store(ir.NoFault)
 	tasks, each, work := l.tasks(r)
-	if k.Loops {
+	const light = 16 // values in a program
+	if each = ceilDiv(each*light, max(len(k.Values), light)); k.Loops {
 		each = 1
 	}
 	if tasks <= each {
@@ -108,10 +109,10 @@ func (m *machine) blocks(lo, hi int) {
 	}
 }
 
-// tile returns the size of a tile. Its rows are not a multiple of 4 kB apart, or a column would fall in one set of the cache.
+// tile returns the size of a tile.
 func (r *run) tile(lanes int) (rows, columns int) {
-	rows = min(r.shape[r.rowAxis], 32)
-	return rows, min(lanes/rows, 512) &^ 7
+	rows = min(r.shape[r.rowAxis], 64)
+	return rows, lanes / rows &^ 7
 }
 
 func (m *machine) tiles(lo, hi int) {

@@ -18,6 +18,7 @@ const (
 type Lines struct {
 	Order                 Order
 	Outer, N, Inner, Span int
+	Brief                 bool // they are what an earlier pass left, so that short code matters more than fast code
 }
 
 // Parts returns the number of parts in a line.

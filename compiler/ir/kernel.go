@@ -12,6 +12,7 @@ type Kernel struct {
 	Accesses []Access
 	Outputs  []Output
 	States   []State
+	Buffers  int
 	Carry    int // in a scan of several parts, the buffer of the running totals of the parts; else -1
 }
 
@@ -84,9 +85,10 @@ func (b *KernelBuilder) Write(buffer int, at Place, parts []*Value) {
 	b.k.Outputs = append(b.k.Outputs, Output{Parts: parts, Access: b.access(Access{at, buffer, parts[0].Type, len(parts)})})
 }
 
-// Kernel returns what has been built.
-func (b *KernelBuilder) Kernel() *Kernel {
+// Kernel returns what has been built, for so many buffers.
+func (b *KernelBuilder) Kernel(buffers int) *Kernel {
 	k := &b.k
+	k.Buffers = buffers
 	var results []*Value
 	for _, out := range k.Outputs {
 		results = append(results, out.Parts...)

@@ -64,7 +64,6 @@ type route struct {
 // each with one instruction for each access if they are aligned.
 type layout struct {
 	*ir.Kernel
-	buffers     int
 	terms       []ir.Term
 	routes      []route // by access
 	wide        bool    // indices need 64 bits
@@ -78,9 +77,9 @@ type layout struct {
 	blocks  int
 }
 
-func newLayout(k *ir.Kernel, buffers int) *layout {
+func newLayout(k *ir.Kernel) *layout {
 	const narrowest = 1<<31 - 1<<20
-	l := &layout{Kernel: k, buffers: buffers, wide: k.Len > narrowest}
+	l := &layout{Kernel: k, wide: k.Len > narrowest}
 	for _, a := range k.Accesses {
 		l.routes = append(l.routes, l.route(a.Place))
 		l.wide = l.wide || l.reach(a.Place) > narrowest
@@ -95,6 +94,10 @@ func newLayout(k *ir.Kernel, buffers int) *layout {
 		}
 		if l.team = min(1<<log2(ceilDiv(lines.Span, each)), warp); lines.Span >= threads*each && !l.scans() {
 			l.team = threads
+		}
+		// A smaller team idles less at the end of an awkward length.
+		for l.team > 8 && l.team <= warp && 4*ceilDiv(lines.Span, l.team*each)*l.team*each > 5*lines.Span {
+			l.team /= 2
 		}
 		l.blocks = ceilDiv(lines.Outer*lines.Parts()*lines.Inner, threads/l.team)
 	case lines.Order == ir.Columns:
@@ -173,27 +176,31 @@ func (l *layout) weight() (sum int) {
 
 // choosePacks gives a thread enough elements to keep loads in flight, and few enough to keep the code short.
 func (l *layout) choosePacks() {
-	const light, medium, heavy, manyAccesses = 40, 100, 400, 32
-	weight, smallest, largest, strided := l.weight(), 16, 1, false
+	const light, medium, heavy, manyAccesses, inFlight = 40, 100, 400, 32, 64
+	weight, smallest, largest, bytes, strided := l.weight(), 16, 1, 0, false
 	for i, a := range l.Accesses {
 		if a.Buffer >= 0 && l.routes[i].course >= unit {
 			smallest, largest = min(smallest, a.Bytes()), max(largest, a.Bytes())
+			bytes += a.Bytes()
 		}
 		strided = strided || a.Buffer >= 0 && slices.ContainsFunc(a.On(l.last()), func(p ir.Piece) bool { return p.Stride > 1 || p.Stride < -1 })
 	}
+	several := 1 << log2(ceilDiv(inFlight, 4*max(bytes, 1))) // packs of 4 in a loop
 	l.pack, l.packs, l.tile = max(16/largest, 4/smallest), 1, -1
 	if weight <= light {
 		l.packs = 2
 	}
 	switch alone := weight > heavy || l.Loops || len(l.Accesses) > manyAccesses; {
+	case l.Lines.Brief && !l.scans():
+		l.pack, l.packs = 1, 4
 	case l.Lines.Order == ir.Rows:
-		if l.pack, l.packs = rowPack, l.packs*l.packs; l.scans() {
+		if l.pack, l.packs = rowPack, min(l.packs*l.packs, several); l.scans() {
 			l.packs = 1
 		}
-	case alone:
+	case alone || l.Len == 1:
 		l.pack, l.packs = 1, 1
 	case l.Lines.Order == ir.Columns:
-		if l.pack, l.packs = 4, l.packs*l.packs; strided || len(l.Blocks) > 1 {
+		if l.pack, l.packs = 4, min(l.packs*l.packs, several); strided || len(l.Blocks) > 1 {
 			l.pack, l.packs = 1, 2*l.packs
 		}
 	case strided || smallest > largest:
@@ -201,7 +208,7 @@ func (l *layout) choosePacks() {
 		l.chooseTile()
 	case l.pack > 4 && weight > medium:
 		l.pack = 4
-	case l.pack > 4:
+	case l.pack*bytes >= 24 || l.pack > 4 || weight > light/4:
 		l.packs = 1
 	}
 }
@@ -222,13 +229,18 @@ func (l *layout) chooseTile() {
 	}
 }
 
+// evenRows reports whether each line starts at a multiple of rowPack, and has its elements side by side.
+func (l *layout) evenRows() bool {
+	return l.Lines.Inner == 1 && (l.Lines.Outer == 1 || l.Lines.N%rowPack == 0)
+}
+
 // isAligned reports whether every pack lies within a row, and starts at a multiple of its length in each access.
 func (l *layout) isAligned() bool {
 	whole := func(n int) bool { return n%l.pack == 0 }
 	switch lines := l.Lines; {
 	case len(l.Shape) > 1 && !whole(l.Shape[l.last()]),
 		lines.Order == ir.Columns && !whole(lines.Inner),
-		lines.Order == ir.Rows && (lines.Inner > 1 || lines.Outer > 1 && !whole(lines.N)):
+		lines.Order == ir.Rows && !l.evenRows():
 		return false
 	}
 	for i, a := range l.Accesses {
@@ -248,7 +260,7 @@ func (l *layout) isAligned() bool {
 // key returns all that the code depends on.
 func (l *layout) key() ir.Key {
 	key := l.Key()
-	key.Add(l.buffers, len(l.Shape), l.pack, l.packs, l.tile)
+	key.Add(l.Buffers, len(l.Shape), l.pack, l.packs, l.tile)
 	key.Flag(l.wide)
 	for _, r := range l.routes {
 		key.Add(int(r.course), len(r.terms))

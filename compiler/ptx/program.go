@@ -21,7 +21,7 @@ func (w *writer) operand(e *element, v *ir.Value) string {
 	case v.Op == ir.Constant:
 		return w.constant(v.Type, v.Bits)
 	case v.Op == ir.Argument:
-		return w.word(v.Type, w.buffers+1+v.Index)
+		return w.word(v.Type, w.Buffers+1+v.Index)
 	case (v.Op == ir.Read || v.Op == ir.Locate) && w.pack*w.packs == 1:
 		key := fmt.Sprint("leaf ", v.ID)
 		if w.known[key] == "" {
@@ -45,7 +45,7 @@ func (w *writer) operands(e *element, values []*ir.Value) (registers []string) {
 // compute writes the program for one element.
 func (w *writer) compute(e *element) {
 	if w.Loops { // an earlier fault makes this element needless, and it may take long
-		fault := w.get(ir.Uint64, "ld.volatile.global.u64", "["+w.buffer(w.buffers)+"+0]")
+		fault := w.get(ir.Uint64, "ld.volatile.global.u64", "["+w.buffer(w.Buffers)+"+0]")
 		w.do("@" + w.apply(ir.Less, ir.Uint64, fault, w.faultCode(e, 0)) + " ret")
 	}
 	cells := make([][]string, len(w.Memories)+1)
@@ -134,7 +134,7 @@ func (w *writer) statement(e *element, v *ir.Value, cells [][]string) {
 		}
 	case ir.Check:
 		w.when("!"+x[0], func() {
-			w.do("red.global.min.u64", "["+w.buffer(w.buffers)+"+0]", w.faultCode(e, v.Index))
+			w.do("red.global.min.u64", "["+w.buffer(w.Buffers)+"+0]", w.faultCode(e, v.Index))
 			w.do("ret")
 		})
 	case ir.Gather:

@@ -20,7 +20,7 @@ func (w *writer) rows() {
 	live := w.below(team, teams)
 	line, i := w.divide(w.least(team, w.plus(teams, "-1")), "inner", func(l *layout) int { return l.Lines.Inner })
 	p := w.part(line)
-	perThread, perElement := w.spacing(func(l *layout) bool { return l.Lines.Inner == 1 }, func(l *layout) int { return l.team })
+	perThread, perElement := w.spacing(func(l *layout) bool { return l.evenRows() || l.scans() }, func(l *layout) int { return l.team })
 	own, start := w.timesPlus(member, perThread, "0"), w.plus(p.start, i)
 	tallies := make([]tally, len(w.Outputs))
 	for o, out := range w.Outputs {
@@ -111,34 +111,32 @@ func (w *writer) shuffle(mode string, t ir.Type, v, lane string) string {
 
 // meet leaves the tallies of a whole team in its first thread.
 func (w *writer) meet(tallies []tally, size string) {
-	exchange := func(below int) {
-		for distance := 1; distance < below; distance *= 2 {
-			for o, out := range w.Outputs {
-				other := tally{value: w.shuffle("bfly", out.Parts[0].Type, tallies[o].value, itoa(distance))}
-				if out.Fold.Finds() {
-					other.at = w.shuffle("bfly", w.index, tallies[o].at, itoa(distance))
-				}
-				w.take(out, tallies[o], other, w.below(itoa(distance), size), true)
+	const warps = threads / warp
+	fmt.Fprintf(&w.declarations, ".shared .align 16 .b8 tallies[%d];\n", 16*warps*len(tallies))
+	shared := func(instruction, which string) {
+		for o, out := range w.Outputs {
+			at := w.step(w.once(ir.Uint64, "mov.u64", "tallies"), w.timesPlus(which, "2", itoa(2*warps*o)), 8)
+			if w.transfer(instruction, out.Parts[0].Type, at, []string{tallies[o].value}); out.Fold.Finds() {
+				w.transfer(instruction, w.index, w.once(ir.Uint64, "add.u64", at, "8"), []string{tallies[o].at})
 			}
 		}
 	}
-	exchange(warp)
-	const warps = threads / warp
-	fmt.Fprintf(&w.declarations, ".shared .align 16 .b8 tallies[%d];\n", 16*warps*len(tallies))
-	w.when(w.below(itoa(warp), size), func() {
-		each := func(instruction, which string) {
-			for o, out := range w.Outputs {
-				at := w.step(w.once(ir.Uint64, "mov.u64", "tallies"), w.timesPlus(which, "2", itoa(2*warps*o)), 8)
-				if w.transfer(instruction, out.Parts[0].Type, at, []string{tallies[o].value}); out.Fold.Finds() {
-					w.transfer(instruction, w.index, w.once(ir.Uint64, "add.u64", at, "8"), []string{tallies[o].at})
-				}
+	// Each round doubles the threads that a tally stands for. After those of a warp, every warp has the tallies of all.
+	w.repeat("1", w.number("rounds", func(l *layout) int { return log2(l.team) }), func(round string) {
+		w.when(w.get(ir.Bool, "setp.eq"+suffix(w.index), round, itoa(log2(warp))), func() {
+			leads := w.below(w.once(w.index, "and"+untyped(w.index), w.thread(), itoa(warp-1)), "1")
+			shared("@"+leads+" st.shared", w.once(w.index, "shr"+suffix(w.index), w.thread(), itoa(log2(warp))))
+			w.do("bar.sync", "0")
+			shared("ld.shared", w.once(w.index, "and"+untyped(w.index), w.thread(), itoa(warps-1)))
+		})
+		distance := w.get(ir.Uint32, "shl.b32", "1", w.get(ir.Uint32, "rem.u32", w.convert(ir.Uint32, w.index, round), itoa(log2(warp))))
+		for o, out := range w.Outputs {
+			other := tally{value: w.shuffle("bfly", out.Parts[0].Type, tallies[o].value, distance)}
+			if out.Fold.Finds() {
+				other.at = w.shuffle("bfly", w.index, tallies[o].at, distance)
 			}
+			w.take(out, tallies[o], other, w.below("1", size), true)
 		}
-		leads := w.below(w.once(w.index, "and"+untyped(w.index), w.thread(), itoa(warp-1)), "1")
-		each("@"+leads+" st.shared", w.once(w.index, "shr"+suffix(w.index), w.thread(), itoa(log2(warp))))
-		w.do("bar.sync", "0")
-		each("ld.shared", w.once(w.index, "and"+untyped(w.index), w.thread(), itoa(warps-1)))
-		exchange(warps)
 	})
 }
 

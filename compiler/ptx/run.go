@@ -3,6 +3,7 @@
 package ptx
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 
@@ -49,23 +50,34 @@ type Loop struct {
 	numbers []uint64
 }
 
-// Prepare returns the loop of a kernel with so many buffers. It compiles each structure once.
-func Prepare(s *cuda.Stream, k *ir.Kernel, buffers int) *Loop {
-	l := newLayout(k, buffers)
-	key := codeKey{s, string(l.key())}
-	c, ok := codes.Get(key)
-	if !ok {
-		var text string
-		text, c = write(l, s.Info().Major)
-		c.function = s.Load(text, entry)
+// Prepare returns the loop of each kernel. It compiles each structure once, and all that are new as one module, since the
+// driver takes several milliseconds for even the smallest.
+func Prepare(s *cuda.Stream, kernels []*ir.Kernel) []*Loop {
+	layouts, loops := make([]*layout, len(kernels)), make([]*Loop, len(kernels))
+	var m module
+	fresh := map[codeKey]*code{}
+	for i, k := range kernels {
+		layouts[i] = newLayout(k)
+		key := codeKey{s, string(layouts[i].key())}
+		c, ok := codes.Get(key)
+		if !ok && fresh[key] == nil {
+			fresh[key] = m.add(layouts[i], s.Info().Major)
+		}
+		loops[i] = &Loop{code: cmp.Or(c, fresh[key]), stream: s, kernel: k, blocks: layouts[i].blocks}
+		for _, number := range loops[i].code.numbers {
+			loops[i].numbers = append(loops[i].numbers, uint64(number(layouts[i])))
+		}
+	}
+	if len(fresh) > 0 {
+		for i, f := range s.Load(m.text(s.Info().Major), m.entries) {
+			m.codes[i].function = f
+		}
+	}
+	for key, c := range fresh {
 		compiled.Add(1)
 		codes.Add(key, c)
 	}
-	loop := &Loop{code: c, stream: s, kernel: k, blocks: l.blocks}
-	for _, number := range c.numbers {
-		loop.numbers = append(loop.numbers, uint64(number(l)))
-	}
-	return loop
+	return loops
 }
 
 // Run queues the kernel, with the given values for its arguments. If it has checks, Run waits for them.

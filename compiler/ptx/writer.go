@@ -9,8 +9,6 @@ import (
 	"github.com/gopherscope/gopherscope/compiler/ir"
 )
 
-const entry = "loop"
-
 // A writer writes a kernel's PTX. Operands are the names of registers.
 type writer struct {
 	*layout
@@ -28,27 +26,33 @@ type writer struct {
 // A class is a kind of register.
 var classes = [...]struct{ prefix, of string }{{"%r", "b32"}, {"%d", "b64"}, {"%f", "f32"}, {"%g", "f64"}, {"%p", "pred"}}
 
-// write returns the PTX of a kernel for a GPU of the given generation, and what it must be given.
-func write(l *layout, major int) (string, *code) {
+// A module is the PTX of some kernels.
+type module struct {
+	kernels   strings.Builder
+	entries   []string
+	codes     []*code
+	functions []string
+}
+
+// add writes a kernel for a GPU of the given generation, and returns what it must be given.
+func (m *module) add(l *layout, major int) *code {
 	w := newWriter(l, major, false)
+	size := 8 * w.wordCount()
 	if w.wordCount() > mostWords {
-		w = newWriter(l, major, true)
+		w, size = newWriter(l, major, true), 8
 	}
-	target, size := 70, 8*w.wordCount()
-	if w.modern {
-		target = 80
-	}
-	if w.far {
-		size = 8
-	}
-	var all strings.Builder
-	fmt.Fprintf(&all, ".version 7.0\n.target sm_%d\n.address_size 64\n%s", target, library(w.functions))
-	fmt.Fprintf(&all, ".visible .entry %s(.param .align 8 .b8 words[%d]) .maxntid %d, 1, 1\n{\n", entry, size, threads)
+	entry, c := fmt.Sprint("loop", len(m.entries)), &code{numbers: w.numbers, far: w.far}
+	fmt.Fprintf(&m.kernels, ".visible .entry %s(.param .align 8 .b8 words[%d]) .maxntid %d, 1, 1\n{\n", entry, size, threads)
 	for i, class := range classes {
-		fmt.Fprintf(&all, ".reg .%s %s<%d>;\n", class.of, class.prefix, w.registers[i]+1)
+		fmt.Fprintf(&m.kernels, ".reg .%s %s<%d>;\n", class.of, class.prefix, w.registers[i]+1)
 	}
-	fmt.Fprintf(&all, "%s%sret;\n}\n", &w.declarations, &w.text)
-	return all.String(), &code{numbers: w.numbers, far: w.far}
+	fmt.Fprintf(&m.kernels, "%s%sret;\n}\n", &w.declarations, &w.text)
+	m.entries, m.codes, m.functions = append(m.entries, entry), append(m.codes, c), append(m.functions, w.functions...)
+	return c
+}
+
+func (m *module) text(major int) string {
+	return fmt.Sprintf(".version 7.0\n.target sm_%d0\n.address_size 64\n%s%s", min(major, 8), library(m.functions), &m.kernels)
 }
 
 func newWriter(l *layout, major int, far bool) *writer {
@@ -69,7 +73,7 @@ func newWriter(l *layout, major int, far bool) *writer {
 	return w
 }
 
-func (w *writer) wordCount() int { return w.buffers + 1 + len(w.Arguments) + len(w.numbers) }
+func (w *writer) wordCount() int { return w.Buffers + 1 + len(w.Arguments) + len(w.numbers) }
 
 // register returns a new one. Integers of up to 4 bytes are kept extended to 4.
 func (w *writer) register(t ir.Type) string {

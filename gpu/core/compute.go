@@ -2,9 +2,8 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"sync"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
 )
@@ -25,12 +24,12 @@ type job struct {
 	arguments []uint64
 }
 
+// plans is guarded by the graph's lock. When it is full it starts afresh, which is cheap, since code is kept apart.
+var plans = map[string]*plan{}
+
 const mostPlans = 1024
 
-var (
-	plans, _ = lru.New[string, *plan](mostPlans)
-	jobs     = sync.Pool{New: func() any { return &job{} }}
-)
+var jobs = sync.Pool{New: func() any { return &job{} }}
 
 // gather adds a node and what it needs.
 func (j *job) gather(n *Node) {
@@ -64,6 +63,7 @@ func (j *job) gather(n *Node) {
 		}
 	}
 	if f := n.fold; f != nil {
+		j.key.Flag(f.lines.Brief)
 		j.key.Add(int(f.lines.Order), f.lines.Outer, f.lines.N, f.lines.Inner, f.lines.Span, int(f.fold), f.divisor)
 	}
 	if op := n.op; op != nil {
@@ -88,11 +88,16 @@ func (j *job) begin(roots []*Node) *plan {
 		return nil
 	}
 	j.key.Add(j.device.id)
-	p, ok := plans.Get(string(j.key))
-	if !ok || j.unique {
-		if p = newPlan(j); !j.unique {
-			plans.Add(string(j.key), p)
+	if j.unique {
+		return newPlan(j)
+	}
+	p := plans[string(j.key)]
+	if p == nil {
+		if len(plans) == mostPlans {
+			clear(plans)
 		}
+		p = newPlan(j)
+		plans[string(j.key)] = p
 	}
 	return p
 }
@@ -132,8 +137,11 @@ func compute(roots ...*Node) *ir.Fault {
 		return nil
 	}
 	defer j.end(p, &done)
-	for i := range p.passes {
-		if fault := j.run(p.passes[i]); fault != nil {
+	if r := recording.Load(); r != nil {
+		r.prepare(p, j.device)
+	}
+	for i, run := range p.runners(j.device) {
+		if fault := j.run(p.passes[i], run); fault != nil {
 			return fault
 		}
 	}
@@ -141,7 +149,7 @@ func compute(roots ...*Node) *ir.Fault {
 	return nil
 }
 
-func (j *job) run(p *pass) *ir.Fault {
+func (j *job) run(p *pass, run runner) *ir.Fault {
 	if p.kernel == nil {
 		j.blocks[p.outputs[0]] = j.blocks[p.buffers[0]].Share()
 	}
@@ -160,9 +168,9 @@ func (j *job) run(p *pass) *ir.Fault {
 			j.arguments = append(j.arguments, j.scalars[v.Bits])
 		}
 		if r := recording.Load(); r != nil {
-			fault = r.run(j, p)
+			fault = r.run(j, p, run)
 		} else {
-			fault = p.runner(j.device)(j.buffers, j.arguments)
+			fault = run(j.buffers, j.arguments)
 		}
 	}
 	for _, i := range p.spent {
@@ -184,12 +192,23 @@ func (j *job) allocate(i int) {
 	j.blocks[i] = b
 }
 
-// runner returns the pass's code, which it compiles the first time.
-func (p *pass) runner(d *Device) runner {
-	if r := p.ready.Load(); r != nil {
-		return *r
+// runners returns the code of each pass, which it compiles the first time.
+func (p *plan) runners(d *Device) []runner {
+	if ready := p.ready.Load(); ready != nil {
+		return *ready
 	}
-	r := d.prepare(p.kernel, len(p.buffers))
-	p.ready.Store(&r)
-	return r
+	var kernels []*ir.Kernel
+	for _, pass := range p.passes {
+		if pass.kernel != nil {
+			kernels = append(kernels, pass.kernel)
+		}
+	}
+	all := d.prepare(kernels)
+	for i, pass := range p.passes {
+		if pass.kernel == nil {
+			all = slices.Insert(all, i, nil)
+		}
+	}
+	p.ready.Store(&all)
+	return all
 }

@@ -180,25 +180,30 @@ func (d *Device) expander() ir.Expander {
 // A runner runs a kernel on some blocks.
 type runner func(blocks []*Block, arguments []uint64) *ir.Fault
 
-func (d *Device) prepare(k *ir.Kernel, buffers int) runner {
+func (d *Device) prepare(kernels []*ir.Kernel) (runners []runner) {
 	if d.stream != nil {
-		loop := ptx.Prepare(d.stream, k, buffers)
-		return func(blocks []*Block, arguments []uint64) *ir.Fault {
-			buffers := make([]cuda.Buffer, len(blocks))
+		for _, loop := range ptx.Prepare(d.stream, kernels) {
+			runners = append(runners, func(blocks []*Block, arguments []uint64) *ir.Fault {
+				buffers := make([]cuda.Buffer, 0, 8)
+				for _, b := range blocks {
+					buffers = append(buffers, b.Device)
+				}
+				return loop.Run(buffers, arguments)
+			})
+		}
+		return runners
+	}
+	for _, k := range kernels {
+		loop := cpu.Prepare(k)
+		runners = append(runners, func(blocks []*Block, arguments []uint64) *ir.Fault {
+			buffers := make([]unsafe.Pointer, len(blocks))
 			for i, b := range blocks {
-				buffers[i] = b.Device
+				buffers[i] = unsafe.Pointer(unsafe.SliceData(b.Host))
 			}
 			return loop.Run(buffers, arguments)
-		}
+		})
 	}
-	loop := cpu.Prepare(k)
-	return func(blocks []*Block, arguments []uint64) *ir.Fault {
-		buffers := make([]unsafe.Pointer, len(blocks))
-		for i, b := range blocks {
-			buffers[i] = unsafe.Pointer(unsafe.SliceData(b.Host))
-		}
-		return loop.Run(buffers, arguments)
-	}
+	return runners
 }
 
 // Compilations returns the number of programs that have been compiled, for all devices.

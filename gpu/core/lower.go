@@ -36,7 +36,7 @@ func (p *planner) begin(shape []int, lines ir.Lines, outputs ...*Node) (*lowerin
 }
 
 func (l *lowering) finish() *pass {
-	l.pass.kernel = l.Kernel()
+	l.pass.kernel = l.Kernel(len(l.pass.buffers))
 	return l.pass
 }
 

@@ -13,6 +13,7 @@ import (
 type plan struct {
 	passes []*pass
 	kept   []bool // by node: its values outlast the job
+	ready  atomic.Pointer[[]runner]
 }
 
 // A pass is one kernel, or with none the sharing of its only buffer.
@@ -22,7 +23,6 @@ type pass struct {
 	buffers []int
 	spent   []int    // no later pass needs these
 	work    []string // the names of its operations
-	ready   atomic.Pointer[runner]
 }
 
 // The rules of fusion, in instructions for each element. A node is computed wherever it is read, unless storing it is cheaper.

@@ -21,7 +21,8 @@ type Pass struct {
 
 type recorder struct {
 	sync.Mutex
-	passes []Pass
+	passes    []Pass
+	compiling time.Duration // since the last pass
 }
 
 var recording atomic.Pointer[recorder]
@@ -36,7 +37,16 @@ func Record(f func()) []Pass {
 	return r.passes
 }
 
-func (r *recorder) run(j *job, p *pass) *ir.Fault {
+func (r *recorder) prepare(p *plan, d *Device) {
+	before, start := Compilations(), time.Now()
+	if p.runners(d); Compilations() > before {
+		r.Lock()
+		defer r.Unlock()
+		r.compiling += time.Since(start)
+	}
+}
+
+func (r *recorder) run(j *job, p *pass, run runner) *ir.Fault {
 	out := j.nodes[p.outputs[0]]
 	record := Pass{Work: slices.Clone(p.work), Type: out.Type, Shape: out.Shape}
 	touched := make([]int, len(p.buffers))
@@ -60,17 +70,13 @@ func (r *recorder) run(j *job, p *pass) *ir.Fault {
 		}
 	}
 	j.device.sync()
-	before, start := Compilations(), time.Now()
-	run := p.runner(j.device)
-	if Compilations() > before {
-		record.Compiling = time.Since(start)
-	}
-	start = time.Now()
+	start := time.Now()
 	fault := run(j.buffers, j.arguments)
 	j.device.sync()
 	record.Time = time.Since(start)
 	r.Lock()
 	defer r.Unlock()
+	record.Compiling, r.compiling = r.compiling, 0
 	r.passes = append(r.passes, record)
 	return fault
 }

@@ -102,8 +102,10 @@ func (l *loop) work(worker int) (seated bool) {
 			l.failure.CompareAndSwap(nil, &failure)
 			taken += max(l.chunks-int(l.next.Swap(int64(l.chunks))), 0)
 		}
-		l.unfinished.Add(-taken)
-		l.finished.Add(int64(taken))
+		if taken > 0 { // a helper that came too late must not touch a WaitGroup that is being released
+			l.unfinished.Add(-taken)
+			l.finished.Add(int64(taken))
+		}
 	}()
 	for i := int(l.next.Add(1)) - 1; i < l.chunks; i = int(l.next.Add(1)) - 1 {
 		taken++

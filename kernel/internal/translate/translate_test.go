@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/kernel"
@@ -195,6 +197,78 @@ func TestStencils(t *testing.T) {
 		want := ndimage.Median(picture, ndimage.Box(3, 3).To(d)).Float64s()
 		devicetest.Close(t, "median", gpu.Stencil(run("median"), picture), nil, want, 0)
 		devicetest.Close(t, "compiled median", gpu.Stencil(median, picture), nil, want, 0)
+	})
+}
+
+func TestSeveralResultsAndWholeLines(t *testing.T) {
+	// fit returns the straight line through some points, by least squares, and how many lie above it.
+	const source = `func fit(y, x []float64) (slope, offset float64, above int) {
+		var sx, sy, sxx, sxy float64
+		for i, v := range y {
+			sx, sy, sxx, sxy = sx+x[i], sy+v, sxx+x[i]*x[i], sxy+x[i]*v
+		}
+		n := float64(len(y))
+		slope = (n*sxy - sx*sy) / (n*sxx - sx*sx)
+		offset = (sy - slope*sx) / n
+		for i, v := range y[1:] {
+			if v > slope*x[i+1]+offset {
+				above++
+			}
+		}
+		return slope, offset, above
+	}
+	func ends(line []float32, gain float32) [2]float32 { return [2]float32{gain * line[0], line[len(line)-1]} }`
+	for _, engine := range []kernel.Engine{kernel.Ixgo, kernel.Yaegi} {
+		run := notebook(t, engine, source)
+		devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+			for _, echoes := range []int{5, 32, 70} { // the last is too long to be unrolled
+				times, signal := d.Arange(gpu.Float64, echoes).Mul(0.5), d.Normal(gpu.Float32, echoes, echoes, 7, 9).Compute()
+				want := make([]float64, 3*63)
+				for i := range 63 {
+					y := signal.Reshape(echoes, 63).Index(1, i).Float64s()
+					want[63+i], want[i] = stat.LinearRegression(times.Float64s(), y, nil, false)
+					for k, v := range y[1:] {
+						if v > want[i]*0.5*float64(k+1)+want[63+i] {
+							want[126+i]++
+						}
+					}
+				}
+				lines := signal.MoveAxis(0, -1)
+				devicetest.Close(t, "fit", gpu.Map(run("fit"), lines, times), []int{3, 7, 9}, want, 1e-12)
+				ends := gpu.Stack(0, signal.Index(0, 0).Mul(2), signal.Index(0, -1)).Float64s()
+				devicetest.Close(t, "ends", gpu.Map(run("ends"), lines, d.Full(gpu.Int8, 2)), []int{2, 7, 9}, ends, 0)
+				compiled := func(line []float32, gain float32) (float32, [1]float32) { return gain * line[0], [1]float32{line[len(line)-1]} }
+				devicetest.Close(t, "compiled", gpu.Map(compiled, lines, d.Full(gpu.Int8, 2)), []int{2, 7, 9}, ends, 0)
+			}
+			devicetest.Panics(t, func() { gpu.Map(run("fit"), d.Zeros(gpu.Uint8, 2, 5), d.Zeros(gpu.Uint8, 4)) }, "line 4: index out of range, at element [0]")
+			devicetest.Panics(t, func() { gpu.Map(run("ends"), d.Zeros(gpu.Uint8), d.Zeros(gpu.Uint8)) }, "along the last axis, have shape []")
+		})
+	}
+}
+
+func TestFunctionsFuseWithWhatIsAroundThem(t *testing.T) {
+	run := notebook(t, kernel.Ixgo, sampleSource+"\nfunc soft(x float32) float32 { if x < 0 { return 0.1 * x }; return x }")
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		a := d.Normal(gpu.Float32, 1, 9, 10, 12).Compute()
+		chain := func(step func(*gpu.Array) *gpu.Array) *gpu.Array {
+			return step(step(gpu.Map(run("soft"), step(gpu.Stencil(run("laplacian"), step(a.Mul(2)))))).Add(a)).Sum(2)
+		}
+		var fused *gpu.Array
+		passes := gpu.Explain(func() { fused = chain(func(a *gpu.Array) *gpu.Array { return a }) }).Passes
+		if devicetest.Close(t, "sums", fused, nil, chain((*gpu.Array).Compute).Float64s(), 0); len(passes) != 1 {
+			t.Errorf("it took %+v", passes)
+		}
+	})
+}
+
+func TestAFunctionMayCaptureMoreThanAKernelsParametersHold(t *testing.T) {
+	var fields, terms []string
+	for i := range 600 {
+		fields, terms = append(fields, fmt.Sprintf("var c%d float64 = %[1]d", i)), append(terms, fmt.Sprint("c", i))
+	}
+	f := notebook(t, kernel.Ixgo, strings.Join(fields, "\n"))("f := func(x float64) float64 { return x + " + strings.Join(terms, " + ") + " }; f")
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		devicetest.Close(t, "sum", gpu.Map(f, d.Arange(gpu.Int32, 2)), nil, []float64{179700, 179701}, 0)
 	})
 }
 

@@ -23,7 +23,7 @@ struct Allocation {
 
 struct Module {
   std::string ptx;
-  Entry written;
+  std::map<std::string, Entry> written;
 };
 
 struct Launch {
@@ -171,18 +171,23 @@ int cuMemsetD8Async(void *p, unsigned char value, size_t bytes, void *) {
 // What the compiler wrote is interpreted, and is also left in the folder that GOPHERSCOPE_STANDIN_PTX names.
 int cuModuleLoadData(Module **module, const char *ptx) {
   *module = new Module{ptx};
-  if (!strstr(ptx, ".entry loop(")) return nothing();
+  if (!strstr(ptx, ".entry loop0(")) return nothing();
   if (const char *folder = getenv("GOPHERSCOPE_STANDIN_PTX"))
     std::ofstream(std::string(folder) + "/" + std::to_string(std::hash<std::string>()(ptx)) + ".ptx") << ptx;
-  return ((*module)->written.interpreted = parsePTX(ptx)) ? nothing() : InvalidPTX;
+  return nothing();
 }
 
-int cuModuleUnload(Module *module) { return freePTX(module->written.interpreted), delete module, nothing(); }
+int cuModuleUnload(Module *module) {
+  for (auto &[name, entry] : module->written) freePTX(entry.interpreted);
+  return delete module, nothing();
+}
 
 int cuModuleGetFunction(Entry **entry, Module *module, const char *name) {
-  if (module->written.interpreted) return *entry = &module->written, nothing();
-  bool found = entries().count(name) && module->ptx.find(std::string(".entry ") + name + "(") != std::string::npos;
-  return found ? (*entry = &entries().at(name), nothing()) : NotFound;
+  size_t start = module->ptx.find(std::string(".entry ") + name + "(");
+  if (start == std::string::npos) return NotFound;
+  if (entries().count(name)) return *entry = &entries().at(name), nothing();
+  *entry = &module->written[name];
+  return ((*entry)->interpreted = parsePTX(module->ptx.c_str() + start)) ? nothing() : InvalidPTX;
 }
 
 int cuFuncSetAttribute(Entry *, int, int) { return nothing(); }

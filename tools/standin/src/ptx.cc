@@ -207,7 +207,7 @@ struct Interpreted {
   }
 
   bool parse(const std::string &text) {
-    std::istringstream lines(text.substr(text.find("{\n", text.find(".entry ")) + 2));
+    std::istringstream lines(text.substr(text.find("{\n") + 2));
     std::map<std::string, int> labels;
     std::map<int, std::string> branches;
     for (std::string line; getline(lines, line) && line != "}";) {

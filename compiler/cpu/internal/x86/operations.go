@@ -40,6 +40,10 @@ func (w *writer) operation(v *ir.Value) (n number) {
 		}
 		return halves(v.Type, func(i int) vector { return w.blend(width(v.Type), mask[i], yes[i], no[i]) })
 	}
+	if bound := v.Args[len(v.Args)-1]; t.IsFloat() && (v.Op == ir.Min || v.Op == ir.Max) && isOrdinary(bound) {
+		x, y := w.operand(bound), w.operand(v.Args[0])
+		return halves(t, func(i int) vector { return w.two([...]pair{vmin, vmax}[v.Op-ir.Min][width(t)], x[i], y[i]) })
+	}
 	var x [3]number
 	for i, arg := range v.Args {
 		if i == 1 && (v.Op == ir.Shl || v.Op == ir.Shr) && width(t) == 0 {
@@ -58,6 +62,13 @@ func (w *writer) operation(v *ir.Value) (n number) {
 		return number{w.lower(n)}
 	}
 	return n
+}
+
+// isOrdinary reports whether a float is a constant other than 0 and NaN, beside which an extreme takes one instruction.
+func isOrdinary(v *ir.Value) bool {
+	_, infinity := v.Type.Limits()
+	size := v.Bits &^ v.Type.Bits(math.Copysign(0, -1))
+	return v.Op == ir.Constant && size > 0 && size <= infinity
 }
 
 func halves(t ir.Type, each func(half int) vector) (n number) {
