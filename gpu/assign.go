@@ -13,7 +13,7 @@ import (
 // converted as by [Array.As]; a number that the type cannot hold is an error. Where indices repeat, the last wins.
 //
 // Writes to single elements and to small parts are gathered, and the array is copied once for many of them.
-// Reading single elements between writes of single elements copies nothing.
+// Reading a few elements between such writes of a few copies nothing, nor does reading beyond all that they touch.
 func (a *Array) With(value any, index ...any) *Array {
 	x := indexOf(a, index)
 	defer x.free()
@@ -37,8 +37,28 @@ func (a *Array) With(value any, index ...any) *Array {
 		return hand(r.pasted(v, a.node()))
 	}
 	values := hand(core.Apply(opAs, x.Type, x.Type, r.shape, v))
+	if places := x.few(r); places != nil {
+		defer values.Free()
+		return a.withEach(places, values)
+	}
 	distinct := !slices.ContainsFunc(x.parts, func(part any) bool { _, isArray := part.(node); return isArray && !isMask(part) })
-	return (*Array)(a.core().WithValues(hand(x.places(r)).core(), values.core(), distinct))
+	return (*Array)(a.core().WithValues(hand(x.places(r)).core(), values.core(), x.reach(r), distinct))
+}
+
+// withEach returns the array with values at some places, written one by one.
+func (a *Array) withEach(places []int, values *Array) *Array {
+	bytes, size := make([]byte, values.Bytes()), a.DType().Size()
+	values.core().Read(bytes, 0)
+	result := a.core()
+	for i, place := range places {
+		var e core.Element
+		copy(e[:], bytes[i*size:][:size])
+		if i > 0 {
+			defer result.Free()
+		}
+		result = result.WithElement(place, e)
+	}
+	return (*Array)(result)
 }
 
 // A box of more than one in so many elements is written by a pass over the whole array, which fuses with its neighbours.
@@ -121,10 +141,7 @@ func (r region) pasted(values, x node) node {
 	from := slices.Repeat([]core.Axis{{From: -1, Path: ir.Line(0, 0)}}, len(r.shape))
 	var outside []core.Axis
 	for k, a := range r.axes {
-		count, n := 1, x.Shape[k]
-		if a.From >= 0 {
-			count = r.shape[a.From]
-		}
+		count, n := r.count(k), x.Shape[k]
 		low := min(a.Path.At(0), a.Path.At(count-1))
 		if count < n {
 			outside = append(outside, core.Axis{From: k, Path: ir.Path{{Base: 1}, {From: low}, {From: low + count, Base: 1}}.Tidy(n)})

@@ -18,6 +18,13 @@ func Full(t DType, value float64, shape ...int) *Array { return Default().Full(t
 // Arange returns 0, 1, ..., n-1 on the default device.
 func Arange(t DType, n int) *Array { return Default().Arange(t, n) }
 
+// Linspace returns n evenly spaced float64 numbers from first to last, both included, on the default device.
+func Linspace(first, last float64, n int) *Array {
+	i := as(Default().count([]int{n}), Float64)
+	spaced := binary(opAdd, binary(opMul, i, (last-first)/float64(max(n-1, 1))), first)
+	return hand(where(binary(opEqual, i, max(n-1, 1)), last, spaced))
+}
+
 // Uniform returns random numbers in [0, 1) on the default device. The type is Float32 or Float64.
 // Element i depends only on the seed, the type and i, so every device gives the same numbers.
 func Uniform(t DType, seed int, shape ...int) *Array { return Default().Uniform(t, seed, shape...) }

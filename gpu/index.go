@@ -272,6 +272,59 @@ func checkIndices(shape []int, axis int, indices node) {
 	}
 }
 
+// reach returns the places between which a region lies. It has elements.
+func (x *index) reach(r region) (reach core.Reach) {
+	if r.picks != nil {
+		return core.Reach{Last: x.Len - 1}
+	}
+	for k, a := range r.axes {
+		first, last := a.Path.At(0), a.Path.At(r.count(k)-1)
+		reach.First, reach.Last = reach.First*x.Shape[k]+min(first, last), reach.Last*x.Shape[k]+max(first, last)
+	}
+	return reach
+}
+
+// count returns how many indices a region with no picks has along one of the array's axes.
+func (r region) count(axis int) int {
+	if from := r.axes[axis].From; from >= 0 {
+		return r.shape[from]
+	}
+	return 1
+}
+
+// A region of so few elements, such as a pixel's colours, is written one element at a time, and then read so.
+const fewElements = 16
+
+// few returns the places of a region's elements if it has few and no picks, and else nil.
+func (x *index) few(r region) []int {
+	if r.picks != nil || countElements(r.shape) > fewElements {
+		return nil
+	}
+	places := []int{0}
+	for k, a := range r.axes {
+		var next []int
+		for _, place := range places {
+			for i := range r.count(k) {
+				next = append(next, place*x.Shape[k]+a.Path.At(i))
+			}
+		}
+		places = next
+	}
+	return places
+}
+
+// elementsAt returns an array of the elements at some places.
+func (a *Array) elementsAt(places []int, shape ...int) *Array {
+	var bytes []byte
+	for _, place := range places {
+		e := a.core().Element(place)
+		bytes = append(bytes, e[:a.DType().Size()]...)
+	}
+	out := a.Device().empty(a.DType(), shape...)
+	out.core().Write(bytes)
+	return out
+}
+
 // places returns where each element of a region lies in the array's row-major order.
 func (x *index) places(r region) node {
 	var paths []core.Axis
@@ -296,15 +349,16 @@ func (a *Array) Get(index ...any) *Array {
 	x := indexOf(a, index)
 	defer x.free()
 	if place, ok := x.element(); ok {
-		e, out := a.core().Element(place), a.Device().empty(a.DType())
-		out.core().Write(e[:x.Type.Size()])
-		return out
+		return a.elementsAt([]int{place})
 	}
-	r, from := x.region(), a.node()
-	switch {
-	case slices.Contains(r.shape, 0):
+	r := x.region()
+	if slices.Contains(r.shape, 0) {
 		return a.Device().Zeros(a.DType(), r.shape...)
-	case r.picks == nil:
+	} else if places := x.few(r); places != nil && a.core().IsDraft() {
+		return a.elementsAt(places, r.shape...)
+	}
+	from := x.keep((*Array)(a.core().Unwritten(x.reach(r))))
+	if r.picks == nil {
 		return hand(core.Move(from, r.shape, r.axes))
 	}
 	return hand(gather(from, x.places(r)))

@@ -68,3 +68,8 @@ func ExampleArray_Hypot() {
 	// [-2 3] [-3 3] [-2.5 -3] [1 0] [0 0]
 	// [4.717 5.000] [-2.500 3.000] [-1.000 1.000]
 }
+
+func ExampleLinspace() {
+	fmt.Println(gpu.Linspace(1, 2, 5).Float64s(), gpu.Linspace(1, 2, 1).Float64s(), gpu.Linspace(1, 2, 6).Reshape(2, 3).T().Shape())
+	// Output: [1 1.25 1.5 1.75 2] [1] [3 2]
+}

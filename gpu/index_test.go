@@ -37,6 +37,11 @@ func TestEveryVersionOfAWrittenArrayKeepsItsValues(t *testing.T) {
 					copy(want[i*columns:], []float64{x, x, x})
 				case 1:
 					a, want[i*columns+j] = a.With([]float64{1, 2, x}, []int{i, i, i}, j), x
+				case 3:
+					a = a.With(a.Get(gpu.Span{Start: -1, Step: -2}, j).Flip(0), gpu.Span{Step: 2}, 0)
+					for k := 0; k < rows; k += 2 {
+						want[k*columns] = want[k*columns+j]
+					}
 				case 2:
 					a, want[i*columns+j] = a.With(a.Get(0, -1), i, j), want[columns-1]
 				default:
@@ -45,6 +50,9 @@ func TestEveryVersionOfAWrittenArrayKeepsItsValues(t *testing.T) {
 				arrays, values = append(arrays, a), append(values, want)
 				k := random.IntN(len(arrays))
 				devicetest.Close(t, "an element", arrays[k].Get(i, j), []int{}, values[k][i*columns+j:][:1], 0)
+				if k = random.IntN(len(arrays)); j == 0 {
+					devicetest.Close(t, "the last rows", arrays[k].Get(gpu.Span{Start: i}), nil, values[k][i*columns:], 0)
+				}
 			}
 			for _, k := range random.Perm(len(arrays)) {
 				if k%3 > 0 {
@@ -65,11 +73,15 @@ func TestSmallWritesDoNotEachCopyTheArray(t *testing.T) {
 		a = a.With(a.Get((i-1)/n, (i-1)%n).Item()+a.At(n-1, 0)+1, i/n, i%n)
 	}
 	for i := range 100 {
-		a = a.With(1, n-1-i)
+		three := []any{10, gpu.Span{Start: i, Stop: i + 3}}
+		a = a.With(a.Get(three...).Add(1), three...)
+	}
+	for row := 20; row < 120; row++ {
+		a = a.With(a.Get(row).Add(1), row)
 	}
 	sum := a.Sum().Item()
 	runtime.ReadMemStats(&after)
-	if copies := int(after.TotalAlloc-before.TotalAlloc) / a.Bytes(); copies > 5 || sum != writes*(writes-1)/2+100*n {
+	if copies := int(after.TotalAlloc-before.TotalAlloc) / a.Bytes(); copies > 5 || sum != writes*(writes-1)/2+300+100*n {
 		t.Errorf("the sum is %v, and the writes took the memory of %d copies", sum, copies)
 	}
 }

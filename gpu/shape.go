@@ -148,6 +148,9 @@ func (a *Array) Transpose(axes ...int) *Array {
 	return hand(permuted(x, order))
 }
 
+// T returns the array with its axes reversed.
+func (a *Array) T() *Array { return a.Transpose() }
+
 // MoveAxis returns the array with one axis in another place, and the others in their order.
 func (a *Array) MoveAxis(from, to int) *Array {
 	x := a.node()

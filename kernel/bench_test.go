@@ -57,3 +57,16 @@ func BenchmarkCall(b *testing.B) {
 		b.Run(c[0], func(b *testing.B) { steps(b, kernel.Ixgo, c[1], c[2]) })
 	}
 }
+
+// BenchmarkCell times a whole cell, with its compilation: a trivial one, and one on a small array in calls and in notation.
+func BenchmarkCell(b *testing.B) {
+	for _, c := range [][2]string{{"trivial", `1 + 1`}, {"calls", `a.Slice(1, 1, 4).Mul(2).Add(1).Sum()`}, {"notation", `(a[:, 1:]*2 + 1).Sum()`}} {
+		b.Run(c[0], func(b *testing.B) {
+			s := newSession(b, kernel.Options{})
+			run(b, s, `a := gpu.CPU().Zeros(gpu.Float32, 4, 4)`)
+			for b.Loop() {
+				run(b, s, c[1])
+			}
+		})
+	}
+}

@@ -101,20 +101,29 @@ func TestTheNumPyTableTranslates(t *testing.T) {
 	if len(rows) == 0 || len(rows) != strings.Count(table, "\n| `") {
 		t.Fatalf("could read only %d rows", len(rows))
 	}
-	cell := `a, b, v := gpu.Normal(gpu.Float64, 1, 4, 6).Mul(4), gpu.Normal(gpu.Float64, 2, 4, 6), gpu.Normal(gpu.Float64, 3, 6)`
-	for _, row := range append(rows, []string{"", "a", "a"}, []string{"", "b", "b"}, []string{"", "v", "v"}) {
+	cell := `a, b, v := gpu.Normal(gpu.Float64, 1, 4, 6).Mul(4), gpu.Normal(gpu.Float64, 2, 4, 6), gpu.Normal(gpu.Float64, 3, 6)
+		k := gpu.FromSlice([]int{5, 1, 2, 1})`
+	for _, row := range append(rows, []string{"", "a", "a"}, []string{"", "b", "b"}, []string{"", "v", "v"}, []string{"", "k", "k"}) {
 		name, err := json.Marshal(row[1])
 		must(t, err)
-		cell += fmt.Sprintf("\nreport.Value(%s, %s)", name, row[2])
+		if regexp.MustCompile(` [-+*/]?= `).MatchString(row[1]) {
+			cell += fmt.Sprintf("\n{ a := a; %s; report.Value(%s, a) }", row[2], name)
+		} else {
+			cell += fmt.Sprintf("\nreport.Value(%s, %s)", name, row[2])
+		}
 	}
 	d.writeNotebook("in.ipynb", cell)
 	d.gopherscope("run", "in.ipynb", "--results", "out.json")
 	d.python("-c", `
-import json, numpy as np, scipy.ndimage as ndi, scipy.signal, scipy.sparse
+import json, re, numpy as np, scipy.ndimage as ndimage, scipy.signal, scipy.sparse
 values = json.load(open("out.json"))["values"]
-a, b, v = (np.array(values[name]) for name in "abv")
 for python, ours in values.items():
-    want = np.asarray(eval(python))
+    a, b, v, k = (np.array(values[name]) for name in "abvk")
+    if re.search(" [-+*/]?= ", python):
+        exec(python)
+        want = a
+    else:
+        want = np.asarray(eval(python))
     want = np.stack([want.real, want.imag], -1) if np.iscomplexobj(want) else want.astype(float)
     assert np.shape(ours) == want.shape, python
     np.testing.assert_allclose(ours, want, atol=1e-12, err_msg=python)`)

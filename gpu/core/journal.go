@@ -19,7 +19,13 @@ type journal struct {
 	singles int         // so many of the first writes are of one element
 	weight  int         // the bytes that the writes take
 	drafts  int
+	reach   Reach // of all the writes
 }
+
+// A Reach is the places from First to Last, in row-major order.
+type Reach struct{ First, Last int }
+
+func (r Reach) meets(other Reach) bool { return r.First <= other.Last && other.First <= r.Last }
 
 // A draft is the values of an array that has no node yet: a journal's after some of its writes.
 type draft struct {
@@ -32,7 +38,7 @@ type Element [16]byte
 
 // A write is of one element, or else of values at places.
 type write struct {
-	place   int
+	reach   Reach
 	element Element
 	earlier int // the journal's latest for the place, before this write
 
@@ -45,14 +51,14 @@ const writeBytes = 96
 
 // WithElement returns the array with another element at a place in its row-major order.
 func (a *Array) WithElement(place int, e Element) *Array {
-	return a.with(write{place: place, element: e}, writeBytes)
+	return a.with(write{reach: Reach{place, place}, element: e}, writeBytes)
 }
 
-// WithValues returns the array with values of its type at int64 places. Of equal places the last wins; distinct says that
-// there are none. It takes both arrays over.
-func (a *Array) WithValues(places, values *Array, distinct bool) *Array {
+// WithValues returns the array with values of its type at int64 places within a reach. Of equal places the last wins;
+// distinct says that there are none. It takes both arrays over.
+func (a *Array) WithValues(places, values *Array, reach Reach, distinct bool) *Array {
 	Compute(places, values) // or they would hold on to what they are made of
-	return a.with(write{places: places, values: values, distinct: distinct}, 8*writeBytes+places.header.Bytes()+values.header.Bytes())
+	return a.with(write{reach: reach, places: places, values: values, distinct: distinct}, 8*writeBytes+places.header.Bytes()+values.header.Bytes())
 }
 
 func (a *Array) with(w write, weight int) *Array {
@@ -61,7 +67,7 @@ func (a *Array) with(w write, weight int) *Array {
 		d = d.extend(w, weight)
 	}
 	if d == nil {
-		d = (&draft{journal: &journal{base: Hand(a.live()), latest: map[int]int{}}}).extend(w, weight)
+		d = (&draft{journal: &journal{base: Hand(a.live()), latest: map[int]int{}, reach: w.reach}}).extend(w, weight)
 	}
 	asked.Add(1)
 	out := &Array{header: a.header}
@@ -84,8 +90,9 @@ func (d *draft) extend(w write, weight int) *draft {
 	}
 	if w.places == nil && d.singles == d.length {
 		d.singles++
-		w.earlier, d.latest[w.place] = d.latest[w.place], d.singles
+		w.earlier, d.latest[w.reach.First] = d.latest[w.reach.First], d.singles
 	}
+	d.reach = Reach{min(d.reach.First, w.reach.First), max(d.reach.Last, w.reach.Last)}
 	d.writes, d.weight, d.drafts = append(d.writes, w), d.weight+weight, d.drafts+1
 	return &draft{d.journal, d.length + 1}
 }
@@ -103,7 +110,7 @@ func (a *Array) Element(place int) (e Element) {
 func (d *draft) lookUp(place int, e *Element, size int) (found bool) {
 	d.Lock()
 	defer d.Unlock()
-	if d.length > d.singles || d.base == nil {
+	if d.base == nil || d.length > d.singles && d.reach.meets(Reach{place, place}) {
 		return false
 	}
 	n := d.latest[place]
@@ -116,6 +123,29 @@ func (d *draft) lookUp(place int, e *Element, size int) (found bool) {
 		d.base.Read(e[:size], place*size)
 	}
 	return true
+}
+
+// IsDraft reports whether the array has writes that are yet to be made.
+func (a *Array) IsDraft() bool { return a.draft.Load() != nil }
+
+// Unwritten returns an array, for the caller to free, that has the same elements within a reach.
+// If no pending write goes there, it is one that need not be copied.
+func (a *Array) Unwritten(reach Reach) *Array {
+	if d := a.draft.Load(); d != nil {
+		if base := d.baseWithin(reach); base != nil {
+			return base
+		}
+	}
+	return Hand(a.live())
+}
+
+func (d *draft) baseWithin(reach Reach) *Array {
+	d.Lock()
+	defer d.Unlock()
+	if d.base == nil || d.reach.meets(reach) {
+		return nil
+	}
+	return Hand(d.base.live())
 }
 
 // settle gives a draft its node.
@@ -172,7 +202,7 @@ func (a *Array) writeElements(writes []write) {
 	if d.stream == nil {
 		host := a.Block().Host
 		for i := range writes {
-			copy(host[writes[i].place*size:], writes[i].element[:size])
+			copy(host[writes[i].reach.First*size:], writes[i].element[:size])
 		}
 		return
 	}
@@ -180,8 +210,8 @@ func (a *Array) writeElements(writes []write) {
 	var what []byte
 	seen := map[int]bool{}
 	for _, w := range slices.Backward(writes) {
-		if !seen[w.place] {
-			seen[w.place], where, what = true, append(where, int64(w.place)), append(what, w.element[:size]...)
+		if place := w.reach.First; !seen[place] {
+			seen[place], where, what = true, append(where, int64(place)), append(what, w.element[:size]...)
 		}
 	}
 	places, values := d.Empty(int64Type, []int{len(where)}), d.Empty(a.header.Type, []int{len(where)})

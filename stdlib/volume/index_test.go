@@ -71,8 +71,8 @@ func TestOperandsMeetByPlace(t *testing.T) {
 
 func TestAChainOfStreamsIsComputedOnceAsItIsWritten(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
-		v, path := numbered(d), filepath.Join(t.TempDir(), "out.nrrd")
-		s, err := volume.NewStream(v, volume.StreamOptions{Device: d, Budget: 8 << 10})
+		v, path := volume.New(d.Arange(gpu.Int32, 40*16*16).Reshape(40, 16, 16)), filepath.Join(t.TempDir(), "out.nrrd")
+		s, err := volume.NewStream(v, volume.StreamOptions{Device: d, Budget: 256 << 10, Scratch: t.TempDir()})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -90,6 +90,9 @@ func TestAChainOfStreamsIsComputedOnceAsItIsWritten(t *testing.T) {
 		back, err := volume.ReadWith(path, volume.Options{Device: d})
 		if err != nil || back.NotEqual(v.Sub(40)).Data.Any() {
 			t.Errorf("the file has %v: %v", back, err)
+		}
+		if all, err := result.Statistics(t.Context()); err != nil || all.Minimum != -40 || all.Maximum != 40*16*16-41 {
+			t.Errorf("the statistics are %v: %v", all, err)
 		}
 		other, _ := volume.NewStream(v.Flip(0), volume.StreamOptions{Device: d})
 		devicetest.Panics(t, func() { volume.Chain((*gpu.Array).Add, s, other) }, "AlignTo")

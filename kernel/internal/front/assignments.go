@@ -56,7 +56,7 @@ func (n *notation) assignment(s *ast.AssignStmt, role string) ast.Node {
 		if indexes(targets[i]) {
 			r.evaluate(&targets[i], true)
 			name := r.temporary()
-			spec := &ast.ValueSpec{Names: []*ast.Ident{name()}, Type: &ast.InterfaceType{Interface: r.at, Methods: &ast.FieldList{}}}
+			spec := &ast.ValueSpec{Names: []*ast.Ident{name()}, Type: &ast.InterfaceType{Interface: r.at, Methods: &ast.FieldList{Opening: r.at, Closing: r.at}}}
 			r.list = append(r.list, &ast.DeclStmt{Decl: &ast.GenDecl{TokPos: r.at, Tok: token.VAR, Specs: []ast.Spec{spec}}})
 			s.Lhs[i], values[i] = name(), name()
 			if len(s.Lhs) == len(s.Rhs) && n.originals[r.indexing(targets[i])].indexed == array {

@@ -1,12 +1,16 @@
 package front
 
 import (
+	"errors"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
+
+	"github.com/gopherscope/gopherscope/kernel/internal/source"
 )
 
 // Go's parser cannot read an index such as a[1:, ..., ::2]. So it is given the same text with a call in that place,
@@ -149,4 +153,21 @@ func unmask(file *ast.File, start token.Pos, brackets map[int]bracket) {
 		}
 		return true
 	})
+}
+
+var undisguised = map[byte]*strings.Replacer{
+	']': strings.NewReplacer("')'", "']'", "argument list", "index"),
+	':': strings.NewReplacer("found ','", "found ':'", "missing ',' in argument list", "an index has one : too many"),
+	'.': strings.NewReplacer("found ':'", "found '...'", "argument list", "index"),
+}
+
+// unmaskError makes a syntax error in disguised code name what the user wrote.
+func unmaskError(err error) {
+	var errs source.Errors
+	if !errors.As(err, &errs) {
+		return
+	}
+	if at := errs[0].Position; at.Offset < len(at.Text.Code) && undisguised[at.Text.Code[at.Offset]] != nil {
+		errs[0].Message = undisguised[at.Text.Code[at.Offset]].Replace(errs[0].Message)
+	}
 }

@@ -75,7 +75,9 @@ func (c *cell) parse(span source.Span, prefix, code, suffix string) (*ast.File, 
 			file, err = c.table.Sources.Parse(span, prefix, disguised, suffix)
 			unmask(file, file.FileStart+token.Pos(len(prefix)), brackets)
 			c.beyond = true
+			unmaskError(err)
 		}
+		adviseOnLists(err)
 	}
 	c.files = append(c.files, file)
 	return file, err
@@ -116,14 +118,20 @@ func (c *cell) read() (decls []ast.Decl, spans []source.Span, err error) {
 	return decls, spans, c.blameBracket(firstError(err, e))
 }
 
-// blameBracket moves a syntax error at the end of the cell to the bracket that is left open.
+// blameBracket moves a syntax error at the end of the cell, or in an index that has no end, to the bracket that is left open.
 func (c *cell) blameBracket(err error) error {
 	var errs source.Errors
-	if errors.As(err, &errs) && errs[0].Position.Offset >= len(strings.TrimRight(c.text.Code, " \t\r\n")) {
-		if open, _ := openBrackets(c.text.Code); len(open) > 0 {
-			last := open[len(open)-1]
-			errs[0].Position.Offset, errs[0].Message = last.offset, "syntax error: this "+last.token.String()+" is never closed"
-		}
+	if !errors.As(err, &errs) {
+		return err
+	}
+	at := errs[0].Position.Offset
+	open, _ := openBrackets(c.text.Code)
+	if len(open) == 0 {
+		return err
+	}
+	last := open[len(open)-1]
+	if at >= len(strings.TrimRight(c.text.Code, " \t\r\n")) || last.token == token.LBRACK && last.offset < at {
+		errs[0].Position.Offset, errs[0].Message = last.offset, "syntax error: this "+last.token.String()+" is never closed"
 	}
 	return err
 }

@@ -81,18 +81,23 @@ func (n *notation) mathematical(e *ast.CallExpr, f *types.Func) *ast.CallExpr {
 	if other := otherNames[name]; other != "" {
 		name = other
 	}
-	switch least, most := n.span(e.Args...); {
-	case len(e.Args) != f.Signature().Params().Len() || least < number:
+	least, most := n.span(e.Args...)
+	if len(e.Args) != f.Signature().Params().Len() || least < number {
 		return nil
-	case slices.Contains(elementwise, name):
+	} else if slices.Contains(elementwise, name) {
 		return n.method(e.Lparen, name, e.Args...)
-	case least < array:
-		n.slip(e.Pos(), "%s takes arrays only for all of its operands; use gpu.Map", n.quote(e.Fun))
-		return nil
-	case most > array:
-		return n.lifted(e.Lparen, n.member(array, e.Lparen, "Map"), append([]ast.Expr{e.Fun}, e.Args...)...)
 	}
-	return n.callOf(array, e.Lparen, n.member(array, e.Pos(), "Map"), append([]ast.Expr{e.Fun}, e.Args...)...)
+	args := []ast.Expr{e.Fun}
+	for _, arg := range e.Args {
+		if at := arg.Pos(); n.kind(arg) == number {
+			arg = n.callOf(array, at, n.member(array, at, "Full"), n.member(array, at, "Float64"), n.callOf(number, at, ident(at, "float64"), arg))
+		}
+		args = append(args, arg)
+	}
+	if most > array {
+		return n.lifted(e.Lparen, n.member(array, e.Lparen, "Map"), args...)
+	}
+	return n.callOf(array, e.Lparen, n.member(array, e.Pos(), "Map"), args...)
 }
 
 // borrowed returns the call of an array's method on a volume or a stream that lacks it.

@@ -2,6 +2,7 @@ package front
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -124,6 +125,18 @@ func (n *notation) cases(s *ast.SwitchStmt) {
 			for _, e := range clause.List {
 				n.condition(e)
 			}
+		}
+	}
+}
+
+var pythonList = regexp.MustCompile(`[\w)\]]\[(.*, *)?\[[^\[\]]+\] *[,\]]`)
+
+// adviseOnLists adds to a syntax error in a line that has an index such as a[[3, 0]].
+func adviseOnLists(err error) {
+	var errs source.Errors
+	if errors.As(err, &errs) {
+		if line, _ := errs[0].Position.Excerpt(); pythonList.MatchString(line) {
+			errs[0].Message += "; a list of indices is written as in a[[]int{3, 0}]"
 		}
 	}
 }

@@ -72,6 +72,8 @@ var (
 	// No command starts with a call or an index.
 	negatedCall = regexp.MustCompile(`^\s*![\pL_][\pL\d_.]*[(\[]`)
 	negatedName = regexp.MustCompile(`^(\s*![\s(!]*)([\pL_][\pL\d_]*)`)
+	maskType    = regexp.MustCompile(`\*(gpu|volume)\.`)
+	comment     = regexp.MustCompile(`\s//.*`)
 )
 
 // isNegation tells Go's "!done" from the command "!date": it must be an expression that starts with a variable or constant.
@@ -80,16 +82,20 @@ func (s *Shell) isNegation(before, line string) bool {
 		return true
 	}
 	e, err := parser.ParseExpr(line)
-	if err != nil {
-		return false
+	if err != nil { // it may still be an expression with an array's index
+		if _, err = kernel.Parse("_ = (" + strings.TrimSpace(comment.ReplaceAllString(line, "")) + ")"); err != nil {
+			return false
+		}
 	}
-	if binary, ok := e.(*ast.BinaryExpr); ok && binary.Op.Precedence() > token.EQL.Precedence() {
-		return false // arithmetic on a boolean, such as "!df -h"
-	}
+	binary, _ := e.(*ast.BinaryExpr)
+	arithmetic := binary != nil && binary.Op.Precedence() > token.EQL.Precedence() // as in "!df -h"; only a mask allows it
 	m := negatedName.FindStringSubmatch(line)
 	if m == nil || strings.Contains(m[1], "(") {
-		return true
+		return m != nil || !arithmetic
 	}
 	symbol, known := s.session.Describe(before+line, len(before)+len(m[1]))
+	if arithmetic {
+		return symbol.Kind == "var" && maskType.MatchString(symbol.Signature)
+	}
 	return known && (symbol.Kind == "var" || symbol.Kind == "const" && m[2] != "true" && m[2] != "false")
 }
