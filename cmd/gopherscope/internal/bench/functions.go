@@ -51,7 +51,7 @@ func timeFunction(d *gpu.Device, report reporter, run func() *gpu.Array, want *g
 	return err
 }
 
-// mapWorkload runs a cell's function on two float32 arrays of 512³. On the CPU it also times the same as an interpreted
+// mapWorkload runs a cell's function on two float32 arrays of 512³. On the CPU it also times the same as a plain
 // loop, on a small part, and scales that up.
 func mapWorkload(ctx context.Context, d *gpu.Device, report reporter) error {
 	f, _, err := inCell(ctx, weighting+"\nf")
@@ -70,7 +70,7 @@ func mapWorkload(ctx context.Context, d *gpu.Device, report reporter) error {
 	_, elapsed, err := inCell(ctx, fmt.Sprintf(`hu, w, out := make([]float32, %[1]d), make([]float32, %[1]d), make([]float32, %[1]d)
 for i := range out { out[i] = w[i] * float32(math.Exp(float64(-hu[i]*hu[i]/800))) }
 len(out)`, part))
-	report("as an interpreted loop", elapsed.Seconds()*1e3*float64(hu.Len())/part)
+	report("as a loop in a cell", elapsed.Seconds()*1e3*float64(hu.Len())/part)
 	return err
 }
 
