@@ -37,6 +37,8 @@ func TestMagics(t *testing.T) {
 			{"%%time\nm := 5\ntime.Sleep(1100 * time.Millisecond)\nm", `Wall time: [\d.]+ s\n5`},
 			{"%timeit time.Sleep(20 * time.Millisecond) // a comment", `\d{2,3}(\.\d)? ms ± .* per loop .*`},
 			{"%timeit len(xs)", `[\d.]+ [nµ]s ± .*`},
+			{"%explain gpu.Arange(gpu.Float32, 1000).Add(1).Sqrt()", `pass +result.*\n1 +float32 \[1000\] +0 B +3.9 KiB .* As Add Sqrt\npasses: 1, .*`},
+			{"%explain", `.*nothing follows.*`},
 			{"%timeit missing()", `compile error: .*missing.*`},
 			{"%expand a[a < 0] = 1", `a = a.With\(1, a.Less\(0\)\)\n`},
 			{"%timeit a[:, 1:] + 1", `[\d.]+ [nµm]s ± .*`},
