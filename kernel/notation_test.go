@@ -128,8 +128,11 @@ func TestErrorsInNotationPointAtTheUsersText(t *testing.T) {
 		if lines := []string{"cell 3, line 3, in f", "    m[:, 7]", "cell 3, line 5", "    f()"}; !slices.Equal(e.Traceback, lines) {
 			t.Errorf("the traceback is %q", e.Traceback)
 		}
+		if e = fail(t, s, "absent[..., ::2]", "undefined: absent"); len(e.Traceback) != 3 {
+			t.Errorf("the traceback is %q", e.Traceback)
+		}
 		e = fail(t, s, "w := v\nw = m * v", "do not broadcast")
-		if lines := []string{"cell 4, line 2", "    w = m * v"}; !slices.Equal(e.Traceback, lines) {
+		if lines := []string{"cell 5, line 2", "    w = m * v"}; !slices.Equal(e.Traceback, lines) {
 			t.Errorf("the traceback is %q", e.Traceback)
 		}
 	})

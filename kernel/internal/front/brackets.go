@@ -111,7 +111,8 @@ func (b bracket) asCall(written []byte, start int) []byte {
 	return call
 }
 
-// parts returns the parts of the index, given its expressions. A span or an ellipsis is a call of support.txt.
+// parts returns the parts of the index, given its expressions. Until it is known to be an array's, a span or an ellipsis
+// is a call of a function that support.txt does not have, whose arguments the checker still reads.
 func (b bracket) parts(expressions []ast.Expr, start token.Pos) (parts []ast.Expr) {
 	for len(b) > 0 {
 		n := slices.IndexFunc(b, func(t lexeme) bool { return t.token == token.COMMA })

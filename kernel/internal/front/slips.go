@@ -161,7 +161,8 @@ func (c *cell) reword(errs, slips source.Errors) source.Errors {
 		return slips
 	}
 	errs = slices.DeleteFunc(errs, func(e source.Error) bool {
-		return slices.ContainsFunc(slips, func(slip source.Error) bool {
+		// What is left of a span that stayed follows from the fault in what it indexes.
+		return e.Message == "undefined: " || slices.ContainsFunc(slips, func(slip source.Error) bool {
 			return e.Position.Text != nil && e.Position.Text == slip.Position.Text && e.Position.Line() == slip.Position.Line()
 		})
 	})
