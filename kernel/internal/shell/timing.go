@@ -48,7 +48,8 @@ func (c cell) explain(s step) (err error) {
 	if blank(s.text) {
 		return errors.New("%explain: nothing follows to be explained")
 	}
-	passes := gpu.Explain(func() { _, _, err = c.execute(s.code(), false) })
+	// The semicolon hides the last value, whose text would take a pass of its own.
+	passes := gpu.Explain(func() { _, _, err = c.execute(s.code()+"\n;", false) })
 	if err == nil {
 		c.printf("%v\n", passes)
 	}
