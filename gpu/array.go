@@ -120,7 +120,7 @@ func as(x node, t DType) node {
 	} else if typeOf(x).isComplex() && !t.isComplex() {
 		failf("cannot convert %v to %v; use Real, Imag or Abs", x.Type, t)
 	}
-	return core.Apply(opAs, core.Type(t), core.Type(t), x.Shape, x)
+	return core.Converted(x, core.Type(t))
 }
 
 // axisOf resolves an axis that may count from the end.
@@ -138,3 +138,20 @@ func sameDevice(a, b node) {
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// held has the arrays that an operation makes on its way. A node that is used again after something has been computed
+// from it must be among them, or it may have been let go.
+type held []*Array
+
+func (h *held) array(a *Array) *Array {
+	*h = append(*h, a)
+	return a
+}
+
+func (h *held) keep(x node) node { return h.array(hand(x)).node() }
+
+func (h *held) free() {
+	for _, a := range slices.Backward(*h) {
+		a.Free()
+	}
+}

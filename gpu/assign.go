@@ -73,7 +73,7 @@ func (x *index) value(given any) (v node, isNumber bool) {
 	case int, float64, *Array:
 	default:
 		if flat, _ := flatten(given); flat != nil {
-			given = x.keep((*Device)(x.Device).FromSlice(given))
+			given = x.array((*Device)(x.Device).FromSlice(given)).node()
 		}
 	}
 	o := operandOf(given)

@@ -78,18 +78,7 @@ func wholeOf(value any) int {
 type index struct {
 	*core.Header
 	parts []any
-	own   []*Array // made for it
-}
-
-func (x *index) free() {
-	for _, a := range x.own {
-		a.Free()
-	}
-}
-
-func (x *index) keep(a *Array) node {
-	x.own = append(x.own, a)
-	return a.node()
+	held  // what is made for it
 }
 
 func indexOf(a *Array, given []any) *index {
@@ -144,7 +133,7 @@ func (x *index) part(given any) any {
 		defer list.Free()
 		list = list.As(Int32)
 	}
-	x.keep(list)
+	x.array(list)
 	return x.part(list)
 }
 
@@ -253,7 +242,7 @@ func (x *index) pick(part node, axis int) pick {
 	p := pick{part, countElements(x.Shape[axis:end]), countElements(x.Shape[end:])}
 	if isMask(part) {
 		x.checkMask(part, axis)
-		p.indices = x.keep(nonzero(part))
+		p.indices = x.array(nonzero(part)).node()
 	} else {
 		checkIndices(x.Shape, axis, part)
 	}
@@ -357,7 +346,7 @@ func (a *Array) Get(index ...any) *Array {
 	} else if places := x.few(r); places != nil && a.core().IsDraft() {
 		return a.elementsAt(places, r.shape...)
 	}
-	from := x.keep((*Array)(a.core().Unwritten(x.reach(r))))
+	from := x.array((*Array)(a.core().Unwritten(x.reach(r)))).node()
 	if r.picks == nil {
 		return hand(core.Move(from, r.shape, r.axes))
 	}

@@ -211,7 +211,7 @@ func complexPower(w writer, z ...number) number {
 
 // These are used only within the package, which gives them the types that they need.
 var (
-	opAs    = core.Define("As", 1, func(_ writer, x ...number) number { return x[0] })
+	opAs    = core.Unchanged
 	opWhere = core.Define("Where", 2, func(w writer, x ...number) number {
 		return choose(w, truth(w, x[0]), core.As(w.Builder, w.Type, x[1]), core.As(w.Builder, w.Type, x[2]))
 	})
@@ -254,12 +254,16 @@ var (
 	})
 )
 
-// fraction returns the top bits of splitmix.At(key, i), plus extra, over the power of two that they reach.
-func fraction(w writer, key, i *ir.Value, bits int, extra uint64) *ir.Value {
+// scrambled is numeric.SplitMix.
+func scrambled(w writer, key, i *ir.Value) *ir.Value {
 	with := func(op ir.Op, x *ir.Value, n uint64) *ir.Value { return w.Apply(op, x, w.Const(ir.Uint64, n)) }
 	stir := func(z *ir.Value, shift uint64) *ir.Value { return w.Apply(ir.Xor, z, with(ir.Shr, z, shift)) }
 	z := w.Apply(ir.Add, key, with(ir.Mul, with(ir.Add, i, 1), 0x9e3779b97f4a7c15))
-	z = stir(with(ir.Mul, stir(with(ir.Mul, stir(z, 30), 0xbf58476d1ce4e5b9), 27), 0x94d049bb133111eb), 31)
-	whole := with(ir.Add, with(ir.Shr, z, uint64(64-bits)), extra)
+	return stir(with(ir.Mul, stir(with(ir.Mul, stir(z, 30), 0xbf58476d1ce4e5b9), 27), 0x94d049bb133111eb), 31)
+}
+
+// fraction returns the top bits of scrambled, plus extra, over the power of two that they reach.
+func fraction(w writer, key, i *ir.Value, bits int, extra uint64) *ir.Value {
+	whole := w.Apply(ir.Add, w.Apply(ir.Shr, scrambled(w, key, i), w.Const(ir.Uint64, uint64(64-bits))), w.Const(ir.Uint64, extra))
 	return w.Apply(ir.Mul, w.Convert(ir.Float64, whole), w.Float(ir.Float64, math.Ldexp(1, -bits)))
 }

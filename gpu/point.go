@@ -122,27 +122,13 @@ func shifted(x node, border Border, offsets [3]int) node {
 		switch axis := len(x.Shape) - 3 + i; {
 		case d == 0 || x.Len == 0:
 		case axis >= 0:
-			x = extended(x, axis, d, x.Shape[axis], border)
+			x = extended(x, axis, d, x.Shape[axis], border, 0)
 		case border == Zero:
 			return full(x.Device, typeOf(x), 0, x.Shape)
 		}
 	}
 	return x
 }
-
-// extended returns count elements along an axis of x from the index first on, which may lie beyond its ends.
-func extended(x node, axis, first, count int, border Border) node {
-	n := x.Shape[axis]
-	nearest := along(x, axis, count, ir.Border(border).Path(first, count, n))
-	if border != Zero {
-		return nearest
-	}
-	// The path is a function of an index that is 1 more, so that it has a piece for all that lies before the start.
-	inside := ir.Path{{}, {From: 1, Base: 1}, {From: n + 1}}.After(ir.Line(first+1, 1), count)
-	return where(x.Device.Count(Uint8.core(), nearest.Shape, core.Axis{From: axis, Path: inside}), nearest, zeroOf(x))
-}
-
-func zeroOf(x node) node { return operandOf(0).on(x.Device, typeOf(x)) }
 
 func elementAt[To, From numeric.Real](data unsafe.Pointer, i int) To {
 	return To(*(*From)(unsafe.Add(data, i*int(unsafe.Sizeof(From(0))))))

@@ -154,14 +154,17 @@ func (a *Array) T() *Array { return a.Transpose() }
 // MoveAxis returns the array with one axis in another place, and the others in their order.
 func (a *Array) MoveAxis(from, to int) *Array {
 	x := a.node()
-	from, to = axisOf(x, from), axisOf(x, to)
+	return hand(movedAxis(x, axisOf(x, from), axisOf(x, to)))
+}
+
+func movedAxis(x node, from, to int) node {
 	var order []int
 	for axis := range x.Shape {
 		if axis != from {
 			order = append(order, axis)
 		}
 	}
-	return hand(permuted(x, slices.Insert(order, to, from)))
+	return permuted(x, slices.Insert(order, to, from))
 }
 
 // Concat returns the arrays joined along an existing axis. Their other lengths must match.

@@ -85,6 +85,27 @@ func (b *Builder) Either(condition *Value, ifTrue, ifFalse func() []*Value) (par
 	return parts
 }
 
+// While returns what a state has become when a condition fails, where each turn makes the next of it. It must end.
+func (b *Builder) While(state []*Value, condition func([]*Value) *Value, turn func([]*Value) []*Value) []*Value {
+	defer b.forget()()
+	variables := make([]*Value, len(state))
+	for i, v := range state {
+		variables[i] = b.Variable(v.Type)
+		b.Move(variables[i], v)
+	}
+	top := &Block{}
+	b.Jump(top)
+	b.Enter(top)
+	body, after := b.Branch(condition(variables))
+	b.Enter(body)
+	for i, v := range turn(variables) {
+		b.Move(variables[i], v)
+	}
+	b.Jump(top)
+	b.Enter(after)
+	return variables
+}
+
 // forget stops the sharing of equal values until resume is called, for code that does not always run.
 func (b *Builder) forget() (resume func()) {
 	known := b.known

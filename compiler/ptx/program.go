@@ -44,7 +44,7 @@ func (w *writer) operands(e *element, values []*ir.Value) (registers []string) {
 
 // compute writes the program for one element.
 func (w *writer) compute(e *element) {
-	if w.Loops { // an earlier fault makes this element needless, and it may take long
+	if w.Loops && w.Checks { // an earlier fault makes this element needless, and it may take long
 		fault := w.get(ir.Uint64, "ld.volatile.global.u64", "["+w.buffer(w.Buffers)+"+0]")
 		w.do("@" + w.apply(ir.Less, ir.Uint64, fault, w.faultCode(e, 0)) + " ret")
 	}

@@ -198,6 +198,12 @@ func Apply(op *Operation, t, in Type, shape []int, args ...*Node) *Node {
 	return n
 }
 
+// Unchanged is the operation that gives its operand, and so only converts.
+var Unchanged = Define("As", 1, func(_ *Writer, x ...Number) Number { return x[0] })
+
+// Converted returns x as another type.
+func Converted(x *Node, t Type) *Node { return Apply(Unchanged, t, t, x.Shape, x) }
+
 // Move returns x at other indices, with an Axis for each of its own. It is stretched along the axes that none names.
 func Move(x *Node, shape []int, axes []Axis) *Node {
 	n := x.Device.node(moved, x.Type, shape, x)
@@ -242,14 +248,15 @@ func Combine(op *Operation, n int, x *Node, whole ...*Node) *Node {
 	return c
 }
 
-// Scan returns, as type t, the running sums along each line of a real x. If lines have several parts, carry is the
-// running sums of the parts' sums.
-func Scan(t Type, lines ir.Lines, x, carry *Node) *Node {
-	n := x.Device.node(scanned, t, x.Shape, x)
-	if n.fold = (&folding{lines: lines}); carry != nil {
-		n.args = []*Node{carry, x}
+// RunningSums returns, as type t, those along the middle axis of x as (outer, n, inner). x is Int64 or Float64, and not empty.
+func RunningSums(t Type, x *Node, outer, n, inner int) *Node {
+	lines := x.Device.Split(outer, n, inner, true)
+	sums := x.Device.node(scanned, t, x.Shape, x)
+	if sums.fold = (&folding{lines: lines}); lines.Parts() > 1 {
+		parts := Fold(ir.Sum, x.Type, []int{outer, lines.Parts(), inner}, lines, 0, x)
+		sums.args = []*Node{RunningSums(x.Type, parts, outer, lines.Parts(), inner), x}
 	}
-	return n
+	return sums
 }
 
 // whole returns how many of the first operands are read as buffers.

@@ -18,6 +18,7 @@ import (
 
 // sets are the generators of each package's loops.
 var sets = map[string][]func(){
+	"gpu/internal/matrix/avx2":          {matrixTiles},
 	"stdlib/internal/simd/avx2":         {sharedLoops, blendRows, resample},
 	"stdlib/internal/format/movie/avx2": {colours},
 	"stdlib/sparse/internal/avx2":       {kronecker, rowProducts},

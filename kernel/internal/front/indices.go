@@ -97,7 +97,7 @@ func (n *notation) part(part ast.Expr) ast.Expr {
 }
 
 // statistics are the methods that a gpu.Selection shares with arrays.
-var statistics = []string{"Sum", "Mean", "Variance", "Std", "Min", "Max"}
+var statistics = []string{"Sum", "Mean", "Variance", "Std", "Min", "Max", "Median"}
 
 // reduceInPlace turns a[mask].Mean() and its kin into calls that copy nothing out.
 func (n *notation) reduceInPlace(call *ast.CallExpr, method *ast.SelectorExpr) {

@@ -1,0 +1,93 @@
+// Package sorting sorts the lines of arrays, on both devices.
+package sorting
+
+import (
+	"math/bits"
+
+	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
+	"github.com/gopherscope/gopherscope/gpu/core"
+)
+
+// Sort returns a real array in rising order along its last axis, with NaN last, or the uint32 indices that sort it stably.
+func Sort(a *core.Array, indices bool) *core.Array {
+	h, in, t := a.Header(), a.Block(), a.Header().Type
+	if indices {
+		t = core.Type(ir.Uint32)
+	}
+	order := launch.OrderUnsigned
+	if part := h.Type.Part(); part.IsFloat() {
+		order = launch.OrderFloat
+	} else if part.IsSigned() {
+		order = launch.OrderSigned
+	}
+	out := h.Device.Empty(t, h.Shape)
+	j := job{h, h.Shape[len(h.Shape)-1], order, indices, in, out.Block()}
+	switch {
+	case h.Len == 0:
+	case h.Device.Stream() == nil:
+		[...]func(job){1: onCPU[uint8], 2: onCPU[uint16], 4: onCPU[uint32], 8: onCPU[uint64]}[h.Type.Size()](j)
+	case j.n <= blockPlaces:
+		shift, lines := bits.Len(uint(j.n-1)), h.Len/j.n
+		launch.SortShort(h.Device.Stream(), cuda.Grid{X: ceilDiv(lines<<shift, blockPlaces), Y: 1}, j.keyType(), j.indexed(),
+			j.out.Device, j.out.Device, in.Device, order, j.n, shift, lines)
+	default:
+		j.byBytes()
+	}
+	return out
+}
+
+type job struct {
+	*core.Header
+	n       int // the length of a line
+	order   launch.Ordering
+	indices bool
+	in, out *core.Block
+}
+
+// The sizes of sort.cu.
+const (
+	blockPlaces  = 2048
+	tileElements = 4096
+)
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func (j job) keyType() cuda.Type { return cuda.Type(2*bits.Len(uint(j.Type.Size())) - 1) }
+
+func (j job) indexed() int {
+	if j.indices {
+		return 1
+	}
+	return 0
+}
+
+// byBytes sorts on a GPU by one byte after another, between two sets of buffers, so that the last pass ends in out.
+func (j job) byBytes() {
+	d, lines, tiles, passes := j.Device, j.Len/j.n, ceilDiv(j.n, tileElements), j.Type.Size()
+	var scratch []*core.Array
+	defer func() {
+		for _, a := range scratch {
+			a.Free()
+		}
+	}()
+	buffer := func(t core.Type, n int) cuda.Buffer {
+		scratch = append(scratch, d.Empty(t, []int{n}))
+		return scratch[len(scratch)-1].Block().Device
+	}
+	values, indices := [2]cuda.Buffer{j.out.Device, buffer(j.Type, j.Len)}, [2]cuda.Buffer{}
+	if j.indices {
+		values[0], indices = buffer(j.Type, j.Len), [2]cuda.Buffer{j.out.Device, buffer(core.Type(ir.Uint32), j.Len)}
+	}
+	from, fromIndices, grid := j.in.Device, cuda.Buffer{}, cuda.Grid{X: lines * tiles, Y: 1}
+	for pass := range passes {
+		counts := d.Empty(core.Type(ir.Int32), []int{lines, 256 * tiles})
+		launch.CountBytes(d.Stream(), grid, j.keyType(), counts.Block().Device, from, j.order, 8*pass, j.n, tiles)
+		ends := core.Hand(core.RunningSums(counts.Header().Type, core.Converted(counts.Node(), core.Type(ir.Int64)), lines, 256*tiles, 1))
+		scratch = append(scratch, counts, ends)
+		to := (passes - 1 - pass) % 2
+		launch.SpreadBytes(d.Stream(), grid, j.keyType(), j.indexed(), values[to], indices[to], from, fromIndices, ends.Block().Device, j.order, 8*pass, j.n, tiles)
+		from, fromIndices = values[to], indices[to]
+	}
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// matrixTiles writes the innermost loop of a matrix product, for panels of two AVX2 vectors or of four of AVX-512.
+func matrixTiles() {
+	for _, p := range []precision{single, double} {
+		matrixTile(p, 2, 32, build.YMM)
+		matrixTile(p, 4, 64, build.ZMM)
+	}
+}
+
+func matrixTile(p precision, vectors, bytes int, register func() reg.VecVirtual) {
+	const rows = 6
+	function(fmt.Sprintf("Tile%dx%d", p.bits, vectors), "(out *byte, pitch int, a *byte, apart int, step int, panel *byte, depth int)")
+	out, pitch, a, apart, step, panel, depth := argument("out"), argument("pitch"), argument("a"), argument("apart"), argument("step"), argument("panel"), argument("depth")
+	lower := build.GP64() // the last three rows of a
+	build.LEAQ(at(apart, apart, 2), lower)
+	build.ADDQ(a, lower)
+	sums := make([]reg.VecVirtual, rows*vectors)
+	for i := range sums {
+		if sums[i] = register(); bytes == 64 {
+			build.VPXORD(sums[i], sums[i], sums[i])
+		} else {
+			build.VXORPS(sums[i], sums[i], sums[i])
+		}
+	}
+
+	build.Label("depth")
+	row := make([]reg.VecVirtual, vectors)
+	for v := range row {
+		row[v] = register()
+		build.VMOVUPS(operand.Mem{Base: panel, Disp: v * bytes}, row[v])
+	}
+	for r := range rows {
+		from, x := operand.Mem{Base: []reg.Register{a, lower}[r/3]}, register()
+		if r%3 > 0 {
+			from = at(from.Base, apart, r%3)
+		}
+		p.broadcast(from, x)
+		for v := range row {
+			p.fmadd(row[v], x, sums[r*vectors+v])
+		}
+	}
+	build.ADDQ(operand.U32(vectors*bytes), panel)
+	build.ADDQ(step, a)
+	build.ADDQ(step, lower)
+	build.DECQ(depth)
+	build.JNZ(operand.LabelRef("depth"))
+
+	for i, sum := range sums {
+		to := operand.Mem{Base: out, Disp: i % vectors * bytes}
+		p.add(to, sum, sum)
+		if build.VMOVUPS(sum, to); i%vectors == vectors-1 {
+			build.ADDQ(pitch, out)
+		}
+	}
+	finish()
+}
