@@ -34,7 +34,7 @@ func newField(d *gpu.Device, p *plan, view bitmap, margin int, ignore []Rectangl
 			f.blocks++
 		}
 	}
-	inner := bitmask.Erode(f.tissue.Runs(true), p.work, image.Pt(margin, margin), false)
+	inner := bitmask.Erode(f.tissue.Runs(true), p.work, image.Pt(margin, margin))
 	f.mask, f.pixels = d.FromSlice(inner.Words), inner.Count()
 	return f
 }

@@ -18,6 +18,10 @@ type axisTaps[T float] struct {
 }
 
 func (a *axisTaps[T]) set(position float64, n, taps int) {
+	if n == 1 {
+		a.count, a.index[0], a.weight[0] = 1, 0, 1
+		return
+	}
 	if taps == 1 {
 		position += 0.5
 	}
@@ -52,16 +56,19 @@ func interpolate[T float](in []T, n [3]int, z, y, x *axisTaps[T]) (sum T) {
 	return sum
 }
 
-func (cpuKernels) sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, l lattice, taps int) {
-	switch single := in.DType() == gpu.Float32; {
-	case positions == nil && single:
+func (cpuKernels) sample(out, in *gpu.Array, n [3]int, p places, taps int) {
+	if in.DType() == gpu.Float32 {
+		resample(raw.Slice[float32](out), raw.Slice[float32](in), n, p, taps)
+	} else {
+		resample(raw.Slice[float64](out), raw.Slice[float64](in), n, p, taps)
+	}
+}
+
+func (cpuKernels) resize(out, in *gpu.Array, n [3]int, l lattice, taps int) {
+	if in.DType() == gpu.Float32 {
 		resize(raw.Slice[float32](out), raw.Slice[float32](in), n, l, taps)
-	case positions == nil:
+	} else {
 		resize(raw.Slice[float64](out), raw.Slice[float64](in), n, l, taps)
-	case single:
-		resample(raw.Slice[float32](out), raw.Slice[float32](in), n, raw.Slice[float64](positions), taps)
-	default:
-		resample(raw.Slice[float64](out), raw.Slice[float64](in), n, raw.Slice[float64](positions), taps)
 	}
 }
 
@@ -101,19 +108,41 @@ func resize[T float](out, in []T, n [3]int, l lattice, taps int) {
 	})
 }
 
-func resample[T float](out, in []T, n [3]int, positions []float64, taps int) {
-	missing, slack := 3-len(positions)/len(out), slack(n)
+func resample[T float](out, in []T, n [3]int, p places, taps int) {
+	var positions [3][]float64
+	if p.positions != nil {
+		all := raw.Slice[float64](p.positions)
+		for a := 2; len(all) > 0; a, all = a-1, all[:len(all)-len(out)] {
+			positions[a] = all[len(all)-len(out):]
+		}
+	}
+	slack, last := slack(n), [3]float64{float64(n[0] - 1), float64(n[1] - 1), float64(n[2] - 1)}
 	parallel.For(len(out), taskElements/8, func(lo, hi int) {
 		var axes [3]axisTaps[T]
-		for a := range missing {
-			axes[a].set(0, 1, 1)
-		}
+		before, grid := [3]float64{math.NaN(), math.NaN(), math.NaN()}, ir.Grid{N: p.shape}
+		z, y, x := grid.Position(lo)
 		for i := lo; i < hi; i++ {
-			for a := missing; a < 3; a++ {
-				if p, last := positions[(a-missing)*len(out)+i], float64(n[a]-1); p >= -slack && p <= last+slack {
-					axes[a].set(min(max(p, 0), last), n[a], taps)
+			var at [3]float64
+			within := true
+			for a := range at {
+				if m := p.affine[4*a:][:4]; positions[a] == nil {
+					at[a] = m[0]*float64(z) + m[1]*float64(y) + m[2]*float64(x) + m[3]
 				} else {
-					axes[a].count = 0
+					at[a] = positions[a][i]
+				}
+				if !(at[a] >= 0 && at[a] <= last[a]) {
+					within = within && at[a] >= -slack && at[a] <= last[a]+slack
+					at[a] = min(max(at[a], 0), last[a])
+				}
+			}
+			if z, y, x = grid.Advance(z, y, x); !within {
+				out[i] = 0
+				continue
+			}
+			for a, position := range at {
+				if position != before[a] {
+					axes[a].set(position, n[a], taps)
+					before[a] = position
 				}
 			}
 			out[i] = interpolate(in, n, &axes[0], &axes[1], &axes[2])

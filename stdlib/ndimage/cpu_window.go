@@ -1,123 +1,123 @@
 package ndimage
 
 import (
-	"math"
+	"unsafe"
 
-	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage/internal/avx2"
 )
 
-// eachWindow calls body for each row of out. Element x of window[k] is what offset k finds from column x.
-func eachWindow[T uint8 | float](out, in *gpu.Array, n [3]int, f footprint, body func(row []T, window [][]T)) {
-	dst, src, width, pad := raw.Slice[T](out), raw.Slice[T](in), n[2], f.reach[2]
-	parallel.For(n[0]*n[1], 8*taskElements/(width*len(f.offsets))+16, func(lo, hi int) {
-		window := make([][]T, len(f.offsets))
-		var padded [][]T
-		for row := lo; row < hi; row++ {
-			used := 0
-			for k, o := range f.offsets {
-				// Offsets that share a row follow each other, and share its padded copy.
-				if k == 0 || o[0] != f.offsets[k-1][0] || o[1] != f.offsets[k-1][1] {
-					if used++; used > len(padded) {
-						padded = append(padded, make([]T, width+2*pad))
-					}
-					z, y := ir.Reflect.Inside(row/n[1]+int(o[0]), n[0]), ir.Reflect.Inside(row%n[1]+int(o[1]), n[1])
-					line, to := src[(z*n[1]+y)*width:][:width], padded[used-1]
-					copy(to[pad:], line)
-					for x := range pad {
-						to[x], to[pad+width+x] = line[ir.Reflect.Inside(x-pad, width)], line[ir.Reflect.Inside(width+x, width)]
-					}
+type ordered interface{ uint8 | float }
+
+// stepBytes is what the AVX2 loops that compare take at a time, and the least that they can.
+const stepBytes = 128
+
+func stepOf[T ordered]() int { return stepBytes / int(unsafe.Sizeof(T(0))) }
+
+// eachSpan has fill make all of out, in spans for which the window of dst[i] has its corner at src[i].
+// A span runs on through the padding between rows, so that short rows fill vectors too.
+func eachSpan[T ordered](out, in *gpu.Array, w window, fill func(worker int, dst, src []T)) {
+	const longest = 1 << 12
+	values, src, width, pitch := raw.Slice[T](out), raw.Slice[T](in), w.n[2], w.padded[2]
+	area := (w.n[1]-1)*pitch + width
+	spans := ceilDiv(area, longest)
+	scratch := make([][]T, parallel.Workers())
+	parallel.ForWorker(w.n[0]*spans, 8*taskElements/(area/spans*len(w.offsets)), func(worker, lo, hi int) {
+		if scratch[worker] == nil {
+			scratch[worker] = make([]T, ceilDiv(area, spans))
+		}
+		for task := lo; task < hi; task++ {
+			z, first, end := task/spans, task%spans*area/spans, (task%spans+1)*area/spans
+			made := scratch[worker][:end-first]
+			fill(worker, made, src[z*w.padded[1]*pitch+first:])
+			for y := first / pitch; y*pitch < end; y++ {
+				if from, to := max(y*pitch, first), min(y*pitch+width, end); from < to {
+					copy(values[(z*w.n[1]+y)*width+from-y*pitch:], made[from-first:to-first])
 				}
-				window[k] = padded[used-1][pad+int(o[2]):][:width]
 			}
-			body(dst[row*width:][:width], window)
 		}
 	})
 }
 
-func (cpuKernels) windowExtreme(out, in *gpu.Array, n [3]int, f footprint, greatest bool) {
-	switch in.DType() {
-	case gpu.Uint8:
-		if greatest || !erodeMask(raw.Bytes(out), raw.Bytes(in), n, f) {
-			eachWindow(out, in, n, f, extremes[uint8](greatest))
-		}
-	case gpu.Float32:
-		eachWindow(out, in, n, f, extremes[float32](greatest))
-	default:
-		eachWindow(out, in, n, f, extremes[float64](greatest))
-	}
-}
+// A picker sets dst[i] to the least or the greatest of src[offsets[k]+i], or to NaN if there is one.
+type picker[T ordered] func(dst, src []T, offsets []int)
 
-func extremes[T uint8 | float](greatest bool) func(row []T, window [][]T) {
-	return func(row []T, window [][]T) {
-		copy(row, window[0])
-		for _, line := range window[1:] {
-			if line = line[:len(row)]; greatest {
+func pickerOf[T ordered](greatest bool, vectorLeast, vectorGreatest func(dst, src *T, offsets *int, taps, n int)) picker[T] {
+	vector := vectorLeast
+	if greatest {
+		vector = vectorGreatest
+	}
+	return func(dst, src []T, offsets []int) {
+		if simd.UseAVX2 && len(dst) >= stepOf[T]() {
+			vector(&dst[0], &src[0], &offsets[0], len(offsets), len(dst))
+			return
+		}
+		copy(dst, src[offsets[0]:])
+		for _, offset := range offsets[1:] {
+			if line := src[offset:][:len(dst)]; greatest {
 				for x, v := range line {
-					row[x] = max(row[x], v)
+					dst[x] = max(dst[x], v)
 				}
 			} else {
 				for x, v := range line {
-					row[x] = min(row[x], v)
+					dst[x] = min(dst[x], v)
 				}
 			}
 		}
 	}
 }
 
-func (cpuKernels) windowMedian(out, in *gpu.Array, n [3]int, f footprint) {
-	if in.DType() == gpu.Float32 {
-		eachWindow(out, in, n, f, medians[float32])
-	} else {
-		eachWindow(out, in, n, f, medians[float64])
-	}
+// extremes are the kernels of a picker of any type.
+type extremes interface {
+	window(out, in *gpu.Array, w window)
+	along(out, in *gpu.Array, taps, before int, l lines)
 }
 
-func medians[T float](row []T, window [][]T) {
-	values := make([]T, len(window))
-	for x := range row {
-		undefined := false
-		for k, line := range window {
-			values[k], undefined = line[x], undefined || math.IsNaN(float64(line[x]))
-		}
-		if row[x] = T(math.NaN()); !undefined {
-			row[x] = selectRank(values, len(values)/2)
-		}
+func extremesOf(t gpu.DType, greatest bool) extremes {
+	switch t {
+	case gpu.Uint8:
+		return pickerOf(greatest, avx2.Least8, avx2.Greatest8)
+	case gpu.Float32:
+		return pickerOf(greatest, avx2.Least32, avx2.Greatest32)
 	}
+	return pickerOf(greatest, avx2.Least64, avx2.Greatest64)
 }
 
-// selectRank returns the value that sorting would put at rank. Its partition has no branch on the data to mispredict.
-func selectRank[T float](values []T, rank int) T {
-	for {
-		pivot, below, equal := values[len(values)/2], 0, 0
-		for i, v := range values {
-			var less, same int
-			if v < pivot {
-				less = 1
+func (cpuKernels) windowExtreme(out, in *gpu.Array, w window, greatest bool) {
+	extremesOf(in.DType(), greatest).window(out, in, w)
+}
+
+func (cpuKernels) extremeAlong(out, in *gpu.Array, taps, before int, greatest bool, l lines) {
+	extremesOf(in.DType(), greatest).along(out, in, taps, before, l)
+}
+
+func (pick picker[T]) window(out, in *gpu.Array, w window) {
+	eachSpan(out, in, w, func(_ int, dst, src []T) { pick(dst, src, w.offsets) })
+}
+
+// along makes windows four times as long in each pass over a strip, until a few of them cover the one that is wanted.
+func (pick picker[T]) along(out, in *gpu.Array, taps, before int, l lines) {
+	const radix = 4
+	values := raw.Slice[T](out)
+	eachStrip(raw.Slice[T](in), taps, before, Replicate, l, func() func(strip[T]) {
+		var offsets []int
+		var scratch []T
+		return func(s strip[T]) {
+			if len(scratch) < len(s.padded) {
+				scratch = make([]T, len(s.padded))
 			}
-			if v == pivot {
-				same = 1
+			covered := 1
+			for spare := scratch; taps > 2*radix*covered; covered *= radix {
+				offsets = multiples(offsets, radix, covered*s.width)
+				spare = spare[:len(s.padded)-offsets[radix-1]]
+				pick(spare, s.padded, offsets)
+				s.padded, spare = spare, s.padded
 			}
-			values[i], values[below] = values[below], v
-			below, equal = below+less, equal+same
+			offsets = append(multiples(offsets, (taps-1)/covered, covered*s.width), (taps-covered)*s.width)
+			s.write(values, func(dst, src []T) { pick(dst, src, offsets) })
 		}
-		if rank < below {
-			values = values[:below]
-			continue
-		}
-		if rank -= below + equal; rank < 0 {
-			return pivot
-		}
-		above := 0
-		for _, v := range values[below:] {
-			var more int
-			if v > pivot {
-				more = 1
-			}
-			values[above], above = v, above+more
-		}
-		values = values[:above]
-	}
+	})
 }

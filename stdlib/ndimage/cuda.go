@@ -1,6 +1,9 @@
 package ndimage
 
 import (
+	"math"
+	"slices"
+
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
@@ -18,35 +21,91 @@ func upload(a *gpu.Array, values []float64) *gpu.Array {
 	return raw.Wrap(values).As(a.DType()).To(a.Device())
 }
 
+// overLines returns how to launch a kernel of lines.cuh. Tiles, of elements of the given size, are for all but few lines,
+// short ones and the longest windows. Else a thread makes a run of results.
+func overLines(l lines, taps, size, run int) (grid cuda.Grid, sharedBytes, tiled int) {
+	const length, lanes, mostShared = 128, 32, 64 << 10
+	sharedBytes = (lanes + 1) * (length - 1 + taps) * size
+	if sharedBytes > mostShared || l.outer*l.inner < lanes/2 || l.n < lanes {
+		return cuda.Blocks(l.outer*ceilDiv(l.n, run)*l.inner, threads), 0, 0
+	}
+	return cuda.Blocks(ceilDiv(l.outer*l.inner, lanes)*ceilDiv(l.n, length), 1), sharedBytes, 1
+}
+
+// planesEach returns how many planes a thread goes through: a small result needs all the threads that it can get.
+func planesEach(out *gpu.Array, most int) int { return min(1+out.Len()>>19, most) }
+
+// grid is that of overWindows in window.cuh.
+func (w window) grid() cuda.Grid { return cuda.Blocks(w.n[0]*ceilDiv(w.n[1], 4)*w.n[2], threads) }
+
 func (k cudaKernels) correlate(out, in *gpu.Array, weights []float64, border Border, l lines) {
-	const outputs = 4 // of each thread
 	w := upload(in, weights)
 	defer w.Free()
-	grid := cuda.Blocks(l.outer*((l.n+outputs-1)/outputs)*l.inner, threads)
-	launch.Correlate(k.s, grid, cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in), raw.Buffer(w), len(weights), int(border), l.outer, l.n, l.inner)
+	grid, shared, tiled := overLines(l, len(weights), in.DType().Size(), 4)
+	launch.Correlate(k.s, grid, shared, cuda.Type(in.DType()), tiled, raw.Buffer(out), raw.Buffer(in), raw.Buffer(w), len(weights), int(border), l.outer, l.n, l.inner)
 }
 
-func (k cudaKernels) windowExtreme(out, in *gpu.Array, n [3]int, f footprint, greatest bool) {
-	offsets, which := in.Device().FromSlice(f.offsets), 0
-	defer offsets.Free()
-	if greatest {
-		which = 1
+func (k cudaKernels) correlateTriples(in *gpu.Array, weights [][]float64, border Border) *gpu.Array {
+	first := slices.IndexFunc(weights, func(w []float64) bool { return len(w) > 0 })
+	axes := len(weights) - first
+	if first < 0 || axes < 2 || axes > 3 || axes == 3 && first > 0 || in.Len() == 0 || in.Len() > math.MaxInt32 ||
+		slices.ContainsFunc(weights[first:], func(w []float64) bool { return len(w) != 3 }) {
+		return nil
 	}
-	launch.WindowExtreme(k.s, cuda.Blocks(in.Len(), threads), cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in),
-		raw.Buffer(offsets), len(f.offsets), cuda.ExtentOf(n), cuda.ExtentOf(f.reach), which)
+	var triples launch.Triples
+	copy(triples.Weights[9-3*axes:], slices.Concat(weights...))
+	stack, h, w := plane.Size(in)
+	out, planes := like(in), planesEach(in, 16)
+	launch.CorrelateTriples(k.s, cuda.Blocks(ceilDiv(stack, planes)*ceilDiv(h, 4)*w, threads/2), cuda.Type(in.DType()), axes,
+		raw.Buffer(out), raw.Buffer(in), triples, int(border), cuda.ExtentOf([3]int{stack, h, w}), planes)
+	return out
 }
 
-func (k cudaKernels) windowMedian(out, in *gpu.Array, n [3]int, f footprint) {
-	offsets := in.Device().FromSlice(f.offsets)
+func (k cudaKernels) windowSum(out, in *gpu.Array, w window, weights []float64) {
+	offsets, values := in.Device().FromSlice(w.offsets), upload(in, weights)
+	defer raw.Free(offsets, values)
+	launch.WindowSum(k.s, w.grid(), cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in), raw.Buffer(offsets), raw.Buffer(values),
+		len(w.offsets), cuda.ExtentOf(w.n), cuda.ExtentOf(w.padded))
+}
+
+func (k cudaKernels) windowRank(out, in *gpu.Array, w window, rank int) {
+	offsets, count := in.Device().FromSlice(w.offsets), len(w.offsets)
 	defer offsets.Free()
-	launch.WindowMedian(k.s, cuda.Blocks(in.Len(), threads), cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in),
-		raw.Buffer(offsets), len(f.offsets), cuda.ExtentOf(n), cuda.ExtentOf(f.reach))
+	for _, size := range []int{5, 9, 15, 27, 49, 81, 125} {
+		if max(rank, count-1-rank) <= size/2 {
+			launch.RankByNetwork(k.s, cuda.Grid{X: ceilDiv(out.Len(), threads/2), Y: 1}, cuda.Type(in.DType()), size, raw.Buffer(out), raw.Buffer(in),
+				raw.Buffer(offsets), count, rank, cuda.ExtentOf(w.n), cuda.ExtentOf(w.padded))
+			return
+		}
+	}
+	launch.RankByHalving(k.s, cuda.Blocks(out.Len(), threads), cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in),
+		raw.Buffer(offsets), count, rank, cuda.ExtentOf(w.n), cuda.ExtentOf(w.padded))
 }
 
-func (k cudaKernels) sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, l lattice, taps int) {
-	each := min(1+out.Len()>>18, 4) // a small result needs all the threads that it can get
-	launch.Sample(k.s, cuda.Blocks(out.Len(), each*threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in), cuda.ExtentOf(n),
-		raw.Buffer(positions), slack(n), len(in.Shape()), cuda.ExtentOf(l.shape), l.step[0], l.step[1], l.step[2], l.shift, numeric.Bit(l.replicate))
+func (k cudaKernels) sample(out, in *gpu.Array, n [3]int, p places, taps int) {
+	launch.Sample(k.s, cuda.Blocks(out.Len(), planesEach(out, 4)*threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in), cuda.ExtentOf(n),
+		raw.Buffer(p.positions), launch.Affine{Rows: p.affine}, slack(n), len(in.Shape()), cuda.ExtentOf(p.shape))
+}
+
+func (k cudaKernels) resize(out, in *gpu.Array, n [3]int, l lattice, taps int) {
+	if n[0] == 1 && l.shape[0] == 1 && l.shape[2] >= threads { // the rows of a wide picture serve as planes
+		n, l.shape, l.step = [3]int{n[1], 1, n[2]}, [3]int{l.shape[1], 1, l.shape[2]}, [3]float64{l.step[1], 1, l.step[2]}
+	}
+	planes := planesEach(out, 32)
+	launch.Resize(k.s, cuda.Blocks(ceilDiv(l.shape[0], planes)*ceilDiv(l.shape[1]*l.shape[2], threads), 1), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in),
+		cuda.ExtentOf(n), cuda.ExtentOf(l.shape), l.step[0], l.step[1], l.step[2], l.shift, numeric.Bit(l.replicate), planes)
+}
+
+func (k cudaKernels) nearestAlong(out, which, in *gpu.Array, spacing float64, l lines) {
+	const radix = 8
+	stride := 1
+	for stride*radix < l.n {
+		stride *= radix
+	}
+	for coarse := 0; stride > 0; coarse, stride = stride, stride/radix {
+		launch.NearestAlong(k.s, cuda.Blocks(l.outer*ceilDiv(l.n, stride)*l.inner, threads), raw.Buffer(out), raw.Buffer(which), raw.Buffer(in),
+			spacing, stride, coarse, l.outer, l.n, l.inner)
+	}
 }
 
 func (k cudaKernels) binomial(out, in *gpu.Array, border Border, step int) {
@@ -56,20 +115,4 @@ func (k cudaKernels) binomial(out, in *gpu.Array, border Border, step int) {
 
 func (cudaKernels) rescale(out, in *gpu.Array, n [3]int, s *plane.Scaler) {
 	s.Launch(out, in, n[0], n[2], s.To.X)
-}
-
-func (k cudaKernels) components(labels, mask *gpu.Array, n [3]int, reach int) []int {
-	d, count, grid := mask.Device(), mask.Len(), cuda.Blocks(mask.Len(), threads)
-	parents, roots := raw.Empty(d, gpu.Int32, count), raw.Empty(d, gpu.Uint8, count)
-	defer parents.Free()
-	defer roots.Free()
-	launch.ComponentsBegin(k.s, grid, raw.Buffer(parents), raw.Buffer(mask), cuda.ExtentOf(n))
-	launch.ComponentsJoin(k.s, grid, raw.Buffer(parents), raw.Buffer(mask), cuda.ExtentOf(n), reach)
-	launch.ComponentsFlatten(k.s, grid, raw.Buffer(parents), raw.Buffer(roots), count)
-	numbers := roots.CumSum(0)
-	defer numbers.Free()
-	sizes := raw.Zeros(d, gpu.Int64, 1+int(numbers.At(-1)))
-	defer sizes.Free()
-	launch.ComponentsNumber(k.s, grid, raw.Buffer(labels), raw.Buffer(sizes), raw.Buffer(parents), raw.Buffer(numbers), count)
-	return sizes.Ints()
 }

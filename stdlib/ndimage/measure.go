@@ -55,7 +55,10 @@ func Label(mask *gpu.Array, touching Connectivity) *Components {
 	if touching < Faces || touching > Corners || mask.Len() >= math.MaxInt32 {
 		raw.Failf("ndimage: Label wants Faces, Edges or Corners and under 2^31 voxels, have %d and shape %v", touching, mask.Shape())
 	}
-	in := mask.NotEqual(0)
+	in := raw.Share(mask)
+	if mask.DType() != gpu.Uint8 {
+		in = raw.Then(in, mask.NotEqual(0))
+	}
 	defer in.Free()
 	c := &Components{raw.Empty(mask.Device(), gpu.Int32, mask.Shape()...), []int{0}}
 	if mask.Len() > 0 {

@@ -24,13 +24,23 @@ const (
 // kernels is what a device does for this package. The methods are named after the CUDA kernels, which say what each computes.
 type kernels interface {
 	correlate(out, in *gpu.Array, weights []float64, border Border, l lines)
-	windowExtreme(out, in *gpu.Array, n [3]int, f footprint, greatest bool)
-	windowMedian(out, in *gpu.Array, n [3]int, f footprint)
-	sample(out, in *gpu.Array, n [3]int, positions *gpu.Array, l lattice, taps int)
+	extremeAlong(out, in *gpu.Array, taps, before int, greatest bool, l lines)
+	windowSum(out, in *gpu.Array, w window, weights []float64)
+	windowExtreme(out, in *gpu.Array, w window, greatest bool)
+	windowRank(out, in *gpu.Array, w window, rank int)
+	sample(out, in *gpu.Array, n [3]int, p places, taps int)
+	resize(out, in *gpu.Array, n [3]int, l lattice, taps int)
+	nearestAlong(out, which, in *gpu.Array, spacing float64, l lines)
 	binomial(out, in *gpu.Array, border Border, step int)
 	rescale(out, in *gpu.Array, n [3]int, s *plane.Scaler)
 	// components returns the size of each label but 0, for which it leaves a place.
 	components(labels, mask *gpu.Array, n [3]int, reach int) []int
+}
+
+// shortcuts are what a device may have beside its kernels. Each returns nil where it does not apply.
+type shortcuts interface {
+	correlateTriples(in *gpu.Array, weights [][]float64, border Border) *gpu.Array
+	spreadBits(mask *gpu.Array, n [3]int, f footprint, greatest bool) *gpu.Array
 }
 
 func kernelsFor(a *gpu.Array) kernels {
@@ -66,6 +76,21 @@ func checkReal(name string, a *gpu.Array) {
 	}
 }
 
+func checkBorder(border Border) {
+	if border < Reflect || border > Zero {
+		raw.Failf("ndimage: %d is not a Border", border)
+	}
+}
+
+// axisOf resolves an axis that may count from the end.
+func axisOf(a *gpu.Array, axis int) int {
+	rank := len(a.Shape())
+	if axis < -rank || axis >= rank {
+		raw.Failf("ndimage: shape %v has no axis %d", a.Shape(), axis)
+	}
+	return (axis + rank) % rank
+}
+
 // asFloat returns the array in the type that filters work in. The caller frees it.
 func asFloat(name string, a *gpu.Array) *gpu.Array {
 	checkReal(name, a)
@@ -85,3 +110,5 @@ func perAxis[T any](name string, a *gpu.Array, values []T) []T {
 }
 
 func like(a *gpu.Array) *gpu.Array { return raw.Empty(a.Device(), a.DType(), a.Shape()...) }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -67,7 +67,7 @@ func samplePictures(a *gpu.Array, n [3]int, shape []int, l lattice) *gpu.Array {
 	in := a.As(max(a.DType(), gpu.Float32))
 	defer in.Free()
 	out := raw.Empty(a.Device(), in.DType(), shape...)
-	kernelsFor(a).sample(out, in, n, nil, l, 2)
+	kernelsFor(a).resize(out, in, n, l, 2)
 	return out
 }
 

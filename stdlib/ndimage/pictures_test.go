@@ -60,7 +60,7 @@ func TestStacksOfPicturesMatchTheirDefinitions(t *testing.T) {
 }
 
 // A mask of uint8 is eroded as runs and bits, and one of float32 value by value.
-func TestBothWaysOfErodingAMaskAgree(t *testing.T) {
+func TestBytesErodeLikeFloats(t *testing.T) {
 	d := gpu.CPU()
 	for seed, n := range [][4]int{{1, 1, 5, 5}, {40, 97, 5, 7}, {6, 64, 17, 3}, {50, 33, 1, 25}, {31, 70, 6, 6}} {
 		mask, box := d.Normal(gpu.Float32, seed, 3, n[0], n[1]).Less(2.2), d.Full(gpu.Uint8, 1, n[2], n[3])

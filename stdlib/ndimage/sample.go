@@ -27,7 +27,8 @@ func Resize(a *gpu.Array, how Interpolation, shape ...int) *gpu.Array {
 	if len(shape) != len(a.Shape()) || len(shape) > 0 && slices.Max(shape) > longestAxis {
 		raw.Failf("ndimage: cannot resize shape %v to %v", a.Shape(), shape)
 	}
-	return sample("Resize", a, how, shape, nil, extentOf("Resize", shape))
+	n, to := extentOf("Resize", a.Shape()), extentOf("Resize", shape)
+	return interpolated("Resize", a, how, shape, func(out, in *gpu.Array, taps int) { kernelsFor(a).resize(out, in, n, overBox(n, to), taps) })
 }
 
 // Resample returns the values of a at any positions, which warps, rotates or cuts it. The first axis of positions
@@ -44,7 +45,14 @@ func Resample(a *gpu.Array, how Interpolation, positions *gpu.Array) *gpu.Array 
 	}
 	positions = positions.As(gpu.Float64)
 	defer positions.Free()
-	return sample("Resample", a, how, shape[1:], positions, [3]int{1, 1, positions.Len() / max(shape[0], 1)})
+	return sample("Resample", a, how, shape[1:], places{positions: positions, shape: [3]int{1, 1, positions.Len() / max(shape[0], 1)}})
+}
+
+// places are where the voxels of a result lie: at listed positions, or else where three rows of four take (z, y, x, 1).
+type places struct {
+	shape     [3]int
+	positions *gpu.Array
+	affine    [12]float64
 }
 
 // slack returns how far outside a position may lie and be on the edge: some roundings of a float32 as large as the array.
@@ -67,9 +75,14 @@ func overBox(n, shape [3]int) lattice {
 	return l
 }
 
-func sample(name string, a *gpu.Array, how Interpolation, shape []int, positions *gpu.Array, to [3]int) *gpu.Array {
+func sample(name string, a *gpu.Array, how Interpolation, shape []int, p places) *gpu.Array {
+	n := extentOf(name, a.Shape())
+	return interpolated(name, a, how, shape, func(out, in *gpu.Array, taps int) { kernelsFor(a).sample(out, in, n, p, taps) })
+}
+
+// interpolated gives a kernel what it interpolates, and the number of samples that it draws on along each axis.
+func interpolated(name string, a *gpu.Array, how Interpolation, shape []int, kernel func(out, in *gpu.Array, taps int)) *gpu.Array {
 	checkReal(name, a)
-	n, k := extentOf(name, a.Shape()), kernelsFor(a)
 	if a.Len() == 0 {
 		raw.Failf("ndimage: %s has nothing to sample in shape %v", name, a.Shape())
 	}
@@ -77,7 +90,7 @@ func sample(name string, a *gpu.Array, how Interpolation, shape []int, positions
 	taps := 2
 	switch how {
 	case Nearest:
-		return inType(a, exactFloat(a), shape, func(out, in *gpu.Array) { k.sample(out, in, n, positions, overBox(n, to), 1) })
+		return inType(a, exactFloat(a), shape, func(out, in *gpu.Array) { kernel(out, in, 1) })
 	case Linear:
 		in = asFloat(name, a)
 	case Cubic:
@@ -86,7 +99,7 @@ func sample(name string, a *gpu.Array, how Interpolation, shape []int, positions
 		raw.Failf("ndimage: %d is not an Interpolation", how)
 	}
 	defer in.Free()
-	return inType(in, in.DType(), shape, func(out, in *gpu.Array) { k.sample(out, in, n, positions, overBox(n, to), taps) })
+	return inType(in, in.DType(), shape, func(out, in *gpu.Array) { kernel(out, in, taps) })
 }
 
 // Pyramid returns a and ever smaller copies of it, so many in all. Each is the last one smoothed by (1, 4, 6, 4, 1)/16

@@ -90,8 +90,7 @@ func comparisons() (all []comparison) {
 			for _, density := range []float64{12, 35, 62, 100} {
 				code := fmt.Sprintf("(lambda l: np.append(l, np.bincount(l.ravel())))(ni.label(x < y, ni.generate_binary_structure(x.ndim, %d))[0])", touching+1)
 				add(code, false, gpu.CPU().Full(gpu.Float64, density, 1), func(x, y *gpu.Array) *gpu.Array {
-					c := ndimage.Label(x.Less(y), ndimage.Connectivity(touching))
-					return gpu.Concat(0, c.Labels.Reshape(-1), x.Device().FromSlice(c.Sizes))
+					return labelsAndSizes(x.Less(y), ndimage.Connectivity(touching))
 				})
 			}
 		}
@@ -100,7 +99,7 @@ func comparisons() (all []comparison) {
 }
 
 func TestAgainstSciPy(t *testing.T) {
-	cases := comparisons()
+	cases := append(comparisons(), randomComparisons()...)
 	input, err := json.Marshal(cases)
 	if err != nil {
 		t.Fatal(err)

@@ -26,6 +26,7 @@ var sets = map[string][]func(){
 	"stdlib/framefilter/internal/avx2":  {grey, sobelBits},
 	"stdlib/levelset/internal/avx2":     {levelset},
 	"stdlib/spn/internal/avx2":          {clipRays},
+	"stdlib/ndimage/internal/avx2":      {orderLoops},
 }
 
 func sharedLoops() {

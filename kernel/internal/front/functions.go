@@ -21,7 +21,10 @@ var elementwise = strings.Fields(`
 // keepGrid are the other methods and functions whose results lie on the grid of their operands.
 var keepGrid = strings.Fields(`
 	To Compute CumSum gpu.Where gpu.Complex gpu.Map gpu.Stencil gpu.StencilWith
-	ndimage.Gaussian ndimage.Separable ndimage.Sobel ndimage.SplineCoefficients ndimage.Median ndimage.Erode ndimage.Dilate`)
+	ndimage.Gaussian ndimage.Separable ndimage.Sobel ndimage.SplineCoefficients ndimage.Median ndimage.Erode ndimage.Dilate
+	ndimage.Correlate ndimage.Convolve ndimage.Uniform ndimage.Rank ndimage.Percentile ndimage.GaussianDerivative
+	ndimage.GradientMagnitude ndimage.Laplace ndimage.GaussianLaplace ndimage.Open ndimage.Close ndimage.WhiteTopHat
+	ndimage.BlackTopHat ndimage.FillHoles ndimage.Distance`)
 
 // otherNames are the methods for the functions of math and cmplx that do not have their names.
 var otherNames = map[string]string{"Max": "Maximum", "Min": "Minimum", "Round": "RoundAway", "RoundToEven": "Round", "Phase": "Angle"}

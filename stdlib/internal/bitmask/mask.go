@@ -93,24 +93,16 @@ func (m Mask) Runs(set bool) [][]Run {
 	return rows
 }
 
-// Erode returns the pixels that lie in the runs together with all up to reach away each way. beyond says whether what
-// is outside the picture does.
-func Erode(rows [][]Run, size, reach image.Point, beyond bool) Mask {
+// Erode returns the pixels that lie in the runs together with all up to reach away each way.
+func Erode(rows [][]Run, size, reach image.Point) Mask {
 	narrow, out := New(size), New(size)
 	for y, row := range rows {
 		for _, r := range row {
-			lo, hi := int(r.Lo)+reach.X, int(r.Hi)-reach.X
-			if beyond && r.Lo == 0 {
-				lo = 0
-			}
-			if beyond && int(r.Hi) == size.X {
-				hi = size.X
-			}
-			narrow.Fill(y, lo, hi, true)
+			narrow.Fill(y, int(r.Lo)+reach.X, int(r.Hi)-reach.X, true)
 		}
 	}
 	for y := range size.Y {
-		if first, last := max(y-reach.Y, 0), min(y+reach.Y, size.Y-1); beyond || last-first == 2*reach.Y {
+		if first, last := max(y-reach.Y, 0), min(y+reach.Y, size.Y-1); last-first == 2*reach.Y {
 			row := out.Row(y)
 			copy(row, narrow.Row(first))
 			for other := first + 1; other <= last; other++ {

@@ -1,19 +1,42 @@
 package bitmask
 
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
 // A Run is the voxels of one row from Lo up to Hi. [Label] sets its Part.
 type Run struct{ Lo, Hi, Part int32 }
 
-// RunsOf returns the longest runs of bytes that are not 0.
-func RunsOf(row []uint8) (runs []Run) {
-	for x := 0; x < len(row); x++ {
-		if lo := x; row[x] != 0 {
-			for x < len(row) && row[x] != 0 {
-				x++
+// AppendRuns adds the longest runs of bytes that are not 0.
+func AppendRuns(runs []Run, row []uint8) []Run {
+	var open uint64 // 1 within a run
+	for x := 0; x <= len(row); x += 64 {
+		word := nonzeroBits(row[x:min(x+64, len(row))])
+		for edges := word ^ (word<<1 | open); edges != 0; edges &= edges - 1 {
+			if at := int32(x + bits.TrailingZeros64(edges)); open == 0 {
+				runs = append(runs, Run{Lo: at})
+			} else {
+				runs[len(runs)-1].Hi = at
 			}
-			runs = append(runs, Run{Lo: int32(lo), Hi: int32(x)})
+			open ^= 1
 		}
 	}
 	return runs
+}
+
+// nonzeroBits returns a bit for each of up to 64 bytes.
+func nonzeroBits(bytes []uint8) (word uint64) {
+	const low7, gather = 0x7f7f7f7f7f7f7f7f, 0x0002040810204081 // gather brings each byte's top bit to the top byte
+	i := 0
+	for ; i+8 <= len(bytes); i += 8 {
+		eight := binary.LittleEndian.Uint64(bytes[i:])
+		word |= ((eight&low7 + low7) | eight) &^ low7 * gather >> 56 << i
+	}
+	for ; i < len(bytes); i++ {
+		word |= uint64(min(bytes[i], 1)) << i
+	}
+	return word
 }
 
 // A forest holds each run's parent, which comes before it, so that a root is the first run of its component.
@@ -44,8 +67,11 @@ func (f forest) join(row, other []Run, first, otherFirst, slack int32) {
 // Label numbers the connected parts from 1 in reading order, and returns the size of each after a 0. The rows are those
 // of planes of the given height, and neighbours touch if they differ on at most reach axes.
 func Label(rows [][]Run, height, reach int) (sizes []int) {
-	var f forest
-	firsts := make([]int32, len(rows))
+	count := 0
+	for _, row := range rows {
+		count += len(row)
+	}
+	f, firsts := make(forest, 0, count), make([]int32, len(rows))
 	for r, row := range rows {
 		firsts[r] = int32(len(f))
 		for range row {
