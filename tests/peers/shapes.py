@@ -30,6 +30,7 @@ def workloads(gpu: bool) -> tuple[dict[str, str], everyday.Rows]:
         "chain softmax": ("func() *gpu.Array { e := v.Sub(v.Max(0)).Exp(); return e.Div(e.Sum(0)) }()",
                           "(lambda e: e / e.sum(0))(m.exp(v - v.max(0)))", "(lambda e: e / e.sum(0))(m.exp(v - v.amax(0)))"),
         "chain bytes": ("u8.Greater(100).And(u8.Less(200))", "(u8 > 100) & (u8 < 200)", "(u8 > 100) & (u8 < 200)"),
+        "chain colours": ("u8.Mul(row.Slice(0, 0, 3))", "u8 * row[:3]", "u8 * row[:3]"),
         "chain planar": ("u8.Transpose(0, 3, 1, 2).Div(255)", "m.ascontiguousarray(u8.transpose(0, 3, 1, 2) / m.float32(255))",
                          "(u8.permute(0, 3, 1, 2) / 255).contiguous()"),
         "axis mean colour": ("u8.Mean(0, 1, 2)", "u8.mean((0, 1, 2))", "u8.mean((0, 1, 2), dtype=m.float64)"),

@@ -19,6 +19,7 @@ import (
 // sets are the generators of each package's loops.
 var sets = map[string][]func(){
 	"gpu/internal/matrix/avx2":          {matrixTiles},
+	"gpu/internal/sorting/avx2":         {exchange},
 	"stdlib/internal/simd/avx2":         {sharedLoops, blendRows, resample},
 	"stdlib/internal/format/movie/avx2": {colours},
 	"stdlib/sparse/internal/avx2":       {kronecker, rowProducts},

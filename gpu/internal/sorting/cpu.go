@@ -141,6 +141,10 @@ const taskElements = 1 << 16
 
 func onCPU[K key](j job) {
 	in, width := numeric.Cast[K](j.in.Host), 8*j.Type.Size()
+	if j.suitsNetwork() {
+		sideBySide(j, in)
+		return
+	}
 	if j.n > 4*taskElements {
 		all, spare := newItems[K](j.n, j.indices), newItems[K](j.n, j.indices)
 		for first := 0; first < j.Len; first += j.n {
