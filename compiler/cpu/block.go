@@ -116,6 +116,11 @@ func (m *machine) transfer(a *ir.Access, part int, lanes unsafe.Pointer, write b
 		}
 	}
 	m.stretches(a, func(s stretch) {
+		if !write && s.down == 0 && s.columns == s.pitch { // every row is the same
+			byLines(s.part(0, 1, 0, s.columns))
+			repeat(view[byte](unsafe.Add(lanes, s.lane*size), s.rows*s.columns*size), s.columns*size)
+			return
+		}
 		if !write && s.down == 1 && s.across > x86.LargestStep && size >= 4 && a.Parts == 1 && native() {
 			columns, rows := x86.Transpose(unsafe.Add(lanes, s.lane*size), s.pitch*size, unsafe.Add(m.buffers[a.Buffer], s.at*size), s.across*size, size, s.columns, s.rows)
 			if columns < s.columns {

@@ -35,8 +35,13 @@ func (sized[T]) fill(to unsafe.Pointer, bits uint64, n int) {
 	for i := range min(n, few) {
 		out[i] = T(bits)
 	}
-	for done := few; done < n; done *= 2 {
-		copy(out[done:], out[:done])
+	repeat(out, few)
+}
+
+// repeat fills a slice with its first n values.
+func repeat[T any](all []T, n int) {
+	for ; n < len(all); n *= 2 {
+		copy(all[n:], all[:n])
 	}
 }
 
