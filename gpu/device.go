@@ -11,6 +11,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
@@ -141,6 +142,6 @@ func (d *Device) Memory() (m Memory) {
 	var stats runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
-	_, total := core.HostMemory()
+	_, total := memory.Host()
 	return Memory{int(stats.HeapAlloc), int(stats.HeapSys - stats.HeapReleased), total}
 }

@@ -161,12 +161,14 @@ func (s *Session) Execute(ctx context.Context, cell Cell) (Result, error) {
 	result := Result{Elapsed: time.Since(start)}
 	if failure == nil {
 		result = <-finished
-	} else {
-		core.Abandon()
-		err = runError(failure, s.describe(failure.Value))
+		result.Notices = s.conclude(program, compiled)
+		return result, nil
 	}
+	core.Abandon()
+	failed := runError(failure, s.describe(failure.Value))
 	result.Notices = s.conclude(program, compiled)
-	return result, err
+	s.explainMemory(failed)
+	return result, failed
 }
 
 // install compiles a program and makes it part of the notebook. A nil program is no error.

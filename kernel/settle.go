@@ -15,6 +15,12 @@ func init() { core.LocateWith(guard.Here) }
 // settle computes the arrays that a cell leaves in its values and in the notebook's variables, together, and then
 // whatever else it asked for. So a failure belongs to the cell, and no variable holds on to the arrays that it was made of.
 func (s *Session) settle(values []any) {
+	core.Compute(s.due(values)...)
+	core.Flush()
+}
+
+// due returns the pending arrays in some values and in the notebook's variables.
+func (s *Session) due(values []any) []*core.Array {
 	finder := arrayFinder{seen: map[unsafe.Pointer]bool{}}
 	for _, v := range values {
 		finder.visit(reflect.ValueOf(v))
@@ -24,8 +30,7 @@ func (s *Session) settle(values []any) {
 		finder.visit(reflect.ValueOf(s.linker.Value(v).Interface()))
 	}
 	s.state.Unlock()
-	core.Compute(finder.due...)
-	core.Flush()
+	return finder.due
 }
 
 // An arrayFinder looks for pending arrays. It does not look in maps and interfaces, which a goroutine may be changing,

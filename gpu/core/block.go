@@ -1,7 +1,7 @@
 package core
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -9,6 +9,7 @@ import (
 	"weak"
 
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
@@ -40,8 +41,8 @@ func NewHost(bytes int) (*Block, error) {
 			return &Block{Host: unsafe.Slice(p, bytes), own: true}, nil
 		}
 		// Go ends the process when an allocation fails, so ask first.
-		if free, ok := roomFor(bytes); !ok {
-			return nil, fmt.Errorf("out of host memory: %s wanted, %s free", numeric.ByteSize(bytes), numeric.ByteSize(free))
+		if sizes, short := errors.AsType[memory.Shortage](memory.Ask(bytes)); short {
+			return nil, errors.New("out of host memory: " + string(sizes))
 		}
 	}
 	if bytes < large {

@@ -10,6 +10,7 @@ import (
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/compiler/ptx"
 	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
@@ -31,7 +32,7 @@ var devices struct {
 func NewDevice(s *cuda.Stream, fail func(error)) *Device {
 	devices.Lock()
 	defer devices.Unlock()
-	d := &Device{s, fail, len(devices.all), sync.OnceValue(func() int { _, total := HostMemory(); return total })}
+	d := &Device{s, fail, len(devices.all), sync.OnceValue(func() int { _, total := memory.Host(); return total })}
 	if s != nil {
 		d.total = s.Total
 	}
@@ -83,6 +84,9 @@ func (d *Device) allocate(bytes int) (b *Block, err error) {
 	}
 	return b, err
 }
+
+// Below this, an array surely fits.
+const checkedBytes = 64 << 20
 
 // checkRoom refuses at once an array that could never be stored.
 func (d *Device) checkRoom(bytes int) {

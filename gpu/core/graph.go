@@ -54,7 +54,7 @@ func Hand(n *Node) *Array {
 	}
 	graph.Unlock()
 	if due != nil {
-		attempt(due)
+		compute(due) // a failure is not put off, or a loop would go on asking for what cannot be stored
 	}
 	return a
 }

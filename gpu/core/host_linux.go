@@ -4,11 +4,3 @@ import "golang.org/x/sys/unix"
 
 // wantHugePages saves most of the faults in touching fresh memory, where the system gives such pages on request.
 func wantHugePages(memory []byte) { _ = unix.Madvise(memory, unix.MADV_HUGEPAGE) }
-
-func physicalMemory() int {
-	kib, ok := readNumber("/proc/meminfo", "MemTotal:")
-	if !ok {
-		return 1 << 40 // no /proc: refuse only the absurd
-	}
-	return kib << 10
-}

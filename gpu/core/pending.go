@@ -193,6 +193,17 @@ func Abandon() {
 	}
 }
 
+// Postpone keeps pending arrays from being [Array.Due], as after a failure. Each is still computed if it is read.
+func Postpone(arrays ...*Array) {
+	for _, a := range arrays {
+		if n := a.Node(); n != nil {
+			graph.Lock()
+			n.failed = true
+			graph.Unlock()
+		}
+	}
+}
+
 // attempt computes a node that nobody waits for. If that fails, it will fail again for whoever reads it.
 func attempt(n *Node) {
 	defer func() { _ = recover() }()

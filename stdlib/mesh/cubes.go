@@ -3,6 +3,8 @@ package mesh
 import (
 	"slices"
 	"sync"
+
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // This file is marching cubes. Corner c of a cube lies at (c&1, c>>1&1, c>>2) along (column, row, plane).
@@ -107,7 +109,7 @@ func march[T uint8 | float32](values []T, n [3]int, level T, crossing func(from,
 			place := [3]float64{float64(p[0]), float64(p[1]), float64(p[2])}
 			place[e.axis] += share
 			out[e.axis] = float64(set>>e.corner&1*2 - 1)
-			c.nodes, c.outward = append(c.nodes, place), append(c.outward, out)
+			c.nodes, c.outward = raw.Append(c.nodes, place), raw.Append(c.outward, out)
 			*number = len(c.nodes)
 		}
 		return *number - 1
@@ -130,7 +132,7 @@ func march[T uint8 | float32](values []T, n [3]int, level T, crossing func(from,
 			for x := -1; x < n[0]; x++ {
 				set = set>>1&0x55 | int(a[x+2]<<1|a[width+x+2]<<3|b[x+2]<<5|b[width+x+2]<<7)
 				for _, t := range table[set] {
-					c.triangles = append(c.triangles, [3]int{node(t[0], set, x, y, z), node(t[1], set, x, y, z), node(t[2], set, x, y, z)})
+					c.triangles = raw.Append(c.triangles, [3]int{node(t[0], set, x, y, z), node(t[1], set, x, y, z), node(t[2], set, x, y, z)})
 				}
 			}
 		}

@@ -124,7 +124,7 @@ func (c *contour) relax(n [3]int) {
 		nodesAtOnce          = 1 << 13
 	)
 	// On a closed surface each neighbour of a node follows it in exactly one triangle.
-	starts := make([]int, len(c.nodes)+2)
+	starts := raw.Make[int](len(c.nodes) + 2)
 	for _, t := range c.triangles {
 		starts[t[0]+2]++
 		starts[t[1]+2]++
@@ -133,7 +133,7 @@ func (c *contour) relax(n [3]int) {
 	for i := 1; i < len(starts); i++ {
 		starts[i] += starts[i-1]
 	}
-	neighbours := make([]int, 3*len(c.triangles))
+	neighbours := raw.Make[int](3 * len(c.triangles))
 	for _, t := range c.triangles {
 		for k, node := range t {
 			neighbours[starts[node+1]] = t[(k+1)%3]
@@ -171,7 +171,7 @@ func (g lattice) place(c *contour, coefficients *gpu.Array) *Mesh {
 	defer coefficients.Free()
 	host := coefficients.To(gpu.CPU())
 	defer host.Free()
-	values, normals := raw.Slice[float32](host), make([]float64, 3*len(c.nodes))
+	values, normals := raw.Slice[float32](host), raw.Make[float64](3*len(c.nodes))
 	// Normals go by the inverse transpose of the steps.
 	duals := [3][3]float64{dense.Cross(g.steps[1], g.steps[2]), dense.Cross(g.steps[2], g.steps[0]), dense.Cross(g.steps[0], g.steps[1])}
 	hand := math.Copysign(1, dense.Dot(g.steps[0], duals[0]))

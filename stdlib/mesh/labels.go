@@ -103,7 +103,7 @@ func newStuffing(f *figure, size float64) (*stuffing, error) {
 		return nil, fmt.Errorf("mesh: the size %.3g mm is too fine for a body of %.4g mm³ with %v: it would take %.2g tetrahedra; check the voxels' size too",
 			size, body, box, max(tets, cubes))
 	}
-	l.sides = make([]side, 2*int(cubes))
+	l.sides = raw.Make[side](2 * int(cubes))
 	return l, nil
 }
 
@@ -208,13 +208,13 @@ func (l *stuffing) add(corners ...vertex) {
 	for k, v := range corners {
 		number, known := l.numbers[v]
 		if !known {
-			number, l.numbers[v], l.mesh.Nodes = len(l.mesh.Nodes), len(l.mesh.Nodes), append(l.mesh.Nodes, l.place(v))
+			number, l.numbers[v], l.mesh.Nodes = len(l.mesh.Nodes), len(l.mesh.Nodes), raw.Append(l.mesh.Nodes, l.place(v))
 		}
 		tet[k] = number
 	}
 	l.mesh.addTet(tet)
 	t := tetra.TetOf(l.mesh.Nodes, tet)
-	l.mesh.Labels = append(l.mesh.Labels, l.labelAt(t.Centre()))
+	l.mesh.Labels = raw.Append(l.mesh.Labels, l.labelAt(t.Centre()))
 }
 
 // clip adds the part of a tetrahedron that is inside.

@@ -40,7 +40,7 @@ func (m *Mesh) Quality() *Quality {
 	skin := tetra.SkinOf(m.Nodes, m.Tets, next)
 	q := &Quality{
 		Nodes: len(m.Nodes), Tets: len(m.Tets), SkinFaces: len(skin.Faces), ShortestEdge: math.Inf(1),
-		Shapes: make([]float64, len(m.Tets)), Pieces: pieces(next),
+		Shapes: raw.Make[float64](len(m.Tets)), Pieces: pieces(next),
 	}
 	for _, f := range skin.Faces {
 		q.SkinArea += dense.Length(tetra.Normal(m.Nodes[f[0]], m.Nodes[f[1]], m.Nodes[f[2]]))

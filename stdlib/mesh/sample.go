@@ -21,7 +21,7 @@ func (m *Mesh) Bounds() (low, high [3]float64) {
 // Centroids returns the middle of each cell, from which labels can be worked out.
 func (m *Mesh) Centroids() [][3]float64 {
 	g := m.checked()
-	centres := make([][3]float64, g.Cells())
+	centres := raw.Make[[3]float64](g.Cells())
 	for i := range centres {
 		for _, node := range g.Corners(i) {
 			centres[i] = dense.Add(centres[i], 1/float64(len(g.Corners(i))), m.Nodes[node])
@@ -71,7 +71,7 @@ type Place struct {
 
 // Locate returns the place of each point. The skin counts as inside. Each call indexes the mesh, so give it all the points at once.
 func (m *Mesh) Locate(points ...[3]float64) []Place {
-	solid, places := tetra.NewSolid(m.checked().Nodes, m.Tets), make([]Place, len(points))
+	solid, places := tetra.NewSolid(m.checked().Nodes, m.Tets), raw.Make[Place](len(points))
 	for i, p := range points {
 		places[i].Tet, places[i].Weights = solid.Locate(p)
 	}

@@ -26,7 +26,7 @@ func (m *Mesh) addTet(tet [4]int) {
 	if t := tetra.TetOf(m.Nodes, tet); t.Volume() < 0 {
 		tet[2], tet[3] = tet[3], tet[2]
 	}
-	m.Tets = append(m.Tets, tet)
+	m.Tets = raw.Append(m.Tets, tet)
 }
 
 // Cylinder returns a cylinder along z, centred on the origin, with no labels.
@@ -38,7 +38,7 @@ func Cylinder(radius, height float64, rings int) *Mesh {
 	tall := max(1, math.Round(height/radius*float64(rings)))
 	checkShape("cylinder", []float64{radius, height}, []int{rings}, 18*float64(rings)*float64(rings)*tall)
 	layers, disc := int(tall), 1+3*rings*(rings+1)
-	m := &Mesh{Nodes: make([][3]float64, 0, disc*(layers+1)), Tets: make([][4]int, 0, 18*rings*rings*layers)}
+	m := &Mesh{Nodes: raw.Make[[3]float64](disc * (layers + 1))[:0], Tets: raw.Make[[4]int](18 * rings * rings * layers)[:0]}
 	for layer := range layers + 1 {
 		z := height * (float64(layer)/tall - 0.5)
 		m.Nodes = append(m.Nodes, [3]float64{0, 0, z})
@@ -108,10 +108,10 @@ func Box(x, y, z, step float64) *Mesh {
 // cubes returns a grid of cubes whose corners place has moved. Each is cut into six tetrahedra round the diagonal that
 // points away from the corner with the index (mirror, mirror, mirror).
 func cubes(n [3]int, mirror int, place func([3]float64) [3]float64) *Mesh {
-	m := &Mesh{Tets: make([][4]int, 0, 6*n[0]*n[1]*n[2])}
+	m := &Mesh{Tets: raw.Make[[4]int](6 * n[0] * n[1] * n[2])[:0]}
 	strides := [3]int{(n[1] + 1) * (n[2] + 1), n[2] + 1, 1}
 	for node := range (n[0] + 1) * strides[0] {
-		m.Nodes = append(m.Nodes, place([3]float64{float64(node / strides[0]), float64(node % strides[0] / strides[1]), float64(node % strides[1])}))
+		m.Nodes = raw.Append(m.Nodes, place([3]float64{float64(node / strides[0]), float64(node % strides[0] / strides[1]), float64(node % strides[1])}))
 	}
 	for cube := range n[0] * n[1] * n[2] {
 		first, steps := 0, strides

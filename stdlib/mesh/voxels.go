@@ -104,7 +104,7 @@ func (f *figure) crop(labels []int32, n [3]int) {
 	for axis := range 3 {
 		f.n[axis], f.origin = high[axis]-low[axis]+2*margin, dense.Add(f.origin, float64(low[axis]-margin), f.steps[axis])
 	}
-	f.labels = make([]int32, f.n[0]*f.n[1]*f.n[2])
+	f.labels = raw.Make[int32](f.n[0] * f.n[1] * f.n[2])
 	for i := low[0]; i < high[0]; i++ {
 		for j := low[1]; j < high[1]; j++ {
 			copy(f.labels[f.offset(i-low[0]+margin, j-low[1]+margin, margin):], labels[(i*n[1]+j)*n[2]:][low[2]:high[2]])
@@ -117,7 +117,7 @@ func (f *figure) offset(i, j, k int) int { return (i*f.n[1]+j)*f.n[2] + k }
 // smooth blurs the mask. A blur lowers it at a curved skin in proportion to the blur's width, which would shrink the
 // body; so the widths of one blur and of two, 1 and √2, are extrapolated to none.
 func (f *figure) smooth() {
-	f.shape = make([]float32, len(f.labels))
+	f.shape = raw.Make[float32](len(f.labels))
 	for i, label := range f.labels {
 		if label != 0 {
 			f.shape[i] = 1
@@ -145,7 +145,7 @@ func (f *figure) bounds() tetra.Box {
 		for axis, step := range f.steps {
 			p = dense.Add(p, margin-1.5+float64((corner>>axis&1)*(f.n[axis]-2*margin+2)), step)
 		}
-		corners = append(corners, p)
+		corners = raw.Append(corners, p)
 	}
 	return tetra.Bounds(corners, [][4]int{{0, 1, 2, 3}, {4, 5, 6, 7}})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/graphcut"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // NoisyBall returns a problem for graphcut.Cut: a ball under heavy noise, with so many directions of
@@ -19,7 +20,7 @@ func NoisyBall(d *gpu.Device, directions, widest int, shape ...int) graphcut.Gri
 	for _, length := range shape {
 		n *= length
 	}
-	values := make([]int32, n)
+	values := raw.Make[int32](n)
 	for i := range values {
 		distance, rest := 0, i
 		for _, length := range slices.Backward(shape) {

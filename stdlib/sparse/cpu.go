@@ -58,14 +58,14 @@ func columnOf(key uint64) int32 { return int32(key >> 32) }
 
 func (cpuKernels) assemble(m *CSR, t triplets) {
 	rows, columns, size := raw.Slice[int32](t.rows), raw.Slice[int32](t.columns), int32(m.size)
-	starts := make([]int32, m.rows/m.size+2) // one place further on, until the scatter has moved each to the next row's
+	starts := raw.Make[int32](m.rows/m.size + 2) // one place further on, until the scatter has moved each to the next row's
 	for _, row := range rows {
 		starts[row/size+2]++
 	}
 	for r := 1; r < len(starts); r++ {
 		starts[r] += starts[r-1]
 	}
-	keys := make([]uint64, len(rows))
+	keys := raw.Make[uint64](len(rows))
 	for k, row := range rows {
 		next := &starts[row/size+1]
 		keys[*next] = uint64(columns[k]/size)<<32 | uint64(k)

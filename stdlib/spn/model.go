@@ -68,7 +68,7 @@ func newBody(m *mesh.Mesh) (*body, error) {
 		return nil, err
 	}
 	own := *m
-	b := &body{mesh: &own, bounds: tetra.Bounds(m.Nodes, m.Tets), labels: []int{0}, tissueOf: make([]int32, len(m.Tets))}
+	b := &body{mesh: &own, bounds: tetra.Bounds(m.Nodes, m.Tets), labels: []int{0}, tissueOf: raw.Make[int32](len(m.Tets))}
 	if m.Labels != nil {
 		b.labels = slices.Compact(slices.Clone(m.Labels))
 		slices.Sort(b.labels)
@@ -79,7 +79,7 @@ func newBody(m *mesh.Mesh) (*body, error) {
 		b.tissueOf[i] = int32(tissue)
 	}
 	b.volumes = make([]float64, len(b.labels))
-	volumes := make([]float64, len(m.Tets))
+	volumes := raw.Make[float64](len(m.Tets))
 	for i, nodes := range m.Tets {
 		t := b.tet(i)
 		if t.Flat() {
@@ -226,7 +226,7 @@ func (b *body) findPattern(incidence tetra.Incidence, volumes []float64) error {
 			}
 		}
 	})
-	b.cells = make([][3]uint16, 0, 4*len(b.mesh.Tets)+3*len(b.skin.Faces))
+	b.cells = raw.Make[[3]uint16](4*len(b.mesh.Tets) + 3*len(b.skin.Faces))[:0]
 	for _, p := range append(parts, pattern{rows: []int32{0}, runs: []int32{0}, firstCells: []int32{0}}) {
 		if len(b.columns)+len(p.columns) > math.MaxInt32 {
 			return errors.New("the matrix has 2^31 entries or more")

@@ -119,7 +119,7 @@ func (m *Model) photonCells() *gpu.Array {
 	m.walkLock.Lock()
 	defer m.walkLock.Unlock()
 	if m.walkable == nil {
-		cells := make([]launch.PhotonCell, len(m.mesh.Tets))
+		cells := raw.Make[launch.PhotonCell](len(m.mesh.Tets))
 		parallel.For(len(cells), 4096, func(lo, hi int) {
 			for i := lo; i < hi; i++ {
 				cells[i] = m.cellOf(i)

@@ -69,7 +69,7 @@ func Assemble(ctx context.Context, m *Model, o Options) (a *sparse.CSR, b *gpu.A
 	sum := s.sum(s.fields)
 	defer sum.Free()
 	n := len(m.mesh.Nodes) * s.fields
-	loads := make([]float64, len(s.emissions)*n)
+	loads := raw.Make[float64](len(s.emissions) * n)
 	for i, e := range s.emissions {
 		s.load(loads[i*n:], s.fields, e, e.power)
 	}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
@@ -36,6 +37,15 @@ var replacements = map[string]any{
 	"flag.Parse":            func() { _ = parseFlags(flag.CommandLine, nil) }, // the process's arguments are not the cell's
 	"(*flag.FlagSet).Parse": parseFlags,
 
+	"strings.Repeat": func(s string, n int) string { Afford(n, uintptr(len(s))); return strings.Repeat(s, n) },
+	"bytes.Repeat":   func(b []byte, n int) []byte { Afford(n, uintptr(len(b))); return bytes.Repeat(b, n) },
+	"(*strings.Builder).WriteString": func(b *strings.Builder, s string) (int, error) {
+		AffordGrowth(b.Len(), b.Cap(), len(s), 1)
+		return b.WriteString(s)
+	},
+	"(*bytes.Buffer).WriteString": func(b *bytes.Buffer, s string) (int, error) { affordWrite(b, len(s)); return b.WriteString(s) },
+	"(*bytes.Buffer).Write":       func(b *bytes.Buffer, p []byte) (int, error) { affordWrite(b, len(p)); return b.Write(p) },
+
 	"(*sync.Cond).Wait":       wait,
 	"(*sync.Mutex).Lock":      func(m *sync.Mutex) { lock(m) },
 	"(*sync.RWMutex).Lock":    func(m *sync.RWMutex) { lock(m) },
@@ -43,6 +53,12 @@ var replacements = map[string]any{
 	"(*sync.Mutex).Unlock":    func(m *sync.Mutex) { unlock(m.TryLock, m.Unlock, m.Unlock, "unlock of unlocked mutex") },
 	"(*sync.RWMutex).Unlock":  func(m *sync.RWMutex) { unlock(m.TryRLock, m.RUnlock, m.Unlock, "Unlock of unlocked RWMutex") },
 	"(*sync.RWMutex).RUnlock": func(m *sync.RWMutex) { unlock(m.TryLock, m.Unlock, m.RUnlock, "RUnlock of unlocked RWMutex") },
+}
+
+func affordWrite(b *bytes.Buffer, more int) {
+	if more > b.Available() {
+		Afford(max(b.Len()+more, 2*b.Len()), 1)
+	}
 }
 
 func fatal(l *log.Logger, text string) {

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"sync"
 	"unsafe"
+
+	"github.com/gopherscope/gopherscope/internal/memory"
 )
 
 var mapLocks [61]sync.Mutex
@@ -20,15 +22,18 @@ func LockMapAt(m unsafe.Pointer) *sync.Mutex {
 	return lock
 }
 
-var memory = sync.OnceValue(physicalMemory)
-
-// CheckSize returns an error if count values of a size are more than the machine can hold.
-// The runtime would end the process instead.
-func CheckSize(count int64, size uintptr) error {
-	if bytes := float64(count) * float64(size); bytes > float64(memory()) {
-		return fmt.Errorf("out of memory: %.4g GB is asked for, and this machine has %.4g GB", bytes/1e9, float64(memory())/1e9)
+// Afford fails the cell unless there is room for count values of a size. The runtime would end the process instead.
+func Afford(count int, size uintptr) {
+	if err := memory.AskFor(count, size); err != nil {
+		Fail(Errored, err)
 	}
-	return nil
+}
+
+// AffordGrowth is [Afford] for adding to a slice. The runtime moves one that is full to a place that is a quarter larger.
+func AffordGrowth(length, capacity, more int, size uintptr) {
+	if more > capacity-length {
+		Afford(max(length+more, capacity+capacity/4), size)
+	}
 }
 
 // maxNesting is deeper than any value that is meant to be printed.

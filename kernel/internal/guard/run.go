@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/visualfc/gid"
+
+	"github.com/gopherscope/gopherscope/internal/memory"
 )
 
 // patience is how long a stopped cell gets to unwind. After that it is in compiled code that blocks, and is abandoned.
@@ -31,6 +33,8 @@ type Failure struct {
 	Value     any
 	Stack     []*Site // innermost first
 	Goroutine bool    // it happened on another goroutine than the cell's
+
+	outside bool // the cell did not fail by itself, so its place is known only when it has unwound
 }
 
 // A Guard runs the cells of one notebook.
@@ -92,6 +96,7 @@ func (g *Guard) Run(ctx context.Context, cell func()) *Failure {
 	r := newRun(context.WithoutCancel(ctx), g, false)
 	g.running.Store(r)
 	defer g.running.Store(nil)
+	defer memory.Watch(func(err error) { r.fail(&Failure{Kind: Errored, Value: err, outside: true}) })()
 
 	finished := make(chan []*Site, 1)
 	go func() {
@@ -112,7 +117,7 @@ func (g *Guard) Run(ctx context.Context, cell func()) *Failure {
 	case <-r.ctx.Done():
 		r.await(finished)
 	case <-ctx.Done():
-		r.fail(&Failure{Kind: Interrupted, Value: context.Cause(ctx)})
+		r.fail(&Failure{Kind: Interrupted, Value: context.Cause(ctx), outside: true})
 		r.await(finished)
 	}
 	r.mutex.Lock()
@@ -124,7 +129,7 @@ func (g *Guard) Run(ctx context.Context, cell func()) *Failure {
 func (r *Run) await(finished <-chan []*Site) {
 	select {
 	case stack := <-finished:
-		if r.failure.Kind == Interrupted {
+		if r.failure.outside {
 			r.failure.Stack = stack
 		}
 	case <-time.After(patience):
@@ -141,7 +146,7 @@ func (r *Run) awaitPanics() {
 // fail records the first failure of a running cell and stops it.
 func (r *Run) fail(failure *Failure) {
 	r.mutex.Lock()
-	late := r.ended && !r.stopped.Load()
+	late := r.ended && !r.stopped.Load() && !failure.outside
 	if !r.ended && r.failure == nil {
 		r.failure = failure
 		r.stopLocked()

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/internal/memory"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 	"github.com/gopherscope/gopherscope/kernel/internal/library"
@@ -303,8 +305,11 @@ func (b *builder) global(g *ssa.Global) *ssa.Global {
 // sized returns the run-time form of a type of which the machine can hold a value.
 func (b *builder) sized(t types.Type) reflect.Type {
 	typ := b.Type(t)
-	if err := guard.CheckSize(1, typ.Size()); err != nil {
-		panic(fmt.Errorf("%s: %w", front.TypeString(t), err))
+	if typ.Size() < memory.Large {
+		return typ
+	}
+	if _, total := memory.Host(); typ.Size() > uintptr(total) {
+		panic(fmt.Errorf("%s: out of memory: %s wanted, of %s in all", front.TypeString(t), numeric.ByteSize(int(typ.Size())), numeric.ByteSize(total)))
 	}
 	return typ
 }

@@ -21,9 +21,12 @@ func (l *lowering) call(instr *ssa.Call) {
 	case *ssa.Builtin:
 		if call := l.builtin(callee, common.Args); call != nil {
 			l.host(instr, call, append([]ssa.Value{l.frameOrNil()}, common.Args...)...)
-		} else {
-			l.out = append(l.out, instr)
+			return
 		}
+		if callee.Name() == "append" && l.f == l.entry && !slices.ContainsFunc(l.f.Blocks, headsLoop) { // the bytecode checks its own
+			l.op(&Op{Call: affordAppend}, voidType, common.Args...)
+		}
+		l.out = append(l.out, instr)
 		return
 	case *ssa.Function:
 		if callee.Blocks == nil && !l.isSupport(callee) && l.hostFunction(callee).IsValid() {

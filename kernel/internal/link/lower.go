@@ -47,7 +47,7 @@ func (b *builder) lower(f *ssa.Function) {
 		l.out, l.site = nil, nil
 		phis := slices.IndexFunc(block.Instrs, func(i ssa.Instruction) bool { _, ok := i.(*ssa.Phi); return !ok })
 		for i, instr := range block.Instrs {
-			if i == phis && slices.ContainsFunc(block.Preds, func(p *ssa.BasicBlock) bool { return p.Index >= block.Index }) {
+			if i == phis && headsLoop(block) {
 				l.mark(firstPos(block, f.Pos())) // every loop has such a block
 			}
 			l.instruction(instr)
@@ -56,6 +56,10 @@ func (b *builder) lower(f *ssa.Function) {
 	}
 	f.Blocks[0].Instrs = append(l.prologue, f.Blocks[0].Instrs...)
 	rewire(f, l.replaced)
+}
+
+func headsLoop(block *ssa.BasicBlock) bool {
+	return slices.ContainsFunc(block.Preds, func(p *ssa.BasicBlock) bool { return p.Index >= block.Index })
 }
 
 func (b *builder) isSupport(f *ssa.Function) bool {

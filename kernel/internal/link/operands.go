@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/kernel/internal/front"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 )
@@ -29,7 +30,9 @@ func (l *lowering) mapTypes(instr ssa.Instruction) {
 		}
 	}
 	if alloc, ok := instr.(*ssa.Alloc); ok {
-		l.sized(alloc.Type().Underlying().(*types.Pointer).Elem())
+		if size := l.sized(alloc.Type().Underlying().(*types.Pointer).Elem()).Size(); size >= memory.Large { // as make of a constant length is
+			l.op(&Op{Call: func([]any) any { guard.Afford(1, size); return nil }}, voidType)
+		}
 	}
 }
 

@@ -194,20 +194,22 @@ func checkMake(length, capacity any, size uintptr) {
 	case c < n || float64(c)*float64(size) > maxAllocation:
 		panic(guard.RuntimeError("runtime error: makeslice: cap out of range"))
 	}
-	checkSize(c, size)
+	guard.Afford(int(c), size)
 }
 
 func checkChannel(n int64, size uintptr) {
 	if n < 0 || float64(n)*float64(size) > maxAllocation {
 		panic(guard.RuntimeError("makechan: size out of range"))
 	}
-	checkSize(n, size)
+	guard.Afford(int(n), size)
 }
 
-func checkSize(count int64, size uintptr) {
-	if err := guard.CheckSize(count, size); err != nil {
-		guard.Fail(guard.Errored, err)
+// affordAppend checks a call of append, given its operands.
+func affordAppend(args []any) any {
+	if onto, more := reflect.ValueOf(args[0]), reflect.ValueOf(args[1]); onto.IsValid() && more.IsValid() {
+		guard.AffordGrowth(onto.Len(), onto.Cap(), more.Len(), onto.Type().Elem().Size())
 	}
+	return nil
 }
 
 func lookup(commaOk bool) func([]any) any {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/progress"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -115,7 +115,7 @@ func (p Place) Count(pass Pass) (int, error) {
 func (p Place) pin(pass Pass, s *Store, b Brick) {
 	n, _ := extent(s.Shape)
 	if stream := raw.Stream(p.Device); stream != nil && pass.Often && s.array != nil && s.unpin == nil && b.Outer.Size()[2] == n[2] {
-		if _, total := core.HostMemory(); s.Bytes() < total/4 {
+		if _, total := memory.Host(); s.Bytes() < total/4 {
 			s.unpin = stream.Pin(raw.Bytes(s.array))
 		}
 	}

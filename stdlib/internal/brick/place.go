@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gopherscope/gopherscope/gpu"
-	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -62,7 +62,7 @@ func spare(d *gpu.Device, wanted int) int {
 		if s := raw.Stream(d); s != nil {
 			return s.Room() / 8 * 7
 		}
-		free, _ := core.HostMemory()
+		free, _ := memory.Host()
 		return free / 8 * 7
 	}
 	if bytes := left(); bytes >= wanted {
@@ -112,6 +112,6 @@ func (p Place) keepsInMemory(bytes int) bool {
 	if p.Scratch != "" || p.Device == gpu.CPU() && p.Budget > 0 {
 		return false
 	}
-	free, total := core.HostMemory()
+	free, total := memory.Host()
 	return bytes < free-total/8
 }

@@ -7,18 +7,36 @@ package raw
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // Empty returns an array with arbitrary contents: not zeros.
 func Empty(d *gpu.Device, t gpu.DType, shape ...int) *gpu.Array {
 	return (*gpu.Array)((*core.Device)(d).Empty(core.Type(t), slices.Clone(shape)))
+}
+
+// Make is make for a slice that grows with an algorithm's input. It fails as an array does if there is no room.
+func Make[T any](n int) []T {
+	if err := memory.AskFor(n, reflect.TypeFor[T]().Size()); err != nil {
+		Failf("%v", err)
+	}
+	return make([]T, n)
+}
+
+// Append is append for such a slice.
+func Append[T any](s []T, v T) []T {
+	if len(s) == cap(s) {
+		s = append(Make[T](len(s) + max(len(s)/2, 16))[:0], s...)
+	}
+	return append(s, v)
 }
 
 // Zeros returns zeros to write into.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A Point is x, y and z.
@@ -87,7 +88,7 @@ const MostTets = 1 << 27
 
 // IncidenceOf returns the incidence of so many nodes.
 func IncidenceOf(nodes int, tets [][4]int) Incidence {
-	starts, corners := make([]int32, nodes+2), make([]int32, 4*len(tets))
+	starts, corners := raw.Make[int32](nodes+2), raw.Make[int32](4*len(tets))
 	for _, tet := range tets {
 		for _, node := range tet {
 			starts[node+2]++
@@ -119,7 +120,7 @@ const (
 
 // Neighbours returns the tetrahedron beyond the face opposite each corner.
 func Neighbours(tets [][4]int, in Incidence) [][4]int32 {
-	next := make([][4]int32, len(tets))
+	next := raw.Make[[4]int32](len(tets))
 	parallel.For(len(in.starts)-1, 4096, func(lo, hi int) {
 		type face struct{ others, slot int }
 		var faces []face

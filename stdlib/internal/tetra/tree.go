@@ -6,6 +6,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // A tree is boxes round cells that follow a Z-shaped curve, then boxes round pairs of those, and so on.
@@ -19,7 +20,7 @@ const leafCells = 8
 
 func newTree[Cell [3]int | [4]int](nodes []Point, cells []Cell) tree {
 	whole := Bounds(nodes, cells)
-	t := tree{order: make([]int, len(cells)), slack: 1e-9 * whole.Size()}
+	t := tree{order: raw.Make[int](len(cells)), slack: 1e-9 * whole.Size()}
 	const bits, indexBits = 11, 30
 	scale := (1<<bits - 1) / max(whole.Size(), math.SmallestNonzeroFloat32)
 	parallel.For(len(cells), 4096, func(lo, hi int) {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 )
 
@@ -50,7 +51,12 @@ func (c *compiler) binary(v *ssa.BinOp) {
 	switch {
 	case is(v, types.IsString):
 		to := c.result(v)
-		c.do(func(_ *guard.Frame, r registers) { *r.string(to) = *r.string(x) + *r.string(y) })
+		c.do(func(_ *guard.Frame, r registers) {
+			if bytes := len(*r.string(x)) + len(*r.string(y)); bytes >= memory.Large {
+				guard.Afford(bytes, 1)
+			}
+			*r.string(to) = *r.string(x) + *r.string(y)
+		})
 	case is(v, types.IsComplex):
 		c.complexBinary(v.Op, k, c.result(v), x, y)
 	case is(v, types.IsFloat):

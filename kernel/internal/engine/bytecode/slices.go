@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ssa"
 
+	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/kernel/internal/guard"
 	"github.com/gopherscope/gopherscope/kernel/internal/link"
 )
@@ -112,12 +113,16 @@ const doubleFrom, doubleUpTo = 64 << 10, 32 << 20
 
 func (c *compiler) append(v, onto, more ssa.Value) {
 	to, x, element := c.result(v), c.value(onto), c.shape(v.Type().Underlying().(*types.Slice).Elem())
-	size := int(element.typ.Size())
-	lengthen := func(s slice, by int) (slice, unsafe.Pointer) {
+	size, site := int(element.typ.Size()), c.site
+	lengthen := func(frame *guard.Frame, s slice, by int) (slice, unsafe.Pointer) {
 		if by > s.capacity-s.length {
 			room := by
 			if bytes := s.capacity * size; bytes >= doubleFrom && bytes < doubleUpTo {
 				room = max(by, 2*s.capacity-s.length)
+			}
+			if (s.capacity+room)*size >= memory.Large {
+				guard.Mark(frame, site)
+				guard.AffordGrowth(s.length, s.capacity, room, uintptr(size))
 			}
 			s = growSlice(element.descriptor, s, room)
 		}
@@ -125,18 +130,18 @@ func (c *compiler) append(v, onto, more ssa.Value) {
 	}
 	if c.merged[more] {
 		end := c.temporary(pointers)
-		c.emit(instruction{op: opLengthen, a: to, b: x, c: end, n: size, do: func(_ *guard.Frame, r registers) {
-			*r.slice(to), *r.pointer(end) = lengthen(*r.slice(x), 1)
+		c.emit(instruction{op: opLengthen, a: to, b: x, c: end, n: size, do: func(frame *guard.Frame, r registers) {
+			*r.slice(to), *r.pointer(end) = lengthen(frame, *r.slice(x), 1)
 		}})
 		c.write(element, address{base: end}, c.addresses[more.(*ssa.Slice).X].base)
 		return
 	}
 	y := c.value(more)
-	c.do(func(_ *guard.Frame, r registers) {
+	c.do(func(frame *guard.Frame, r registers) {
 		s, n := *r.slice(x), *r.int(y)
 		if n > 0 {
 			var end unsafe.Pointer
-			s, end = lengthen(s, n)
+			s, end = lengthen(frame, s, n)
 			copySlice(element.descriptor, slice{end, n, n}, *r.slice(y))
 		}
 		*r.slice(to) = s

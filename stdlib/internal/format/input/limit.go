@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/gopherscope/gopherscope/internal/memory"
 )
 
 // LimitVariable names the environment variable that replaces the limits on size, such as "64G".
@@ -24,8 +26,9 @@ const (
 	DeflateRatio = 1032
 )
 
-var memory = sync.OnceValue(func() int64 {
-	least := physicalMemory()
+var allowed = sync.OnceValue(func() int64 {
+	_, total := memory.Host()
+	least := int64(total)
 	for resource, used := range map[int]int64{syscall.RLIMIT_AS: mappedMemory(), syscall.RLIMIT_DATA: 0} {
 		var limit syscall.Rlimit
 		if syscall.Getrlimit(resource, &limit) == nil && limit.Cur < math.MaxInt64 {
@@ -39,7 +42,7 @@ var memory = sync.OnceValue(func() int64 {
 func limit() (n int64, chosen bool, err error) {
 	text := os.Getenv(LimitVariable)
 	if text == "" {
-		return memory() / 2, false, nil
+		return allowed() / 2, false, nil
 	}
 	number := strings.TrimRight(strings.ToUpper(text), "IB")
 	scale := 1.0
@@ -54,7 +57,7 @@ func limit() (n int64, chosen bool, err error) {
 	return int64(min(value*scale, 1<<62)), true, nil
 }
 
-// Check refuses to hold n bytes in memory if that is over the limit.
+// Check refuses to hold n bytes in memory if that is over the limit, or more than is free.
 func Check(n int64) error {
 	if n >= 0 && n <= 1<<16 {
 		return nil
@@ -62,6 +65,8 @@ func Check(n int64) error {
 	most, _, err := limit()
 	if err == nil && (n < 0 || n > most) {
 		err = fmt.Errorf("it needs %s of memory, over the limit of %s (%s sets the limit)", Size(n), Size(most), LimitVariable)
+	} else if err == nil {
+		err = memory.Ask(int(n))
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
 )
 
@@ -63,7 +64,7 @@ func Encode(values []float64, scale paint.Scale, levels int) Codebook {
 		slices.Sort(table)
 		table = slices.Compact(table)
 	}
-	codes := make([]int32, len(values))
+	codes := raw.Make[int32](len(values))
 	parallel.For(len(values), 1<<16, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			if i > lo && values[i] == values[i-1] {
