@@ -1,29 +1,27 @@
 // Counts of values in bins, and of the digits of their keys, from which percentiles are found.
 #include "types.cuh"
 
-// Counts go through shared memory where there are no more bins than this.
-constexpr int sharedBins = 4096;
-
-template <class T, class F> INLINE void count(uint64 *counts, int bins, const T *in, int64 n, F binOf) {
-  __shared__ uint32 local[sharedBins];
-  bool near = bins <= sharedBins;
-  for (int b = threadIdx.x; near && b < bins; b += 256) local[b] = 0;
+// The first Near bins are counted in shared memory, of which 7168 bins still leave room for a full load of blocks.
+template <int Near, class T, class F> INLINE void count(uint64 *counts, int bins, const T *in, int64 n, F binOf) {
+  __shared__ uint32 local[Near];
+  const int near = min(bins, Near);
+  for (int b = threadIdx.x; b < near; b += 256) local[b] = 0;
   __syncthreads();
 #pragma unroll 4
   for (int64 i = firstItem(); i < n; i += itemStride()) {
     int b = binOf(in[i]);
-    if (b >= 0 && near) atomicAdd(&local[b], 1u);
+    if (b >= 0 && b < near) atomicAdd(&local[b], 1u);
     else if (b >= 0) atomicAdd(&counts[b], 1ull);
   }
   __syncthreads();
-  for (int b = threadIdx.x; near && b < bins; b += 256)
+  for (int b = threadIdx.x; b < near; b += 256)
     if (local[b]) atomicAdd(&counts[b], uint64(local[b]));
 }
 
 // counts += the histogram of in over equal bins from low to high, both included
 //cuda:kernel threads=256 T=reals
 template <class T> __device__ void histogram(uint64 *counts, int bins, const T *in, int64 n, float64 low, float64 high) {
-  count(counts, bins, in, n, [&](T x) {
+  count<7168>(counts, bins, in, n, [&](T x) {
     float64 v = x;
     return v >= low && v <= high ? min(int((v - low) * bins / (high - low)), bins - 1) : -1;
   });
@@ -43,7 +41,7 @@ template <class T> INLINE uint64 keyOf(T x) {
 // counts += the histogram of the 12 bits that follow the first known bits, among keys that start as prefix does
 //cuda:kernel threads=256 T=reals
 template <class T> __device__ void countDigits(uint64 *counts, const T *in, int64 n, uint64 prefix, int known) {
-  count(counts, sharedBins, in, n, [&](T x) {
+  count<4096>(counts, 4096, in, n, [&](T x) {
     uint64 key = keyOf(x);
     return known == 0 || (key ^ prefix) >> (64 - known) == 0 ? int(key << known >> 52) : -1;
   });

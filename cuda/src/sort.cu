@@ -116,7 +116,7 @@ template <class K> __device__ void countBytes(int32 *counts, const K *in, Orderi
 
 // Moves a tile's elements to their places by one digit, in their order. ends is the running sum of a line's counts.
 // They are put in order in shared memory first, so that each digit's are written together. Null indices count from 0.
-//cuda:kernel threads=256 blocks=3 K=uint8,uint16,uint32,uint64 Indexed=0,1
+//cuda:kernel threads=256 blocks=4 K=uint8,uint16,uint32,uint64 Indexed=0,1
 template <class K, int Indexed>
 __device__ void spreadBytes(K *out, uint32 *outIndices, const K *in, const uint32 *indices, const int32 *ends, Ordering order, int shift, int n, int tiles) {
   __shared__ uint16 before[8][256]; // by warp and digit
@@ -131,18 +131,17 @@ __device__ void spreadBytes(K *out, uint32 *outIndices, const K *in, const uint3
   for (int j = 0; j < tileEach; j++) v[j] = in[start + min(own + 32 * j, length - 1)];
   for (int w = 0; w < 8; w++) before[w][t] = 0;
   __syncthreads();
-  // What lies beyond the end has the last digit, and so stays beyond it.
-  auto digitAt = [&](int j) { return own + 32 * j < length ? digitOf(v[j], order, shift) : 255; };
 #pragma unroll
   for (int j = 0; j < tileEach; j++) {
-    int digit = digitAt(j);
+    int digit = own + 32 * j < length ? digitOf(v[j], order, shift) : 255; // what lies beyond the end stays there
     uint32 alike = allLanes;
 #pragma unroll
     for (int bit = 1; bit < 256; bit *= 2) alike &= __ballot_sync(allLanes, digit & bit) ^ (digit & bit ? 0 : allLanes);
     int earlier = before[warp][digit];
-    place[j] = earlier + __popc(alike & ((1u << lane) - 1));
+    int ahead = __popc(alike & ((1u << lane) - 1));
+    place[j] = (earlier + ahead) * 256 + digit;
     __syncwarp();
-    if (place[j] == earlier) before[warp][digit] = earlier + __popc(alike);
+    if (ahead == 0) before[warp][digit] = earlier + __popc(alike);
     __syncwarp();
   }
   __syncthreads();
@@ -163,7 +162,7 @@ __device__ void spreadBytes(K *out, uint32 *outIndices, const K *in, const uint3
   }
   __syncthreads();
 #pragma unroll
-  for (int j = 0; j < tileEach; j++) staged[place[j] += before[warp][digitAt(j)]] = v[j];
+  for (int j = 0; j < tileEach; j++) staged[place[j] = (place[j] >> 8) + before[warp][place[j] & 255]] = v[j];
   __syncthreads();
   int to[tileEach];
 #pragma unroll

@@ -26,12 +26,12 @@ func Totals(places, values *Array, n int) *Array {
 	case s == nil:
 		addUp(elements[float64](sums), elements[int64](places), elements[float32](values))
 	case t == int64Type:
-		launch.AddWhole(s, eachItem(h.Len), sums.Block().Device, at.Device, from.Device, h.Len)
+		launch.AddWhole(s, countingGrid(h.Len), sums.Block().Device, at.Device, from.Device, h.Len)
 	default:
 		digits := h.Device.Zeros(int64Type, []int{n, 3})
 		defer digits.Free()
-		launch.FindScales(s, eachItem(h.Len), cuda.Type(h.Type), digits.Block().Device, at.Device, from.Device, h.Len)
-		launch.AddDigits(s, eachItem(h.Len), cuda.Type(h.Type), sums.Block().Device, digits.Block().Device, at.Device, from.Device, h.Len)
+		launch.FindScales(s, countingGrid(h.Len), cuda.Type(h.Type), digits.Block().Device, at.Device, from.Device, h.Len)
+		launch.AddDigits(s, countingGrid(h.Len), cuda.Type(h.Type), sums.Block().Device, digits.Block().Device, at.Device, from.Device, h.Len)
 		launch.JoinDigits(s, eachItem(n), sums.Block().Device, digits.Block().Device, n)
 	}
 	return sums

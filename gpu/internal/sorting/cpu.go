@@ -58,7 +58,7 @@ func (s items[K]) toKeys(in []K, order launch.Ordering, first int) {
 }
 
 // deliver writes sorted items as a job's result, from an element on.
-func (s items[K]) deliver(j job, first int) {
+func (s items[K]) deliver(j *job, first int) {
 	if j.indices {
 		copy(numeric.Cast[uint32](j.out.Host)[first:], s.at)
 		return
@@ -139,14 +139,20 @@ func (s items[K]) insert() {
 
 const taskElements = 1 << 16
 
-func onCPU[K key](j job) {
+func onCPU[K key](j *job) {
 	in, width := numeric.Cast[K](j.in.Host), 8*j.Type.Size()
 	if j.suitsNetwork() {
 		sideBySide(j, in)
 		return
 	}
 	if j.n > 4*taskElements {
-		all, spare := newItems[K](j.n, j.indices), newItems[K](j.n, j.indices)
+		pooled := func() (s items[K]) {
+			if s.keys = numeric.Cast[K](j.buffer(j.Type, j.n).Host); j.indices {
+				s.at = numeric.Cast[uint32](j.buffer(indexType, j.n).Host)
+			}
+			return s
+		}
+		all, spare := pooled(), pooled()
 		for first := 0; first < j.Len; first += j.n {
 			long(j, in[first:][:j.n], all, spare, first)
 		}
@@ -162,7 +168,7 @@ func onCPU[K key](j job) {
 }
 
 // long sorts one line on all cores: into buckets by the highest digit in which keys differ, and then each bucket in its cache.
-func long[K key](j job, in []K, all, spare items[K], first int) {
+func long[K key](j *job, in []K, all, spare items[K], first int) {
 	const run = 4 * taskElements
 	counts, differences := make([][1 << widestDigit]uint32, ceilDiv(len(in), run)), make([]K, ceilDiv(len(in), run))
 	all.part(0, 1).toKeys(in[:1], j.order, 0)

@@ -17,7 +17,7 @@ const (
 	bytesOfWire = 4 * lanes
 )
 
-func (j job) suitsNetwork() bool {
+func (j *job) suitsNetwork() bool {
 	return cpu.X86.HasAVX2 && !j.indices && j.Type.Size() <= 4 && j.n > 1 && j.n <= mostWires && j.Len/j.n >= 2*lanes
 }
 
@@ -36,7 +36,7 @@ func network(n int) (pairs [][2]uint32) {
 	return pairs
 }
 
-func sideBySide[K key](j job, in []K) {
+func sideBySide[K key](j *job, in []K) {
 	pairs := network(j.n)
 	parallel.For(j.Len/j.n, lanes*ceilDiv(taskElements, lanes*j.n), func(lo, hi int) {
 		room, all := make([]uint32, lanes*(j.n+1)), newItems[K](lanes*j.n, false)

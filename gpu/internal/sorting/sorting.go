@@ -14,7 +14,7 @@ import (
 func Sort(a *core.Array, indices bool) *core.Array {
 	h, in, t := a.Header(), a.Block(), a.Header().Type
 	if indices {
-		t = core.Type(ir.Uint32)
+		t = indexType
 	}
 	order := launch.OrderUnsigned
 	if part := h.Type.Part(); part.IsFloat() {
@@ -23,11 +23,12 @@ func Sort(a *core.Array, indices bool) *core.Array {
 		order = launch.OrderSigned
 	}
 	out := h.Device.Empty(t, h.Shape)
-	j := job{h, h.Shape[len(h.Shape)-1], order, indices, in, out.Block()}
+	j := &job{h, h.Shape[len(h.Shape)-1], order, indices, in, out.Block(), nil}
+	defer j.free()
 	switch {
 	case h.Len == 0:
 	case h.Device.Stream() == nil:
-		[...]func(job){1: onCPU[uint8], 2: onCPU[uint16], 4: onCPU[uint32], 8: onCPU[uint64]}[h.Type.Size()](j)
+		[...]func(*job){1: onCPU[uint8], 2: onCPU[uint16], 4: onCPU[uint32], 8: onCPU[uint64]}[h.Type.Size()](j)
 	case j.n <= blockPlaces:
 		shift, lines := bits.Len(uint(j.n-1)), h.Len/j.n
 		launch.SortShort(h.Device.Stream(), cuda.Grid{X: ceilDiv(lines<<shift, blockPlaces), Y: 1}, j.keyType(), j.indexed(),
@@ -44,6 +45,21 @@ type job struct {
 	order   launch.Ordering
 	indices bool
 	in, out *core.Block
+	scratch []*core.Array
+}
+
+const indexType = core.Type(ir.Uint32)
+
+// buffer returns memory that lasts until free.
+func (j *job) buffer(t core.Type, n int) *core.Block {
+	j.scratch = append(j.scratch, j.Device.Empty(t, []int{n}))
+	return j.scratch[len(j.scratch)-1].Block()
+}
+
+func (j *job) free() {
+	for _, a := range j.scratch {
+		a.Free()
+	}
 }
 
 // The sizes of sort.cu.
@@ -54,9 +70,9 @@ const (
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-func (j job) keyType() cuda.Type { return cuda.Type(2*bits.Len(uint(j.Type.Size())) - 1) }
+func (j *job) keyType() cuda.Type { return cuda.Type(2*bits.Len(uint(j.Type.Size())) - 1) }
 
-func (j job) indexed() int {
+func (j *job) indexed() int {
 	if j.indices {
 		return 1
 	}
@@ -64,28 +80,19 @@ func (j job) indexed() int {
 }
 
 // byBytes sorts on a GPU by one byte after another, between two sets of buffers, so that the last pass ends in out.
-func (j job) byBytes() {
+func (j *job) byBytes() {
 	d, lines, tiles, passes := j.Device, j.Len/j.n, ceilDiv(j.n, tileElements), j.Type.Size()
-	var scratch []*core.Array
-	defer func() {
-		for _, a := range scratch {
-			a.Free()
-		}
-	}()
-	buffer := func(t core.Type, n int) cuda.Buffer {
-		scratch = append(scratch, d.Empty(t, []int{n}))
-		return scratch[len(scratch)-1].Block().Device
-	}
+	buffer := func(t core.Type, n int) cuda.Buffer { return j.buffer(t, n).Device }
 	values, indices := [2]cuda.Buffer{j.out.Device, buffer(j.Type, j.Len)}, [2]cuda.Buffer{}
 	if j.indices {
-		values[0], indices = buffer(j.Type, j.Len), [2]cuda.Buffer{j.out.Device, buffer(core.Type(ir.Uint32), j.Len)}
+		values[0], indices = buffer(j.Type, j.Len), [2]cuda.Buffer{j.out.Device, buffer(indexType, j.Len)}
 	}
 	from, fromIndices, grid := j.in.Device, cuda.Buffer{}, cuda.Grid{X: lines * tiles, Y: 1}
 	for pass := range passes {
 		counts := d.Empty(core.Type(ir.Int32), []int{lines, 256 * tiles})
 		launch.CountBytes(d.Stream(), grid, j.keyType(), counts.Block().Device, from, j.order, 8*pass, j.n, tiles)
 		ends := core.Hand(core.RunningSums(counts.Header().Type, core.Converted(counts.Node(), core.Type(ir.Int64)), lines, 256*tiles, 1))
-		scratch = append(scratch, counts, ends)
+		j.scratch = append(j.scratch, counts, ends)
 		to := (passes - 1 - pass) % 2
 		launch.SpreadBytes(d.Stream(), grid, j.keyType(), j.indexed(), values[to], indices[to], from, fromIndices, ends.Block().Device, j.order, 8*pass, j.n, tiles)
 		from, fromIndices = values[to], indices[to]
