@@ -161,8 +161,8 @@ func propose(random *rand.Rand, arrays []*gpu.Array) step {
 func randomGraph(d *gpu.Device, seed, most int) (steps []step, arrays []*gpu.Array) {
 	random := rand.New(rand.NewPCG(uint64(seed), 2))
 	var shape []int
-	for n := range 1 + random.IntN(4) {
-		if n = pick(random, 1, 2, 3, 4, 7, 8, 16, 20, 33, 64, 128, 1000, 4100, 70_000, seed%7*5); product(shape)*n <= most {
+	for range 1 + random.IntN(4) {
+		if n := pick(random, 1, 2, 3, 4, 7, 8, 16, 20, 33, 64, 128, 1000, 4100, 70_000, seed%7*5); product(shape)*n <= most {
 			shape = append(shape, n)
 		}
 	}

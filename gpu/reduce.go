@@ -8,7 +8,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu/core"
 )
 
-// KeepAxes, among the axes of a reduction, leaves those in the result with a length of 1, so that it broadcasts against
+// KeepAxes among the axes of a reduction leaves those in the result with a length of 1, so that it broadcasts against
 // the array: a.Sub(a.Mean(1, gpu.KeepAxes)).
 const KeepAxes = math.MinInt
 

@@ -205,9 +205,10 @@ func (c *code) chooseLanes(registers []*ir.Value) {
 	for c.lanes = most; c.lanes > fewest && (c.lanes*each > cache || len(c.Blocks) > 1 || len(c.Memories) > 0); {
 		c.lanes /= 2
 	}
-	if c.Lines.Order == ir.Rows {
+	switch c.Lines.Order {
+	case ir.Rows:
 		c.lanes = rowLanes
-	} else if c.Lines.Order == ir.Columns { // each turn starts reading somewhere new, which the processor is slow to notice
+	case ir.Columns: // each turn starts reading somewhere new, which the processor is slow to notice
 		c.lanes = min(2*c.lanes, most)
 	}
 }

@@ -112,11 +112,12 @@ func (f *folds[T]) results() unsafe.Pointer {
 	return unsafe.Pointer(&f.best[0])
 }
 
-func isNaN[T x86.Real](x T) bool { return x != x } //nolint:staticcheck,gocritic // that is what NaN is
+func isNaN[T x86.Real](x T) bool { return x != x } //nolint:gocritic // that is what NaN is
 
 // beats reports whether x takes the place of an extreme that came before it.
 func (f *folds[T]) beats(x, best T) bool {
-	return !(f.op == ir.Max && x <= best || f.op == ir.Min && x >= best || isNaN(best))
+	stays := f.op == ir.Max && x <= best || f.op == ir.Min && x >= best || isNaN(best)
+	return !stays
 }
 
 // over returns the fold of result and every step-th value.

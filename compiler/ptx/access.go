@@ -267,7 +267,8 @@ func (w *writer) emit(packs []pack, whole string, values func(ir.Output, *elemen
 	packed := w.packed(packs)
 	if len(outputs) == 0 {
 		return
-	} else if slices.ContainsFunc(outputs, func(out ir.Output) bool { return w.routes[out.Access].course < unit }) {
+	}
+	if slices.ContainsFunc(outputs, func(out ir.Output) bool { return w.routes[out.Access].course < unit }) {
 		packed = ""
 	} else if packed != "" && whole != "" {
 		packed = w.both(packed, whole)

@@ -212,9 +212,10 @@ func (w *writer) columns() {
 // advance takes the states of a column through one element.
 func (w *writer) advance(e *element, turn string, states []string) {
 	for _, v := range w.Values {
-		if v.Op == ir.Turn {
+		switch v.Op {
+		case ir.Turn:
 			e.values[v.ID] = turn
-		} else if v.Op == ir.Previous {
+		case ir.Previous:
 			e.values[v.ID] = states[v.Index]
 		}
 	}

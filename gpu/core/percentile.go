@@ -9,7 +9,7 @@ import (
 // If n is 0 the percentiles are.
 func Percentiles(t Type, n int, p []float64, each func(visit func(*Array)) error) ([]float64, error) {
 	if t.Parts() > 1 {
-		return nil, fmt.Errorf("Percentiles wants real numbers, have %v; use Real, Imag or Abs", t) //nolint:staticcheck // it starts with a name
+		return nil, fmt.Errorf("Percentiles wants real numbers, have %v; use Real, Imag or Abs", t)
 	}
 	s := selection{dtype: t, each: each, counts: map[digits][]int{}}
 	out := make([]float64, len(p))

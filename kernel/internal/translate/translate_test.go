@@ -237,7 +237,9 @@ func TestSeveralResultsAndWholeLines(t *testing.T) {
 				devicetest.Close(t, "fit", gpu.Map(run("fit"), lines, times), []int{3, 7, 9}, want, 1e-12)
 				ends := gpu.Stack(0, signal.Index(0, 0).Mul(2), signal.Index(0, -1)).Float64s()
 				devicetest.Close(t, "ends", gpu.Map(run("ends"), lines, d.Full(gpu.Int8, 2)), []int{2, 7, 9}, ends, 0)
-				compiled := func(line []float32, gain float32) (float32, [1]float32) { return gain * line[0], [1]float32{line[len(line)-1]} }
+				compiled := func(line []float32, gain float32) (float32, [1]float32) {
+					return gain * line[0], [1]float32{line[len(line)-1]}
+				}
 				devicetest.Close(t, "compiled", gpu.Map(compiled, lines, d.Full(gpu.Int8, 2)), []int{2, 7, 9}, ends, 0)
 			}
 			devicetest.Panics(t, func() { gpu.Map(run("fit"), d.Zeros(gpu.Uint8, 2, 5), d.Zeros(gpu.Uint8, 4)) }, "line 4: index out of range, at element [0]")

@@ -18,7 +18,8 @@ func Supports(v *ir.Value) bool {
 	case ir.Convert, ir.Saturate:
 		from := v.Args[0].Type
 		big := func(t ir.Type) bool { return t >= ir.Uint32 && t <= ir.Uint64 }
-		return !(from.IsFloat() && big(t) || big(from) && t == ir.Float32)
+		lacking := from.IsFloat() && big(t) || big(from) && t == ir.Float32
+		return !lacking
 	default:
 		return v.Op <= ir.BitCast
 	}
