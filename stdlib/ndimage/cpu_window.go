@@ -74,6 +74,7 @@ func pickerOf[T ordered](greatest bool, vectorLeast, vectorGreatest func(dst, sr
 type extremes interface {
 	window(out, in *gpu.Array, w window)
 	along(out, in *gpu.Array, taps, before int, l lines)
+	sweep(in *gpu.Array, n [3]int, b box) *gpu.Array
 }
 
 func extremesOf(t gpu.DType, greatest bool) extremes {
@@ -93,6 +94,9 @@ func (cpuKernels) windowExtreme(out, in *gpu.Array, w window, greatest bool) {
 func (cpuKernels) extremeAlong(out, in *gpu.Array, taps, before int, greatest bool, l lines) {
 	extremesOf(in.DType(), greatest).along(out, in, taps, before, l)
 }
+
+// spreadBits never applies: a vector already holds 32 voxels of a mask.
+func (cpuKernels) spreadBits(*gpu.Array, [3]int, footprint, bool) *gpu.Array { return nil }
 
 func (pick picker[T]) window(out, in *gpu.Array, w window) {
 	eachSpan(out, in, w, func(_ int, dst, src []T) { pick(dst, src, w.offsets) })

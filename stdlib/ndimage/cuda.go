@@ -45,7 +45,7 @@ func (k cudaKernels) correlate(out, in *gpu.Array, weights []float64, border Bor
 	launch.Correlate(k.s, grid, shared, cuda.Type(in.DType()), tiled, raw.Buffer(out), raw.Buffer(in), raw.Buffer(w), len(weights), int(border), l.outer, l.n, l.inner)
 }
 
-func (k cudaKernels) correlateTriples(in *gpu.Array, weights [][]float64, border Border) *gpu.Array {
+func (k cudaKernels) correlateAtOnce(in *gpu.Array, weights [][]float64, border Border) *gpu.Array {
 	first := slices.IndexFunc(weights, func(w []float64) bool { return len(w) > 0 })
 	axes := len(weights) - first
 	if first < 0 || axes < 2 || axes > 3 || axes == 3 && first > 0 || in.Len() == 0 || in.Len() > math.MaxInt32 ||

@@ -15,6 +15,8 @@ func (k cudaKernels) extremeAlong(out, in *gpu.Array, taps, before int, greatest
 	launch.ExtremeAlong(k.s, grid, shared, cuda.Type(in.DType()), tiled, raw.Buffer(out), raw.Buffer(in), taps, before, numeric.Bit(greatest), l.outer, l.n, l.inner)
 }
 
+func (cudaKernels) extremeAtOnce(*gpu.Array, [3]int, box, bool) *gpu.Array { return nil }
+
 func (k cudaKernels) windowExtreme(out, in *gpu.Array, w window, greatest bool) {
 	offsets := in.Device().FromSlice(w.offsets)
 	defer offsets.Free()

@@ -14,10 +14,8 @@ func Separable(a *gpu.Array, border Border, weights ...[]float64) *gpu.Array {
 	checkBorder(border)
 	weights = perAxis("Separable", a, weights)
 	out := asFloat("Separable", a)
-	if k, ok := kernelsFor(a).(shortcuts); ok {
-		if all := k.correlateTriples(out, weights, border); all != nil {
-			return raw.Then(out, all)
-		}
+	if all := kernelsFor(a).correlateAtOnce(out, weights, border); all != nil {
+		return raw.Then(out, all)
 	}
 	for axis, w := range slices.Backward(weights) {
 		if len(w) == 0 || a.Len() == 0 {

@@ -74,7 +74,7 @@ func FillHoles(mask *gpu.Array) *gpu.Array {
 func extreme(name string, a, mask *gpu.Array, sign int, greatest bool) *gpu.Array {
 	checkReal(name, a)
 	n := extentOf(name, a.Shape())
-	box, isBox := boxOf(name, mask, len(a.Shape()))
+	lengths, isBox := boxOf(name, mask, len(a.Shape()))
 	var f footprint
 	if !isBox {
 		f = footprintOf(name, a, mask, sign)
@@ -83,18 +83,33 @@ func extreme(name string, a, mask *gpu.Array, sign int, greatest bool) *gpu.Arra
 	switch {
 	case a.Len() == 0:
 	case isBox:
-		for axis, length := range box {
-			// What Reflect shows to a box is in the box already, so the box may end where the array does.
-			before, after := min(length/2, n[axis]-1), min((length-1)/2, n[axis]-1)
-			if sign < 0 {
-				before, after = after, before
-			}
-			out = raw.Then(out, extremeAlong(out, before+1+after, before, greatest, linesOf(n[:], axis)))
-		}
+		out = raw.Then(out, extremeOfBox(out, n, lengths, sign, greatest))
 	default:
 		out = raw.Then(out, extremeByChords(out, n, f, greatest))
 	}
 	return raw.Then(out, out.As(a.DType())).Compute()
+}
+
+// A box is the taps of a window along each axis, and how many of them lie before its voxel.
+type box struct{ taps, before [3]int }
+
+func extremeOfBox(a *gpu.Array, n, lengths [3]int, sign int, greatest bool) *gpu.Array {
+	var b box
+	for axis, length := range lengths {
+		// What Reflect shows to a box is in the box already, so the box may end where the array does.
+		before, after := min(length/2, n[axis]-1), min((length-1)/2, n[axis]-1)
+		if b.taps[axis], b.before[axis] = before+1+after, before; sign < 0 {
+			b.before[axis] = after
+		}
+	}
+	if out := kernelsFor(a).extremeAtOnce(a, n, b, greatest); out != nil {
+		return out
+	}
+	out := raw.Share(a)
+	for axis, taps := range b.taps {
+		out = raw.Then(out, extremeAlong(out, taps, b.before[axis], greatest, linesOf(n[:], axis)))
+	}
+	return out
 }
 
 func extremeAlong(a *gpu.Array, taps, before int, greatest bool, l lines) *gpu.Array {
@@ -111,7 +126,7 @@ func extremeAlong(a *gpu.Array, taps, before int, greatest bool, l lines) *gpu.A
 func extremeByChords(a *gpu.Array, n [3]int, f footprint, greatest bool) (out *gpu.Array) {
 	const passCost = 48 // in readings of a voxel
 	k := kernelsFor(a)
-	if k, ok := k.(shortcuts); ok && a.DType() == gpu.Uint8 {
+	if a.DType() == gpu.Uint8 {
 		if out = k.spreadBits(a, n, f, greatest); out != nil {
 			return out
 		}

@@ -35,11 +35,10 @@ type kernels interface {
 	rescale(out, in *gpu.Array, n [3]int, s *plane.Scaler)
 	// components returns the size of each label but 0, for which it leaves a place.
 	components(labels, mask *gpu.Array, n [3]int, reach int) []int
-}
 
-// shortcuts are what a device may have beside its kernels. Each returns nil where it does not apply.
-type shortcuts interface {
-	correlateTriples(in *gpu.Array, weights [][]float64, border Border) *gpu.Array
+	// These are shortcuts, which return nil where they do not apply.
+	correlateAtOnce(in *gpu.Array, weights [][]float64, border Border) *gpu.Array
+	extremeAtOnce(in *gpu.Array, n [3]int, b box, greatest bool) *gpu.Array
 	spreadBits(mask *gpu.Array, n [3]int, f footprint, greatest bool) *gpu.Array
 }
 

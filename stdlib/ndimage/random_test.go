@@ -174,3 +174,19 @@ func TestMasksWithNothingToFind(t *testing.T) {
 		}
 	})
 }
+
+func TestAllAxesAtOnceMatchOneAtATime(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		for seed, shape := range [][]int{{3, 9, 601}, {101, 8, 33}, {2, 37, 40}, {1, 21, 35}, {5, 10, 32}} {
+			x, border := d.Normal(gpu.Float32, seed, shape...), ndimage.Border(seed)
+			for _, w := range [][3][]float64{{{1, 2, 3}, {4, -5, 6}, {7, 8, 9}}, {nil, {4, -5, 6}, {7, 8, 9}}, {{1, 2}, {3, 4, 5, 6}, nil}} {
+				want := ndimage.Separable(ndimage.Separable(ndimage.Separable(x, border, nil, nil, w[2]), border, nil, w[1], nil), border, w[0], nil, nil)
+				devicetest.Close(t, fmt.Sprint(shape, w), ndimage.Separable(x, border, w[:]...), shape, want.Float64s(), 0)
+			}
+			for _, size := range [][]int{{3, 3, 3}, {2, 4, 9}, {1, 3, 3}} {
+				want := ndimage.Dilate(ndimage.Dilate(ndimage.Dilate(x, ndimage.Box(size[0], 1, 1)), ndimage.Box(size[1], 1)), ndimage.Box(1, size[2]))
+				devicetest.Close(t, fmt.Sprint(shape, size), ndimage.Dilate(x, ndimage.Box(size...)), shape, want.Float64s(), 0)
+			}
+		}
+	})
+}
