@@ -9,13 +9,21 @@ import (
 type Function struct {
 	*loaded
 	handle uintptr
+	shared int // bytes of dynamic shared memory
 }
 
 // loaded stands for a module, which is unloaded when none of its functions is reachable.
 type loaded struct{ *device }
 
 // Load has the driver compile PTX, and returns some entry points of it.
-func (s *Stream) Load(ptx string, entries []string) (functions []*Function) {
+func (s *Stream) Load(ptx string, entries []string) []*Function { return s.load(ptx, entries, 0) }
+
+// LoadSharing is Load for an entry point whose blocks have so many bytes of dynamic shared memory.
+func (s *Stream) LoadSharing(ptx, entry string, shared int) *Function {
+	return s.load(ptx, []string{entry}, shared)[0]
+}
+
+func (s *Stream) load(ptx string, entries []string, shared int) (functions []*Function) {
 	d := s.device
 	var module uintptr
 	s.must(func() (err error) { module, err = d.driver.load(ptx); return err })
@@ -24,8 +32,8 @@ func (s *Stream) Load(ptx string, entries []string) (functions []*Function) {
 		go func() { _ = d.try(func() error { return firstError(d.driver.wait(), d.driver.unload(module)) }) }()
 	}, module)
 	for _, entry := range entries {
-		f := &Function{loaded: owner}
-		s.must(func() (err error) { f.handle, err = d.driver.function(module, entry, 0); return err })
+		f := &Function{loaded: owner, shared: shared}
+		s.must(func() (err error) { f.handle, err = d.driver.function(module, entry, shared); return err })
 		functions = append(functions, f)
 	}
 	return functions
@@ -42,7 +50,7 @@ func (d *device) loadOne(image, entry string, shared int) (uintptr, error) {
 
 // Launch queues the function. The buffers are those whose addresses are among the words.
 func (f *Function) Launch(blocks, threads int, words []uint64, buffers []Buffer) {
-	c := call{f.handle, [3]int{blocks, 1, 1}, [3]int{threads, 1, 1}, 0, []unsafe.Pointer{unsafe.Pointer(&words[0])}}
+	c := call{f.handle, [3]int{blocks, 1, 1}, [3]int{threads, 1, 1}, f.shared, []unsafe.Pointer{unsafe.Pointer(&words[0])}}
 	f.must(func() error { return f.driver.launch(c) })
 	runtime.KeepAlive(buffers)
 	runtime.KeepAlive(f)

@@ -1,13 +1,14 @@
 package fft
 
 import (
-	"unsafe"
+	"math/cmplx"
+	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/stdlib/fft/internal/radix"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
-	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // cpuKernels copies a few lines at a time side by side into a tile, so that one vector holds the same element of each.
@@ -15,90 +16,136 @@ type cpuKernels struct{}
 
 const (
 	longestDirect = 1 << 13 // its tile is 512 KiB
+	mostTogether  = 8
 	taskElements  = 1 << 15
 )
 
-func (cpuKernels) radices(n int, _ gpu.DType, _ bool) []int {
-	if n > longestDirect {
-		return nil
-	}
-	return factorise(n, simd.Radices())
+func (cpuKernels) largestPrime() int { return 13 }
+
+func (k cpuKernels) fits(in *gpu.Array, p pass, _ lines) bool {
+	_, padded := p.lengths(in, k)
+	return padded <= longestDirect
 }
 
-func (cpuKernels) transform(out, in *gpu.Array, p pass, l lines, radices []int) {
+func (cpuKernels) transform(out, in *gpu.Array, p pass, l lines) {
 	if complexType(in) == gpu.Complex64 {
-		transform[float32](out, in, p, l, radices)
+		transform[float32](out, in, p, l)
 	} else {
-		transform[float64](out, in, p, l, radices)
+		transform[float64](out, in, p, l)
 	}
 }
 
-// A row is one element of each of a tile's lines.
-type row = [simd.RowBytes / 8]uint64
-
-// A bundle is where a tile's lines lie in an array: element i of line j is at first + j*across + i*along.
-type bundle struct{ first, lines, across, along int }
-
-type job[T float32 | float64] struct {
-	pass
-	width  int // lines in a tile
-	length int // of the input's lines
-	places []int32
+// A side is the input or the output of a pass.
+type side[T float] struct {
+	lines
+	array  []T
+	parts  int  // floats in an element of the array
+	paired bool // two real elements are one complex number
 }
 
-func transform[T float32 | float64](out, in *gpu.Array, p pass, l lines, radices []int) {
-	j := job[T]{p, simd.RowBytes / complexType(in).Size(), l.length, raw.Slice[int32](places(gpu.CPU(), p.n, p.n/radices[0], radices))}
-	src, dst := numeric.Cast[T](raw.Bytes(in)), numeric.Cast[T](raw.Bytes(out))
-	twiddles := numeric.Cast[[2]T](raw.Bytes(stageTwiddles(in, p.n, radices)))
-	strips, count := (l.inner+j.width-1)/j.width, (l.outer+j.width-1)/j.width
-	if l.inner > 1 {
-		count = l.outer * strips
+func sideOf[T float](a *gpu.Array, l lines, halved bool) side[T] {
+	return side[T]{l, numeric.Cast[T](raw.Bytes(a)), a.DType().Size() / sizeOf[T](), halved && !isComplex(a)}
+}
+
+// find sets b to the lines of the tile with the given number.
+func (s *side[T]) find(b *bundle[T], tile int) {
+	width := tileWidth[T]()
+	b.array, b.step, b.imaginary = s.array, s.parts*s.inner, s.parts-1
+	if s.paired {
+		b.step, b.imaginary = 2*s.inner, s.inner
 	}
-	bundleOf := func(index, length int) bundle {
-		if l.inner == 1 {
-			return bundle{index * j.width * length, min(j.width, l.outer-index*j.width), length, 1}
+	outer, column := tile*width/s.inner, tile*width%s.inner
+	b.adjacent = s.parts == 2 && column+width <= s.inner
+	for line := range width {
+		if outer == s.outer {
+			b.starts[line] = b.starts[line-1]
+			continue
 		}
-		column := index % strips * j.width
-		return bundle{index/strips*length*l.inner + column, min(j.width, l.inner-column), 1, l.inner}
+		b.starts[line] = (outer*s.length*s.inner + column) * s.parts
+		if column++; column == s.inner {
+			outer, column = outer+1, 0
+		}
+	}
+}
+
+// A bench is a worker's scratch.
+type bench[T float] struct {
+	memory  *[]row
+	tiles   [mostTogether + 1][]row // and a spare one
+	bundles [mostTogether]bundle[T]
+}
+
+var scratch = sync.Pool{New: func() any { return new([]row) }}
+
+func (b *bench[T]) prepare(tiles, rows int) {
+	rows |= 1 // which keeps the tiles from sharing cache sets
+	if b.memory = scratch.Get().(*[]row); len(*b.memory) < tiles*rows {
+		*b.memory = aligned(tiles * rows)
+	}
+	for k := range tiles {
+		b.tiles[k] = (*b.memory)[k*rows:][:rows]
+	}
+}
+
+func transform[T float](out, in *gpu.Array, p pass, l lines) {
+	r, width := recipeFor[T](in, p), tileWidth[T]()
+	from, to := sideOf[T](in, l, r.core < p.n), sideOf[T](out, p.written(l), r.core < p.n)
+	if p.pairs {
+		from.parts = 2
+	}
+	count, whole, filled := (l.outer*l.inner-1)/width+1, l.length, l.length
+	if from.paired {
+		whole, filled = l.length/2, (l.length+1)/2
 	}
 	// Neighbouring strips of columns are copied together, so that whole runs of each far-apart row are used at once.
 	together := 1
 	if l.inner > 1 {
-		together = min(strips, 8, max(1, longestDirect/p.n))
+		together = min(count, mostTogether, max(1, longestDirect/r.padded))
 	}
-	scratch := make([][]row, parallel.Workers())
-	parallel.ForWorker(count, together*max(1, taskElements/(together*j.width*p.n)), func(worker, lo, hi int) {
-		// The odd rows between tiles keep them from sharing cache sets.
-		if scratch[worker] == nil {
-			scratch[worker] = aligned(together * (p.n + 1))
+	var between [][2]T
+	if p.rest > 0 {
+		between = numeric.Cast[[2]T](raw.Bytes(stepFactors(in, p)))
+	}
+	benches := make([]*bench[T], parallel.Workers())
+	parallel.ForWorker(count, together*max(1, taskElements/(together*width*r.padded)), func(worker, lo, hi int) {
+		if benches[worker] == nil {
+			benches[worker] = new(bench[T])
+			benches[worker].prepare(together+1, max(r.padded, filled, len(r.places)))
 		}
+		tiles, bundles := &benches[worker].tiles, &benches[worker].bundles
 		for ; lo < hi; lo += together {
 			n := min(together, hi-lo)
-			tile := func(k int) []row { return scratch[worker][k*(p.n+1):][:p.n] }
-			inPieces(n, p.n, func(k, first, last int) { j.load(tile(k), src, bundleOf(lo+k, l.length), isComplex(in), first, last) })
 			for k := range n {
-				stride, factors := p.n, twiddles
-				for _, r := range radices {
-					stride /= r
-					simd.Butterflies(numeric.Cast[T](tile(k)), factors, r, stride)
-					factors = factors[stride*(r-1):]
-				}
+				from.find(&bundles[k], lo+k)
 			}
-			inPieces(n, p.keep, func(k, first, last int) { j.store(dst, tile(k), bundleOf(lo+k, p.keep), first, last) })
+			inPieces(n, whole, from.inner, func(k, first, last int) { bundles[k].load(tiles[k][first:last], first) })
+			for k := range n {
+				if bundles[k].imaginary = 0; filled > whole {
+					bundles[k].load(tiles[k][whole:filled], whole)
+				}
+				if p.real {
+					dropImaginary[T](tiles[k], p.n)
+				}
+				tiles[k], tiles[together] = r.cook(tiles[k], tiles[together], filled)
+				if between != nil {
+					to.weigh(tiles[k], lo+k, r.places, between)
+				}
+				to.find(&bundles[k], lo+k)
+			}
+			inPieces(n, len(r.places), to.inner, func(k, first, last int) { bundles[k].store(tiles[k], r.places[first:last], first, &r.scale) })
 		}
 	})
+	for _, b := range benches {
+		if b != nil {
+			scratch.Put(b.memory)
+		}
+	}
 }
 
-// aligned returns rows that each fill one cache line.
-func aligned(n int) []row {
-	bytes := make([]byte, (n+1)*simd.RowBytes)
-	return numeric.Cast[row](bytes[-uintptr(unsafe.Pointer(&bytes[0]))%simd.RowBytes:])[:n]
-}
-
-// inPieces visits a few rows of every tile in turn, then the next few.
-func inPieces(tiles, rows int, visit func(tile, first, last int)) {
+// inPieces visits a few rows of every tile of columns in turn, then the next few.
+func inPieces(tiles, rows, inner int, visit func(tile, first, last int)) {
 	piece := 16
-	if tiles == 1 {
+	if tiles == 1 || inner == 1 {
 		piece = 256
 	}
 	for first := 0; first < rows; first += piece {
@@ -108,68 +155,37 @@ func inPieces(tiles, rows int, visit func(tile, first, last int)) {
 	}
 }
 
-// load fills rows first to last of a tile.
-func (j *job[T]) load(tile []row, src []T, b bundle, isComplex bool, first, last int) {
-	pairs, from, width := numeric.Cast[[2]T](tile), numeric.Cast[[2]T](src), j.width
-	if b.lines < width || last > j.length {
-		clear(tile[first:last])
-	}
-	have := min(last, j.length)
-	if isComplex && b.across == 1 && b.lines == width {
-		for i := first; i < have; i++ {
-			tile[i] = *(*row)(unsafe.Pointer(&from[b.first+i*b.along:][:width][0]))
-		}
-	} else {
-		for line := range b.lines {
-			at := b.first + line*b.across + first*b.along
-			for i := first*width + line; isComplex && i < have*width; i, at = i+width, at+b.along {
-				pairs[i] = from[at]
-			}
-			for i := first*width + line; !isComplex && i < have*width; i, at = i+width, at+b.along {
-				pairs[i] = [2]T{src[at], 0}
-			}
-		}
-	}
-	for i := max(first, have); j.real && i < last; i++ {
-		for line, z := range pairs[(j.n-i)*width:][:width] {
-			pairs[i*width+line] = [2]T{z[0], -z[1]}
+// dropImaginary makes real the frequencies of half a spectrum that are their own mirrors.
+func dropImaginary[T float](tile []row, n int) {
+	pairs, width := numeric.Cast[[2]T](tile), tileWidth[T]()
+	for line := range width {
+		if pairs[line][1] = 0; n%2 == 0 {
+			pairs[n/2*width+line][1] = 0
 		}
 	}
 }
 
-// store writes results first to last. The inverse transform is the forward one read backwards.
-func (j *job[T]) store(dst []T, tile []row, b bundle, first, last int) {
-	pairs, to, width, scale := numeric.Cast[[2]T](tile), numeric.Cast[[2]T](dst), j.width, T(j.scale())
-	var buffer [256]int32
-	places := j.places[first:last]
-	if j.inverse {
-		places = buffer[:last-first]
-		for i := range places {
-			places[i] = j.places[(j.n-first-i)%j.n]
-		}
+// stepFactors returns what the (rest, n) results of a first step are multiplied by.
+func stepFactors(in *gpu.Array, p pass) *gpu.Array {
+	at := func(i int) complex128 { return radix.Turn(i/p.n*(i%p.n), p.n*p.rest) }
+	if p.inverse {
+		return complexTable(in, "inverse step", p.n*p.rest, p.n, func(i int) complex128 { return cmplx.Conj(at(i)) })
 	}
-	b.first += first * b.along
-	if !j.inverse && b.across == 1 && b.lines == width {
-		for i, place := range places {
-			*(*row)(unsafe.Pointer(&to[b.first+i*b.along:][:width][0])) = tile[place]
-		}
-		return
-	}
-	for line := range b.lines {
-		at, column := b.first+line*b.across, pairs[line:]
-		switch {
-		case j.real:
-			for i, place := range places {
-				dst[at+i*b.along] = column[int(place)*width][0] * scale
-			}
-		case j.inverse:
-			for i, place := range places {
-				z := &column[int(place)*width]
-				to[at+i*b.along] = [2]T{z[0] * scale, z[1] * scale}
-			}
-		default:
-			for i, place := range places {
-				to[at+i*b.along] = column[int(place)*width]
+	return complexTable(in, "step", p.n*p.rest, p.n, at)
+}
+
+// weigh multiplies the results in the tile with the given number by their [stepFactors].
+func (s *side[T]) weigh(tile []row, number int, places []int32, factors [][2]T) {
+	const piece = 256 // rows that stay in the first cache
+	pairs, width := numeric.Cast[[2]T](tile), tileWidth[T]()
+	for first := 0; first < len(places); first += piece {
+		places := places[first:min(first+piece, len(places))]
+		for line := range width {
+			outer := min((number*width+line)/s.inner, s.outer-1)
+			own := factors[outer*s.length%len(factors)+first:][:len(places)]
+			for k, place := range places {
+				z, w := &pairs[int(place)*width+line], &own[k]
+				z[0], z[1] = z[0]*w[0]-z[1]*w[1], z[0]*w[1]+z[1]*w[0]
 			}
 		}
 	}

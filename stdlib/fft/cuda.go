@@ -1,100 +1,78 @@
 package fft
 
 import (
-	"math"
-	"math/bits"
+	"sync"
 
 	"github.com/gopherscope/gopherscope/cuda"
-	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/fft/internal/ptx"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 type cudaKernels struct{ s *cuda.Stream }
 
-// A block's lines should be narrow enough for several blocks to share a multiprocessor, so that some load while others
-// compute, and wide enough to read whole sectors.
-const (
-	tileElements = 4096
-	columnBytes  = 32
-)
-
-const (
-	sectorBytes = 32
-	mostShared  = 100 << 10
-)
-
-var cudaRadices = []int{16, 8, 10, 12, 9, 6, 4, 13, 11, 7, 5, 3, 2}
-
-// lineBytes bounds the shared memory for one line, with its padding.
-func lineBytes(n int, t gpu.DType) int { return (n + cudaRadices[0]) * t.Size() }
-
-func (k cudaKernels) room() int { return min(k.s.Info().SharedMemory, mostShared) }
-
-func (k cudaKernels) radices(n int, t gpu.DType, columns bool) []int {
-	lines := 1
-	if columns {
-		lines = sectorBytes / t.Size()
-	}
-	if n > k.room() || lines*lineBytes(n, t) > k.room() {
-		return nil
-	}
-	return factorise(n, cudaRadices)
+// A program is a transform's kernel, which is compiled when it is first launched.
+type program struct {
+	*ptx.Plan // nil if the transform does not fit
+	sync.Mutex
+	function *cuda.Function
 }
 
-func reciprocal(divisor int) uint32 { return uint32((1<<32 + divisor - 1) / divisor) }
-
-func flag(b bool) int32 {
-	if b {
-		return 1
-	}
-	return 0
+type programKey struct {
+	s *cuda.Stream
+	ptx.Transform
 }
 
-// busiestWidth returns the number of rows, from wanted to a quarter more, whose butterflies leave the fewest threads idle.
-func busiestWidth(wanted, n int, radices []int) (best int) {
-	const threads = 256
-	least := math.Inf(1)
-	for width := wanted; width <= wanted+wanted/4; width++ {
-		work := 0
-		for _, r := range radices {
-			work += (width*n/r + threads - 1) / threads * r
+var programs cache[programKey, *program]
+
+func (cudaKernels) largestPrime() int { return ptx.LargestPrime }
+
+func (k cudaKernels) program(in *gpu.Array, p pass, l lines) *program {
+	size := complexType(in).Size()
+	key := programKey{k.s, ptx.Transform{
+		N: p.n, Length: l.length, Keep: p.keep, Size: size, Inverse: p.inverse, RealIn: !isComplex(in) && !p.pairs, RealOut: p.real,
+		Aligned: int(raw.Buffer(in).Address())%size == 0, ColumnsIn: l.inner > 1, ColumnsOut: p.written(l).inner > 1, Rest: p.rest,
+	}}
+	key.Core, key.Padded = p.lengths(in, k)
+	return programs.get(key, func() *program { return &program{Plan: ptx.NewPlan(key.Transform, k.s.Info().SharedMemory)} })
+}
+
+func (k cudaKernels) fits(in *gpu.Array, p pass, l lines) bool {
+	return k.program(in, p, l).Plan != nil
+}
+
+// prepare compiles the kernel, and returns its twiddles. They are kept with the other tables, whose size is bounded.
+func (g *program) prepare(in *gpu.Array) *gpu.Array {
+	g.Lock()
+	defer g.Unlock()
+	write := sync.OnceValues(g.Write)
+	if g.function == nil {
+		text, _ := write()
+		g.function = raw.Stream(in.Device()).LoadSharing(text, ptx.Entry, g.SharedBytes())
+	}
+	return table(tableKey{device: in.Device(), dtype: complexType(in), plan: g.Plan}, func() any {
+		_, twiddles := write()
+		return twiddles
+	})
+}
+
+func (k cudaKernels) transform(out, in *gpu.Array, p pass, l lines) {
+	g := k.program(in, p, l)
+	arrays := [ptx.Lines]*gpu.Array{ptx.Out: out, ptx.In: in, ptx.Twiddles: g.prepare(in)}
+	if g.Padded > g.Core {
+		arrays[ptx.Chirp], arrays[ptx.Spectrum] = chirps(in, g.Core, g.Padded)
+	}
+	if g.Core < g.N {
+		arrays[ptx.Halves] = halves(in, g.N)
+	}
+	count := l.outer * l.inner
+	words := [ptx.Words]uint64{ptx.Lines: uint64(count), ptx.InnerIn: uint64(l.inner), ptx.InnerOut: uint64(p.written(l).inner)}
+	var buffers [len(arrays)]cuda.Buffer
+	for i, a := range arrays {
+		if a != nil {
+			buffers[i] = raw.Buffer(a)
+			words[i] = uint64(buffers[i].Address())
 		}
-		if each := float64(work) / float64(width); each < least {
-			best, least = width, each
-		}
 	}
-	return best
-}
-
-func (k cudaKernels) transform(out, in *gpu.Array, p pass, l lines, radices []int) {
-	plan := launch.FFTPlan{
-		Outer: int64(l.outer), Inner: int64(l.inner), N: int32(p.n), InLength: int32(l.length), OutLength: int32(p.keep),
-		RealIn: flag(!isComplex(in)), RealOut: flag(p.real), Inverse: flag(p.inverse), Scale: p.scale(),
-		Pitch: int32(p.n/radices[0]) | 1, Stages: int32(len(radices)), PerLength: reciprocal(p.n),
-	}
-	stride, twiddles := p.n, 0
-	for s, r := range radices {
-		plan.Radix[s], plan.Twiddles[s] = int32(r), int32(twiddles)
-		plan.PerLine[s], plan.PerPart[s] = reciprocal(p.n/r), reciprocal(max(p.n/radices[0]/stride, 1))
-		stride /= r
-		plan.Stride[s], plan.PerStride[s] = int32(stride), reciprocal(stride)
-		twiddles += stride * (r - 1)
-	}
-
-	t, columns := complexType(in), l.inner > 1
-	wanted, most := max(tileElements*8/t.Size()/p.n, 1), k.room()/lineBytes(p.n, t)
-	width := min(busiestWidth(wanted, p.n, radices), most, l.outer)
-	grid := cuda.Grid{X: (l.outer-1)/width + 1, Y: 1}
-	if columns {
-		shift := min(bits.Len(uint(min(max(wanted, columnBytes/t.Size()), most)))-1, bits.Len(uint(l.inner-1)))
-		plan.Shift, width, grid.X = int32(shift), 1<<shift, ((l.inner-1)>>shift+1)*l.outer
-	}
-	plan.Width = int32(width)
-	transform := launch.FftSingle
-	if t == gpu.Complex128 {
-		transform = launch.FftDouble
-	}
-	transform(k.s, grid, radices[0]*int(plan.Pitch)*t.Size()*width, int(flag(columns)), raw.Buffer(out), raw.Buffer(in),
-		raw.Buffer(stageTwiddles(in, p.n, radices)), raw.Buffer(places(in.Device(), p.n, int(plan.Pitch), radices)), plan)
+	g.function.Launch((count-1)/g.Width+1, g.Threads(), words[:], buffers[:])
 }

@@ -9,12 +9,12 @@ import (
 
 // Forward returns the complex Fourier transform of a real or complex array.
 func Forward(a *gpu.Array, axes ...int) *gpu.Array {
-	return along(inexact(a), axesOf(a, axes), nil, false)
+	return along(inexact(a), axesOf(a, axes), nil, false, false)
 }
 
 // Inverse returns the complex inverse Fourier transform.
 func Inverse(a *gpu.Array, axes ...int) *gpu.Array {
-	return along(inexact(a), axesOf(a, axes), nil, true)
+	return along(inexact(a), axesOf(a, axes), nil, true, false)
 }
 
 // ForwardReal returns the half of a real array's transform that the other half mirrors: along the last of the axes,
@@ -38,24 +38,25 @@ func InverseReal(a *gpu.Array, n int, axes ...int) *gpu.Array {
 
 // The functions below free their input.
 
-// along transforms each axis in turn, after padding it to its length in shape, if that is not nil.
-func along(a *gpu.Array, axes, shape []int, inverse bool) *gpu.Array {
+// along transforms each axis in turn, after padding it to its length in shape, if that is not nil. It may
+// overwrite an array that is owned.
+func along(a *gpu.Array, axes, shape []int, inverse, owned bool) *gpu.Array {
 	if shape == nil {
 		shape = a.Shape()
 	}
 	for _, axis := range slices.Backward(axes) {
-		a = pass{axis: axis, n: shape[axis], keep: shape[axis], inverse: inverse}.run(a)
+		a, owned = pass{axis: axis, n: shape[axis], keep: shape[axis], inverse: inverse, owned: owned}.run(a), true
 	}
 	return a
 }
 
 func forwardReal(a *gpu.Array, axes, shape []int) *gpu.Array {
 	last := axes[len(axes)-1]
-	return along(pass{axis: last, n: shape[last], keep: shape[last]/2 + 1}.run(a), axes[:len(axes)-1], shape, false)
+	return along(pass{axis: last, n: shape[last], keep: shape[last]/2 + 1}.run(a), axes[:len(axes)-1], shape, false, true)
 }
 
 func inverseReal(a *gpu.Array, axes []int, n int) *gpu.Array {
-	return pass{axis: axes[len(axes)-1], n: n, keep: n, inverse: true, real: true}.run(along(a, axes[:len(axes)-1], nil, true))
+	return pass{axis: axes[len(axes)-1], n: n, keep: n, inverse: true, real: true}.run(along(a, axes[:len(axes)-1], nil, true, false))
 }
 
 func isComplex(a *gpu.Array) bool { return a.DType() >= gpu.Complex64 }

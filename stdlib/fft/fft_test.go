@@ -69,17 +69,21 @@ func checkTransforms(t *testing.T, d *gpu.Device, shape []int, axes ...int) {
 func TestEveryShortLengthMatchesGonum(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		for n := 1; n <= 130; n++ {
-			checkTransforms(t, d, []int{9, n}, 1)
-			checkTransforms(t, d, []int{n, 9}, 0)
+			t.Run(fmt.Sprint(n), func(t *testing.T) {
+				checkTransforms(t, d, []int{9, n}, 1)
+				checkTransforms(t, d, []int{n, 9}, 0)
+			})
 		}
 	})
 }
 
 func TestLongAndAwkwardLengthsMatchGonum(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
-		for _, n := range []int{154, 256, 257, 512, 1000, 1009, 1024, 2187, 3003, 4096, 8192, 12000, 15625, 17 * 1024, 1 << 16} {
-			checkTransforms(t, d, []int{n}, 0)
-			checkTransforms(t, d, []int{2, n, 3}, 1)
+		for _, n := range []int{154, 256, 257, 512, 1000, 1009, 1024, 2187, 3003, 4096, 8192, 12000, 15625, 1 << 14, 17 * 1024, 37 * 512, 1 << 16} {
+			t.Run(fmt.Sprint(n), func(t *testing.T) {
+				checkTransforms(t, d, []int{n}, 0)
+				checkTransforms(t, d, []int{2, n, 3}, 1)
+			})
 		}
 		checkTransforms(t, d, []int{597, 43}, 0, 1)
 		checkTransforms(t, d, []int{12, 7, 80}, 2, 0)

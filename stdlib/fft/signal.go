@@ -25,7 +25,12 @@ func Analytic(a *gpu.Array, axis int) *gpu.Array {
 		}
 	}
 	gain := table(tableKey{name: "analytic", device: a.Device(), dtype: realType(a), n: n}, func() any {
-		return tabulate(n/2+1, func(k int) float64 { return float64(1 + flag(k > 0 && 2*k < n)) })
+		return tabulate(n/2+1, func(k int) float64 {
+			if k == 0 || 2*k == n {
+				return 1
+			}
+			return 2
+		})
 	}).Reshape(append([]int{-1}, slices.Repeat([]int{1}, len(a.Shape())-1-axis)...)...)
 	defer gain.Free()
 	half := forwardReal(inexact(a), []int{axis}, a.Shape())
@@ -68,8 +73,8 @@ func Convolve(a, b *gpu.Array, mode Mode, axes ...int) *gpu.Array {
 	var out *gpu.Array
 	if isComplex(a) || isComplex(b) {
 		t := max(complexType(a), complexType(b))
-		x, y := along(a.As(t), axes, padded, false), along(b.As(t), axes, padded, false)
-		out = along(raw.Then(x, raw.Then(y, x.Mul(y))), axes, nil, true)
+		x, y := along(a.As(t), axes, padded, false, false), along(b.As(t), axes, padded, false, false)
+		out = along(raw.Then(x, raw.Then(y, x.Mul(y))), axes, nil, true, false)
 	} else {
 		t := max(realType(a), realType(b))
 		x, y := forwardReal(a.As(t), axes, padded), forwardReal(b.As(t), axes, padded)

@@ -1,22 +1,15 @@
 package fft
 
 import (
-	"math"
+	"math/cmplx"
 	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/stdlib/fft/internal/ptx"
+	"github.com/gopherscope/gopherscope/stdlib/fft/internal/radix"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
-
-// turn returns exp(sign·2πi·k/n).
-func turn(sign float64, k, n int) complex128 {
-	if k %= n; 2*k > n {
-		k -= n
-	}
-	sin, cos := math.Sincos(sign * 2 * math.Pi * float64(k) / float64(n))
-	return complex(cos, sin)
-}
 
 func tabulate[T any](n int, value func(i int) T) []T {
 	values := make([]T, n)
@@ -28,12 +21,37 @@ func tabulate[T any](n int, value func(i int) T) []T {
 	return values
 }
 
+// A cache keeps recent plans, and starts afresh when it has cachedPlans.
+type cache[K comparable, V any] struct {
+	sync.Mutex
+	byKey map[K]V
+}
+
+const cachedPlans = 256
+
+func (c *cache[K, V]) get(key K, build func() V) V {
+	c.Lock()
+	v, known := c.byKey[key]
+	c.Unlock()
+	if known {
+		return v
+	}
+	v = build()
+	c.Lock()
+	defer c.Unlock()
+	if c.byKey == nil || len(c.byKey) == cachedPlans {
+		c.byKey = map[K]V{}
+	}
+	c.byKey[key] = v
+	return v
+}
+
 type tableKey struct {
-	name    string
-	device  *gpu.Device
-	dtype   gpu.DType
-	n       int
-	inverse bool
+	name   string
+	device *gpu.Device
+	dtype  gpu.DType
+	n, m   int
+	plan   *ptx.Plan
 }
 
 // tables keeps the constants of recent transforms, and starts afresh when they pass cachedBytes.
@@ -63,29 +81,26 @@ func table(key tableKey, build func() any) *gpu.Array {
 	return a
 }
 
-// stageTwiddles returns the factors of all stages, one after another: stride*(radix-1) for each.
-// Those of one butterfly are together for the CPU; on CUDA, those that neighbouring threads read at once are.
-func stageTwiddles(a *gpu.Array, n int, radices []int) *gpu.Array {
-	return table(tableKey{name: "stages", device: a.Device(), dtype: complexType(a), n: n}, func() any {
-		factors := make([]complex128, 0, n)
-		for _, r := range radices {
-			stride := n / r
-			for k := range stride * (r - 1) {
-				i, j := k%stride, 1+k/stride
-				if a.Device() == gpu.CPU() {
-					i, j = k/(r-1), 1+k%(r-1)
-				}
-				factors = append(factors, turn(-1, i*j, n))
-			}
-			n = stride
-		}
-		return factors
-	})
+// complexTable returns n values, in the precision and on the device of like. The name, n and m identify them.
+func complexTable(like *gpu.Array, name string, n, m int, value func(i int) complex128) *gpu.Array {
+	return table(tableKey{name, like.Device(), complexType(like), n, m, nil}, func() any { return tabulate(n, value) })
 }
 
-// places returns [placeOf] for each result, as int32.
-func places(d *gpu.Device, n, pitch int, radices []int) *gpu.Array {
-	return table(tableKey{name: "places", device: d, dtype: gpu.Int32, n: n}, func() any {
-		return tabulate(n, func(k int) int { return placeOf(k, n, pitch, radices) })
+// halves returns the factors that join the transforms of the even and the odd elements of a real line of length n.
+func halves(like *gpu.Array, n int) *gpu.Array {
+	return complexTable(like, "halves", n/2+1, 0, func(k int) complex128 { return -0.5i * radix.Turn(k, n) })
+}
+
+// chirps returns Bluestein's factors for a length n, and the transform of their conjugates, wrapped around a line of
+// length padded and divided by that.
+func chirps(like *gpu.Array, n, padded int) (chirp, spectrum *gpu.Array) {
+	at := func(j int) complex128 { return radix.Turn(int(uint64(j)*uint64(j)%uint64(2*n)), 2*n) }
+	return complexTable(like, "chirp", n, 0, at), table(tableKey{"spectrum", like.Device(), complexType(like), n, padded, nil}, func() any {
+		return Forward(raw.Wrap(tabulate(padded, func(j int) complex128 {
+			if j = min(j, padded-j); j >= n {
+				return 0
+			}
+			return cmplx.Conj(at(j)) / complex(float64(padded), 0)
+		}))).ToSlice()
 	})
 }

@@ -41,7 +41,8 @@ func (p precision) swapped(z vec) vec {
 	return out
 }
 
-func (p precision) timesMinusI(z vec) vec { return xor(p.swapped(z), p.pair(0, math.Copysign(0, -1))) }
+func (p precision) conjugate(z vec) vec   { return xor(z, p.pair(0, math.Copysign(0, -1))) }
+func (p precision) timesMinusI(z vec) vec { return p.conjugate(p.swapped(z)) }
 
 // times returns z times the number whose parts fill re and im.
 func (p precision) times(z, re, im vec) vec {

@@ -74,7 +74,7 @@ bool checkGuards(const Launch &l) {
 
 int run(const Launch &l) {
   if (!l.grid.x || !l.grid.y || l.grid.y > 65535 || !l.block.x || l.block.x > 1024 || l.sharedBytes > sharedLimit) return InvalidValue;
-  if (l.entry->interpreted) return runPTX(l.entry->interpreted, l.grid, l.block.x, l.args[0]) ? Success : IllegalAddress;
+  if (l.entry->interpreted) return runPTX(l.entry->interpreted, l.grid, l.block.x, l.sharedBytes, l.args[0]) ? Success : IllegalAddress;
   runGrid(*l.entry, l.grid, l.block.x, l.sharedBytes, l.args);
   return checkGuards(l) ? Success : IllegalAddress;
 }
@@ -168,10 +168,10 @@ int cuMemsetD8Async(void *p, unsigned char value, size_t bytes, void *) {
 }
 
 // The PTX of a kernel that was compiled into this library is read only to see that it has the entry asked for.
-// What the compiler wrote is interpreted, and is also left in the folder that GOPHERSCOPE_STANDIN_PTX names.
+// What was written at run time is interpreted, and is also left in the folder that GOPHERSCOPE_STANDIN_PTX names.
 int cuModuleLoadData(Module **module, const char *ptx) {
   *module = new Module{ptx};
-  if (!strstr(ptx, ".entry loop0(")) return nothing();
+  if (!strstr(ptx, ".entry loop0(") && !strstr(ptx, ".entry fft(")) return nothing();
   if (const char *folder = getenv("GOPHERSCOPE_STANDIN_PTX"))
     std::ofstream(std::string(folder) + "/" + std::to_string(std::hash<std::string>()(ptx)) + ".ptx") << ptx;
   return nothing();

@@ -1,4 +1,4 @@
-// Interprets the PTX that package compiler/ptx writes. Calls go to the host's build of cuda/src/math.cu.
+// Interprets the PTX that packages compiler/ptx and fft write. Calls go to the host's build of cuda/src/math.cu.
 // Each access to device memory is checked to be aligned, and within an allocation.
 #include "standin.h"
 
@@ -23,7 +23,7 @@ struct Operand {
   Word constant = 0;
 };
 
-enum Special { Zero, Thread, Block, Words, Local, FirstRegister };
+enum Special { Zero, Thread, Block, Words, Local, Dynamic, FirstRegister };
 
 struct Instruction;
 using Action = void (*)(Instruction &, Word *);
@@ -181,7 +181,7 @@ Action actionOf(std::string name, const std::string &line) {
 
 struct Interpreted {
   std::vector<Instruction> code;
-  std::map<std::string, Operand> names{{"%tid.x", {Thread}}, {"%ctaid.x", {Block}}, {"words", {Words}}};
+  std::map<std::string, Operand> names{{"%tid.x", {Thread}}, {"%ctaid.x", {Block}}, {"words", {Words}}, {"tile", {Dynamic}}};
   std::vector<std::vector<Word>> shared;
   size_t registers = FirstRegister, localBytes = 0;
 
@@ -251,6 +251,7 @@ struct Interpreted {
     if (mine.size() < registers + localBytes / 8) mine.resize(registers + localBytes / 8);
     Word *r = mine.data();
     r[Zero] = 0, r[Thread] = threadIdx.x, r[Block] = blockIdx.x, r[Words] = Word(words), r[Local] = Word(r + registers);
+    r[Dynamic] = Word(dynamicShared());
     for (Instruction *first = code.data(), *end = first + code.size(), *i = first; i < end;) {
       if (i->guard && !uint32_t(r[i->guard]) != i->unless) i++;
       else if (i->action) i->action(*i, r), i++;
@@ -266,10 +267,10 @@ Interpreted *parsePTX(const char *text) {
 
 void freePTX(Interpreted *program) { delete program; }
 
-bool runPTX(Interpreted *program, Dim3 grid, unsigned blockThreads, void *words) {
+bool runPTX(Interpreted *program, Dim3 grid, unsigned blockThreads, unsigned sharedBytes, void *words) {
   for (Instruction &i : program->code) i.low = i.high = nullptr;
   void *args[] = {program, words};
   faulted = false;
-  runGrid({[](void **args) { static_cast<Interpreted *>(args[0])->run(args[1]); }}, grid, blockThreads, 0, args);
+  runGrid({[](void **args) { static_cast<Interpreted *>(args[0])->run(args[1]); }}, grid, blockThreads, sharedBytes, args);
   return !faulted;
 }

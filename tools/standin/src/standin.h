@@ -83,7 +83,7 @@ struct Entry {
 void runGrid(Entry entry, Dim3 grid, unsigned blockThreads, unsigned sharedBytes, void **args);
 Interpreted *parsePTX(const char *text);
 void freePTX(Interpreted *program);
-bool runPTX(Interpreted *program, Dim3 grid, unsigned blockThreads, void *words);
+bool runPTX(Interpreted *program, Dim3 grid, unsigned blockThreads, unsigned sharedBytes, void *words);
 bool findAllocation(const void *p, size_t bytes, char **low, char **high);
 bool registerEntry(const char *name, Entry entry);
 
