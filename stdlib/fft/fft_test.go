@@ -69,6 +69,9 @@ func checkTransforms(t *testing.T, d *gpu.Device, shape []int, axes ...int) {
 func TestEveryShortLengthMatchesGonum(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		for n := 1; n <= 130; n++ {
+			if d != gpu.CPU() && !devicetest.Slow(d) && n > 40 && n%7 != 5 {
+				continue // a real driver takes a second to compile the kernels of each length
+			}
 			t.Run(fmt.Sprint(n), func(t *testing.T) {
 				checkTransforms(t, d, []int{9, n}, 1)
 				checkTransforms(t, d, []int{n, 9}, 0)

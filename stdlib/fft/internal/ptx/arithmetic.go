@@ -158,12 +158,12 @@ func (a *assembler) butterfly(v []value) []value {
 	if r%4 == 0 && r > 4 {
 		parts = 4
 	}
-	switch {
-	case r == 1:
+	switch r {
+	case 1:
 		return v
-	case r == 2:
+	case 2:
 		return []value{a.plus(v[0], v[1]), a.minus(v[0], v[1])}
-	case r == parts:
+	case parts:
 		return a.primeButterfly(v)
 	}
 	out, partial := make([]value, r), make([][]value, parts)
