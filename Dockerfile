@@ -24,8 +24,9 @@ COPY --from=tools /opt/tools /opt/tools
 COPY --from=program /out/gopherscope /usr/local/bin/gopherscope
 COPY LICENSE symbols/NOTICE /usr/local/share/doc/gopherscope/
 
-# The NVIDIA container runtime reads the last two, and brings the host's driver.
-ENV PATH=/opt/tools/bin:/usr/local/bin:/usr/bin:/bin \
+# The NVIDIA container runtime reads the last two, and brings the host's driver. Kubernetes clusters mount it in /usr/local/nvidia.
+ENV PATH=/opt/tools/bin:/usr/local/bin:/usr/bin:/bin:/usr/local/nvidia/bin \
+    LD_LIBRARY_PATH=/usr/local/nvidia/lib:/usr/local/nvidia/lib64 \
     HOME=/home/gopher \
     LANG=C.UTF-8 \
     GOPHERSCOPE_NVRTC=/opt/tools/lib/libnvrtc.so.12 \

@@ -8,6 +8,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,9 +35,9 @@ MailProg=/bin/true
 SlurmdParameters=config_overrides
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,max_array_tasks=3
 ReturnToService=2
-MaxArraySize=3
+MaxArraySize=10
 NodeName=node NodeHostname=%[1]s NodeAddr=127.0.0.1 CPUs=3
 PartitionName=all Nodes=node Default=YES
 `
@@ -109,7 +110,12 @@ func TestASweepThroughSlurmRedoesAKilledTask(t *testing.T) {
 
 	job := regexp.MustCompile(`Submitted job (\d+)`).FindStringSubmatch(d.gopherscope(sweep("--no-wait", "--sbatch=--time=5")...))[1]
 	d.awaitBegun(2)
-	contains(t, d.gopherscope(sweep("--no-wait")...), "Job "+job+" of this sweep is still in the queue")
+	plain := d.env
+	for _, filter := range []string{"SQUEUE_PARTITION=other", "SQUEUE_STATES=SUSPENDED", "SQUEUE_USERS=nobody", "SQUEUE_NAMES=other", "SQUEUE_ACCOUNT=other"} {
+		d.env = append(slices.Clone(plain), filter)
+		contains(t, d.gopherscope(sweep("--no-wait")...), "Job "+job+" of this sweep is still in the queue")
+	}
+	d.env = plain
 	d.ok("scancel", "--signal=KILL", "--full", job+"_1")
 	d.await("the queue to empty", func() bool { return d.ok("squeue", "--noheader") == "" })
 	d.fails(1, "1 of 4 runs are not done", sweep("--gather")...)
@@ -118,6 +124,7 @@ func TestASweepThroughSlurmRedoesAKilledTask(t *testing.T) {
 	contains(t, d.read(filepath.Join(dir, "slurm", job+"_0.log")), "n_1", "n_4")
 
 	must(t, os.Remove(d.path("hold-2")))
+	d.env = append(d.env, "SQUEUE_PARTITION=other")
 	contains(t, d.gopherscope(sweep("--jobs", "1")...), "1 to run, 3 done before")
 	equal(t, "begun again", d.begun(), "2")
 	equal(t, "squares", d.column(dir, "square"), "1|4|9|16")
@@ -125,4 +132,22 @@ func TestASweepThroughSlurmRedoesAKilledTask(t *testing.T) {
 	if d.exists("owned") || strings.Contains(d.read(filepath.Join(dir, "slurm", "job.sh")), "owned") {
 		t.Error("a parameter has reached a shell")
 	}
+}
+
+// Limits of accounting need a database, so a script in front of sbatch refuses as the controller would under MaxSubmitJobs=2.
+func TestASweepKeepsWithinMaxSubmitJobs(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	program(t)
+	d.startSlurm()
+	d.writeSweptNotebook()
+	d.write("bin/sbatch", `#!/bin/sh
+case "$*" in *--array=0-[01]\ *) PATH=${PATH#*:} exec sbatch "$@" ;; esac
+echo "sbatch: error: AssocMaxSubmitJobLimit" >&2
+exit 1
+`)
+	must(t, os.Chmod(d.path("bin/sbatch"), 0o755))
+	d.env = append(d.env, "PATH="+d.path("bin")+":"+os.Getenv("PATH"))
+	contains(t, d.gopherscope("sweep", "in.ipynb", "--slurm", "-g", "n=1,2,3,4"), "an array of 2")
+	equal(t, "squares", d.column("sweep", "square"), "1|4|9|16")
 }

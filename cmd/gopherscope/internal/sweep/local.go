@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -16,22 +17,39 @@ import (
 // mostOnTheCPU is the default limit on processes that share the CPU: each holds its data in memory.
 const mostOnTheCPU = 4
 
-// GPUs returns what to put in CUDA_VISIBLE_DEVICES for each GPU that this process may use.
+// GPUs returns what to put in CUDA_VISIBLE_DEVICES for each GPU or MIG instance that this process may use.
 // It asks nvidia-smi, since loading the driver here would hold memory on the first GPU throughout the sweep.
 func GPUs(ctx context.Context) (names []string) {
 	list, limited := os.LookupEnv("CUDA_VISIBLE_DEVICES")
 	if !limited {
-		out, err := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader").Output()
+		out, err := exec.CommandContext(ctx, "nvidia-smi", "-L").Output()
 		if err != nil {
 			return nil
 		}
-		list = string(out)
+		return listedGPUs(string(out))
 	}
-	for _, name := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
-		if strings.HasPrefix(name, "-") { // CUDA ignores the list from an invalid index on
+	for name := range strings.SplitSeq(list, ",") {
+		if name = strings.TrimSpace(name); !gpuName.MatchString(name) { // CUDA ignores the list from there on, as for Slurm's NoDevFiles
 			break
 		}
 		names = append(names, name)
+	}
+	return names
+}
+
+var (
+	gpuName = regexp.MustCompile(`^(\d+|(GPU|MIG)-\S+)$`)
+	gpuUUID = regexp.MustCompile(`\(UUID: ((GPU|MIG)-[^)\s]+)\)`)
+)
+
+// listedGPUs reads the list of "nvidia-smi -L". A GPU that is split into MIG instances is used through those alone.
+func listedGPUs(list string) (names []string) {
+	previous := ""
+	for _, m := range gpuUUID.FindAllStringSubmatch(list, -1) {
+		if m[2] == "MIG" && previous == "GPU" {
+			names = names[:len(names)-1]
+		}
+		names, previous = append(names, m[1]), m[2]
 	}
 	return names
 }

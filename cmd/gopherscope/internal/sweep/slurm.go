@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -40,6 +41,8 @@ func slurm(ctx context.Context, name string, args ...string) (string, error) {
 	var complaint bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Stderr = &complaint
+	// A user's defaults for squeue filter its answer, and a job that they hide would seem to have ended.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return name == "squeue" && strings.HasPrefix(v, "SQUEUE_") })
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s: %s", name, cmp.Or(strings.Join(strings.Fields(strings.ReplaceAll(complaint.String(), name+": ", "")), " "), err.Error()))
@@ -47,17 +50,27 @@ func slurm(ctx context.Context, name string, args ...string) (string, error) {
 	return strings.TrimSpace(string(out)), nil
 }
 
-var maxArraySize = regexp.MustCompile(`(?m)^MaxArraySize\s*=\s*([1-9]\d*)`)
+var (
+	maxArraySize  = regexp.MustCompile(`(?m)^MaxArraySize\s*=\s*([1-9]\d*)`)
+	maxArrayTasks = regexp.MustCompile(`(?mi)^SchedulerParameters\s*=.*\bmax_array_tasks=([1-9]\d*)`)
+
+	// tooManyJobs matches sbatch's refusals under an association's or a QOS's limit on submitted jobs.
+	tooManyJobs = regexp.MustCompile(`(Max|Grp)Submit|job submit limit`)
+)
 
 // arrayLimit returns how many tasks the cluster allows in an array.
 func arrayLimit(ctx context.Context) int {
 	config, _ := slurm(ctx, "scontrol", "show", "config") // sbatch will say if the cluster is out of reach
-	if m := maxArraySize.FindStringSubmatch(config); m != nil {
-		if limit, err := strconv.Atoi(m[1]); err == nil {
-			return limit
+	setting := func(pattern *regexp.Regexp, otherwise int) int {
+		if m := pattern.FindStringSubmatch(config); m != nil {
+			if limit, err := strconv.Atoi(m[1]); err == nil {
+				return limit
+			}
 		}
+		return otherwise
 	}
-	return 1001 // Slurm's default
+	size := setting(maxArraySize, 1001) // Slurm's default
+	return min(size, setting(maxArrayTasks, size))
 }
 
 func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
@@ -70,7 +83,19 @@ func (p *Plan) submit(ctx context.Context, o Options) (jobID string, err error) 
 	if err := atomicfile.Write(p.slurmPath(planFile), func(w io.Writer) error { return gob.NewEncoder(w).Encode(p) }); err != nil {
 		return "", err
 	}
+	// What MaxSubmitJobs leaves depends on the account, the QOS, the partition and the user's other jobs, so sbatch is the judge.
 	tasks := min(len(p.Runs), arrayLimit(ctx))
+	for jobID, err = p.submitArray(ctx, o, tasks); err != nil && tasks > 1 && ctx.Err() == nil && tooManyJobs.MatchString(err.Error()); {
+		tasks = tasks * 2 / 3
+		jobID, err = p.submitArray(ctx, o, tasks)
+	}
+	if err == nil && tasks < len(p.Runs) {
+		fmt.Fprintf(o.Log, "The cluster's limits leave room for an array of %d, so a task does up to %d runs.\n", tasks, (len(p.Runs)+tasks-1)/tasks)
+	}
+	return jobID, err
+}
+
+func (p *Plan) submitArray(ctx context.Context, o Options, tasks int) (jobID string, err error) {
 	script := fmt.Sprintf("#!/bin/sh\nexec %s %s %s \"$SLURM_ARRAY_TASK_ID\" %d\n", shellQuote(o.Program), TaskCommand, shellQuote(p.slurmPath(planFile)), tasks)
 	if err := atomicfile.WriteFile(p.slurmPath(scriptFile), []byte(script)); err != nil {
 		return "", err
@@ -96,7 +121,7 @@ func (p *Plan) submit(ctx context.Context, o Options) (jobID string, err error) 
 // queued returns how many of a job's tasks wait or run. The job is as sbatch names it: NUMBER or NUMBER;CLUSTER.
 func queued(ctx context.Context, jobID string) (int, error) {
 	number, cluster, remote := strings.Cut(jobID, ";")
-	args := []string{"--noheader", "--array", "--format=task", "--jobs=" + number}
+	args := []string{"--noheader", "--all", "--array", "--format=task", "--jobs=" + number}
 	if remote {
 		args = append(args, "--clusters="+cluster)
 	}
