@@ -63,6 +63,8 @@ var errOutOfMemory = errors.New("out of memory")
 
 // Values from the driver's cuda.h.
 const (
+	statusStubLibrary        = 34
+	statusNoDevice           = 100
 	statusOutOfMemory        = 2
 	attributeMultiprocessors = 16
 	attributeMajor           = 75

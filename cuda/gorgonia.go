@@ -60,7 +60,7 @@ func status(call string, result C.CUresult) error {
 	if result == C.CUDA_SUCCESS {
 		return nil
 	}
-	return fmt.Errorf("%s: error %d", call, result)
+	return fmt.Errorf("%s: error %d%s", call, result, advice(int(result)))
 }
 
 func (l *linked) setCurrent() error { return cu.SetCurrentContext(l.context) }

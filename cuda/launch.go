@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"fmt"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -84,7 +85,7 @@ func (d *device) function(e entry) uintptr {
 		if e.Dynamic {
 			shared = d.info.SharedMemory
 		}
-		f, err = d.loadOne(onlyEntry(*e.PTX, e.String()), e.String(), shared)
+		f, err = d.loadOne(forDriver(onlyEntry(*e.PTX, e.String()), d.info.Driver), e.String(), shared)
 		return err
 	})
 	if err != nil {
@@ -111,6 +112,19 @@ func onlyEntry(ptx, name string) string {
 			kept.WriteString(begin + body + end)
 		}
 	}
+}
+
+var (
+	ptxVersion = regexp.MustCompile(`(?m)^\.version .*$`)
+	newerHint  = regexp.MustCompile(`\.pragma "used_bytes_mask[^"]*";`)
+)
+
+// forDriver returns committed PTX as a driver takes it. One from before CUDA 12.4 refuses its version, and warns of a hint.
+func forDriver(ptx string, driver int) string {
+	if driver >= ptxDriver {
+		return ptx
+	}
+	return newerHint.ReplaceAllString(ptxVersion.ReplaceAllString(ptx, ".version 8.0"), "")
 }
 
 // A Graph is a fixed run of launches that is queued as one.

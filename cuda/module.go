@@ -26,7 +26,7 @@ func (s *Stream) Compile(source, name string, expressions []string, options ...s
 	if m, ok := s.modules.Load(key); ok {
 		return m.(*Module), nil
 	}
-	c, err := openCompiler()
+	c, err := openCompiler(s.info)
 	if err != nil {
 		return nil, err
 	}

@@ -18,11 +18,13 @@ import (
 type compiler struct {
 	path    string
 	symbols map[string]uintptr
+
+	major, minor int32
 }
 
 var compilers struct {
 	sync.Mutex
-	bySetting map[string]*compiler
+	byPath map[string]*compiler
 }
 
 // nvrtcCandidates lists where NVRTC may be: on the loader's path, in a toolkit, or in a conda or Python environment.
@@ -44,33 +46,38 @@ func nvrtcCandidates() []string {
 	return candidates
 }
 
-func openCompiler() (*compiler, error) {
+// openCompiler returns the first NVRTC that suits a device.
+func openCompiler(info Info) (*compiler, error) {
 	setting := os.Getenv("GOPHERSCOPE_NVRTC")
+	candidates, problem := []string{setting}, fmt.Sprintf("GOPHERSCOPE_NVRTC is %s, which does not load as NVRTC", setting)
+	if setting == "" {
+		candidates, problem = nvrtcCandidates(), "NVRTC, which compiles kernels for the GPU, was not found"
+	}
 	compilers.Lock()
 	defer compilers.Unlock()
-	if c := compilers.bySetting[setting]; c != nil {
-		return c, nil
-	}
-	candidates := []string{setting}
-	if setting == "" {
-		candidates = nvrtcCandidates()
+	if compilers.byPath == nil {
+		compilers.byPath = map[string]*compiler{}
 	}
 	for _, path := range candidates {
-		if c := loadCompiler(path); c != nil {
-			if compilers.bySetting == nil {
-				compilers.bySetting = map[string]*compiler{}
-			}
-			compilers.bySetting[setting] = c
+		if compilers.byPath[path] == nil {
+			compilers.byPath[path] = loadCompiler(path)
+		}
+		switch c := compilers.byPath[path]; {
+		case c == nil:
+		case int(c.major) > info.Driver/1000:
+			problem = fmt.Sprintf("NVRTC %v needs a driver for CUDA %d, and this one is for %d.%d", c, c.major, info.Driver/1000, info.Driver%1000/10)
+		case c.major >= 13 && 10*info.Major+info.Minor < 75:
+			problem = fmt.Sprintf("NVRTC %v does not compile for %s, of compute capability %d.%d", c, info.Name, info.Major, info.Minor)
+		default:
 			return c, nil
 		}
 	}
-	problem := "NVRTC, which compiles kernels for the GPU, was not found"
-	if setting != "" {
-		problem = fmt.Sprintf("GOPHERSCOPE_NVRTC is %s, which does not load as NVRTC", setting)
-	}
-	return nil, errors.New(problem + "; install it with \"pip install nvidia-cuda-nvrtc-cu12\" or \"conda install -c conda-forge cuda-nvrtc\", " +
-		"or set GOPHERSCOPE_NVRTC to the path of libnvrtc.so")
+	// Version 12 suits every driver and card that Open accepts.
+	return nil, errors.New(problem + "; install version 12 with \"pip install nvidia-cuda-nvrtc-cu12\" or \"conda install -c conda-forge cuda-nvrtc=12\", " +
+		"or set GOPHERSCOPE_NVRTC to the path of libnvrtc.so.12")
 }
+
+func (c *compiler) String() string { return fmt.Sprintf("%d.%d (%s)", c.major, c.minor, c.path) }
 
 func loadCompiler(path string) *compiler {
 	handle, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
@@ -78,10 +85,12 @@ func loadCompiler(path string) *compiler {
 		return nil
 	}
 	// NVRTC opens its built-ins by name, and would not look beside itself.
-	if builtins, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "libnvrtc-builtins.so.*")); filepath.IsAbs(path) && len(builtins) > 0 {
-		_, _ = purego.Dlopen(builtins[0], purego.RTLD_NOW|purego.RTLD_GLOBAL) // if this fails, compiling says so
+	if builtins, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "libnvrtc-builtins.so.*")); filepath.IsAbs(path) {
+		for _, library := range builtins { // a folder may hold those of several versions
+			_, _ = purego.Dlopen(library, purego.RTLD_NOW|purego.RTLD_LOCAL) // if this fails, compiling says so
+		}
 	}
-	c := &compiler{path, map[string]uintptr{}}
+	c := &compiler{path: path, symbols: map[string]uintptr{}}
 	for _, name := range []string{
 		"Version", "CreateProgram", "DestroyProgram", "AddNameExpression", "CompileProgram", "GetLoweredName",
 		"GetProgramLogSize", "GetProgramLog", "GetCUBINSize", "GetCUBIN", "GetPTXSize", "GetPTX",
@@ -90,18 +99,17 @@ func loadCompiler(path string) *compiler {
 			return nil
 		}
 	}
+	c.call("Version", uintptr(unsafe.Pointer(&c.major)), uintptr(unsafe.Pointer(&c.minor)))
 	return c
 }
 
-// Compiler returns the version and the place of NVRTC.
-func Compiler() (string, error) {
-	c, err := openCompiler()
+// Compiler returns the version and the place of the NVRTC that suits the stream's device.
+func (s *Stream) Compiler() (string, error) {
+	c, err := openCompiler(s.info)
 	if err != nil {
 		return "", err
 	}
-	var major, minor int32
-	c.call("Version", uintptr(unsafe.Pointer(&major)), uintptr(unsafe.Pointer(&minor)))
-	return fmt.Sprintf("%d.%d (%s)", major, minor, c.path), nil
+	return c.String(), nil
 }
 
 //go:uintptrescapes

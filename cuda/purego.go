@@ -3,6 +3,7 @@
 package cuda
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"unsafe"
@@ -25,10 +26,12 @@ func (s *symbol) call(args ...uintptr) error {
 		return nil
 	case statusOutOfMemory:
 		return errOutOfMemory
+	case statusNoDevice, statusStubLibrary:
+		return fmt.Errorf("%s: %w (%d)", s.name, errNoDevice, status)
 	default:
 		var name *byte
 		purego.SyscallN(s.errorName, uintptr(status), uintptr(unsafe.Pointer(&name)))
-		return fmt.Errorf("%s: %s (%d)", s.name, goString(name), status)
+		return fmt.Errorf("%s: %s (%d)%s", s.name, goString(name), status, advice(int(status)))
 	}
 }
 
@@ -74,11 +77,14 @@ func bind(library string) (binding, Info, error) {
 	} {
 		address, err := purego.Dlsym(handle, name)
 		if err != nil {
-			return nil, Info{}, fmt.Errorf("the NVIDIA driver is too old: it has no %s", name)
+			return nil, Info{}, unfit{fmt.Errorf("the NVIDIA driver is too old: it has no %s; driver 525 or later is needed", name)}
 		}
 		*s = symbol{name, address, errorName}
 	}
 	info, err := d.start()
+	if err != nil && !errors.Is(err, errNoDevice) {
+		err = unfit{err}
+	}
 	return d, info, err
 }
 

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -10,10 +11,11 @@ import (
 // DriverLibrary is the name under which the NVIDIA driver is installed.
 const DriverLibrary = "libcuda.so.1"
 
-// The committed PTX is for compute_70, from CUDA 12.4.
+// The committed PTX is for compute_70, from CUDA 12.4. It has no instruction that CUDA 12.0 lacks.
 const (
 	oldestMajor  = 7
-	oldestDriver = 12040
+	oldestDriver = 12000
+	ptxDriver    = 12040
 )
 
 // A Stream is the ordered queue of work on one device, with that device's memory. Any goroutine may use it.
@@ -42,13 +44,15 @@ func Open(library string, fail func(error)) (*Stream, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	driver, info, err := bind(library)
-	switch {
+	switch visible, limited := os.LookupEnv("CUDA_VISIBLE_DEVICES"); {
+	case errors.Is(err, errNoDevice) && limited:
+		return nil, fmt.Errorf("%w, with CUDA_VISIBLE_DEVICES=%q", err, visible)
 	case err != nil:
 		return nil, err
 	case info.Major < oldestMajor:
-		return nil, fmt.Errorf("%s has compute capability %d.%d; %d.0 or later is needed", info.Name, info.Major, info.Minor, oldestMajor)
+		return nil, unfit{fmt.Errorf("%s has compute capability %d.%d; %d.0 or later is needed", info.Name, info.Major, info.Minor, oldestMajor)}
 	case info.Driver < oldestDriver:
-		return nil, fmt.Errorf("the NVIDIA driver supports CUDA %d.%d; 12.4 (driver 550) or later is needed", info.Driver/1000, info.Driver%1000/10)
+		return nil, unfit{fmt.Errorf("the NVIDIA driver supports CUDA %d.%d; 12.0 (driver 525) or later is needed", info.Driver/1000, info.Driver%1000/10)}
 	}
 	d := &device{info: info, driver: driver, fail: fail}
 	d.pool.lent, d.pool.spare, d.pool.batches = map[uintptr]loan{}, map[int][]uintptr{}, map[int][]batch{}
@@ -56,7 +60,7 @@ func Open(library string, fail func(error)) (*Stream, error) {
 	d.pool.exact, d.pool.poison = strict != "", strict == "poison"
 	_, d.pool.total, err = driver.memory()
 	if err != nil {
-		return nil, err
+		return nil, unfit{err}
 	}
 	return &Stream{device: d}, nil
 }

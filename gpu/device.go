@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -13,6 +14,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
@@ -38,6 +40,7 @@ func (d *Device) empty(t DType, shape ...int) *Array {
 
 var (
 	cpu           = (*Device)(core.NewDevice(nil, fail))
+	warned        atomic.Bool // of a GPU that is not used
 	defaultDevice atomic.Pointer[Device]
 	opened        struct {
 		sync.Mutex
@@ -57,8 +60,12 @@ func Open(name string) (*Device, error) {
 	case "cuda":
 		return openCUDA()
 	case "auto":
-		if d, err := openCUDA(); err == nil {
+		d, err := openCUDA()
+		if err == nil {
 			return d, nil
+		}
+		if cuda.Wasted(err) && !warned.Swap(true) {
+			output.Warn("this machine's NVIDIA GPU is not used, and arrays are on the CPU: " + errors.Unwrap(err).Error())
 		}
 		return cpu, nil
 	}

@@ -29,6 +29,7 @@ var benchCommand = command{
 			if _, err := session.open(""); err != nil {
 				return err
 			}
+			defer echoWarnings()()
 			return runBench(workloads, *asJSON)
 		}
 	},

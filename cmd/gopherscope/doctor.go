@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,12 +13,12 @@ import (
 
 	"github.com/gopherscope/gopherscope/cmd/gopherscope/internal/setup"
 	"github.com/gopherscope/gopherscope/compiler/cpu"
-	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/kernel"
 	"github.com/gopherscope/gopherscope/kernel/jupyter"
+	"github.com/gopherscope/gopherscope/stdlib/fft"
 )
 
 var doctorCommand = command{
@@ -41,11 +42,7 @@ func doctor() error {
 		info := (*core.Device)(d).Stream().Info()
 		say("cuda", "%s, compute capability %d.%d, %s, driver for CUDA %d.%d, through %s", info.Name, info.Major, info.Minor,
 			numeric.ByteSize(d.Memory().Total), info.Driver/1000, info.Driver%1000/10, info.Binding)
-		compiler, err := cuda.Compiler()
-		if err != nil {
-			compiler = fmt.Sprintf("%v; only %%%%cuda cells need it", err)
-		}
-		say("nvrtc", "%s", compiler)
+		say("nvrtc", "%s", tryCompiler(d))
 	}
 	name := cmp.Or(os.Getenv("GOPHERSCOPE_DEVICE"), "auto")
 	if name != "auto" {
@@ -58,7 +55,7 @@ func doctor() error {
 	if err := exercise(d); err != nil {
 		return fmt.Errorf("%v does not work: %w", d, err)
 	}
-	say("device", "%s, because %s; a test sum is right", d.Kind(), why)
+	say("device", "%s, because %s; a fused sum and a hand-written transform are right", d.Kind(), why)
 
 	if lab, err := setup.FindLab(); err != nil {
 		say("jupyter", "%v", err)
@@ -75,13 +72,41 @@ func doctor() error {
 	return nil
 }
 
+// exercise runs a loop that our compiler writes, and a kernel that was written by hand.
 func exercise(d *gpu.Device) error {
-	const n = 100_000
-	var sum float64
-	if err := gpu.Try(func() { sum = d.Arange(gpu.Int64, n).Sum().Item() }); err != nil {
+	const n, length = 100_000, 64
+	var sum, constant float64
+	err := gpu.Try(func() {
+		sum = d.Arange(gpu.Int64, n).Sum().Item()
+		constant = real(fft.Forward(d.Arange(gpu.Float32, length)).Complex128s()[0])
+	})
+	switch {
+	case err != nil:
 		return err
-	} else if sum != n*(n-1)/2 {
+	case sum != n*(n-1)/2:
 		return fmt.Errorf("the numbers below %d add up to %v", n, sum)
+	case !(math.Abs(constant-length*(length-1)/2) < 0.01):
+		return fmt.Errorf("the transform of the numbers below %d begins with %v", length, constant)
 	}
 	return nil
+}
+
+// tryCompiler runs a kernel as a %%cuda cell would, and says how that went.
+func tryCompiler(d *gpu.Device) string {
+	compiler, err := (*core.Device)(d).Stream().Compiler()
+	if err != nil {
+		return fmt.Sprintf("%v; only %%%%cuda cells need it", err)
+	}
+	k, err := gpu.Compile("__global__ void square(int *a) { if (threadIdx.x < 4) a[threadIdx.x] *= a[threadIdx.x]; }", "square")
+	var sum float64
+	if err == nil {
+		err = gpu.Try(func() { sum = k.Run(gpu.Threads(4), d.Arange(gpu.Int32, 4))[0].Sum().Item() })
+	}
+	switch {
+	case err != nil:
+		return fmt.Sprintf("%s does not work: %v", compiler, err)
+	case sum != 0+1+4+9:
+		return fmt.Sprintf("%s does not work: the squares of 0 to 3 add up to %v", compiler, sum)
+	}
+	return compiler + "; a test kernel is right"
 }

@@ -21,6 +21,7 @@ var commands = []command{
 	runCommand,
 	sweepCommand,
 	sweepTaskCommand,
+	explainDeviceCommand,
 	labCommand,
 	examplesCommand,
 	installCommand,

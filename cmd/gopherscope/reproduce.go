@@ -31,6 +31,7 @@ var reproduceCommand = command{
 			}
 			ctx, stop := signals.Context()
 			defer stop()
+			session.explainDevice(ctx)
 			return options.Run(ctx)
 		}
 	},

@@ -2,12 +2,16 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/kernel"
 )
 
@@ -44,8 +48,8 @@ func (f *sessionFlags) open(dir string) (kernel.Options, error) {
 		return options, err
 	}
 	name := f.deviceName()
-	if name == "auto" && os.Getenv("GOPHERSCOPE_DEVICE") == "" {
-		return options, nil // the driver takes time to load, and is left until a cell needs it
+	if name == "auto" { // the driver takes time to load, and is left until a cell needs it
+		return options, os.Unsetenv("GOPHERSCOPE_DEVICE")
 	}
 	device, err := gpu.Open(name)
 	if err != nil {
@@ -64,6 +68,32 @@ func (f *sessionFlags) checkDevice() error {
 		return usageError{err}
 	}
 	return nil
+}
+
+// explainDevice says once, for all the processes that will run cells, why a GPU is not used. It leaves that to a
+// process of its own, since opening a GPU holds some of its memory.
+func (f *sessionFlags) explainDevice(ctx context.Context) {
+	if program, err := os.Executable(); err == nil && f.deviceName() == "auto" {
+		cmd := exec.CommandContext(ctx, program, explainDeviceCommand.name)
+		cmd.Stderr = os.Stderr
+		_ = cmd.Run() // the runs say what is wrong, if anything is
+	}
+}
+
+var explainDeviceCommand = command{
+	name: "explain-device",
+	setup: func(*pflag.FlagSet) func([]string) error {
+		return func([]string) error {
+			defer echoWarnings()()
+			_, err := gpu.Open("auto")
+			return err
+		}
+	},
+}
+
+// echoWarnings shows warnings where no cell does, until stop is called.
+func echoWarnings() (stop func()) {
+	return output.Overhear(func(text string) { fmt.Fprintln(os.Stderr, "warning:", text) })
 }
 
 func (f *sessionFlags) deviceName() string {

@@ -76,6 +76,8 @@ func (f *sweepFlags) run(notebook string, files []string) error {
 		if f.Program, err = setup.LastingProgram(plan.SlurmDir()); err != nil {
 			return err
 		}
+	} else if !f.Gather {
+		f.session.explainDevice(ctx)
 	}
 	return plan.Run(ctx, f.Options)
 }

@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/ledger"
+	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/kernel"
 	"github.com/gopherscope/gopherscope/kernel/internal/ipynb"
 	"github.com/gopherscope/gopherscope/kernel/internal/shell"
@@ -79,6 +82,7 @@ func Run(ctx context.Context, notebook []byte, options Options) error {
 	if errors.Is(err, ErrRefused) {
 		return err
 	}
+	r.chooseDevice()
 	if err == nil && len(r.failures) > 0 {
 		err = r.failures[0]
 	}
@@ -91,6 +95,12 @@ func Run(ctx context.Context, notebook []byte, options Options) error {
 		return writeErr
 	}
 	return err
+}
+
+// chooseDevice opens the default device if no cell has, so that this run too tells of a GPU that is not used.
+func (r *run) chooseDevice() {
+	defer output.Overhear(func(text string) { fmt.Fprintln(os.Stderr, "warning:", text) })()
+	_ = gpu.Try(func() { gpu.Default() }) // nothing has needed it
 }
 
 // Check returns the error for which [Run] would refuse to start: a notebook that cannot be read, an unknown parameter,

@@ -11,7 +11,7 @@
 
 namespace {
 
-enum Status { Success = 0, InvalidValue = 1, OutOfMemory = 2, InvalidContext = 201, InvalidPTX = 218, NotFound = 500, IllegalAddress = 700 };
+enum Status { Success = 0, InvalidValue = 1, OutOfMemory = 2, InvalidContext = 201, InvalidPTX = 218, NewerPTX = 222, NotFound = 500, IllegalAddress = 700 };
 
 constexpr size_t totalMemory = size_t(2) << 30, guardBytes = 256;
 constexpr unsigned sharedLimit = 64 << 10; // that of the smallest supported GPU
@@ -92,6 +92,10 @@ int copy(void *to, const void *from, size_t bytes, bool toDevice, bool fromDevic
   });
 }
 
+// setting lets a test pose as another machine.
+int setting(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
+int driverVersion() { return setting("GOPHERSCOPE_STANDIN_DRIVER", 12040); }
+
 int nothing() {
   return inContext([] { return Success; });
 }
@@ -110,19 +114,21 @@ extern "C" {
 int cuGetErrorName(int status, const char **name) {
   *name = status == IllegalAddress ? "CUDA_ERROR_ILLEGAL_ADDRESS"
           : status == InvalidPTX   ? "CUDA_ERROR_INVALID_PTX"
+          : status == NewerPTX     ? "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"
           : status == NotFound     ? "CUDA_ERROR_NOT_FOUND"
           : status == InvalidValue ? "CUDA_ERROR_INVALID_VALUE"
                                    : "CUDA_ERROR_INVALID_CONTEXT";
   return Success;
 }
 
-int cuInit(unsigned) { return Success; }
-int cuDriverGetVersion(int *version) { return *version = 12040, Success; }
+int cuInit(unsigned) { return setting("GOPHERSCOPE_STANDIN_INIT", Success); }
+int cuDriverGetVersion(int *version) { return *version = driverVersion(), Success; }
 int cuDeviceGet(int *device, int) { return *device = 0, Success; }
 int cuDeviceGetName(char *name, int size, int) { return snprintf(name, size, "host stand-in"), Success; }
 
 int cuDeviceGetAttribute(int *value, int attribute, int) {
-  static const std::map<int, int> known = {{16, 2}, {75, 7}, {76, 5}, {97, sharedLimit}};
+  int capability = setting("GOPHERSCOPE_STANDIN_CAPABILITY", 75);
+  const std::map<int, int> known = {{16, 2}, {75, capability / 10}, {76, capability % 10}, {97, sharedLimit}};
   return known.count(attribute) ? (*value = known.at(attribute), Success) : InvalidValue;
 }
 
@@ -170,6 +176,9 @@ int cuMemsetD8Async(void *p, unsigned char value, size_t bytes, void *) {
 // The PTX of a kernel that was compiled into this library is read only to see that it has the entry asked for.
 // What was written at run time is interpreted, and is also left in the folder that GOPHERSCOPE_STANDIN_PTX names.
 int cuModuleLoadData(Module **module, const char *ptx) {
+  int major, minor; // CUDA 12.0 brought PTX 8.0, and so on
+  if (const char *v = strstr(ptx, ".version "); v && sscanf(v, ".version %d.%d", &major, &minor) == 2 && 1000 * (major + 4) + 10 * minor > driverVersion())
+    return NewerPTX;
   *module = new Module{ptx};
   if (!strstr(ptx, ".entry loop0(") && !strstr(ptx, ".entry fft(")) return nothing();
   if (const char *folder = getenv("GOPHERSCOPE_STANDIN_PTX"))
