@@ -41,7 +41,7 @@ func hasCard(root fs.FS) bool {
 func advice(status int) string {
 	switch status {
 	case 214, 700, 702, 709, 710, 714, 715, 716, 717, 718, 719: // from ECC_UNCORRECTABLE to LAUNCH_FAILED: each later call fails too
-		return "; the GPU's context is spoilt and its arrays are lost, so restart the kernel"
+		return "; the GPU's context is spoilt and its arrays are lost, so restart the kernel (%save keeps the other variables)"
 	case 803:
 		return "; the driver's library and its kernel module are of different versions, as after an upgrade without a reboot"
 	}

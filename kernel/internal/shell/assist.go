@@ -19,7 +19,7 @@ var (
 	magicName   = regexp.MustCompile(`^\s*%?(%\w+)\s*$`)
 	goInMagic   = regexp.MustCompile(`(?m)^[ \t]*(%%?(time|timeit|explain|expand)\b|\?\??)`)
 	otherMagic  = regexp.MustCompile(`(?m)^[ \t]*([%$]|!\S+ ).*`)
-	pathInMagic = regexp.MustCompile(`^\s*(?:%cd\s+["']?(.*)|[!$].*\s["']?(\S*))$`)
+	pathInMagic = regexp.MustCompile(`^\s*(?:%(?:cd|save|load)\s+["']?(.*)|[!$].*\s["']?(\S*))$`)
 )
 
 // onlyGo blanks out what is not Go, keeping every offset.

@@ -31,6 +31,8 @@ var magics = []magic{
 	{"%expand", "[STATEMENT]", "print it as plain Go, with operators and indices as calls, and do not run it"},
 	{"%%cuda", "", "compile the rest of the cell as CUDA C++, and make a Go function of each kernel"},
 	{"%device", "[auto|cpu|cuda]", "show or set the device of new arrays"},
+	{"%save", "FILE", "keep the variables in a .npz file, and name those that cannot be kept"},
+	{"%load", "FILE", "declare the variables that %save kept"},
 	{"%reset", "", "forget all variables and declarations"},
 	{"%cd", "[FOLDER|-]", "change the working folder, by default to the home folder"},
 	{"%env", "[NAME[=VALUE]]", "list, show or set environment variables"},
@@ -104,6 +106,8 @@ func (c cell) setting(name, arg string) error {
 		c.help()
 	case "%who":
 		c.who()
+	case "%save", "%load":
+		return c.transfer(name, unquote(arg))
 	case "%reset":
 		c.session.Reset()
 	case "%device":

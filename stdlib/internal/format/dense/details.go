@@ -1,6 +1,10 @@
 package dense
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gopherscope/gopherscope/internal/concrete"
+)
 
 // Details are what a file says that only writers need. Its maps are between worlds and know nothing of indices, so
 // they stay true for any part, turn or resampling of the array.
@@ -21,6 +25,9 @@ type Details struct {
 	Parameters  [3]float64
 	Measurement [3][3]float64 // the axes of a vector's or a tensor's components in the world, or zero
 }
+
+// Saved notebooks hold the details by the names of their fields, so those stay.
+func init() { concrete.Register("volume.FileDetails", Details{}) }
 
 // Details returns the file's details, or zero.
 func (g Geometry) Details() Details {
