@@ -21,6 +21,7 @@ require (
 	github.com/ulikunitz/xz v0.5.18
 	github.com/visualfc/gid v0.3.6
 	github.com/yuin/goldmark v1.8.8
+	golang.org/x/crypto v0.59.0
 	golang.org/x/image v0.48.0
 	golang.org/x/mod v0.43.0
 	golang.org/x/net v0.63.0

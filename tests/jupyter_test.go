@@ -24,6 +24,13 @@ func TestProtocol(t *testing.T) {
 	})
 }
 
+func TestEncryptedTransport(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.gopherscope("install")
+	d.python(script("test_encryption.py"))
+}
+
 func TestNbconvertRunsANotebookThatNamesGophernotes(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

@@ -60,7 +60,7 @@ func (s Spec) Install() error {
 		"display_name":   s.DisplayName,
 		"language":       "go",
 		"interrupt_mode": "signal", // which also reaches the programs that a cell has started
-		"metadata":       content{mark: Name},
+		"metadata":       content{mark: Name, "supported_encryption": "curve"},
 	}, "", "  ")
 	if err != nil {
 		return err

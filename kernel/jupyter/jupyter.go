@@ -28,6 +28,10 @@ type connection struct {
 	Stdin           int    `json:"stdin_port"`
 	IOPub           int    `json:"iopub_port"`
 	Heartbeat       int    `json:"hb_port"`
+	CurvePublic     string `json:"curve_publickey"`
+	CurveSecret     string `json:"curve_secretkey"`
+
+	curve *zmtp.Key // nil without encryption
 }
 
 func readConnection(path string) (c connection, err error) {
@@ -41,6 +45,11 @@ func readConnection(path string) (c connection, err error) {
 	if c.IP == "" || min(c.Shell, c.Control, c.Stdin, c.IOPub, c.Heartbeat) <= 0 {
 		return c, fmt.Errorf("%s is not a connection file: it lacks the address or one of the five ports", path)
 	}
+	if c.CurvePublic != "" || c.CurveSecret != "" {
+		if c.curve, err = zmtp.ParseKey(c.CurveSecret); err != nil {
+			return c, fmt.Errorf("%s asks for encryption: %w", path, err)
+		}
+	}
 	return c, nil
 }
 
@@ -51,9 +60,9 @@ func (c connection) listen(kind zmtp.Kind, port int) (*zmtp.Socket, error) {
 		if host == "*" {
 			host = ""
 		}
-		return zmtp.Listen(kind, "tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+		return zmtp.Listen(kind, "tcp", net.JoinHostPort(host, strconv.Itoa(port)), c.curve)
 	case "ipc":
-		return zmtp.Listen(kind, "unix", c.IP+"-"+strconv.Itoa(port))
+		return zmtp.Listen(kind, "unix", c.IP+"-"+strconv.Itoa(port), c.curve)
 	default:
 		return nil, fmt.Errorf("transport %q is not supported; use tcp or ipc", c.Transport)
 	}

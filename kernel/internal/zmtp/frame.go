@@ -27,13 +27,13 @@ const (
 // greeting announces ZMTP 3.0 with the NULL mechanism.
 var greeting = [64]byte{0: 0xff, 9: 0x7f, 10: 3, 12: 'N', 'U', 'L', 'L'}
 
-func readGreeting(r io.Reader) error {
+func readGreeting(r io.Reader, own *[64]byte) error {
 	var g [len(greeting)]byte
 	if _, err := io.ReadFull(r, g[:]); err != nil {
 		return err
 	}
-	if g[0] != 0xff || g[9]&1 == 0 || g[10] < 3 || !bytes.Equal(g[12:32], greeting[12:32]) {
-		return errors.New("not ZMTP 3 with the NULL mechanism")
+	if g[0] != 0xff || g[9]&1 == 0 || g[10] < 3 || !bytes.Equal(g[12:32], own[12:32]) {
+		return errors.New("not ZMTP 3 with this socket's mechanism")
 	}
 	return nil
 }
@@ -80,10 +80,11 @@ func encodeCommand(name string, data []byte) []byte {
 	return appendFrame(nil, flagCommand, append(appendName(nil, name), data...))
 }
 
-func encodeReady(kind Kind) []byte {
-	property := binary.BigEndian.AppendUint32(appendName(nil, "Socket-Type"), uint32(len(kind)))
-	return encodeCommand("READY", append(property, kind...))
+func properties(kind Kind) []byte {
+	return append(binary.BigEndian.AppendUint32(appendName(nil, "Socket-Type"), uint32(len(kind))), kind...)
 }
+
+func encodeReady(kind Kind) []byte { return encodeCommand("READY", properties(kind)) }
 
 // readReady reads the command that ends the handshake, and returns the identity in it, if any.
 func readReady(r *bufio.Reader) (identity string, err error) {
@@ -95,6 +96,11 @@ func readReady(r *bufio.Reader) (identity string, err error) {
 	if err != nil || flags&flagCommand == 0 || name != "READY" {
 		return "", errors.Join(errors.New("no READY command"), err)
 	}
+	return identityIn(data)
+}
+
+// identityIn returns the identity among a peer's properties, if any.
+func identityIn(data []byte) (identity string, err error) {
 	for len(data) > 0 {
 		key, rest, ok := cutName(data)
 		if !ok || len(rest) < 4 || uint64(binary.BigEndian.Uint32(rest)) > uint64(len(rest)-4) {

@@ -27,6 +27,7 @@ type peer struct {
 	waiting  int       // bytes queued or being written
 	progress time.Time // when waiting last fell, or left zero
 	closing  bool
+	cipher   *cipher // seals what is sent, from the end of a CURVE handshake
 }
 
 func newPeer(conn net.Conn) *peer {
@@ -45,6 +46,9 @@ func (p *peer) send(encoded []byte) {
 		p.closing, p.queue = true, nil
 		p.conn.Close()
 	default:
+		if p.cipher != nil {
+			encoded = p.cipher.sealFrames(encoded)
+		}
 		if p.waiting == 0 {
 			p.progress = time.Now()
 		}

@@ -1,4 +1,4 @@
-// Package zmtp is the listening side of ZeroMQ's wire protocol (ZMTP 3.0, NULL mechanism), as far as a Jupyter kernel needs it.
+// Package zmtp is the listening side of ZeroMQ's wire protocol (ZMTP 3.0, NULL or CURVE), as far as a Jupyter kernel needs it.
 //
 // It stands in for github.com/go-zeromq/zmq4, whose sockets lose messages on closing, let one silent or stalled peer
 // hold up the others, and allocate whatever size a frame declares. The tests use that module as their client.
@@ -42,6 +42,7 @@ type Message struct {
 // A Socket accepts any number of peers. Its methods are safe for concurrent use.
 type Socket struct {
 	kind     Kind
+	key      *Key
 	listener net.Listener
 	inbox    chan Message
 	closed   chan struct{}
@@ -52,7 +53,8 @@ type Socket struct {
 }
 
 // Listen binds a socket to a "tcp" or "unix" address. It takes the place of a socket file that nobody listens on.
-func Listen(kind Kind, network, address string) (*Socket, error) {
+// With a key, it takes only encrypted connections.
+func Listen(kind Kind, network, address string, key *Key) (*Socket, error) {
 	listener, err := net.Listen(network, address)
 	if network == "unix" && errors.Is(err, syscall.EADDRINUSE) && stale(address) && os.Remove(address) == nil {
 		listener, err = net.Listen(network, address)
@@ -61,7 +63,7 @@ func Listen(kind Kind, network, address string) (*Socket, error) {
 		return nil, fmt.Errorf("zmtp: %w", err)
 	}
 	s := &Socket{
-		kind: kind, listener: listener, inbox: make(chan Message, inboxLength), closed: make(chan struct{}),
+		kind: kind, key: key, listener: listener, inbox: make(chan Message, inboxLength), closed: make(chan struct{}),
 		peers: map[*peer]bool{}, addressed: map[string]*peer{},
 	}
 	go s.accept()
@@ -152,8 +154,7 @@ func (s *Socket) serve(p *peer) {
 	if !open {
 		return
 	}
-	r := bufio.NewReader(p.conn)
-	identity, err := s.handshake(p, r)
+	identity, r, err := s.handshake(p)
 	defer s.forget(p, identity)
 	if err != nil {
 		return
@@ -176,20 +177,43 @@ func (s *Socket) serve(p *peer) {
 	}
 }
 
-func (s *Socket) handshake(p *peer, r *bufio.Reader) (identity string, err error) {
+// handshake returns the peer's identity, and the reader of its plain frames.
+func (s *Socket) handshake(p *peer) (identity string, r *bufio.Reader, err error) {
 	_ = p.conn.SetReadDeadline(time.Now().Add(handshakeTimeout)) // if this fails, so does the read
-	p.send(greeting[:])
-	if err := readGreeting(r); err != nil {
-		return "", err
+	r, own := bufio.NewReader(p.conn), &greeting
+	if s.key != nil {
+		own = &curveGreeting
 	}
-	p.send(encodeReady(s.kind))
-	if identity, err = readReady(r); err != nil {
-		return "", err
+	p.send(own[:])
+	if err := readGreeting(r, own); err != nil {
+		return "", nil, err
+	}
+	if s.key == nil {
+		p.send(encodeReady(s.kind))
+		identity, err = readReady(r)
+	} else {
+		identity, r, err = s.secure(p, r)
+	}
+	if err != nil {
+		return "", nil, err
 	}
 	if identity == "" || s.kind != Router {
 		identity = "\x00" + rand.Text()
 	}
-	return identity, p.conn.SetReadDeadline(time.Time{})
+	return identity, r, p.conn.SetReadDeadline(time.Time{})
+}
+
+func (s *Socket) secure(p *peer, sealed *bufio.Reader) (identity string, plain *bufio.Reader, err error) {
+	c, theirs, err := s.key.handshake(sealed, p.send)
+	if err != nil {
+		return "", nil, err
+	}
+	p.send(appendFrame(nil, flagCommand, c.seal("READY", "CurveZMQREADY---", properties(s.kind))))
+	p.mu.Lock()
+	p.cipher = c
+	p.mu.Unlock()
+	identity, err = identityIn(theirs)
+	return identity, bufio.NewReader(&opener{cipher: c, from: sealed}), err
 }
 
 func (s *Socket) command(p *peer, identity, name string, data []byte) {

@@ -31,7 +31,7 @@ func must(t *testing.T, err error) {
 
 func listen(t *testing.T, kind Kind) *Socket {
 	t.Helper()
-	s, err := Listen(kind, "tcp", "127.0.0.1:0")
+	s, err := Listen(kind, "tcp", "127.0.0.1:0", nil)
 	must(t, err)
 	t.Cleanup(s.Close)
 	return s
@@ -86,7 +86,7 @@ func bare(t *testing.T, s *Socket, kind Kind) (net.Conn, *bufio.Reader) {
 	must(t, conn.SetDeadline(time.Now().Add(wait)))
 	write(t, conn, greeting[:], encodeReady(kind))
 	r := bufio.NewReader(conn)
-	must(t, readGreeting(r))
+	must(t, readGreeting(r, &greeting))
 	_, err = readReady(r)
 	must(t, err)
 	return conn, r
@@ -212,12 +212,12 @@ func TestOnlyAStaleSocketFileIsReplaced(t *testing.T) {
 	t.Chdir(t.TempDir()) // a socket's path must be short
 	old, err := net.ListenUnix("unix", &net.UnixAddr{Name: "kernel-1"})
 	must(t, err)
-	if _, err := Listen(Router, "unix", "kernel-1"); err == nil {
+	if _, err := Listen(Router, "unix", "kernel-1", nil); err == nil {
 		t.Fatal("took the address of a live socket")
 	}
 	old.SetUnlinkOnClose(false)
 	old.Close()
-	s, err := Listen(Router, "unix", "kernel-1")
+	s, err := Listen(Router, "unix", "kernel-1", nil)
 	must(t, err)
 	defer s.Close()
 	must(t, dealer(t, s, "a").Send(zmq4.NewMsgString("hello")))
@@ -225,7 +225,7 @@ func TestOnlyAStaleSocketFileIsReplaced(t *testing.T) {
 
 	file := filepath.Join(".", "notes")
 	must(t, os.WriteFile(file, nil, 0o600))
-	if _, err := Listen(Router, "unix", file); err == nil {
+	if _, err := Listen(Router, "unix", file, nil); err == nil {
 		t.Error("replaced an ordinary file")
 	}
 }
