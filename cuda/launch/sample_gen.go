@@ -20,7 +20,7 @@ type Affine struct {
 var sampleKernel = cuda.Kernel{PTX: &samplePTX, Name: "sample", Threads: 256, Params: "ti", Dynamic: false}
 
 // Sample launches sample of sample.cu in blocks of 256 threads.
-func Sample(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofTaps int, out cuda.Buffer, in cuda.Buffer, n cuda.Extent, positions cuda.Buffer, affine Affine, slack float64, axes int, shape cuda.Extent) {
+func Sample(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofTaps int, out cuda.Buffer, in cuda.Buffer, n cuda.Extent, positions cuda.Buffer, affine Affine, slack float64, axes int, shape cuda.Extent, rows int) {
 	args := &struct {
 		out       uintptr
 		in        uintptr
@@ -30,8 +30,9 @@ func Sample(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofTaps int, out 
 		slack     float64
 		axes      int32
 		shape     cuda.Extent
-	}{out.Address(), in.Address(), n, positions.Address(), affine, slack, int32(axes), shape}
-	stream.Launch(&sampleKernel, [3]int{int(ofT), ofTaps}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.n), unsafe.Pointer(&args.positions), unsafe.Pointer(&args.affine), unsafe.Pointer(&args.slack), unsafe.Pointer(&args.axes), unsafe.Pointer(&args.shape)}, out, in, positions)
+		rows      int32
+	}{out.Address(), in.Address(), n, positions.Address(), affine, slack, int32(axes), shape, int32(rows)}
+	stream.Launch(&sampleKernel, [3]int{int(ofT), ofTaps}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.n), unsafe.Pointer(&args.positions), unsafe.Pointer(&args.affine), unsafe.Pointer(&args.slack), unsafe.Pointer(&args.axes), unsafe.Pointer(&args.shape), unsafe.Pointer(&args.rows)}, out, in, positions)
 }
 
 var resizeKernel = cuda.Kernel{PTX: &samplePTX, Name: "resize", Threads: 256, Params: "ti", Dynamic: false}

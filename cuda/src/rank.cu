@@ -13,16 +13,12 @@ template <int top, int p, int q, int r, int d, class T, int size> INLINE void me
   else if constexpr (p > 1) mergeExchange<top, p / 2, top, 0, p / 2>(v);
 }
 
-// By a sorting network in registers, of which the compiler keeps what leads to the middle. Infinities fill the places
-// that are left over, so that the rank is the middle: at most size / 2 values lie on either side of it.
-//cuda:kernel threads=128 T=floats Size=5,9,15,27,49,81,125
-template <class T, int size> __device__ void rankByNetwork(T *out, const T *in, const int64 *offsets, int count, int rank, Extent n, Extent padded) {
+// Sorts a voxel's values in registers. So many places that are left over get the least value, and the rest the greatest.
+// A thread takes one voxel: with a loop, the compiler would keep all the offsets in registers.
+template <class T, int size> INLINE void sortWindow(T (&v)[size], const T *in, const int64 *offsets, int count, int lows, Extent n, Extent padded) {
   constexpr int top = size > 64 ? 64 : size > 32 ? 32 : size > 16 ? 16 : size > 8 ? 8 : 4;
-  const int64 i = firstItem(); // with a loop, the compiler would keep all the offsets in registers
-  if (i >= voxels(n)) return;
-  const Extent p = positionOf(n, i);
+  const Extent p = positionOf(n, firstItem());
   const T *corner = in + offsetOf(padded, p.z, p.y, p.x);
-  T v[size];
   if (count == size) {
 #pragma unroll
     for (int k = 0; k < size; k++) v[k] = corner[offsets[k]];
@@ -30,11 +26,32 @@ template <class T, int size> __device__ void rankByNetwork(T *out, const T *in, 
 #pragma unroll
     for (int k = 0; k < size; k++) {
       T found = corner[offsets[min(k, count - 1)]];
-      v[k] = k < count ? found : k < count + size / 2 - rank ? -INFINITY : INFINITY;
+      v[k] = k < count ? found : k < count + lows ? -INFINITY : INFINITY;
     }
   }
   mergeExchange<top, top, top, 0, top>(v);
-  out[i] = v[size / 2];
+}
+
+// For a rank with at most size / 2 values on either side. It is brought to the middle, and the compiler keeps only the
+// part of the network that leads there.
+//cuda:kernel threads=128 T=floats Size=5,9,15,27,49,81,125
+template <class T, int size> __device__ void rankByNetwork(T *out, const T *in, const int64 *offsets, int count, int rank, Extent n, Extent padded) {
+  if (firstItem() >= voxels(n)) return;
+  T v[size];
+  sortWindow(v, in, offsets, count, size / 2 - rank, n, padded);
+  out[firstItem()] = v[size / 2];
+}
+
+// For any rank of at most size values.
+//cuda:kernel threads=128 T=floats Size=49,81,125
+template <class T, int size> __device__ void rankBySorting(T *out, const T *in, const int64 *offsets, int count, int rank, Extent n, Extent padded) {
+  if (firstItem() >= voxels(n)) return;
+  T v[size];
+  sortWindow(v, in, offsets, count, 0, n, padded);
+  T found = v[0];
+#pragma unroll
+  for (int k = 1; k < size; k++) found = k <= rank ? v[k] : found;
+  out[firstItem()] = found;
 }
 
 // By halving the range that holds the value, and pulling its ends in to values that occur.

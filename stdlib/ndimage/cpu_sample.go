@@ -27,13 +27,12 @@ func (a *axisTaps[T]) set(position float64, n, taps int) {
 	}
 	base := math.Floor(position)
 	t := T(position - base)
-	s := 1 - t
 	weights := [4]T{1}
 	switch taps {
 	case 2:
-		weights = [4]T{s, t}
+		weights = [4]T{1 - t, t}
 	case 4:
-		weights = [4]T{s * s * s / 6, (4 - 3*t*t*(1+s)) / 6, (4 - 3*s*s*(1+t)) / 6, t * t * t / 6}
+		weights[0], weights[1], weights[2], weights[3] = splineWeights(t)
 	}
 	a.count = 0
 	for k, w := range weights[:taps] {
@@ -42,6 +41,41 @@ func (a *axisTaps[T]) set(position float64, n, taps int) {
 			a.count++
 		}
 	}
+}
+
+func splineWeights[T float](t T) (_, _, _, _ T) {
+	s := 1 - t
+	return s * s * s / 6, (4 - 3*t*t*(1+s)) / 6, (4 - 3*s*s*(1+t)) / 6, t * t * t / 6
+}
+
+// interior interpolates where no border is drawn on. It gives NaN elsewhere, and may where a weight of 0 meets a value
+// that is not finite.
+func interior[T float](in []T, n *[3]int, at *[3]float64, taps int) T {
+	z, y, x := int(at[0]), int(at[1]), int(at[2])
+	tz, ty, tx := T(at[0]-float64(z)), T(at[1]-float64(y)), T(at[2]-float64(x))
+	before, width, area := taps/4, n[2], n[1]*n[2]
+	if taps == 1 || min(y, x) < before || y+taps/2 >= n[1] || x+taps/2 >= width || n[0] > 1 && (z < before || z+taps/2 >= n[0]) {
+		return T(math.NaN())
+	}
+	i := z*area + (y-before)*width + x - before
+	if taps == 2 {
+		plane := func(p []T) T { return (1-ty)*((1-tx)*p[0]+tx*p[1]) + ty*((1-tx)*p[width]+tx*p[width+1]) }
+		if tz == 0 {
+			return plane(in[i:])
+		}
+		return (1-tz)*plane(in[i:]) + tz*plane(in[i+area:])
+	}
+	x0, x1, x2, x3 := splineWeights(tx)
+	y0, y1, y2, y3 := splineWeights(ty)
+	plane := func(p []T) T {
+		row := func(r []T) T { return x3*r[3] + x2*r[2] + x1*r[1] + x0*r[0] }
+		return y0*row(p) + y1*row(p[width:]) + y2*row(p[2*width:]) + y3*row(p[3*width:])
+	}
+	if n[0] == 1 {
+		return plane(in[i:])
+	}
+	z0, z1, z2, z3 := splineWeights(tz)
+	return z0*plane(in[i-area:]) + z1*plane(in[i:]) + z2*plane(in[i+area:]) + z3*plane(in[i+2*area:])
 }
 
 func interpolate[T float](in []T, n [3]int, z, y, x *axisTaps[T]) (sum T) {
@@ -126,7 +160,7 @@ func resample[T float](out, in []T, n [3]int, p places, taps int) {
 			within := true
 			for a := range at {
 				if m := p.affine[4*a:][:4]; positions[a] == nil {
-					at[a] = m[0]*float64(z) + m[1]*float64(y) + m[2]*float64(x) + m[3]
+					at[a] = simd.Mul(m[0], float64(z)) + simd.Mul(m[2], float64(x)) + m[3] + simd.Mul(m[1], float64(y))
 				} else {
 					at[a] = positions[a][i]
 				}
@@ -137,6 +171,9 @@ func resample[T float](out, in []T, n [3]int, p places, taps int) {
 			}
 			if z, y, x = grid.Advance(z, y, x); !within {
 				out[i] = 0
+				continue
+			}
+			if out[i] = interior(in, &n, &at, taps); !math.IsNaN(float64(out[i])) {
 				continue
 			}
 			for a, position := range at {

@@ -32,7 +32,7 @@ func overLines(l lines, taps, size, run int) (grid cuda.Grid, sharedBytes, tiled
 	return cuda.Blocks(ceilDiv(l.outer*l.inner, lanes)*ceilDiv(l.n, length), 1), sharedBytes, 1
 }
 
-// planesEach returns how many planes a thread goes through: a small result needs all the threads that it can get.
+// planesEach returns how many planes or rows a thread goes through: a small result needs all the threads that it can get.
 func planesEach(out *gpu.Array, most int) int { return min(1+out.Len()>>19, most) }
 
 // grid is that of overWindows in window.cuh.
@@ -72,27 +72,32 @@ func (k cudaKernels) windowRank(out, in *gpu.Array, w window, rank int) {
 	offsets, count := in.Device().FromSlice(w.offsets), len(w.offsets)
 	defer offsets.Free()
 	for _, size := range []int{5, 9, 15, 27, 49, 81, 125} {
-		if max(rank, count-1-rank) <= size/2 {
-			launch.RankByNetwork(k.s, cuda.Grid{X: ceilDiv(out.Len(), threads/2), Y: 1}, cuda.Type(in.DType()), size, raw.Buffer(out), raw.Buffer(in),
-				raw.Buffer(offsets), count, rank, cuda.ExtentOf(w.n), cuda.ExtentOf(w.padded))
-			return
+		network := launch.RankByNetwork
+		if max(rank, count-1-rank) > size/2 {
+			if network = launch.RankBySorting; size < max(count, 49) {
+				continue
+			}
 		}
+		network(k.s, cuda.Grid{X: ceilDiv(out.Len(), threads/2), Y: 1}, cuda.Type(in.DType()), size, raw.Buffer(out), raw.Buffer(in),
+			raw.Buffer(offsets), count, rank, cuda.ExtentOf(w.n), cuda.ExtentOf(w.padded))
+		return
 	}
 	launch.RankByHalving(k.s, cuda.Blocks(out.Len(), threads), cuda.Type(in.DType()), raw.Buffer(out), raw.Buffer(in),
 		raw.Buffer(offsets), count, rank, cuda.ExtentOf(w.n), cuda.ExtentOf(w.padded))
 }
 
 func (k cudaKernels) sample(out, in *gpu.Array, n [3]int, p places, taps int) {
-	launch.Sample(k.s, cuda.Blocks(out.Len(), planesEach(out, 4)*threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in), cuda.ExtentOf(n),
-		raw.Buffer(p.positions), launch.Affine{Rows: p.affine}, slack(n), len(in.Shape()), cuda.ExtentOf(p.shape))
+	rows := planesEach(out, 8)
+	launch.Sample(k.s, cuda.Blocks(p.shape[0]*ceilDiv(p.shape[1], rows)*p.shape[2], threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in), cuda.ExtentOf(n),
+		raw.Buffer(p.positions), launch.Affine{Rows: p.affine}, slack(n), len(in.Shape()), cuda.ExtentOf(p.shape), rows)
 }
 
 func (k cudaKernels) resize(out, in *gpu.Array, n [3]int, l lattice, taps int) {
-	if n[0] == 1 && l.shape[0] == 1 && l.shape[2] >= threads { // the rows of a wide picture serve as planes
+	if n[0] == 1 && l.shape[0] == 1 && l.shape[2] >= 2*threads { // the rows of a wide picture serve as planes
 		n, l.shape, l.step = [3]int{n[1], 1, n[2]}, [3]int{l.shape[1], 1, l.shape[2]}, [3]float64{l.step[1], 1, l.step[2]}
 	}
 	planes := planesEach(out, 32)
-	launch.Resize(k.s, cuda.Blocks(ceilDiv(l.shape[0], planes)*ceilDiv(l.shape[1]*l.shape[2], threads), 1), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in),
+	launch.Resize(k.s, cuda.Blocks(ceilDiv(l.shape[0], planes)*ceilDiv(l.shape[1]*l.shape[2], 2*threads), 1), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in),
 		cuda.ExtentOf(n), cuda.ExtentOf(l.shape), l.step[0], l.step[1], l.step[2], l.shift, numeric.Bit(l.replicate), planes)
 }
 

@@ -69,6 +69,7 @@ func randomComparisons() (all []comparison) {
 			add("ni.grey_dilation(x > 98, footprint=y)", false, footprint, func(x, y *gpu.Array) *gpu.Array { return ndimage.Dilate(x.Greater(98), y) })
 			add("ni.grey_erosion(x > 0, footprint=y)", false, footprint, func(x, y *gpu.Array) *gpu.Array { return ndimage.Erode(x.Greater(0), y) })
 		}
+		add("ni.rank_filter(x, 2, [5, 5, 5][:x.ndim])", true, none, func(x, _ *gpu.Array) *gpu.Array { return ndimage.Rank(x, ndimage.Box(5), 2) })
 		side := []int{3, 5, 7, 9, 5, 3, 15, 7, 5}[round]
 		add(fmt.Sprintf("ni.median_filter(x, %d)", side), true, none, func(x, _ *gpu.Array) *gpu.Array { return ndimage.Median(x, ndimage.Box(side)) })
 		filter("ni.binary_fill_holes(x > 30)", func(x *gpu.Array) *gpu.Array { return ndimage.FillHoles(x.Greater(30)) })
@@ -116,7 +117,7 @@ func distanceToNearest(mask *gpu.Array, o ndimage.DistanceOptions) *gpu.Array {
 func TestDevicesAgreeOnLargeArrays(t *testing.T) {
 	d, shapes := devicetest.CUDA(t), [][]int{{67, 131, 259}, {1501, 1303}}
 	if devicetest.Slow(d) {
-		shapes = [][]int{{17, 300}}
+		shapes = [][]int{{17, 600}}
 	}
 	for _, shape := range shapes {
 		x := ndimage.Gaussian(gpu.CPU().Normal(gpu.Float32, 1, shape...), 1)
@@ -133,6 +134,8 @@ func TestDevicesAgreeOnLargeArrays(t *testing.T) {
 			"Corners":  func(x *gpu.Array) *gpu.Array { return labelsAndSizes(x.Greater(0.15), ndimage.Corners) },
 			"Distance": func(x *gpu.Array) *gpu.Array { return ndimage.Distance(x.Less(0.55)) },
 			"Linear":   func(x *gpu.Array) *gpu.Array { return ndimage.Resize(x.As(gpu.Float64), ndimage.Linear, to...) },
+			"Rotate":   func(x *gpu.Array) *gpu.Array { return ndimage.Rotate(x.As(gpu.Float64), ndimage.Linear, 30) },
+			"Rank":     func(x *gpu.Array) *gpu.Array { return ndimage.Rank(x, ndimage.Box(9, 9), 16) },
 			"Cubic":    func(x *gpu.Array) *gpu.Array { return ndimage.Resize(x.As(gpu.Float64), ndimage.Cubic, to...) },
 		} {
 			const rounding = 1e-14 // interpolation adds in another order
