@@ -69,7 +69,15 @@ func (k cudaKernels) windowSum(out, in *gpu.Array, w window, weights []float64) 
 }
 
 func (k cudaKernels) windowRank(out, in *gpu.Array, w window, rank int) {
-	offsets, count := in.Device().FromSlice(w.offsets), len(w.offsets)
+	count, side := len(w.offsets), w.padded[0]-w.n[0]+1
+	isCube := w.padded[1]-w.n[1]+1 == side && w.padded[2]-w.n[2]+1 == side && count == side*side*side
+	if isCube && (side == 3 || side == 5) && rank == count/2 && in.DType() == gpu.Float32 {
+		planes := 2 + 2*planesEach(out, 3*side)
+		launch.MedianOfCube(k.s, cuda.Grid{X: ceilDiv(ceilDiv(w.n[0], planes)*w.n[1]*w.n[2], threads/2), Y: 1}, side,
+			raw.Buffer(out), raw.Buffer(in), cuda.ExtentOf(w.n), cuda.ExtentOf(w.padded), planes)
+		return
+	}
+	offsets := in.Device().FromSlice(w.offsets)
 	defer offsets.Free()
 	for _, size := range []int{5, 9, 15, 27, 49, 81, 125} {
 		network := launch.RankByNetwork

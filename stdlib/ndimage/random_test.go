@@ -117,26 +117,28 @@ func distanceToNearest(mask *gpu.Array, o ndimage.DistanceOptions) *gpu.Array {
 func TestDevicesAgreeOnLargeArrays(t *testing.T) {
 	d, shapes := devicetest.CUDA(t), [][]int{{67, 131, 259}, {1501, 1303}}
 	if devicetest.Slow(d) {
-		shapes = [][]int{{17, 600}}
+		shapes = [][]int{{17, 600}, {11, 6, 7}}
 	}
 	for _, shape := range shapes {
 		x := ndimage.Gaussian(gpu.CPU().Normal(gpu.Float32, 1, shape...), 1)
 		to := slices.Clone(shape)
 		to[0], to[1] = to[0]*3/2, to[1]*7/8
 		for name, f := range map[string]func(*gpu.Array) *gpu.Array{
-			"Gaussian": func(x *gpu.Array) *gpu.Array { return ndimage.Gaussian(x.As(gpu.Float64), 8) },
-			"Sobel":    func(x *gpu.Array) *gpu.Array { return ndimage.Sobel(x, 0) },
-			"Median":   func(x *gpu.Array) *gpu.Array { return ndimage.Median(x.As(gpu.Float64), ndimage.Box(5)) },
-			"a box":    func(x *gpu.Array) *gpu.Array { return ndimage.Erode(x, ndimage.Box(21)) },
-			"a ball":   func(x *gpu.Array) *gpu.Array { return ndimage.Erode(x, ndimage.Ball(6)) },
-			"a mask":   func(x *gpu.Array) *gpu.Array { return ndimage.Dilate(x.Greater(0.5), ndimage.Ball(4)) },
-			"Faces":    func(x *gpu.Array) *gpu.Array { return labelsAndSizes(x.Greater(0.05), ndimage.Faces) },
-			"Corners":  func(x *gpu.Array) *gpu.Array { return labelsAndSizes(x.Greater(0.15), ndimage.Corners) },
-			"Distance": func(x *gpu.Array) *gpu.Array { return ndimage.Distance(x.Less(0.55)) },
-			"Linear":   func(x *gpu.Array) *gpu.Array { return ndimage.Resize(x.As(gpu.Float64), ndimage.Linear, to...) },
-			"Rotate":   func(x *gpu.Array) *gpu.Array { return ndimage.Rotate(x.As(gpu.Float64), ndimage.Linear, 30) },
-			"Rank":     func(x *gpu.Array) *gpu.Array { return ndimage.Rank(x, ndimage.Box(9, 9), 16) },
-			"Cubic":    func(x *gpu.Array) *gpu.Array { return ndimage.Resize(x.As(gpu.Float64), ndimage.Cubic, to...) },
+			"Gaussian":    func(x *gpu.Array) *gpu.Array { return ndimage.Gaussian(x.As(gpu.Float64), 8) },
+			"Sobel":       func(x *gpu.Array) *gpu.Array { return ndimage.Sobel(x, 0) },
+			"Median":      func(x *gpu.Array) *gpu.Array { return ndimage.Median(x.As(gpu.Float64), ndimage.Box(5)) },
+			"a cube of 3": func(x *gpu.Array) *gpu.Array { return ndimage.Median(x, ndimage.Box(3)) },
+			"a cube of 5": func(x *gpu.Array) *gpu.Array { return ndimage.Median(x, ndimage.Box(5)) },
+			"a box":       func(x *gpu.Array) *gpu.Array { return ndimage.Erode(x, ndimage.Box(21)) },
+			"a ball":      func(x *gpu.Array) *gpu.Array { return ndimage.Erode(x, ndimage.Ball(6)) },
+			"a mask":      func(x *gpu.Array) *gpu.Array { return ndimage.Dilate(x.Greater(0.5), ndimage.Ball(4)) },
+			"Faces":       func(x *gpu.Array) *gpu.Array { return labelsAndSizes(x.Greater(0.05), ndimage.Faces) },
+			"Corners":     func(x *gpu.Array) *gpu.Array { return labelsAndSizes(x.Greater(0.15), ndimage.Corners) },
+			"Distance":    func(x *gpu.Array) *gpu.Array { return ndimage.Distance(x.Less(0.55)) },
+			"Linear":      func(x *gpu.Array) *gpu.Array { return ndimage.Resize(x.As(gpu.Float64), ndimage.Linear, to...) },
+			"Rotate":      func(x *gpu.Array) *gpu.Array { return ndimage.Rotate(x.As(gpu.Float64), ndimage.Linear, 30) },
+			"Rank":        func(x *gpu.Array) *gpu.Array { return ndimage.Rank(x, ndimage.Box(9, 9), 16) },
+			"Cubic":       func(x *gpu.Array) *gpu.Array { return ndimage.Resize(x.As(gpu.Float64), ndimage.Cubic, to...) },
 		} {
 			const rounding = 1e-14 // interpolation adds in another order
 			want := f(x)
