@@ -69,11 +69,10 @@ var (
 func (s system) groups(owner string) (all []State) {
 	for line := range strings.Lines(s.read("proc/self/cgroup")) {
 		parts, h := strings.SplitN(strings.TrimSpace(line), ":", 3), version2
-		if len(parts) < 3 {
-			continue
-		} else if slices.Contains(strings.Split(parts[1], ","), "memory") {
+		switch {
+		case len(parts) == 3 && slices.Contains(strings.Split(parts[1], ","), "memory"):
 			h = version1
-		} else if parts[1] != "" {
+		case len(parts) < 3 || parts[1] != "":
 			continue
 		}
 		for dir, above := path.Clean("/"+parts[2]), ""; dir != above; dir, above = path.Dir(dir), dir {
