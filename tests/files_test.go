@@ -109,7 +109,7 @@ for name in sys.argv[1:]:
 	before := d.read("qform.nii")
 	must(t, os.Symlink(".", d.path("here")))
 	for _, output := range []string{"./qform.nii", d.path("qform.nii"), "here/qform.nii"} {
-		if d.fails(1, "output is the input", "run", "segment-volume", "-p", "input=qform.nii", "-p", "output="+output); d.read("qform.nii") != before {
+		if d.fails(1, "which is an input", "run", "segment-volume", "-p", "input=qform.nii", "-p", "output="+output); d.read("qform.nii") != before {
 			t.Fatal("the scan was replaced as", output)
 		}
 	}

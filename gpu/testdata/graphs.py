@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-TYPES = [np.dtype(name) for name in "i1 u1 i2 u2 i4 u4 i8 u8 f4 f8 c8 c16".split()]
+TYPES = [np.dtype(name) for name in ("i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8", "c8", "c16")]
 UNARY = {"Neg": np.negative, "Abs": np.abs, "Sign": np.sign, "Floor": np.floor, "Ceil": np.ceil, "Round": np.round}
 FUNCTIONS = {"Sqrt": np.sqrt, "Exp": np.exp, "Log": np.log, "Sin": np.sin, "Cos": np.cos, "Tanh": np.tanh, "Atan": np.arctan}
 BINARY = {
@@ -95,7 +95,7 @@ def expected(step: dict[str, Any], x: list[np.ndarray]) -> tuple[Any, Any]:
         return binary(name, a, step["Number"] if len(x) == 1 else x[1]), 0
     return {
         "Min": lambda: a.min(axes), "Max": lambda: a.max(axes), "Real": lambda: a.real, "Imag": lambda: a.imag, "Conj": a.conj,
-        "Not": lambda: a == 0, "IsNaN": lambda: a != a, "As": lambda: convert(a, TYPES[n[0]]),
+        "Not": lambda: a == 0, "IsNaN": lambda: np.isnan(a), "As": lambda: convert(a, TYPES[n[0]]),
         "Where": lambda: np.where(a != 0, *common(x[1:])), "Concat": lambda: np.concatenate(common(x), n[0]),
         "Slice": lambda: a[(slice(None),) * n[0] + (slice(*n[1:]),)], "Index": lambda: a.take(n[1], n[0]), "Flip": lambda: np.flip(a, n[0]),
         "Transpose": lambda: a.transpose(n), "Reshape": lambda: a.reshape(n), "Take": lambda: a.take(n[1:], n[0]),

@@ -7,6 +7,7 @@ On cuda the peers are CuPy, PyTorch and torch.compile; on cpu, NumPy and SciPy. 
 mean magnitudes of their results must agree. A ratio is the fastest peer's median time over ours.
 """
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -72,6 +73,11 @@ ball = lambda r: m.asarray(sum(g * g for g in np.mgrid[-r:r + 1, -r:r + 1, -r:r 
 Rows = dict[str, tuple[str, ...]]
 
 
+def both(go: str, python: str) -> tuple[str, str, str]:
+    """A row that NumPy and PyTorch spell alike."""
+    return go, python, python
+
+
 def workloads(gpu: bool) -> tuple[dict[str, str], Rows]:
     """The inputs, as Go; and for each workload its Go, its NumPy or CuPy, and perhaps its PyTorch."""
     z, y, x = (300, 512, 512) if gpu else (75, 256, 256)
@@ -90,7 +96,6 @@ def workloads(gpu: bool) -> tuple[dict[str, str], Rows]:
         "rgb": f"gpu.Uniform(gpu.Float32, 8, {z // 20}, 1080, 1920, 3)",
         "weights": "gpu.FromSlice([]float32{0.3, 0.6, 0.1})",
     }
-    both = lambda go, python: (go, python, python)  # noqa: E731
     return inputs, {
         "chain window": ("hu.Sub(40).As(gpu.Float32).Div(400).Add(0.5).Clamp(0, 1).Mul(255).As(gpu.Uint8)",
                          "(m.clip((hu - 40).astype('f4') / 400 + 0.5, 0, 1) * 255).astype('u1')",
@@ -135,7 +140,7 @@ def time_ours(binary: Path, device: str, inputs: dict[str, str], rows: Rows, rep
     (folder / "n.ipynb").write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [
         {"cell_type": "code", "source": c, "metadata": {}, "outputs": [], "execution_count": None} for c in cells]}))
     subprocess.run([binary, "run", "n.ipynb", "--device", device, "--allow-errors", "--results", "r.json"],
-                   cwd=folder, stdout=subprocess.DEVNULL)
+                   cwd=folder, stdout=subprocess.DEVNULL, check=False)
     return json.loads((folder / "r.json").read_text())["values"]
 
 
@@ -166,17 +171,18 @@ def main(workloads: Callable[[bool], tuple[dict[str, str], Rows]] = workloads) -
     else:
         from scipy import fft, ndimage, signal
         m, wait = np, lambda: None
-        fft.set_workers(-1).__enter__()
+        fft.set_workers(len(os.sched_getaffinity(0))).__enter__()
     eager = {"m": m, "np": np, "ndi": ndimage, "fft": fft, "signal": signal} | {name: m.asarray(a) for name, a in arrays.items()}
-    exec(PYTHON, eager)
+    exec(PYTHON, eager)  # noqa: S102 (the text is above)
     if gpu:
         traced = {"m": torch, "np": np} | {name: torch.as_tensor(eager[name], device="cuda") for name in inputs}
-        exec(PYTHON, traced)
+        exec(PYTHON, traced)  # noqa: S102
     table = {}
     for name, (_, python, *pytorch) in rows.items():
         variants = {m.__name__: eval("lambda: " + python, eager)}
         if gpu and pytorch:
             variants["torch"] = eval("lambda: " + pytorch[0], traced)
+            torch.compiler.reset()  # or it stops compiling after eight rows
             variants["torch.compile"] = torch.compile(variants["torch"])
         peers = {peer: round(median_ms(run, wait, repeats), 4) for peer, run in variants.items()}
         first, ms, got = ours.get(name, (0, float("inf"), 0))

@@ -2,6 +2,7 @@
 """Time chains, types and shapes that everyday.py lacks, in the same way and with the same arguments."""
 
 import everyday
+from everyday import both
 
 
 def workloads(gpu: bool) -> tuple[dict[str, str], everyday.Rows]:
@@ -16,9 +17,6 @@ def workloads(gpu: bool) -> tuple[dict[str, str], everyday.Rows]:
         "tall": f"gpu.Normal(gpu.Float32, 5, {n // 24}, 24)",
         "row": f"gpu.Normal(gpu.Float32, 6, {x})",
     }
-
-    def both(go: str, python: str) -> tuple[str, str, str]:
-        return go, python, python
 
     return inputs, {
         "chain odd differences": both(f"v.Slice(2, 1, {x}).Sub(v.Slice(2, 0, -1)).Abs()", "abs(v[:, :, 1:] - v[:, :, :-1])"),
