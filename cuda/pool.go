@@ -149,11 +149,12 @@ func (d *device) take(size int) (address uintptr, err error) {
 }
 
 // batchOf returns how many pieces of a size to ask the driver for. It takes about 80 µs for an allocation of any size,
-// which is as long as a pass over a large volume, so a size that is wanted again is allocated several at a time.
+// which is as long as a pass over a large volume, so a size that is wanted often is allocated several at a time.
+// The first few come singly, which is all that rerunning a cell needs.
 // A batch goes back only when all of it is spare, so batches are kept to a small share of the device.
 func (p *pool) batchOf(size int) int {
-	const most, share, largest = 8, 8, 32
-	if p.exact || p.ceiling > 0 || len(p.batches[size]) == 0 {
+	const singly, most, share, largest = 3, 8, 8, 32
+	if p.exact || p.ceiling > 0 || len(p.batches[size]) < singly {
 		return 1
 	}
 	return max(1, min(most, min(p.total/largest, p.total/share-p.batched)/size))
