@@ -5,6 +5,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // BroadcastTo returns the array stretched to a shape, as arithmetic would stretch it.
@@ -88,7 +89,7 @@ func extended(x node, axis, first, count int, border Border, fill float64) node 
 	n, path := x.Shape[axis], ir.Border(border).Path(first, count, x.Shape[axis])
 	if len(path) > mostPieces { // it goes round several times, so a period of it is repeated
 		period := map[Border]int{Reflect: 2 * n, Mirror: 2*n - 2, Wrap: n}[border]
-		periods := repeated(along(x, axis, period, ir.Border(border).Path(first, period, n)), axis, ceilDiv(count, period), 0)
+		periods := repeated(along(x, axis, period, ir.Border(border).Path(first, period, n)), axis, numeric.CeilDiv(count, period), 0)
 		return along(periods, axis, count, ir.Line(0, 1))
 	}
 	nearest := along(x, axis, count, path)

@@ -137,8 +137,6 @@ func sameDevice(a, b node) {
 	}
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 // held has the arrays that an operation makes on its way. A node that is used again after something has been computed
 // from it must be among them, or it may have been let go.
 type held []*Array

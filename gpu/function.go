@@ -9,6 +9,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // Map returns f of each element: f takes a number from each array, and returns a number or a bool.
@@ -148,7 +149,7 @@ func (a application) apply(mapping, combining any, arrays []*Array) *Array {
 	// The first pass has enough results to fill a GPU, and each later one takes a few of those for each of its own.
 	const most, few = 1 << 18, 32
 	for {
-		partial := a.finish(core.Combine(op, min(ceilDiv(mapped.Len, few), most), mapped, whole...), c.urgent || k.urgent)
+		partial := a.finish(core.Combine(op, min(numeric.CeilDiv(mapped.Len, few), most), mapped, whole...), c.urgent || k.urgent)
 		defer partial.Free()
 		if mapped, a.shape, a.region = partial.node(), partial.Shape(), nil; mapped.Len == 1 {
 			return partial.Reshape()

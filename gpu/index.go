@@ -7,6 +7,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // A Span is Start:Stop:Step in an index, as in Python. Each is an integer, or nil if it is left out.
@@ -43,7 +44,7 @@ func (s Span) Indices(n int) (first, count, step int) {
 	if count = (end(s.Stop, true) - first) * (step / max(step, -step)); count <= 0 {
 		return 0, 0, step
 	}
-	return first, ceilDiv(count, max(step, -step)), step
+	return first, numeric.CeilDiv(count, max(step, -step)), step
 }
 
 // A Marker is a part of an index that selects nothing itself.

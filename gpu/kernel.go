@@ -25,7 +25,7 @@ func Threads(shape ...int) (l Launch) {
 	}
 	l.Threads = [][3]int{{256, 1, 1}, {32, 8, 1}, {32, 4, 2}}[len(shape)-1]
 	for axis := range shape {
-		l.Blocks[axis] = ceilDiv(shape[len(shape)-1-axis], l.Threads[axis])
+		l.Blocks[axis] = numeric.CeilDiv(shape[len(shape)-1-axis], l.Threads[axis])
 	}
 	return l
 }

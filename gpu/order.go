@@ -9,6 +9,7 @@ import (
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/gpu/core"
 	"github.com/gopherscope/gopherscope/gpu/internal/sorting"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // Sort returns the elements in rising order along an axis, with NaN last. An axis has fewer than 2^31 elements.
@@ -136,7 +137,7 @@ func (a *Array) search(values any, right bool) *Array {
 	if x.Len == 0 {
 		return hand(full(x.Device, Int64, 0, v.Shape))
 	}
-	op := searches()[map[bool]int{true: 1}[right]][bits.Len(uint(x.Len))]
+	op := searches()[numeric.Bit(right)][bits.Len(uint(x.Len))]
 	return hand(core.Apply(op, Int64.core(), core.AsTheyAre, v.Shape, as(x, t), as(v, t), operandOf(x.Len).on(x.Device, Int64)))
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // Reshape returns the same elements with another shape, without copying. One length may be -1, for whatever fits.
@@ -79,7 +80,7 @@ func (a *Array) SliceStep(axis, start, end, step int) *Array {
 		failf("the step of a slice must be positive, have %d", step)
 	}
 	step = min(step, max(n, 1))
-	return hand(along(x, axis, ceilDiv(hi-lo, step), ir.Line(lo, step)))
+	return hand(along(x, axis, numeric.CeilDiv(hi-lo, step), ir.Line(lo, step)))
 }
 
 // Index returns the part at index i along an axis, without that axis: Index(0, 10) is plane 10 of a volume.

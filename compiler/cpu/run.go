@@ -5,13 +5,12 @@ import (
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
 // taskElements is what a goroutine takes at a time, if the program is light.
 const taskElements = 1 << 16
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // Split returns the order and the parts in which the CPU folds or scans lines.
 func Split(outer, n, inner int, scan bool) ir.Lines {
@@ -19,12 +18,12 @@ func Split(outer, n, inner int, scan bool) ir.Lines {
 	if inner < narrow {
 		l := ir.Lines{Order: ir.Rows, Outer: outer, N: n, Inner: inner, Span: n}
 		if !scan || outer < tasks/4 || n > 1<<30 {
-			l.Span = min(n, ceilDiv(taskElements, inner))
+			l.Span = min(n, numeric.CeilDiv(taskElements, inner))
 		}
 		return l
 	}
-	parts := min(ceilDiv(tasks, outer*ceilDiv(inner, strip)), max(n/narrow, 1), ceilDiv(outer*n*inner, taskElements))
-	return ir.Lines{Order: ir.Columns, Outer: outer, N: n, Inner: inner, Span: ceilDiv(n, parts)}
+	parts := min(numeric.CeilDiv(tasks, outer*numeric.CeilDiv(inner, strip)), max(n/narrow, 1), numeric.CeilDiv(outer*n*inner, taskElements))
+	return ir.Lines{Order: ir.Columns, Outer: outer, N: n, Inner: inner, Span: numeric.CeilDiv(n, parts)}
 }
 
 // A Loop is a kernel that is ready to run, on any goroutine.
@@ -57,7 +56,7 @@ func (l *Loop) Run(buffers []unsafe.Pointer, arguments []uint64) *ir.Fault {
 	r.earliest.Store(ir.NoFault)
 	tasks, each, work := l.tasks(r)
 	const light = 16 // values in a program
-	if each = ceilDiv(each*light, max(len(k.Values), light)); k.Loops {
+	if each = numeric.CeilDiv(each*light, max(len(k.Values), light)); k.Loops {
 		each = 1
 	}
 	if tasks <= each {
@@ -88,16 +87,16 @@ func (l *Loop) tasks(r *run) (tasks, each int, work func(m *machine, lo, hi int)
 	lanes, lines := l.code.lanes, r.lines
 	switch {
 	case lines.Order == ir.Rows:
-		return lines.Outer * lines.Parts(), ceilDiv(taskElements, lines.Span*lines.Inner), (*machine).rows
+		return lines.Outer * lines.Parts(), numeric.CeilDiv(taskElements, lines.Span*lines.Inner), (*machine).rows
 	case lines.Order == ir.Columns:
-		return lines.Outer * lines.Parts() * ceilDiv(lines.Inner, lanes), ceilDiv(taskElements, lines.Span*min(lanes, lines.Inner)), (*machine).columns
+		return lines.Outer * lines.Parts() * numeric.CeilDiv(lines.Inner, lanes), numeric.CeilDiv(taskElements, lines.Span*min(lanes, lines.Inner)), (*machine).columns
 	case l.tile >= 0:
 		r.rowAxis = l.tile
 		rows, columns := r.tile(lanes)
 		height, width := r.shape[l.tile], r.shape[len(r.shape)-1]
-		return r.len / height / width * ceilDiv(height, rows) * ceilDiv(width, columns), taskElements / lanes, (*machine).tiles
+		return r.len / height / width * numeric.CeilDiv(height, rows) * numeric.CeilDiv(width, columns), taskElements / lanes, (*machine).tiles
 	}
-	return ceilDiv(r.len, lanes), taskElements / lanes, (*machine).blocks
+	return numeric.CeilDiv(r.len, lanes), taskElements / lanes, (*machine).blocks
 }
 
 func (m *machine) blocks(lo, hi int) {
@@ -122,7 +121,7 @@ func (m *machine) tiles(lo, hi int) {
 		var p patch
 		rest := task
 		next := func(axis, size int) int {
-			count := ceilDiv(m.shape[axis], size)
+			count := numeric.CeilDiv(m.shape[axis], size)
 			rest, p.index[axis] = rest/count, rest%count*size
 			return min(size, m.shape[axis]-p.index[axis])
 		}
@@ -140,7 +139,7 @@ func (m *machine) tiles(lo, hi int) {
 // columns takes strips of neighbouring lines, one in each lane, through a part.
 func (m *machine) columns(lo, hi int) {
 	l := m.lines
-	strips, parts := ceilDiv(l.Inner, m.lanes), l.Parts()
+	strips, parts := numeric.CeilDiv(l.Inner, m.lanes), l.Parts()
 	for task := lo; task < hi; task++ {
 		i, line := task%strips*m.lanes, task/strips
 		width, start := min(m.lanes, l.Inner-i), line%parts*l.Span

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 const (
@@ -13,8 +14,6 @@ const (
 	// rowPack is how many neighbours along a row a thread takes together. It is fixed, since the order of additions follows from it.
 	rowPack = 4
 )
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 func log2(n int) int { return bits.Len(uint(n - 1)) } // rounded up
 
@@ -37,7 +36,7 @@ func Split(outer, n, inner int, scan bool) ir.Lines {
 	if scan {
 		wanted = 1 << 14 // since parts cost a second reading
 	}
-	l.Order, l.Span = ir.Columns, ceilDiv(n, min(ceilDiv(wanted, outer*ceilDiv(inner, 4)), ceilDiv(n, shortest)))
+	l.Order, l.Span = ir.Columns, numeric.CeilDiv(n, min(numeric.CeilDiv(wanted, outer*numeric.CeilDiv(inner, 4)), numeric.CeilDiv(n, shortest)))
 	return l
 }
 
@@ -92,22 +91,22 @@ func newLayout(k *ir.Kernel) *layout {
 		if l.scans() {
 			each = rowPack
 		}
-		if l.team = min(1<<log2(ceilDiv(lines.Span, each)), warp); lines.Span >= threads*each && !l.scans() {
+		if l.team = min(1<<log2(numeric.CeilDiv(lines.Span, each)), warp); lines.Span >= threads*each && !l.scans() {
 			l.team = threads
 		}
 		// A smaller team idles less at the end of an awkward length.
-		for l.team > 8 && l.team <= warp && 4*ceilDiv(lines.Span, l.team*each)*l.team*each > 5*lines.Span {
+		for l.team > 8 && l.team <= warp && 4*numeric.CeilDiv(lines.Span, l.team*each)*l.team*each > 5*lines.Span {
 			l.team /= 2
 		}
-		l.blocks = ceilDiv(lines.Outer*lines.Parts()*lines.Inner, threads/l.team)
+		l.blocks = numeric.CeilDiv(lines.Outer*lines.Parts()*lines.Inner, threads/l.team)
 	case lines.Order == ir.Columns:
-		l.blocks = ceilDiv(lines.Outer*lines.Parts()*ceilDiv(lines.Inner, l.pack), threads)
+		l.blocks = numeric.CeilDiv(lines.Outer*lines.Parts()*numeric.CeilDiv(lines.Inner, l.pack), threads)
 	case l.tile >= 0:
 		rows, columns := k.Shape[l.tile], k.Shape[l.last()]
 		l.height = min(1<<log2(rows), warp)
-		l.blocks = k.Len / rows / columns * ceilDiv(rows, l.height) * ceilDiv(columns, l.width())
+		l.blocks = k.Len / rows / columns * numeric.CeilDiv(rows, l.height) * numeric.CeilDiv(columns, l.width())
 	default:
-		l.blocks = ceilDiv(k.Len, threads*l.pack*l.packs)
+		l.blocks = numeric.CeilDiv(k.Len, threads*l.pack*l.packs)
 	}
 	l.wide = l.wide || l.blocks > narrowest/threads
 	return l
@@ -185,7 +184,7 @@ func (l *layout) choosePacks() {
 		}
 		strided = strided || a.Buffer >= 0 && slices.ContainsFunc(a.On(l.last()), func(p ir.Piece) bool { return p.Stride > 1 || p.Stride < -1 })
 	}
-	several := 1 << log2(ceilDiv(inFlight, 4*max(bytes, 1))) // packs of 4 in a loop
+	several := 1 << log2(numeric.CeilDiv(inFlight, 4*max(bytes, 1))) // packs of 4 in a loop
 	l.pack, l.packs, l.tile = max(16/largest, 4/smallest), 1, -1
 	if weight <= light {
 		l.packs = 2

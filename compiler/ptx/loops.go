@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 var itoa = strconv.Itoa
@@ -54,7 +55,7 @@ func (w *writer) tiles() {
 	sizes := map[int]func(*layout) int{w.last(): (*layout).width, w.tile: func(l *layout) int { return l.height }}
 	for _, axis := range []int{w.last(), w.tile} {
 		size := sizes[axis]
-		rest, corner[axis] = w.divide(rest, fmt.Sprint("tiles ", axis), func(l *layout) int { return ceilDiv(l.Shape[axis], size(l)) })
+		rest, corner[axis] = w.divide(rest, fmt.Sprint("tiles ", axis), func(l *layout) int { return numeric.CeilDiv(l.Shape[axis], size(l)) })
 		corner[axis] = w.timesPlus(corner[axis], w.number(fmt.Sprint("tile ", axis), size), "0")
 	}
 	for axis := w.last() - 1; axis >= 0; axis-- {
@@ -160,7 +161,7 @@ func (w *writer) finish(o int, t ir.Type, values []string, at, valid string) {
 
 // columns gives a thread a part of each of a pack of neighbouring lines. It takes a few rows at a time.
 func (w *writer) columns() {
-	across := func(l *layout) int { return ceilDiv(l.Lines.Inner, l.pack) }
+	across := func(l *layout) int { return numeric.CeilDiv(l.Lines.Inner, l.pack) }
 	line, group := w.divide(w.timesPlus(w.block(), itoa(threads), w.thread()), "across", across)
 	w.do("@!" + w.below(line, w.number("lines", func(l *layout) int { return l.Lines.Outer * l.Lines.Parts() })) + " ret")
 	p := w.part(line)

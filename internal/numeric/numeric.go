@@ -44,3 +44,6 @@ func Bit(b bool) int {
 	}
 	return 0
 }
+
+// CeilDiv returns a/b, rounded up. a is not negative, and b is positive.
+func CeilDiv(a, b int) int { return (a + b - 1) / b }

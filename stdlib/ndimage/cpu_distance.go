@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
@@ -12,7 +13,7 @@ import (
 func (cpuKernels) nearestAlong(outArray, whichArray, inArray *gpu.Array, spacing float64, l lines) {
 	const widest = 16
 	out, which, in := raw.Slice[float64](outArray), raw.Slice[int32](whichArray), raw.Slice[float64](inArray)
-	width, strips, pitch := min(widest, l.inner), ceilDiv(l.inner, widest), l.n+8
+	width, strips, pitch := min(widest, l.inner), numeric.CeilDiv(l.inner, widest), l.n+8
 	parallel.For(l.outer*strips, 4*taskElements/(l.n*width), func(lo, hi int) {
 		heights, found, hull := make([]float64, width*pitch), make([]int32, width*pitch), make([]parabola, l.n)
 		for task := lo; task < hi; task++ {

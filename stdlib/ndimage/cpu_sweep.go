@@ -5,6 +5,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
@@ -67,10 +68,10 @@ func sweep[T ordered](a *gpu.Array, n [3]int, b box, border Border, filter func(
 	in, out := raw.Slice[T](a), raw.Slice[T](result)
 	var tiles, size [3]int
 	for axis, most := range [3]int{32 * b.taps[0], max(16, 4*b.taps[1]), 18 * stepOf[T]()} {
-		size[axis] = ceilDiv(n[axis], ceilDiv(n[axis], most))
-		tiles[axis] = ceilDiv(n[axis], size[axis])
+		size[axis] = numeric.CeilDiv(n[axis], numeric.CeilDiv(n[axis], most))
+		tiles[axis] = numeric.CeilDiv(n[axis], size[axis])
 	}
-	pitch := ceilDiv(size[2]+b.taps[2]-1, 8) * 8
+	pitch := numeric.CeilDiv(size[2]+b.taps[2]-1, 8) * 8
 	area := (size[1] + b.taps[1] - 1) * pitch
 	scratch, alongX, alongY := make([][]T, parallel.Workers()), multiples(nil, b.taps[2], 1), multiples(nil, b.taps[1], pitch)
 	parallel.ForWorker(tiles[0]*tiles[1]*tiles[2], 1, func(worker, task, _ int) {

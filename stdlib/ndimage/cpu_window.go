@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
@@ -23,11 +24,11 @@ func eachSpan[T ordered](out, in *gpu.Array, w window, fill func(worker int, dst
 	const longest = 1 << 12
 	values, src, width, pitch := raw.Slice[T](out), raw.Slice[T](in), w.n[2], w.padded[2]
 	area := (w.n[1]-1)*pitch + width
-	spans := ceilDiv(area, longest)
+	spans := numeric.CeilDiv(area, longest)
 	scratch := make([][]T, parallel.Workers())
 	parallel.ForWorker(w.n[0]*spans, 8*taskElements/(area/spans*len(w.offsets)), func(worker, lo, hi int) {
 		if scratch[worker] == nil {
-			scratch[worker] = make([]T, ceilDiv(area, spans))
+			scratch[worker] = make([]T, numeric.CeilDiv(area, spans))
 		}
 		for task := lo; task < hi; task++ {
 			z, first, end := task/spans, task%spans*area/spans, (task%spans+1)*area/spans

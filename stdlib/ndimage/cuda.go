@@ -27,16 +27,18 @@ func overLines(l lines, taps, size, run int) (grid cuda.Grid, sharedBytes, tiled
 	const length, lanes, mostShared = 128, 32, 64 << 10
 	sharedBytes = (lanes + 1) * (length - 1 + taps) * size
 	if sharedBytes > mostShared || l.outer*l.inner < lanes/2 || l.n < lanes {
-		return cuda.Blocks(l.outer*ceilDiv(l.n, run)*l.inner, threads), 0, 0
+		return cuda.Blocks(l.outer*numeric.CeilDiv(l.n, run)*l.inner, threads), 0, 0
 	}
-	return cuda.Blocks(ceilDiv(l.outer*l.inner, lanes)*ceilDiv(l.n, length), 1), sharedBytes, 1
+	return cuda.Blocks(numeric.CeilDiv(l.outer*l.inner, lanes)*numeric.CeilDiv(l.n, length), 1), sharedBytes, 1
 }
 
 // planesEach returns how many planes or rows a thread goes through: a small result needs all the threads that it can get.
 func planesEach(out *gpu.Array, most int) int { return min(1+out.Len()>>19, most) }
 
 // grid is that of overWindows in window.cuh.
-func (w window) grid() cuda.Grid { return cuda.Blocks(w.n[0]*ceilDiv(w.n[1], 4)*w.n[2], threads) }
+func (w window) grid() cuda.Grid {
+	return cuda.Blocks(w.n[0]*numeric.CeilDiv(w.n[1], 4)*w.n[2], threads)
+}
 
 func (k cudaKernels) correlate(out, in *gpu.Array, weights []float64, border Border, l lines) {
 	w := upload(in, weights)
@@ -56,7 +58,7 @@ func (k cudaKernels) correlateAtOnce(in *gpu.Array, weights [][]float64, border 
 	copy(triples.Weights[9-3*axes:], slices.Concat(weights...))
 	stack, h, w := plane.Size(in)
 	out, planes := like(in), planesEach(in, 16)
-	launch.CorrelateTriples(k.s, cuda.Blocks(ceilDiv(stack, planes)*ceilDiv(h, 4)*w, threads/2), cuda.Type(in.DType()), axes,
+	launch.CorrelateTriples(k.s, cuda.Blocks(numeric.CeilDiv(stack, planes)*numeric.CeilDiv(h, 4)*w, threads/2), cuda.Type(in.DType()), axes,
 		raw.Buffer(out), raw.Buffer(in), triples, int(border), cuda.ExtentOf([3]int{stack, h, w}), planes)
 	return out
 }
@@ -73,7 +75,7 @@ func (k cudaKernels) windowRank(out, in *gpu.Array, w window, rank int) {
 	isCube := w.padded[1]-w.n[1]+1 == side && w.padded[2]-w.n[2]+1 == side && count == side*side*side
 	if isCube && (side == 3 || side == 5) && rank == count/2 && in.DType() == gpu.Float32 {
 		planes := 2 + 2*planesEach(out, 3*side)
-		launch.MedianOfCube(k.s, cuda.Grid{X: ceilDiv(ceilDiv(w.n[0], planes)*w.n[1]*w.n[2], threads/2), Y: 1}, side,
+		launch.MedianOfCube(k.s, cuda.Grid{X: numeric.CeilDiv(numeric.CeilDiv(w.n[0], planes)*w.n[1]*w.n[2], threads/2), Y: 1}, side,
 			raw.Buffer(out), raw.Buffer(in), cuda.ExtentOf(w.n), cuda.ExtentOf(w.padded), planes)
 		return
 	}
@@ -86,7 +88,7 @@ func (k cudaKernels) windowRank(out, in *gpu.Array, w window, rank int) {
 				continue
 			}
 		}
-		network(k.s, cuda.Grid{X: ceilDiv(out.Len(), threads/2), Y: 1}, cuda.Type(in.DType()), size, raw.Buffer(out), raw.Buffer(in),
+		network(k.s, cuda.Grid{X: numeric.CeilDiv(out.Len(), threads/2), Y: 1}, cuda.Type(in.DType()), size, raw.Buffer(out), raw.Buffer(in),
 			raw.Buffer(offsets), count, rank, cuda.ExtentOf(w.n), cuda.ExtentOf(w.padded))
 		return
 	}
@@ -96,7 +98,7 @@ func (k cudaKernels) windowRank(out, in *gpu.Array, w window, rank int) {
 
 func (k cudaKernels) sample(out, in *gpu.Array, n [3]int, p places, taps int) {
 	rows := planesEach(out, 8)
-	launch.Sample(k.s, cuda.Blocks(p.shape[0]*ceilDiv(p.shape[1], rows)*p.shape[2], threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in), cuda.ExtentOf(n),
+	launch.Sample(k.s, cuda.Blocks(p.shape[0]*numeric.CeilDiv(p.shape[1], rows)*p.shape[2], threads), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in), cuda.ExtentOf(n),
 		raw.Buffer(p.positions), launch.Affine{Rows: p.affine}, slack(n), len(in.Shape()), cuda.ExtentOf(p.shape), rows)
 }
 
@@ -105,7 +107,7 @@ func (k cudaKernels) resize(out, in *gpu.Array, n [3]int, l lattice, taps int) {
 		n, l.shape, l.step = [3]int{n[1], 1, n[2]}, [3]int{l.shape[1], 1, l.shape[2]}, [3]float64{l.step[1], 1, l.step[2]}
 	}
 	planes := planesEach(out, 32)
-	launch.Resize(k.s, cuda.Blocks(ceilDiv(l.shape[0], planes)*ceilDiv(l.shape[1]*l.shape[2], 2*threads), 1), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in),
+	launch.Resize(k.s, cuda.Blocks(numeric.CeilDiv(l.shape[0], planes)*numeric.CeilDiv(l.shape[1]*l.shape[2], 2*threads), 1), cuda.Type(in.DType()), taps, raw.Buffer(out), raw.Buffer(in),
 		cuda.ExtentOf(n), cuda.ExtentOf(l.shape), l.step[0], l.step[1], l.step[2], l.shift, numeric.Bit(l.replicate), planes)
 }
 
@@ -116,7 +118,7 @@ func (k cudaKernels) nearestAlong(out, which, in *gpu.Array, spacing float64, l 
 		stride *= radix
 	}
 	for coarse := 0; stride > 0; coarse, stride = stride, stride/radix {
-		launch.NearestAlong(k.s, cuda.Blocks(l.outer*ceilDiv(l.n, stride)*l.inner, threads), raw.Buffer(out), raw.Buffer(which), raw.Buffer(in),
+		launch.NearestAlong(k.s, cuda.Blocks(l.outer*numeric.CeilDiv(l.n, stride)*l.inner, threads), raw.Buffer(out), raw.Buffer(which), raw.Buffer(in),
 			spacing, stride, coarse, l.outer, l.n, l.inner)
 	}
 }

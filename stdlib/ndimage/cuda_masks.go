@@ -35,7 +35,7 @@ func (k cudaKernels) packBits(mask, grey *gpu.Array, n, pad, words [3]int, inver
 func (k cudaKernels) spreadBits(mask *gpu.Array, n [3]int, f footprint, greatest bool) *gpu.Array {
 	var temp raw.Scope
 	defer temp.Free()
-	words := [3]int{n[0] + 2*f.reach[0], n[1] + 2*f.reach[1], ceilDiv(n[2], wordBits) + 2*f.reach[2]/wordBits + 1}
+	words := [3]int{n[0] + 2*f.reach[0], n[1] + 2*f.reach[1], numeric.CeilDiv(n[2], wordBits) + 2*f.reach[2]/wordBits + 1}
 	grey := temp.Keep(raw.Zeros(mask.Device(), gpu.Int32, 1))
 	bits := temp.Keep(k.packBits(mask, grey, n, f.reach, words, !greatest))
 	var program []int
@@ -55,7 +55,7 @@ func (k cudaKernels) spreadBits(mask *gpu.Array, n [3]int, f footprint, greatest
 		return nil
 	}
 	chords, out := temp.Keep(mask.Device().FromSlice(program)), like(mask)
-	launch.SpreadBits(k.s, cuda.Blocks(n[0]*n[1]*ceilDiv(n[2], wordBits), threads), raw.Buffer(out), raw.Buffer(bits), raw.Buffer(chords), len(program),
+	launch.SpreadBits(k.s, cuda.Blocks(n[0]*n[1]*numeric.CeilDiv(n[2], wordBits), threads), raw.Buffer(out), raw.Buffer(bits), raw.Buffer(chords), len(program),
 		cuda.ExtentOf(n), cuda.ExtentOf(words), numeric.Bit(!greatest))
 	return out
 }
@@ -63,7 +63,7 @@ func (k cudaKernels) spreadBits(mask *gpu.Array, n [3]int, f footprint, greatest
 func (k cudaKernels) components(labels, mask *gpu.Array, n [3]int, reach int) []int {
 	var temp raw.Scope
 	defer temp.Free()
-	d, shape := mask.Device(), [3]int{n[0], n[1], ceilDiv(n[2], wordBits)}
+	d, shape := mask.Device(), [3]int{n[0], n[1], numeric.CeilDiv(n[2], wordBits)}
 	bits, words := temp.Keep(k.packBits(mask, nil, n, [3]int{}, shape, false)), cuda.ExtentOf(shape)
 	counts, byWord := temp.Keep(raw.Empty(d, gpu.Uint8, bits.Len())), cuda.Blocks(bits.Len(), threads)
 	launch.ComponentsCount(k.s, byWord, raw.Buffer(counts), raw.Buffer(bits), words)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -133,7 +134,7 @@ func extremeByChords(a *gpu.Array, n [3]int, f footprint, greatest bool) (out *g
 	}
 	chords, tables, table := f.chords(0), map[int][][3]int{}, 1
 	for _, length := range slices.Sorted(maps.Keys(chords)) {
-		if starts := chords[length].offsets; len(starts)*(ceilDiv(length, table)-1) > passCost {
+		if starts := chords[length].offsets; len(starts)*(numeric.CeilDiv(length, table)-1) > passCost {
 			table = length
 		}
 		for _, o := range chords[length].offsets {

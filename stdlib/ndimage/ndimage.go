@@ -109,5 +109,3 @@ func perAxis[T any](name string, a *gpu.Array, values []T) []T {
 }
 
 func like(a *gpu.Array) *gpu.Array { return raw.Empty(a.Device(), a.DType(), a.Shape()...) }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

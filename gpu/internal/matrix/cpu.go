@@ -85,7 +85,7 @@ func onCPU[T numeric.Float](p Product, result []byte, starts []int, span int) {
 	size, m, n, batches := int(unsafe.Sizeof(T(0))), p.Left.Lines, p.Right.Lines, len(starts)/2
 	a, b, out := numeric.Cast[T](p.Left.Data.Block().Host), numeric.Cast[T](p.Right.Data.Block().Host), numeric.Cast[T](result)
 	loop, width := loopOf[T](n)
-	across, down := ceilDiv(n, taskBytes/size), ceilDiv(m, taskRows)
+	across, down := numeric.CeilDiv(n, taskBytes/size), numeric.CeilDiv(m, taskRows)
 	address := func(s []T, i int) *byte { return (*byte)(unsafe.Pointer(&s[i])) }
 	const taskProducts = 1 << 20
 	parallel.For(len(out)/m/n*down*across, taskProducts/(min(m, taskRows)*min(n, taskBytes/size)*span), func(lo, hi int) {

@@ -22,22 +22,22 @@ type Product struct {
 	Starts      *core.Array // int64: where the two operands of each product start
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 // Parts returns the products over each of some parts of the depth, in the shape (parts, products, rows, columns).
 // There are several where the tiles of the result would leave the device idle. That depends on the shapes alone.
 func (p Product) Parts() *core.Array {
 	const shortestPart, longestPart = 1024, 1 << 30
 	h, batches := p.Left.Data.Header(), p.Starts.Header().Len/2
-	tiles := func(side int) int { return batches * ceilDiv(p.Left.Lines, side) * ceilDiv(p.Right.Lines, side) }
+	tiles := func(side int) int {
+		return batches * numeric.CeilDiv(p.Left.Lines, side) * numeric.CeilDiv(p.Right.Lines, side)
+	}
 	side, wanted, s := 128, 256, h.Device.Stream()
 	if s == nil {
 		wanted = 16
 	} else if tiles(side) < wanted/2 || 2*tiles(side/2) <= 4*tiles(side) {
 		side /= 2
 	}
-	span := min(ceilDiv(p.Depth, max(min(wanted/tiles(side), p.Depth/shortestPart), 1)), longestPart)
-	parts := ceilDiv(p.Depth, span)
+	span := min(numeric.CeilDiv(p.Depth, max(min(wanted/tiles(side), p.Depth/shortestPart), 1)), longestPart)
+	parts := numeric.CeilDiv(p.Depth, span)
 	a, b, starts := p.Left.Data.Block(), p.Right.Data.Block(), p.Starts.Block()
 	out := h.Device.Empty(h.Type, []int{parts, batches, p.Left.Lines, p.Right.Lines})
 	switch single := h.Type.Part() == ir.Float32; {

@@ -107,7 +107,7 @@ func (s items[K]) sort(spare items[K], low int) items[K] {
 		return s
 	}
 	var room [1 << widestDigit]uint32
-	width := ceilDiv(low, ceilDiv(max(low, 1), min(max(bits.Len(uint(n))-2, 6), widestDigit)))
+	width := numeric.CeilDiv(low, numeric.CeilDiv(max(low, 1), min(max(bits.Len(uint(n))-2, 6), widestDigit)))
 	for shift := 0; shift < low; shift += width {
 		next := room[:1<<width]
 		if s.count(next, shift); slices.Contains(next, uint32(n)) {
@@ -158,7 +158,7 @@ func onCPU[K key](j *job) {
 		}
 		return
 	}
-	parallel.For(j.Len/j.n, ceilDiv(taskElements, j.n), func(lo, hi int) {
+	parallel.For(j.Len/j.n, numeric.CeilDiv(taskElements, j.n), func(lo, hi int) {
 		line, spare := newItems[K](j.n, j.indices), newItems[K](j.n, j.indices)
 		for first := lo * j.n; first < hi*j.n; first += j.n {
 			line.toKeys(in[first:][:j.n], j.order, 0)
@@ -170,7 +170,7 @@ func onCPU[K key](j *job) {
 // long sorts one line on all cores: into buckets by the highest digit in which keys differ, and then each bucket in its cache.
 func long[K key](j *job, in []K, all, spare items[K], first int) {
 	const run = 4 * taskElements
-	counts, differences := make([][1 << widestDigit]uint32, ceilDiv(len(in), run)), make([]K, ceilDiv(len(in), run))
+	counts, differences := make([][1 << widestDigit]uint32, numeric.CeilDiv(len(in), run)), make([]K, numeric.CeilDiv(len(in), run))
 	all.part(0, 1).toKeys(in[:1], j.order, 0)
 	reference, differ := all.keys[0], K(0)
 	parallel.For(len(in), run, func(lo, hi int) {

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/gopherscope/gopherscope/gpu/internal/sorting/avx2"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
@@ -38,7 +39,7 @@ func network(n int) (pairs [][2]uint32) {
 
 func sideBySide[K key](j *job, in []K) {
 	pairs := network(j.n)
-	parallel.For(j.Len/j.n, lanes*ceilDiv(taskElements, lanes*j.n), func(lo, hi int) {
+	parallel.For(j.Len/j.n, lanes*numeric.CeilDiv(taskElements, lanes*j.n), func(lo, hi int) {
 		room, all := make([]uint32, lanes*(j.n+1)), newItems[K](lanes*j.n, false)
 		wires := room[-uintptr(unsafe.Pointer(&room[0]))%bytesOfWire/4:]
 		for line := lo; line < hi; line += lanes {

@@ -8,6 +8,7 @@ import (
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // Sort returns a real array in rising order along its last axis, with NaN last, or the uint32 indices that sort it stably.
@@ -31,7 +32,7 @@ func Sort(a *core.Array, indices bool) *core.Array {
 		[...]func(*job){1: onCPU[uint8], 2: onCPU[uint16], 4: onCPU[uint32], 8: onCPU[uint64]}[h.Type.Size()](j)
 	case j.n <= blockPlaces:
 		shift, lines := bits.Len(uint(j.n-1)), h.Len/j.n
-		launch.SortShort(h.Device.Stream(), cuda.Grid{X: ceilDiv(lines<<shift, blockPlaces), Y: 1}, j.keyType(), j.indexed(),
+		launch.SortShort(h.Device.Stream(), cuda.Grid{X: numeric.CeilDiv(lines<<shift, blockPlaces), Y: 1}, j.keyType(), numeric.Bit(j.indices),
 			j.out.Device, j.out.Device, in.Device, order, j.n, shift, lines)
 	default:
 		j.byBytes()
@@ -68,20 +69,11 @@ const (
 	tileElements = 4096
 )
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 func (j *job) keyType() cuda.Type { return cuda.Type(2*bits.Len(uint(j.Type.Size())) - 1) }
-
-func (j *job) indexed() int {
-	if j.indices {
-		return 1
-	}
-	return 0
-}
 
 // byBytes sorts on a GPU by one byte after another, between two sets of buffers, so that the last pass ends in out.
 func (j *job) byBytes() {
-	d, lines, tiles, passes := j.Device, j.Len/j.n, ceilDiv(j.n, tileElements), j.Type.Size()
+	d, lines, tiles, passes := j.Device, j.Len/j.n, numeric.CeilDiv(j.n, tileElements), j.Type.Size()
 	buffer := func(t core.Type, n int) cuda.Buffer { return j.buffer(t, n).Device }
 	values, indices := [2]cuda.Buffer{j.out.Device, buffer(j.Type, j.Len)}, [2]cuda.Buffer{}
 	if j.indices {
@@ -94,7 +86,7 @@ func (j *job) byBytes() {
 		ends := core.Hand(core.RunningSums(counts.Header().Type, core.Converted(counts.Node(), core.Type(ir.Int64)), lines, 256*tiles, 1))
 		j.scratch = append(j.scratch, counts, ends)
 		to := (passes - 1 - pass) % 2
-		launch.SpreadBytes(d.Stream(), grid, j.keyType(), j.indexed(), values[to], indices[to], from, fromIndices, ends.Block().Device, j.order, 8*pass, j.n, tiles)
+		launch.SpreadBytes(d.Stream(), grid, j.keyType(), numeric.Bit(j.indices), values[to], indices[to], from, fromIndices, ends.Block().Device, j.order, 8*pass, j.n, tiles)
 		from, fromIndices = values[to], indices[to]
 	}
 }
