@@ -18,6 +18,11 @@ dependencies:
   - jupyter_kernel_test
   - nbconvert-core
   - papermill
+  - h5py
+  - hdf5plugin
+  - zarr>=3
+  - scikit-image
+  - ipywidgets
   - pynrrd
   - meshio
   - tifffile
