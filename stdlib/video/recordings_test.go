@@ -76,17 +76,26 @@ func TestPixelsBecomeSquare(t *testing.T) {
 // packet is the size of one in a transport stream.
 const packet = 188
 
+// packetStarts returns the place in a file of each frame, in the order of decoding.
+func packetStarts(t *testing.T, path string) (starts []int) {
+	t.Helper()
+	places, err := exec.Command("ffprobe", strings.Fields("-v error -show_entries packet=pos -of default=nw=1:nk=1 "+path)...).Output()
+	must(t, err)
+	for place := range strings.FieldsSeq(string(places)) {
+		start, err := strconv.Atoi(place)
+		must(t, err)
+		starts = append(starts, start)
+	}
+	return starts
+}
+
 func TestACaptureStartsAtItsFirstKeyFrame(t *testing.T) {
 	ffmpeg := useFFmpeg(t)
 	for _, codec := range []string{"mpeg2video", "libx264", "mpeg4"} {
 		ffmpeg("-f lavfi -i testsrc2=s=160x120:d=2 -g 10 -c:v " + codec + " whole.ts")
 		whole, _ := os.ReadFile("whole.ts")
 		// The capture starts at frame 15, and the next key frame is 20.
-		places, err := exec.Command("ffprobe", strings.Fields("-v error -show_entries packet=pos -of default=nw=1:nk=1 whole.ts")...).Output()
-		must(t, err)
-		start, err := strconv.Atoi(strings.Fields(string(places))[15])
-		must(t, err)
-		must(t, os.WriteFile("late.ts", whole[start:], 0o600))
+		must(t, os.WriteFile("late.ts", whole[packetStarts(t, "whole.ts")[15]:], 0o600))
 		want, _, err := play(t, "whole.ts")
 		must(t, err)
 		if got, frames, err := play(t, "late.ts"); err != nil || frames != 30 || !bytes.HasSuffix(want, got) {
@@ -101,7 +110,8 @@ func TestDamageCostsOnlyTheFramesThatItSpoils(t *testing.T) {
 	for path, options := range map[string]string{
 		"mpeg2.ts": "-bf 2 -q 2", "h264.ts": "-c:v libx264 -crf 10", "h264.mp4": "-crf 10 -movflags +faststart", "mjpeg.mov": "-c:v mjpeg -q 2", "h264.mkv": "-crf 10",
 	} {
-		ffmpeg(fmt.Sprintf("-f lavfi -i testsrc2=s=160x120 -frames %d -g %d %s %s", frames, group, options, path))
+		ffmpeg(fmt.Sprintf("-f lavfi -i testsrc2=s=160x120 -frames %d -g %d -threads 1 %s %s", frames, group, options, path))
+		starts := packetStarts(t, path)
 		whole, _ := os.ReadFile(path)
 		want := numbered(t, open(t, path))
 		places := []int{23, 41, 72}
@@ -112,6 +122,7 @@ func TestDamageCostsOnlyTheFramesThatItSpoils(t *testing.T) {
 			at := len(whole) * percent / 100 / packet * packet
 			damaged := slices.Concat(whole[:at], whole[at+packet:])
 			if !strings.HasSuffix(path, ".ts") && !strings.HasSuffix(path, ".mkv") { // a file keeps its layout, and loses a block of the disk
+				at = starts[percent] // nothing checks the inside of a frame, where zeros may pass for a picture
 				damaged = slices.Concat(whole[:at], make([]byte, 512), whole[at+512:])
 			}
 			must(t, os.WriteFile("damaged", damaged, 0o600))
@@ -133,6 +144,32 @@ func TestDamageCostsOnlyTheFramesThatItSpoils(t *testing.T) {
 					t.Errorf("%s at %d%%: the frames %v are lost", path, percent, lost)
 				} else if said := fmt.Sprint(clip.Warnings()); !strings.Contains(said, fmt.Sprint(" ", lost[0])) || !strings.Contains(said, fmt.Sprint(" ", lost[len(lost)-1], ",")) {
 					t.Errorf("%s at %d%%: the frames %v are lost, and it says %s", path, percent, lost, said)
+				}
+			}
+		}
+	}
+}
+
+func TestDamageAnywhereInAGroupGivesNoWrongFrame(t *testing.T) {
+	ffmpeg := useFFmpeg(t)
+	for path, spoil := range map[string]func(whole []byte, start int) []byte{
+		"bytes-lost.mkv": func(whole []byte, start int) []byte { return slices.Concat(whole[:start+300], whole[start+400:]) },
+		"refused.mp4": func(whole []byte, start int) []byte {
+			return slices.Concat(whole[:start], make([]byte, 8), whole[start+8:])
+		},
+	} {
+		ffmpeg("-f lavfi -i testsrc2=s=160x120 -frames 50 -g 10 -crf 10 -threads 1 " + path)
+		whole, _ := os.ReadFile(path)
+		want := numbered(t, open(t, path))
+		for _, start := range packetStarts(t, path)[10:20] {
+			must(t, os.WriteFile("damaged", spoil(whole, start), 0o600))
+			got := numbered(t, open(t, "damaged"))
+			if got[0] == nil || got[49] == nil {
+				t.Errorf("%s at byte %d: the first or the last frame is lost", path, start)
+			}
+			for i, frame := range got {
+				if !bytes.Equal(frame, want[i]) {
+					t.Errorf("%s at byte %d: frame %d is wrong", path, start, i)
 				}
 			}
 		}

@@ -27,6 +27,7 @@ type decoder struct {
 	rate     float64
 	count    int  // as the file states it, or 0
 	edited   bool // the file says where to start, which need not be at a key frame
+	inOrder  bool // it decodes one frame at a time, which is slower
 	warnings *Warnings
 }
 
@@ -37,8 +38,40 @@ func (d decoder) arguments() []string {
 	}
 	// ffmpeg complains of times that repeat or go back, so the frames are put further apart than those of any time lapse.
 	const apart = ",setpts=N*100000/TB"
-	return slices.Concat(logOptions, []string{"-nostdin", "-max_error_rate", "1"}, d.input,
+	options := []string{"-nostdin", "-max_error_rate", "1"}
+	if d.inOrder {
+		options = append(options, "-thread_type", "slice")
+	}
+	return slices.Concat(logOptions, options, d.input,
 		[]string{"-map", "0:V:0", d.timing, "passthrough", "-vf", noteFilter + apart + d.stretch + d.filter}, output, []string{"pipe:1"})
+}
+
+var errUnplaced = errors.New("a frame is damaged, and ffmpeg may not say which")
+
+// playFile decodes several frames at once. ffmpeg's threads then race to mark a damaged frame, and now and then the mark
+// is lost. So at the first damage it starts again, one frame at a time, and passes over those that it has given.
+func (d decoder) playFile(ctx context.Context, visit func(Frame) error) error {
+	for given := 0; ; d.inOrder = true {
+		f, err := input.Open(d.path)
+		if err != nil {
+			return err
+		}
+		seen := 0
+		err = func() error {
+			defer f.Close()
+			return d.play(ctx, f.File, nil, func(frame Frame) error {
+				if seen++; seen <= given {
+					frame.Recycle()
+					return nil
+				}
+				return visit(frame)
+			})
+		}()
+		if !errors.Is(err, errUnplaced) {
+			return err
+		}
+		given = seen
+	}
 }
 
 // play decodes a file, or else a stream.
@@ -89,7 +122,9 @@ func (d decoder) play(ctx context.Context, file *os.File, stream io.Reader, visi
 		s.rate = cmp.Or(s.rate, frame.Rate)
 		select {
 		case n := <-l.notes: // it was logged before the frame was written
-			if err := s.add(frame, n, !d.edited); err != nil {
+			if n.concealed && !d.inOrder {
+				return errUnplaced
+			} else if err := s.add(frame, n, !d.edited); err != nil {
 				return err
 			}
 		case <-time.After(patience):

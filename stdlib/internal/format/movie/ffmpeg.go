@@ -147,14 +147,7 @@ func Open(path string) (*Clip, error) {
 	if luma, known := lumas[s.Colours]; known && slices.Contains(halfWidth, s.Pixels) {
 		d.filter, d.luma = ",format="+s.Pixels, luma
 	}
-	clip.Play = func(ctx context.Context, visit func(Frame) error) error {
-		f, err := input.Open(path)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		return d.play(ctx, f.File, nil, visit)
-	}
+	clip.Play = d.playFile
 	return clip, checkSize(clip.Height, clip.Width)
 }
 

@@ -70,11 +70,11 @@ func playPipe(ctx context.Context, path string, file *os.File, warnings *Warning
 	// ffmpeg may open nothing but the pipe. Left to itself it would study seconds of video before the first frame,
 	// and then keep a frame in each of its threads.
 	d := decoder{
-		path: path, timing: found.timing(), luma: bt601, warnings: warnings,
+		path: path, timing: found.timing(), luma: bt601, inOrder: true, warnings: warnings,
 		filter: ",scale=out_color_matrix=bt601,format=" + strings.Join(halfWidth, "|") + "|yuv444p",
 		input: []string{
 			"-protocol_whitelist", "pipe", "-max_pixels", strconv.Itoa(2 * MostPixels),
-			"-analyzeduration", "1", "-fpsprobesize", "0", "-thread_type", "slice", "-i", "pipe:0",
+			"-analyzeduration", "1", "-fpsprobesize", "0", "-i", "pipe:0",
 		},
 	}
 	return d.play(ctx, nil, r, func(f Frame) error {

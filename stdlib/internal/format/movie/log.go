@@ -16,6 +16,7 @@ type note struct {
 	kind      byte    // 'I', 'P', 'B' and so on
 	corrupt   bool    // its own data are damaged
 	afterLoss bool    // a frame was lost before it
+	concealed bool    // the decoder has patched over damage, in this frame or in one that it has yet to give
 }
 
 // logOptions make ffmpeg tell of each packet and frame, with noteFilter among its filters.
@@ -31,7 +32,7 @@ var (
 	frameEntry   = regexp.MustCompile(`n: *\d+ pts: *(\S+) pts_time:(\S+) .*? iskey:(\d) type:(.)`)
 	errorEntry   = regexp.MustCompile(`\[(?:error|fatal|panic)\] (.*)`)
 	lossEntry    = regexp.MustCompile(`Error submitting packet to decoder|Decoding error|Error while decoding stream`)
-	demuxerEntry = regexp.MustCompile(`\[(in#0/)?(matroska|mov|flv|ogg|asf|nut)[^@\]]* @ [^\]]*\] \[error\]`)
+	demuxerEntry = regexp.MustCompile(`\[(in#0/)?(matroska|mov|flv|ogg|asf|nut)[^@\]]* @ [^\]]*\] \[error\]|EBML number|containing master element`)
 	cutOffEntry  = regexp.MustCompile(`partial file|ended prematurely`)
 )
 
@@ -49,7 +50,10 @@ type log struct {
 	skipping   bool               // the demuxer has passed over something before the next packet
 	started    bool               // a packet has come
 	decodeTime int64              // of the last packet
+	showTime   int64              // of the last packet
 	spoilt     []int64            // the times of damage, until the frames reach them
+	awaited    []int64            // the times of the packets that have yet to give a frame
+	refused    int                // how many of those the decoder has refused
 	next       note               // what the decoder has said of its next frame
 	decoded    []note             // frames between the decoder and the filters
 }
@@ -102,6 +106,13 @@ func (l *log) read(line string) (n note, isFrame bool) {
 			n.corrupt, n.afterLoss = n.corrupt || bad == pts, n.afterLoss || bad < pts
 			return bad <= pts
 		})
+		l.awaited = slices.DeleteFunc(l.awaited, func(time int64) bool {
+			if time < pts && l.refused > 0 { // frames that were decoded before the refusal came between
+				n.afterLoss = true
+				l.refused--
+			}
+			return time <= pts
+		})
 	}
 	return n, true
 }
@@ -111,10 +122,13 @@ func (l *log) readPacket(line string) {
 	if m == nil {
 		return
 	}
-	if pts, err := strconv.ParseInt(m[1], 10, 64); err == nil && l.suspects > 0 {
-		l.spoilt = append(l.spoilt, pts)
-	} else if err == nil && l.skipping && l.started {
-		l.spoilt = append(l.spoilt, l.decodeTime+1, pts-1) // what is missing may be shown before frames that have come
+	if pts, err := strconv.ParseInt(m[1], 10, 64); err == nil {
+		if l.suspects > 0 {
+			l.spoilt = append(l.spoilt, pts)
+		} else if l.skipping && l.started {
+			l.spoilt = append(l.spoilt, l.decodeTime+1, pts-1) // what is missing may be shown before frames that have come
+		}
+		l.showTime, l.awaited = pts, append(l.awaited, pts)
 	}
 	if dts, err := strconv.ParseInt(m[2], 10, 64); err == nil {
 		l.decodeTime = dts
@@ -137,7 +151,13 @@ func (l *log) readTrouble(line string) {
 		l.next.corrupt = true
 	case lossEntry.MatchString(line):
 		l.next.afterLoss = true
+		l.refused++
+	case strings.Contains(line, "concealing "):
+		l.next.concealed = true
 	case demuxerEntry.MatchString(line):
+		if l.started && !l.skipping && !cutOffEntry.MatchString(line) { // a packet that lost bytes ran on into what the demuxer now fails to read
+			l.spoilt = append(l.spoilt, l.showTime)
+		}
 		l.skipping = true
 	}
 	if m := errorEntry.FindStringSubmatch(line); m != nil {
