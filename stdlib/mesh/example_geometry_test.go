@@ -34,6 +34,15 @@ func ExampleFromLabels() {
 	// Output: 8 ml with the label 7
 }
 
+func ExampleFromSurface() {
+	body, err := mesh.FromSurface(context.Background(), mesh.Box(20, 20, 20, 10).Surface(), mesh.Options{Size: 2})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Printf("%.0f ml with the label %d\n", body.Volume()/1000, body.Labels[0])
+	// Output: 8 ml with the label 1
+}
+
 func ExampleMesh_Bounds() {
 	fmt.Println(mesh.Box(4, 3, 2, 1).Bounds())
 	// Output: [0 0 0] [4 3 2]

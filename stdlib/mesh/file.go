@@ -15,6 +15,7 @@ var ErrNoMesh = format.ErrNoMesh
 //
 // It reads Gmsh 2.2 and 4.1, legacy VTK and VTU; the pairs of TetGen (NAME.node, NAME.ele) and of MMC (node_NAME.dat,
 // elem_NAME.dat), by either name; and iso2mesh's arrays node and elem in a MAT-file or a .npz archive.
+// It reads surfaces from STL, PLY and OBJ, with polygons cut into triangles; [FromSurface] fills them.
 // Nodes keep their order. Every tetrahedron is turned to have a positive volume, and a curved one keeps only its corners.
 func Read(path string) (*Mesh, error) {
 	f, err := format.ReadMesh(path)

@@ -137,6 +137,8 @@ func (f *figure) voxelVolume() float64 {
 	return math.Abs(dense.Dot(dense.Cross(f.steps[0], f.steps[1]), f.steps[2]))
 }
 
+func (f *figure) volume() float64 { return float64(f.filled) * f.voxelVolume() }
+
 // bounds returns a box round the body's voxels, and one more on each side.
 func (f *figure) bounds() tetra.Box {
 	var corners []tetra.Point

@@ -20,6 +20,10 @@ type Options struct {
 	// Series names one of several DICOM or TIFF series, as [List] gives it, or by its Series Instance UID.
 	Series string
 
+	// Scan is the folder or the file of the scan on which an RT structure set was drawn. By default it is looked for
+	// in the set's own folder, and in those in it and beside it.
+	Scan string
+
 	// Shape, slowest axis first, makes the file be read as raw values of the given Type, which start Offset bytes into
 	// it and are little-endian unless BigEndian is set. An Offset of -1 means that they end the file.
 	Shape     []int

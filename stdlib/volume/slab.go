@@ -34,7 +34,7 @@ func Open(path string, options Options) (_ *Reader, err error) {
 		r.device = gpu.Default()
 	}
 	r.file, err = format.Open(path, format.Options{
-		Variable: options.Variable, Series: options.Series,
+		Variable: options.Variable, Series: options.Series, Scan: options.Scan,
 		Shape: slices.Clone(options.Shape), Type: options.Type, Offset: int64(options.Offset), BigEndian: options.BigEndian,
 	})
 	if err != nil {

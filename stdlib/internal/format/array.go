@@ -9,7 +9,6 @@ import (
 	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/csvfile"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
-	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/metaimage"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/mtx"
@@ -24,6 +23,7 @@ import (
 type Options struct {
 	Variable string // of a MAT-file or a .npz archive
 	Series   string // of DICOM files, or of a TIFF file
+	Scan     string // the file or folder on which an RT structure set was drawn
 	Exact    bool   // rescale to float64, whatever the stored type
 
 	// A file is raw if Shape is set.
@@ -61,8 +61,10 @@ func open(path string, options Options) (*dense.File, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case options.Variable != "" && k != kindMAT && k != kindNPZ:
+	case options.Variable != "" && k != kindMAT && k != kindNPZ && k != kindDICOM:
 		return nil, fmt.Errorf("it is %s, which has no variable %q", k, options.Variable)
+	case options.Scan != "" && k != kindDICOM:
+		return nil, fmt.Errorf("it is %s, and only an RT structure set has a scan", k)
 	case options.Series != "" && k != kindFolder && k != kindDICOM && k != kindTIFF:
 		return nil, fmt.Errorf("it is %s, which has no series %q", k, options.Series)
 	case k == kindTIFF:
@@ -78,11 +80,7 @@ func open(path string, options Options) (*dense.File, error) {
 	case kindFolder:
 		return openFolder(path, options)
 	case kindDICOM:
-		series, err := dicom.File(path)
-		if err != nil {
-			return nil, err
-		}
-		return readSeries(series, options)
+		return openDICOM(path, options)
 	case kindMatrix:
 		m, err := mtx.Read(path)
 		if err != nil {

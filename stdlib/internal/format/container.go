@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
-	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/matfile"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/npy"
@@ -157,19 +156,11 @@ func containerNames(path string) (names []string, err error) {
 		return archive.Names, archive.Close()
 	case kindTIFF:
 		return tiff.Names(path)
-	case kindFolder, kindDICOM:
-		find := findSeries
-		if k == kindDICOM {
-			find = dicom.File
-		}
-		all, err := find(path)
-		if k == kindDICOM && len(all) == 1 {
-			return nil, nil
-		}
-		for _, series := range all {
-			names = append(names, series.Name)
-		}
-		return names, err
+	case kindDICOM:
+		return dicomNames(path)
+	case kindFolder:
+		all, err := findSeries(path)
+		return seriesNames(all), err
 	}
 	return nil, nil
 }

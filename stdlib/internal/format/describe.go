@@ -35,6 +35,8 @@ func describe(ctx context.Context, path string, options Options) (facts Facts, e
 	case k == kindMAT:
 		return describeMAT(path, options.Variable)
 	case options.Variable != "":
+	case k == kindDICOM && isStructures(path):
+		return describeStructures(path, options)
 	case k == kindNPZ:
 		return describeNPZ(path)
 	case k == kindTable:

@@ -19,6 +19,7 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/npy"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/nrrd"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/picture"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/surface"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/tetgen"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/tiff"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/vtk"
@@ -30,6 +31,9 @@ type kind string
 const (
 	kindUnknown   kind = "in no format that is known"
 	kindFolder    kind = "a folder"
+	kindSTL       kind = "an STL surface"
+	kindPLY       kind = "a PLY surface"
+	kindOBJ       kind = "an OBJ surface"
 	kindDICOM     kind = "a DICOM file"
 	kindNIfTI     kind = "a NIfTI volume"
 	kindNRRD      kind = "an NRRD volume"
@@ -74,6 +78,8 @@ var marks = []mark{
 	{kind: kindGmsh, matches: gmsh.Matches, text: true, gzipped: true},
 	{kind: kindVTK, matches: vtk.MatchesLegacy, text: true, gzipped: true},
 	{kind: kindVTU, matches: vtk.MatchesXML, text: true, gzipped: true},
+	{kind: kindPLY, matches: surface.MatchesPLY, text: true, gzipped: true},
+	{kind: kindSTL, matches: surface.MatchesSTL, text: true, gzipped: true},
 	{kind: kindY4M, matches: movie.MatchesY4M},
 	{kind: kindVideo, matches: movie.Matches},
 	{kind: kindMetaImage, matches: metaimage.Matches, text: true, gzipped: true},
@@ -117,8 +123,6 @@ func detect(path string) (kind, string, error) {
 		return kindTetGen, path, nil
 	case ext == ".mat" && bytes.HasPrefix(head, []byte("\x89HDF")):
 		err = matfile.ErrHDF5
-	case ext == ".stl" || ext == ".ply":
-		err = errors.New("STL and PLY files are written, but not read")
 	case ext == ".img":
 		err = errors.New("its header, the .hdr file of the same name, is missing")
 	}
@@ -134,6 +138,7 @@ var byExtension = map[string]kind{
 	".npy": kindNPY, ".npz": kindNPZ, ".mat": kindMAT, ".dcm": kindDICOM, ".tif": kindTIFF, ".tiff": kindTIFF,
 	".png": kindPicture, ".jpg": kindPicture, ".jpeg": kindPicture, ".bmp": kindPicture, ".mtx": kindMatrix,
 	".csv": kindTable, ".tsv": kindTable, ".txt": kindTable, ".msh": kindGmsh, ".vtk": kindVTK, ".vtu": kindVTU, ".y4m": kindY4M,
+	".stl": kindSTL, ".ply": kindPLY, ".obj": kindOBJ,
 	".mp4": kindVideo, ".mov": kindVideo, ".avi": kindVideo, ".mkv": kindVideo, ".mts": kindVideo, ".m2ts": kindVideo,
 	".h264": kindVideo, ".264": kindVideo, ".h265": kindVideo, ".hevc": kindVideo, ".mxf": kindVideo, ".dv": kindVideo,
 }

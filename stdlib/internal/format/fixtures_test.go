@@ -79,6 +79,8 @@ func near(t *testing.T, what string, got, want []float64, absolute, relative flo
 // A fixture is one entry of the cases.json that testdata/fixtures.py writes.
 type fixture struct {
 	Path, Variable, Series string
+	Scan                   string
+	ReadOnly               bool `json:"read_only"` // converting it would try nothing new
 	Error, Warning         string
 	Shape                  []int
 	Type                   string
@@ -88,6 +90,7 @@ type fixture struct {
 	Matrix                 bool
 	Nodes                  [][3]float64
 	Tets                   [][4]int
+	Triangles              [][3]int
 	Labels                 []int
 	Fields                 map[string][]float64
 }
@@ -95,6 +98,7 @@ type fixture struct {
 // TestFilesOfOtherPrograms reads what nibabel, pynrrd, SimpleITK, NumPy, SciPy, tifffile, Pillow, pydicom and meshio write,
 // then converts each file and has those programs read the results.
 func TestFilesOfOtherPrograms(t *testing.T) {
+	t.Setenv("PATH", filepath.Dir(testenv.Tool(t, "ffmpeg")))
 	dir := t.TempDir()
 	python(t, "fixtures.py", dir)
 	var fixtures []fixture
@@ -103,9 +107,12 @@ func TestFilesOfOtherPrograms(t *testing.T) {
 	for i, c := range fixtures {
 		t.Run(c.Path+" "+c.Variable+c.Series, func(t *testing.T) {
 			path, options := filepath.Join(dir, c.Path), Options{Variable: c.Variable, Series: c.Series}
+			if c.Scan != "" {
+				options.Scan = filepath.Join(dir, c.Scan)
+			}
 			var outputs []string
 			switch {
-			case c.Tets != nil:
+			case c.Tets != nil || c.Triangles != nil:
 				outputs = c.checkMesh(t, path)
 			case c.Matrix:
 				outputs = c.checkMatrix(t, path)
@@ -152,7 +159,9 @@ func (c fixture) checkArray(t *testing.T, path string, options Options) []string
 			near(t, fmt.Sprint("column ", k, " of the affine"), v[:], c.Affine[k][:], placeError*dense.Length(c.Affine[k]), 0)
 		}
 	}
-	if len(a.Shape) == 0 || len(a.Data) == 0 {
+	if c.ReadOnly {
+		return nil
+	} else if len(a.Shape) == 0 || len(a.Data) == 0 {
 		return []string{".npy"}
 	}
 	checkSlabs(t, path, options, a)
@@ -209,6 +218,9 @@ func (c fixture) checkMesh(t *testing.T, path string) []string {
 	if !slices.EqualFunc(f.Tets, c.Tets, sameNodes) || !reflect.DeepEqual(f.Labels, c.Labels) {
 		t.Errorf("got %v with the labels %v, want %v with %v", f.Tets, f.Labels, c.Tets, c.Labels)
 	}
+	if !slices.Equal(f.Triangles, c.Triangles) {
+		t.Errorf("got the triangles %v, want %v", f.Triangles, c.Triangles)
+	}
 	for i := range f.Tets {
 		if f.SignedVolume(i) <= 0 {
 			t.Errorf("tetrahedron %d is inside out", i)
@@ -216,6 +228,9 @@ func (c fixture) checkMesh(t *testing.T, path string) []string {
 	}
 	for name, want := range c.Fields {
 		near(t, name, f.NodeFields[name], want, 0, textError)
+	}
+	if c.Tets == nil {
+		return nil
 	}
 	return []string{".vtu", ".stl", ".ply"}
 }

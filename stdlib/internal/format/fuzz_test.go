@@ -29,6 +29,7 @@ func FuzzDICOM(f *testing.F)        { fuzz(f, ".dcm", "") }
 func FuzzGmsh(f *testing.F)         { fuzz(f, ".msh") }
 func FuzzVTK(f *testing.F)          { fuzz(f, ".vtk") }
 func FuzzVTU(f *testing.F)          { fuzz(f, ".vtu") }
+func FuzzSurface(f *testing.F)      { fuzz(f, ".stl", ".ply", ".obj") }
 func FuzzTetGen(f *testing.F)       { fuzz(f, ".node", ".ele", ".dat") }
 func FuzzMatrixMarket(f *testing.F) { fuzz(f, ".mtx") }
 func FuzzCSV(f *testing.F)          { fuzz(f, ".csv", ".txt") }

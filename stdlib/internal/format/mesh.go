@@ -20,6 +20,7 @@ import (
 var (
 	meshReaders = map[kind]func(path string) (*grid.File, error){
 		kindGmsh: gmsh.Read, kindTetGen: tetgen.Read, kindVTK: vtk.ReadLegacy, kindVTU: vtk.ReadXML, kindMAT: readMeshArrays, kindNPZ: readMeshArrays,
+		kindSTL: surface.ReadSTL, kindPLY: surface.ReadPLY, kindOBJ: surface.ReadOBJ,
 	}
 	meshWriters = map[string]func(io.Writer, *grid.Mesh) error{".vtu": vtk.WriteXML, ".stl": surface.WriteSTL, ".ply": surface.WritePLY}
 )

@@ -38,6 +38,7 @@ type summary struct {
 }
 
 func TestPublicData(t *testing.T) {
+	t.Setenv("PATH", filepath.Dir(testenv.Tool(t, "ffmpeg")))
 	for _, name := range []string{"formats/expected.json", "expected-sets.json"} {
 		list := testenv.Data(t, name)
 		var expected struct{ Files map[string]summary }
@@ -46,7 +47,7 @@ func TestPublicData(t *testing.T) {
 			t.Run(file, func(t *testing.T) {
 				path := filepath.Join(filepath.Dir(list), file)
 				facts, err := Describe(t.Context(), path, Options{})
-				if strings.Contains(want.Variant, "JPEG 2000") || strings.Contains(want.Variant, "v7.3") {
+				if strings.Contains(want.Variant, "v7.3") {
 					wantError(t, err, "convert it")
 					return
 				}

@@ -31,7 +31,7 @@ func Scan(paths []string) ([]*Series, error) {
 		} else if o == nil || !o.hasPixels {
 			continue
 		}
-		names[pattern(o.path)], names[outline(o.path)], classes[o.text(storageClass)] = true, true, true
+		names[pattern(o.path)], names[likeness(o.path)], classes[o.text(storageClass)] = true, true, true
 		// Some writers give every slice the same UID, so a copy is a file that has the same place and number too.
 		first := file.frames[0]
 		identity := fmt.Sprint(first.uid, o.text(instanceUID), first.grid, first.cosines, first.position, first.moment, len(file.frames))
@@ -50,7 +50,7 @@ func Scan(paths []string) ([]*Series, error) {
 		case o != nil && !o.hasPixels && o.text(storageClass) != "" && classes[o.text(storageClass)]:
 			return nil, input.Failure(paths[i], fmt.Errorf("%w before its pixels", input.ErrCutOff))
 		case o != nil:
-		case file.damage != nil && (ext == ".dcm" || ext == ".ima" || names[outline(paths[i])]), names[pattern(paths[i])]:
+		case file.damage != nil && (ext == ".dcm" || ext == ".ima" || names[likeness(paths[i])]), names[pattern(paths[i])]:
 			cause := cmp.Or(file.damage, errors.New("it is not a DICOM file"))
 			return nil, input.Failure(paths[i], fmt.Errorf("%w, and it is named like the slices; restore it, or move it out of the folder", cause))
 		}
@@ -97,7 +97,7 @@ func pattern(path string) string {
 	return dir + numbering.ReplaceAllString(strings.ToLower(name), "\x00")
 }
 
-// outline is a looser pattern, for names that are hashes: the folder, the length of the name, and its extension.
-func outline(path string) string {
+// likeness is a looser pattern, for names that are hashes: the folder, the length of the name, and its extension.
+func likeness(path string) string {
 	return fmt.Sprint(filepath.Dir(path), "\x00", len(path), filepath.Ext(path))
 }

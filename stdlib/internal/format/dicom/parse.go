@@ -1,6 +1,6 @@
-// Package dicom reads the images of DICOM files and series, as defined in parts 3, 5 and 10 of the standard.
+// Package dicom reads the images of DICOM files and series, and RT structure sets, as defined in parts 3, 5 and 10 of the standard.
 //
-// It keeps only the attributes that pixels and geometry need, so nothing about the patient can leave it.
+// It keeps only the attributes that pixels and geometry need, and the names of structures, so nothing about the patient can leave it.
 package dicom
 
 import (
@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom/jpeg2000"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 )
 
@@ -55,6 +56,7 @@ type object struct {
 	bigEndian bool
 	native    []byte
 	fragments [][]byte
+	pictures  []jpeg2000.Picture // the fragments, once ffmpeg has decoded them
 }
 
 // A parser reads elements. After its first error every method returns zeros.
@@ -179,7 +181,7 @@ func (p *parser) element(d dataset, depth int) tag {
 		} else {
 			d[t] = value{items: p.sequence(vr, length, depth, true)}
 		}
-	case form == 0 || d == nil || length > longestText:
+	case form == 0 || d == nil || length > longestText && t != contourData:
 		p.skip(length)
 	default:
 		data := p.bytes(length)

@@ -9,7 +9,8 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
-	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom/ljpeg"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom/jpeg"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom/jpeg2000"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/picture"
 )
@@ -48,39 +49,44 @@ func (o *object) grid() (g grid, frames int, err error) {
 	return g, int(count), nil
 }
 
-// unsupported refuses a compression that has no decoder here.
-func (o *object) unsupported() error {
-	process, _ := strings.CutPrefix(o.text(transferSyntax), jpegFamily)
-	name := map[string]string{
-		"51": "12-bit JPEG", "80": "JPEG-LS", "81": "JPEG-LS", "90": "JPEG 2000", "91": "JPEG 2000", "92": "JPEG 2000", "93": "JPEG 2000",
-		"201": "JPEG 2000", "202": "JPEG 2000", "203": "JPEG 2000",
-	}[process]
-	if name == "" {
-		name = fmt.Sprintf("the transfer syntax %.64q", o.text(transferSyntax))
-	}
-	return fmt.Errorf("its pixels are compressed with %s, which is not supported; convert it with: gdcmconv --raw IN.dcm OUT.dcm", name)
+// process returns the last part of a transfer syntax of the JPEG family, such as "50".
+func (o *object) process() string { return strings.TrimPrefix(o.text(transferSyntax), jpegFamily) }
+
+func (o *object) isJPEG2000() bool {
+	return slices.Contains([]string{"90", "91", "92", "93", "201", "202", "203"}, o.process())
 }
 
 // decoder returns a function that decodes any of the object's frames into dst, with colours as interleaved RGB.
 func (o *object) decoder(g grid, frames int) (func(dst []byte, frame int) error, error) {
 	var decode func(dst, data []byte, g grid) error
-	switch syntax := o.text(transferSyntax); {
+	switch process := o.process(); {
 	case o.native != nil:
 		return o.nativeDecoder(g, frames)
-	case syntax == runLength:
+	case o.pictures != nil:
+		return func(dst []byte, frame int) error {
+			return o.store(dst, g, o.pictures[frame].Samples, o.pictures[frame].Precision)
+		}, nil
+	case o.text(transferSyntax) == runLength:
 		decode = o.decodeRuns
-	case syntax == jpegFamily+"57" || syntax == jpegFamily+"70":
-		decode = o.decodeLossless
-	case syntax == jpegFamily+"50" || syntax == jpegFamily+"51" && o.short(bitsStored, 8) <= 8:
+	case process == "50" || process == "51" && o.short(bitsStored, 8) <= 8:
 		decode = o.decodeBaseline
+	case slices.Contains([]string{"51", "57", "70", "80", "81"}, process):
+		decode = o.decodeJPEG
 	default:
-		return nil, o.unsupported()
+		return nil, fmt.Errorf("its pixels are compressed with the transfer syntax %.64q, which is not supported; convert it with: gdcmconv --raw IN.dcm OUT.dcm",
+			o.text(transferSyntax))
 	}
+	packed, err := o.packed(frames)
+	return func(dst []byte, frame int) error { return decode(dst, packed[frame], g) }, err
+}
+
+// packed returns the compressed data of each frame, which may be several fragments.
+func (o *object) packed(frames int) ([][]byte, error) {
 	packed := o.fragments
 	if len(packed) > frames && o.text(transferSyntax) != runLength {
 		packed = nil
 		for _, fragment := range o.fragments {
-			if packed == nil || bytes.HasPrefix(fragment, []byte{0xff, 0xd8, 0xff}) {
+			if packed == nil || bytes.HasPrefix(fragment, []byte{0xff, 0xd8, 0xff}) && !o.isJPEG2000() || jpeg2000.Matches(fragment) {
 				packed = append(packed, nil)
 			}
 			packed[len(packed)-1] = append(packed[len(packed)-1], fragment...)
@@ -91,7 +97,7 @@ func (o *object) decoder(g grid, frames int) (func(dst []byte, frame int) error,
 	} else if len(packed) > frames {
 		return nil, fmt.Errorf("its header accounts for only %d of its %d frames", frames, len(packed))
 	}
-	return func(dst []byte, frame int) error { return decode(dst, packed[frame], g) }, nil
+	return packed, nil
 }
 
 func (o *object) nativeDecoder(g grid, frames int) (func(dst []byte, frame int) error, error) {
@@ -126,14 +132,14 @@ func (o *object) nativeDecoder(g grid, frames int) (func(dst []byte, frame int) 
 		default:
 			copy(dst, src)
 		}
-		o.finish(dst, g)
+		o.finish(dst, g, o.short(bitsStored, 64))
 		return nil
 	}, nil
 }
 
 // finish clears the bits above those that are stored, or extends the sign into them, and converts YCbCr to RGB.
-func (o *object) finish(data []byte, g grid) {
-	if spare := 8*g.t.Size() - o.short(bitsStored, 64); spare > 0 && spare < 8*g.t.Size() {
+func (o *object) finish(data []byte, g grid, stored int) {
+	if spare := 8*g.t.Size() - stored; spare > 0 && spare < 8*g.t.Size() {
 		switch g.t {
 		case gpu.Uint8:
 			trim(data, spare)
@@ -183,17 +189,28 @@ func (o *object) decodeRuns(dst, data []byte, g grid) error {
 			dst[i*segments+within] = b
 		}
 	}
-	o.finish(dst, g)
+	o.finish(dst, g, o.short(bitsStored, 64))
 	return nil
 }
 
-func (o *object) decodeLossless(dst, data []byte, g grid) error {
-	values, err := ljpeg.Decode(data, g.rows, g.columns, g.samples)
-	if err == nil {
-		dense.Store(dst, g.t, values)
-		o.finish(dst, g)
+func (o *object) decodeJPEG(dst, data []byte, g grid) error {
+	values, precision, err := jpeg.Decode(data, g.rows, g.columns, g.samples)
+	if err != nil {
+		return err
+	} else if process := o.process(); process == "57" || process == "70" {
+		precision = min(o.short(bitsStored, 64), 8*g.t.Size()) // the bits above may hold an overlay
 	}
-	return err
+	return o.store(dst, g, values, precision)
+}
+
+// store finishes the samples of a codec. Their own precision counts, since lossy values may pass what the header allows.
+func (o *object) store(dst []byte, g grid, values []uint16, precision int) error {
+	if precision > 8*g.t.Size() || dense.IsFloat(g.t) {
+		return fmt.Errorf("its compressed pixels have %d bits, and its header says that they are %v", precision, g.t)
+	}
+	dense.Store(dst, g.t, values)
+	o.finish(dst, g, precision)
+	return nil
 }
 
 func (o *object) decodeBaseline(dst, data []byte, g grid) error {

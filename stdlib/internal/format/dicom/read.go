@@ -1,8 +1,6 @@
 package dicom
 
 import (
-	"cmp"
-	"errors"
 	"math"
 	"slices"
 
@@ -80,71 +78,10 @@ func (s *Series) decode(places [][]*frame, exact bool) (gpu.DType, []byte, error
 	if err != nil {
 		return s.t, nil, err
 	}
-	files := byFile(frames)
-	errs := make([]error, len(files))
-	parallel.For(len(files), 1, func(i, _ int) {
-		errs[i] = s.decodeFile(files[i], func(f *frame, values []byte) { copy(data[plane[f]*s.bytes():], values) })
-	})
-	if err := cmp.Or(errs...); err != nil {
+	if err := s.decodeFrames(frames, func(f *frame, values []byte) { copy(data[plane[f]*s.bytes():], values) }); err != nil {
 		return s.t, nil, err
 	}
 	return s.rescale(data, frames, exact)
-}
-
-// byFile groups frames by their files.
-func byFile(frames []*frame) (files [][]*frame) {
-	number := map[*object]int{}
-	for _, f := range frames {
-		if _, seen := number[f.object]; !seen {
-			number[f.object], files = len(files), append(files, nil)
-		}
-		files[number[f.object]] = append(files[number[f.object]], f)
-	}
-	return files
-}
-
-// decodeFile reads the file that the frames are in, and passes the values of each to visit.
-func (s *Series) decodeFile(frames []*frame, visit func(f *frame, values []byte)) (err error) {
-	listed := frames[0].object
-	defer func() { err = input.Failure(listed.path, err) }()
-	stored, count, _ := listed.grid()
-	m, _ := listed.mosaic(stored)
-	o, err := parse(listed.path, int64(count)*int64(stored.bytes()))
-	if err != nil {
-		return err
-	}
-	if g, n, err := o.grid(); err != nil || g != stored || n != count || o.shown(g) != listed.shown(g) {
-		return errors.New("it changed while it was being read")
-	}
-	decode, err := o.decoder(stored, count)
-	if err != nil {
-		return err
-	}
-	if err := input.Check(8 * int64(stored.values())); err != nil {
-		return err
-	}
-	present, err := o.presenter(stored)
-	if err != nil {
-		return err
-	}
-	var whole, tile []byte
-	buffer, current := make([]byte, stored.bytes()), -1
-	for _, f := range frames {
-		if f.index != current {
-			if err := decode(buffer, f.index); err != nil {
-				return err
-			}
-			whole, current = present(buffer), f.index
-		}
-		if m.side == 1 {
-			visit(f, whole)
-			continue
-		}
-		tile = slices.Grow(tile[:0], s.bytes())[:s.bytes()]
-		m.cut(tile, whole, stored.rows, f.tile, s.grid)
-		visit(f, tile)
-	}
-	return nil
 }
 
 func (s *Series) rescale(data []byte, frames []*frame, exact bool) (gpu.DType, []byte, error) {

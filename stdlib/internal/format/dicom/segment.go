@@ -3,6 +3,7 @@ package dicom
 import (
 	"slices"
 
+	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 )
 
@@ -37,7 +38,7 @@ func (s *Series) paint(places [][]*frame) (data []byte, clash bool, err error) {
 	}
 	labels, mask := make([]int32, s.values()), make([]int32, s.values())
 	for _, file := range byFile(slices.Concat(places...)) {
-		err := s.decodeFile(file, func(f *frame, values []byte) {
+		err := s.decodeFiles([][]*frame{file}, parallel.Workers(), func(f *frame, values []byte) {
 			dst := data[plane[f]*s.bytes():][:s.bytes()]
 			dense.Convert(labels, dst, s.t)
 			dense.Convert(mask, values, s.t)

@@ -38,6 +38,8 @@ func File(path string) ([]*Series, error) {
 	o, err := parse(path, 0)
 	if err != nil {
 		return nil, err
+	} else if o.text(modality) == "RTSTRUCT" {
+		return nil, ErrStructures
 	} else if !o.hasPixels {
 		return nil, errors.New("it is a DICOM file with no image in it; for a DICOMDIR, give its folder")
 	}

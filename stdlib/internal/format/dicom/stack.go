@@ -94,44 +94,55 @@ func evenPlanes(places [][]*frame) (planes int, least, most float64) {
 	return max(n+1, int(min(math.Round(span/narrowest)+1, finest*float64(n)))), least, most
 }
 
+// spread gives a file whose slices have uneven gaps the shape of evenly spaced planes, and returns the place of each slice
+// among those. It returns nil if the gaps are even.
+func spread(f *dense.File, places [][]*frame) (at []float64) {
+	n := len(places)
+	if n < 2 || !places[0][0].placed {
+		return nil
+	}
+	planes, _, _ := evenPlanes(places)
+	if planes == n {
+		return nil
+	}
+	axis := f.SpaceAxes()[2]
+	f.Shape[axis], f.Spacing[axis] = planes, roundSpacing(f.Spacing[axis]*float64(n-1)/float64(planes-1))
+	for _, place := range places {
+		at = append(at, (place[0].height-places[0][0].height)/(places[n-1][0].height-places[0][0].height)*float64(planes-1))
+	}
+	return at
+}
+
 // even puts the slices of a file whose gaps differ on evenly spaced planes, by linear interpolation. The slices of a
 // segmentation go to the nearest planes instead, and the rest stay empty.
 func (s *Series) even(f *dense.File, data []byte, places [][]*frame) ([]byte, error) {
-	n := len(places)
-	if n < 2 || !places[0][0].placed {
+	n, at := len(places), spread(f, places)
+	if at == nil {
 		return data, nil
 	}
 	planes, least, most := evenPlanes(places)
-	if planes == n {
-		return data, nil
-	}
 	size := s.values() * f.Type.Size()
 	times := len(data) / size / n
 	out, err := input.Alloc(int64(times) * int64(planes) * int64(size))
 	if err != nil {
 		return nil, err
 	}
-	axis := f.SpaceAxes()[2]
-	f.Shape[axis], f.Spacing[axis] = planes, roundSpacing(f.Spacing[axis]*float64(n-1)/float64(planes-1))
-	at := func(k int) float64 { // in planes
-		return (places[k][0].height - places[0][0].height) / (places[n-1][0].height - places[0][0].height) * float64(planes-1)
-	}
 	below, above := make([]float64, s.values()), make([]float64, s.values())
 	for time := range times {
 		from, to := data[time*n*size:], out[time*planes*size:]
 		if places[0][0].object.isSegmentation() {
 			for k := range n {
-				copy(to[int(math.Round(at(k)))*size:][:size], from[k*size:])
+				copy(to[int(math.Round(at[k]))*size:][:size], from[k*size:])
 			}
 			continue
 		}
 		for plane, k := 0, 0; plane < planes; plane++ {
-			for k < n-2 && at(k+1) <= float64(plane) {
+			for k < n-2 && at[k+1] <= float64(plane) {
 				k++
 			}
 			dense.Convert(below, from[k*size:], f.Type)
 			dense.Convert(above, from[(k+1)*size:], f.Type)
-			weight := roundSpacing((float64(plane) - at(k)) / (at(k+1) - at(k)))
+			weight := roundSpacing((float64(plane) - at[k]) / (at[k+1] - at[k]))
 			for i := range below {
 				if below[i] = (1-weight)*below[i] + weight*above[i]; !dense.IsFloat(f.Type) {
 					below[i] = math.Round(below[i])
@@ -142,7 +153,7 @@ func (s *Series) even(f *dense.File, data []byte, places [][]*frame) ([]byte, er
 	}
 	if !places[0][0].object.isSegmentation() {
 		f.Warnf("the gaps between its %d slices are uneven, from %.4g to %.4g mm, so a slice may be missing; they were resampled to %d planes, %.4g mm apart",
-			n, least, most, planes, f.Spacing[axis])
+			n, least, most, planes, f.Spacing[f.SpaceAxes()[2]])
 	}
 	return out, nil
 }

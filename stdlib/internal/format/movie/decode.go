@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/ffmpeg"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 )
 
@@ -78,7 +79,7 @@ func (d decoder) playFile(ctx context.Context, visit func(Frame) error) error {
 func (d decoder) play(ctx context.Context, file *os.File, stream io.Reader, visit func(Frame) error) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	p, err := command(running, "ffmpeg", file, d.arguments()...)
+	p, err := ffmpeg.Command(running, "ffmpeg", file, d.arguments()...)
 	if err != nil {
 		return input.Failure(d.path, err)
 	}
@@ -138,7 +139,7 @@ func (d decoder) finish(s *sieve, l *log, ending error) error {
 	if ending != nil || s.given == 0 && s.spoilt || l.isCutOff(s.endsInDamage()) {
 		cause := errors.New("the video is cut off or damaged")
 		if said := cmp.Or(l.cutOff, l.complaint); said != "" {
-			cause = fmt.Errorf("%w (%w)", cause, quote(said))
+			cause = fmt.Errorf("%w (%w)", cause, ffmpeg.Quote(said))
 		} else if ending != nil {
 			cause = fmt.Errorf("ffmpeg failed: %w", ending)
 		}
@@ -148,7 +149,7 @@ func (d decoder) finish(s *sieve, l *log, ending error) error {
 		s.warn("the frames from %d, counting from 0, to the end are damaged and left out", s.given+s.skipped)
 		return nil
 	} else if l.complaint != "" && !s.reported {
-		s.warn("it may start between key frames, or lack frames (%v)", quote(l.complaint))
+		s.warn("it may start between key frames, or lack frames (%v)", ffmpeg.Quote(l.complaint))
 	}
 	if accounted := s.given + s.skipped + len(s.held); s.reported && accounted < d.count {
 		s.warn("%d more of the %d frames that it states are missing, so the numbers of later frames may be too low", d.count-accounted, d.count)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/ffmpeg"
 )
 
 // DefaultRate is the frames a second of a video made from frames that have no rate.
@@ -26,8 +27,8 @@ type Encoder struct {
 	rate          float64
 	codec         []string
 	height, width int
-	start         func(args ...string) (*process, error)
-	process       *process // once the first frame has given the size
+	start         func(args ...string) (*ffmpeg.Process, error)
+	process       *ffmpeg.Process // once the first frame has given the size
 	pipe          io.WriteCloser
 }
 
@@ -37,7 +38,7 @@ func Create(ctx context.Context, path string, rate float64) (*Encoder, error) {
 		return nil, dense.WriteFailure(path, fmt.Errorf("want a rate from 0.001 to 10000 frames a second, have %v", rate))
 	}
 	e := &Encoder{path: path, rate: rate, codec: []string{"-c:v", "mpeg4", "-q:v", "2"}}
-	e.start = func(args ...string) (*process, error) { return command(ctx, "ffmpeg", nil, args...) }
+	e.start = func(args ...string) (*ffmpeg.Process, error) { return ffmpeg.Command(ctx, "ffmpeg", nil, args...) }
 	p, err := e.start("-encoders")
 	if err != nil {
 		return nil, dense.WriteFailure(path, err)
@@ -62,7 +63,7 @@ func (e *Encoder) Append(f Frame) error {
 	}
 	if _, err := e.pipe.Write(f.RGB); err != nil {
 		_ = e.process.Wait()
-		return dense.WriteFailure(e.path, e.process.failure(err))
+		return dense.WriteFailure(e.path, e.process.Failure(err))
 	}
 	return nil
 }
@@ -102,7 +103,7 @@ func (e *Encoder) Commit() error {
 	}
 	e.pipe.Close()
 	if err := e.process.Wait(); err != nil {
-		return dense.WriteFailure(e.path, e.process.failure(err))
+		return dense.WriteFailure(e.path, e.process.Failure(err))
 	}
 	return e.file.Commit()
 }

@@ -8,13 +8,12 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/ffmpeg"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 )
 
@@ -27,47 +26,6 @@ var source = []string{
 
 // patience is how long ffmpeg may take to answer.
 const patience = 30 * time.Second
-
-// A process is ffmpeg or ffprobe, with the start of what it complains of.
-type process struct {
-	*exec.Cmd
-	complaints bytes.Buffer
-}
-
-func command(ctx context.Context, program string, file *os.File, args ...string) (*process, error) {
-	path, err := exec.LookPath(program)
-	if err != nil {
-		return nil, fmt.Errorf("it needs %s, which is not on the PATH; install ffmpeg, for instance with: conda install -c conda-forge ffmpeg", program)
-	}
-	p := &process{Cmd: exec.CommandContext(ctx, path, append([]string{"-v", "error"}, args...)...)}
-	p.Stderr, p.WaitDelay = p, time.Second
-	if file != nil {
-		p.ExtraFiles = []*os.File{file}
-	}
-	return p, nil
-}
-
-// Write keeps the first complaints.
-func (p *process) Write(text []byte) (int, error) {
-	p.complaints.Write(text[:min(len(text), max(0, 1<<12-p.complaints.Len()))])
-	return len(text), nil
-}
-
-var speaker = regexp.MustCompile(`\[[^\]]* @ [^\]]*\] |file:/dev/fd/3: |[[:cntrl:]]`)
-
-func quote(complaint string) error {
-	return fmt.Errorf("ffmpeg says: %.200s", speaker.ReplaceAllString(complaint, ""))
-}
-
-// failure returns the first complaint of a process that has ended, else err.
-func (p *process) failure(err error) error {
-	if first, _, _ := strings.Cut(strings.TrimSpace(p.complaints.String()), "\n"); first != "" {
-		return quote(first)
-	} else if err != nil {
-		return fmt.Errorf("ffmpeg failed: %w", err)
-	}
-	return nil
-}
 
 type probe struct {
 	Streams []struct {
@@ -104,14 +62,14 @@ func Open(path string) (*Clip, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	p, err := command(ctx, "ffprobe", f.File, append([]string{"-of", "json", "-show_library_versions", "-show_streams", "-show_format", "-select_streams", "V:0"}, source...)...)
+	p, err := ffmpeg.Command(ctx, "ffprobe", f.File, append([]string{"-of", "json", "-show_library_versions", "-show_streams", "-show_format", "-select_streams", "V:0"}, source...)...)
 	if err != nil {
 		return nil, err
 	}
 	var found probe
 	text, err := p.Output()
 	if err != nil {
-		return nil, fmt.Errorf("it is not a video, or is cut off or damaged (%w)", p.failure(err))
+		return nil, fmt.Errorf("it is not a video, or is cut off or damaged (%w)", p.Failure(err))
 	} else if err := json.Unmarshal(text, &found); err != nil || len(found.Streams) == 0 {
 		return nil, errors.New("it has no video stream")
 	}
@@ -153,7 +111,7 @@ func Open(path string) (*Clip, error) {
 
 // countShown returns the frames of a trimmed clip, whose file also holds and counts some from before its start; or 0.
 func countShown(ctx context.Context, file *os.File) (count int) {
-	p, err := command(ctx, "ffprobe", file, append([]string{"-of", "csv=p=0", "-show_entries", "packet=flags", "-select_streams", "V:0"}, source...)...)
+	p, err := ffmpeg.Command(ctx, "ffprobe", file, append([]string{"-of", "csv=p=0", "-show_entries", "packet=flags", "-select_streams", "V:0"}, source...)...)
 	if err != nil {
 		return 0
 	}

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/ffmpeg"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 )
 
@@ -60,7 +61,7 @@ func playPipe(ctx context.Context, path string, file *os.File, warnings *Warning
 	case MatchesY4M(head):
 		return playY4M(ctx, path, r, visit)
 	}
-	p, err := command(ctx, "ffprobe", nil, "-of", "json", "-show_library_versions")
+	p, err := ffmpeg.Command(ctx, "ffprobe", nil, "-of", "json", "-show_library_versions")
 	if err != nil {
 		return input.Failure(path, err)
 	}

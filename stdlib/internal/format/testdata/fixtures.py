@@ -5,11 +5,14 @@ import os
 import sys
 
 import fixtures_arrays
+import fixtures_codecs
 import fixtures_dicom
 import fixtures_meshes
 import fixtures_modalities
 import fixtures_pictures
 import fixtures_places
+import fixtures_structures
+import fixtures_surfaces
 import numpy as np
 
 
@@ -56,6 +59,8 @@ class Cases:
 os.chdir(sys.argv[1])
 cases = Cases()
 for module in (fixtures_arrays, fixtures_places, fixtures_pictures, fixtures_dicom, fixtures_modalities, fixtures_meshes):
+    module.make(cases)
+for module in (fixtures_codecs, fixtures_structures, fixtures_surfaces):
     module.make(cases)
 with open("cases.json", "w") as file:
     json.dump(cases.all, file)

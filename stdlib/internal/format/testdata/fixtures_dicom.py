@@ -88,8 +88,6 @@ def files(c):
         packed = imagecodecs.jpeg8_encode(data, subsampling="444")
         save(f"{name}.dcm", image(data, colour), uid.JPEGBaseline8Bit, [packed])
         c.array(f"{name}.dcm", imagecodecs.jpeg8_decode(packed), tolerance=JPEG_ERROR)
-    save("j2k.dcm", image(values[0]), uid.JPEG2000Lossless, [imagecodecs.jpeg2k_encode(values[0], codecformat="J2K")])
-    c.error("j2k.dcm", "gdcmconv --raw")
 
 
 def series(c):

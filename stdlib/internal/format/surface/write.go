@@ -1,4 +1,3 @@
-// Package surface writes meshes of triangles as STL and PLY.
 package surface
 
 import (

@@ -1,0 +1,121 @@
+package jpeg
+
+import (
+	"encoding/binary"
+	"errors"
+)
+
+// zigzag gives the place in a block of each coefficient, in the order of the file.
+var zigzag = func() (order [64]int) {
+	k := 0
+	for diagonal := range 15 {
+		for i := max(0, diagonal-7); i <= min(diagonal, 7); i, k = i+1, k+1 {
+			if order[k] = 8*i + diagonal - i; diagonal%2 == 0 {
+				order[k] = 8*(diagonal-i) + i
+			}
+		}
+	}
+	return order
+}()
+
+func (d *decoder) quantisation(s []byte) error {
+	for len(s) > 0 {
+		size, steps := 1+int(s[0]>>4), new([64]int)
+		if size > 2 || len(s) < 1+64*size {
+			return errDamaged
+		}
+		for k := range steps {
+			if steps[k] = int(s[1+k]); size == 2 {
+				steps[k] = int(binary.BigEndian.Uint16(s[1+2*k:]))
+			}
+		}
+		d.steps[s[0]&3], s = steps, s[1+64*size:]
+	}
+	return nil
+}
+
+// blocks decodes a scan of process 4 of T.81, annex F, and returns what follows it.
+func (d *decoder) blocks(s scan, data []byte) ([]byte, error) {
+	if d.components > 1 {
+		return nil, errors.New("its 12-bit JPEG data is in colour, which DICOM does not allow")
+	}
+	differences, others, steps := d.tables[0][s.tables[0]>>4&3], d.tables[1][s.tables[0]&3], d.steps[d.stepsOf[0]]
+	if differences == nil || others == nil || steps == nil {
+		return nil, errDamaged
+	}
+	r, mean, count := &bitReader{data: data}, 0, 0
+	for y := 0; y < d.height; y += 8 {
+		for x := 0; x < d.width; x, count = x+8, count+1 {
+			if d.interval > 0 && count == d.interval {
+				r.restart()
+				mean, count = 0, 0
+			}
+			var block [64]int
+			mean += r.difference(differences)
+			block[0] = mean * steps[0]
+			for k := 1; k < 64; k++ {
+				symbol := r.symbol(others)
+				zeros, size := symbol>>4, symbol&15
+				if size == 0 && zeros != 15 {
+					break
+				} else if k += zeros; k > 63 {
+					return nil, errDamaged
+				}
+				block[zigzag[k]] = r.signed(size) * steps[k]
+			}
+			d.place(&block, y, x)
+		}
+		if err := r.err(); err != nil {
+			return nil, err
+		}
+	}
+	return r.data, nil
+}
+
+// place transforms a block back, and stores what lies within the picture.
+func (d *decoder) place(block *[64]int, y, x int) {
+	guard := 1 // bits that are kept between the passes; with places, they give the rounding of libjpeg
+	if d.precision <= 8 {
+		guard = 2
+	}
+	var across, samples [64]int
+	inverse(&across, block, places-guard)
+	inverse(&samples, &across, places+guard+3)
+	middle, top := 1<<(d.precision-1), 1<<d.precision-1
+	for i := range min(8, d.height-y) {
+		row := d.out[(y+i)*d.width+x:][:min(8, d.width-x)]
+		for j := range row {
+			row[j] = uint16(min(max(samples[8*i+j]+middle, 0), top))
+		}
+	}
+}
+
+// places is the number of binary places in the factors of inverse.
+const places = 13
+
+// inverse applies the inverse cosine transform of Loeffler, Ligtenberg and Moschytz (1989) to each column of src, and makes
+// it a row of dst, with so many bits rounded off. Each factor is √2 times a sum of the cosines cK = cos(Kπ/16).
+func inverse(dst, src *[64]int, drop int) {
+	for i := range 8 {
+		turn := (src[i+16] + src[i+48]) * 4433                 // c6
+		near, far := turn+src[i+16]*6270, turn-src[i+48]*15137 // c2-c6, c2+c6
+		sum := (src[i]+src[i+32])<<places + 1<<(drop-1)        // with the half that rounds
+		difference := (src[i]-src[i+32])<<places + 1<<(drop-1)
+		even := [4]int{sum + near, difference + far, difference - far, sum - near}
+
+		a, b, c, d := src[i+8], src[i+24], src[i+40], src[i+56]
+		all := (a + b + c + d) * 9633             // c3
+		ad, bc := (a+d)*-7373, (b+c)*-20995       // c7-c3, -c1-c3
+		bd, ac := all-(b+d)*16069, all-(a+c)*3196 // c3+c5, c3-c5
+		odd := [4]int{
+			a*12299 + ad + ac, // c1+c3-c5-c7
+			b*25172 + bc + bd, // c1+c3+c5-c7
+			c*16819 + bc + ac, // c1+c3-c5+c7
+			d*2446 + ad + bd,  // c3+c5-c1-c7
+		}
+		row := (*[8]int)(dst[8*i:])
+		for k := range 4 {
+			row[k], row[7-k] = (even[k]+odd[k])>>(drop&63), (even[k]-odd[k])>>(drop&63)
+		}
+	}
+}
