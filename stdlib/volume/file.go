@@ -41,6 +41,9 @@ type Options struct {
 // MATLAB's v5 to v7; or a folder of DICOM files, which go by position, or of slices, which go by name in natural order.
 // A slope and an intercept are applied, which gives float32, or float64 for a stored type of more than 16 bits;
 // DICOM's whole numbers stay int16 or int32. Arrays from MAT-files keep MATLAB's order of indices.
+//
+// An RT structure set gives labels on the grid of its scan, with 1 for the first name that [List] gives.
+// [Options].Variable takes one structure as a mask.
 func Read(path string) (*Volume, error) { return ReadWith(path, Options{}) }
 
 // ReadWith returns a volume as [Read] does, with a choice of variable, series or device, or from a raw file.

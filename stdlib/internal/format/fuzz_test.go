@@ -140,9 +140,9 @@ func TestCutOffFiles(t *testing.T) {
 		for n := 0; n < len(seed); n += 1 + n/40 {
 			got, err := b.try(t, name, seed[:n])
 			// These have no mark at their end: text may lose the last digits of its last number, and a file may lose
-			// whole rows, frames, variables or fields.
+			// whole rows, frames, solids, variables or fields.
 			lastNumber := !strings.ContainsAny(strings.TrimSpace(string(seed[n:])), " \t\n")
-			if err == nil && got != whole && !lastNumber && !slices.Contains([]string{".csv", ".txt"}, ext) && !endsWhole(ext, got, whole) {
+			if err == nil && got != whole && !lastNumber && !slices.Contains([]string{".csv", ".txt", ".obj"}, ext) && !endsWhole(ext, got, whole) {
 				t.Errorf("%s, cut at %d of %d bytes, reads as %s", name, n, len(seed), got)
 			}
 		}
@@ -158,6 +158,8 @@ func endsWhole(ext, got, whole string) bool {
 		return len(a.Variables) < len(b.Variables)
 	case ".y4m":
 		return a.Shape[0] < b.Shape[0]
+	case ".stl":
+		return a.Cells["triangle"] == 1 // the first solid
 	case ".msh", ".vtk":
 		return fmt.Sprint(a.Cells, *a.Volume) == fmt.Sprint(b.Cells, *b.Volume)
 	}
