@@ -53,16 +53,7 @@ func (d *decoder) blocks(s scan, data []byte) ([]byte, error) {
 			var block [64]int
 			mean += r.difference(differences)
 			block[0] = mean * steps[0]
-			for k := 1; k < 64; k++ {
-				symbol := r.symbol(others)
-				zeros, size := symbol>>4, symbol&15
-				if size == 0 && zeros != 15 {
-					break
-				} else if k += zeros; k > 63 {
-					return nil, errDamaged
-				}
-				block[zigzag[k]] = r.signed(size) * steps[k]
-			}
+			r.coefficients(&block, others, steps)
 			d.place(&block, y, x)
 		}
 		if err := r.err(); err != nil {
@@ -70,6 +61,26 @@ func (d *decoder) blocks(s scan, data []byte) ([]byte, error) {
 		}
 	}
 	return r.data, nil
+}
+
+// coefficients reads all but the first of a block's.
+func (r *bitReader) coefficients(block *[64]int, t *table, steps *[64]int) {
+	for k := 1; k < 64; k++ {
+		entry := int(t.quick[r.bits>>(64-quickBits)])
+		if entry == 0 || r.count < quickBits+15 {
+			entry = r.symbol(t)
+		}
+		r.take(entry >> 8)
+		zeros, size := entry>>4&15, entry&15
+		if size == 0 && zeros != 15 {
+			return
+		}
+		if k += zeros; k > 63 {
+			r.damaged = true
+			return
+		}
+		block[zigzag[k&63]&63] = r.signed(size) * steps[k&63]
+	}
 }
 
 // place transforms a block back, and stores what lies within the picture.

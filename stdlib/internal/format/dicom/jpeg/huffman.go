@@ -2,12 +2,21 @@ package jpeg
 
 import (
 	"bytes"
+	"encoding/binary"
+	"slices"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 )
 
-// A table maps the next 16 bits to the length of their code and, in the low byte, its symbol.
-type table [1 << 16]uint16
+// quickBits is the length of the codes that are looked up in one step, by a table that stays in the first cache.
+const quickBits = 10
+
+// A table holds a code. An entry has the length of a word and, in its low byte, the symbol.
+type table struct {
+	quick   [1 << quickBits]uint16 // by the next bits, or 0
+	ends    []int                  // of each word, in order, as the next 16 bits
+	entries []uint16
+}
 
 func (d *decoder) huffman(s []byte) error {
 	for len(s) > 0 {
@@ -18,14 +27,16 @@ func (d *decoder) huffman(s []byte) error {
 		for i, count := range s[1:17] {
 			length := i + 1
 			span := 1 << (16 - length)
-			if int(count) > len(symbols) || next+int(count)*span > len(t) {
+			if int(count) > len(symbols) || next+int(count)*span > 1<<16 {
 				return errDamaged
 			}
 			for _, symbol := range symbols[:count] {
-				for range span {
-					t[next] = uint16(length)<<8 | uint16(symbol)
-					next++
+				entry := uint16(length)<<8 | uint16(symbol)
+				for k := range span >> (16 - quickBits) {
+					t.quick[next>>(16-quickBits)+k] = entry
 				}
+				next += span
+				t.ends, t.entries = append(t.ends, next), append(t.entries, entry)
 			}
 			symbols = symbols[count:]
 		}
@@ -40,6 +51,19 @@ type bitReader struct {
 	bits           uint64 // the next bits, from the top
 	count, padding int
 	damaged        bool
+}
+
+// fillPlain adds four bytes to fewer than 32 bits, and reports whether it could, which it cannot if one is 0xff.
+func (r *bitReader) fillPlain() bool {
+	if len(r.data) < 4 {
+		return false
+	}
+	word := binary.BigEndian.Uint32(r.data)
+	if (^word-0x01010101)&word&0x80808080 != 0 {
+		return false
+	}
+	r.bits, r.count, r.data = r.bits|uint64(word)<<((32-r.count)&63), r.count+32, r.data[4:]
+	return true
 }
 
 func (r *bitReader) fill() {
@@ -77,29 +101,33 @@ func (r *bitReader) err() error {
 }
 
 func (r *bitReader) take(n int) int {
-	x := int(r.bits >> (64 - n))
-	r.bits, r.count = r.bits<<n, r.count-n
+	x := int(r.bits >> 1 >> ((63 - n) & 63))
+	r.bits, r.count = r.bits<<(n&63), r.count-n
 	return x
 }
 
-// symbol reads a code, and leaves at least 16 bits at hand.
+// symbol reads a word, and leaves at least 16 bits at hand.
 func (r *bitReader) symbol(t *table) int {
-	if r.count < 32 {
+	if r.count < 32 && !r.fillPlain() {
 		r.fill()
 	}
-	entry := t[r.bits>>48]
+	entry := t.quick[r.bits>>(64-quickBits)]
+	if entry == 0 {
+		k, _ := slices.BinarySearch(t.ends, int(r.bits>>48)+1)
+		if k == len(t.ends) {
+			r.damaged = true
+			return 0
+		}
+		entry = t.entries[k]
+	}
 	r.take(int(entry >> 8))
-	r.damaged = r.damaged || entry == 0
 	return int(entry & 0xff)
 }
 
 // signed reads a number of so many bits, whose lower half stands for the negative ones.
 func (r *bitReader) signed(size int) int {
-	x := r.take(size)
-	if size > 0 && x < 1<<(size-1) {
-		x -= 1<<size - 1
-	}
-	return x
+	negative := ^(int(r.bits) >> 63)
+	return r.take(size) - negative&(1<<(size&63)-1)
 }
 
 func (r *bitReader) difference(t *table) int {

@@ -155,10 +155,8 @@ func (r *lsReader) read(n int) int {
 // golomb reads a code of A.5.3, whose parameter k is the least for which count << k reaches size.
 func (r *lsReader) golomb(size, count, limit int) (value, k int) {
 	k = max(0, bits.Len(uint(size))-bits.Len(uint(count)))
-	if count<<(k&63) < size {
-		k++
-	}
-	if r.count < 32 {
+	k -= (count<<(k&63) - size) >> 63
+	if r.count < 32 && !r.fillPlain() {
 		r.fill()
 	}
 	zeros := bits.LeadingZeros64(r.bits)
@@ -171,7 +169,7 @@ func (r *lsReader) golomb(size, count, limit int) (value, k int) {
 		return 0, 0
 	}
 	if r.take(zeros + 1); zeros < limit-r.width-1 {
-		return zeros<<k + r.read(k), k
+		return zeros<<(k&63) + r.read(k), k
 	}
 	return r.read(r.width) + 1, k
 }
