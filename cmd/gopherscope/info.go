@@ -45,7 +45,7 @@ var infoCommand = command{
 // readFlags declares the flags that say how to read a file, and returns the function that gathers them once they are parsed.
 func readFlags(flags *pflag.FlagSet) func() (volume.Options, error) {
 	var options volume.Options
-	flags.StringVar(&options.Variable, "variable", "", "read this `NAME` of a MAT-file or a .npz archive")
+	flags.StringVar(&options.Variable, "variable", "", "read this `NAME` of a MAT-file, an HDF5 file, a Zarr store or a .npz archive")
 	flags.StringVar(&options.Series, "series", "", "read this `NAME` among a folder's DICOM series")
 	flags.IntSliceVar(&options.Shape, "shape", nil, "read raw values of this `SHAPE`, slowest axis first, such as 30,512,512")
 	name := flags.String("type", "", "the element `TYPE` of raw values, such as uint16")

@@ -4,7 +4,6 @@ package atomicfile
 import (
 	"bufio"
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -65,7 +64,7 @@ func Create(path string) (*File, error) {
 		mode = old.Mode().Perm()
 	}
 	dir, _ := filepath.Split(target)
-	f, err := openHidden(dir+".gopherscope-"+rand.Text()+".tmp", mode)
+	f, err := openHidden(dir+hiddenName(), mode)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, failure(path, errors.New("its folder does not exist"))
 	} else if err != nil {

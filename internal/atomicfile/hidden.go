@@ -8,9 +8,9 @@ import (
 	"syscall"
 )
 
-// hidden is the files that are being written.
+// hidden is the files and folders that are being written.
 var hidden = struct {
-	sync.Mutex
+	sync.RWMutex
 	names map[string]bool
 }{names: map[string]bool{}}
 
@@ -28,14 +28,14 @@ func removeHidden(name string) error {
 	hidden.Lock()
 	defer hidden.Unlock()
 	delete(hidden.names, name)
-	return os.Remove(name)
+	return os.RemoveAll(name)
 }
 
 // Abandon removes all unfinished files. It is for a process that is about to end: every writer waits for ever afterwards.
 func Abandon() {
 	hidden.Lock()
 	for name := range hidden.names {
-		_ = os.Remove(name) // nothing more can be done
+		_ = os.RemoveAll(name) // nothing more can be done
 	}
 }
 

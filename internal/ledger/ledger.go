@@ -5,6 +5,7 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -59,12 +60,15 @@ func (l *Ledger) note(path, name string) {
 	}
 }
 
-// Check returns an error if writing path would replace one of the ledger's inputs.
+// Check returns an error if writing path would replace one of the ledger's inputs, which for a folder is any file in it.
 func (l *Ledger) Check(path string) error {
-	id, _ := identify(path)
-	l.mu.Lock()
-	name := l.names[id]
-	l.mu.Unlock()
+	name := ""
+	eachFile(path, func(file string) {
+		id, _ := identify(file)
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		name = cmp.Or(name, l.names[id])
+	})
 	var err error
 	if name != "" {
 		err = fmt.Errorf("that would replace %s, which is an input; choose another name", name)
@@ -75,6 +79,14 @@ func (l *Ledger) Check(path string) error {
 		return &fs.PathError{Op: "cannot write", Path: path, Err: err}
 	}
 	return nil
+}
+
+// eachFile visits path, or the files below it if it is a folder.
+func eachFile(path string, visit func(file string)) {
+	_ = filepath.WalkDir(path, func(file string, _ fs.DirEntry, _ error) error { // what cannot be listed was not read
+		visit(file)
+		return nil
+	})
 }
 
 // A watcher is a ledger that follows the whole process.
@@ -120,8 +132,12 @@ func Require(permit func(path string) error) (stop func()) {
 // Read notes that the process uses the content of a file.
 func Read(path string) { tell(path, path) }
 
-// Wrote notes that the process has made a file.
-func Wrote(path string) { tell(path, "") }
+// Wrote notes that the process has made a file, or a folder of files.
+func Wrote(path string) {
+	if len(current()) > 0 {
+		eachFile(path, func(file string) { tell(file, "") })
+	}
+}
 
 func tell(path, name string) {
 	for _, w := range current() {

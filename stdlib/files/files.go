@@ -1,4 +1,5 @@
 // Package files says what a file holds, and writes it again in another format, as the commands info and convert do.
+// It also reads the settings that lie beside the arrays of MAT, HDF5 and Zarr files, and writes MAT-files of several variables.
 package files
 
 import (

@@ -16,7 +16,7 @@ import (
 // A matrix with imaginary parts is an error, since a CSR is real; volume.Read gives it as a dense array.
 func Read(path string) (*CSR, error) { return ReadVariable(path, "") }
 
-// ReadVariable returns the named matrix of a MAT-file or a .npz archive, as [Read] does.
+// ReadVariable returns the named matrix of a MAT-file, an HDF5 file or another file with variables, as [Read] does.
 func ReadVariable(path, name string) (_ *CSR, err error) {
 	defer raw.Catch(&err)
 	m, err := format.ReadMatrix(path, name)
@@ -38,8 +38,8 @@ func ReadVariable(path, name string) (_ *CSR, err error) {
 	return FromTriplets(m.Rows, m.Cols, m.Row, m.Col, m.Real), nil
 }
 
-// Write replaces the .mtx or .mtx.gz file at path with m, as general coordinates in Matrix Market's format, in one step,
-// so that a failure leaves the old file whole.
+// Write replaces the file at path with m, in one step, so that a failure leaves the old file whole. A name in .mtx or .mtx.gz
+// gives general coordinates in Matrix Market's format, and one in .mat a sparse variable named data.
 func Write(path string, m *CSR) (err error) {
 	defer raw.Catch(&err)
 	var entries mtx.Matrix

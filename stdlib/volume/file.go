@@ -13,8 +13,9 @@ import (
 
 // Options say what a file cannot say itself. The zero Options suit any file that holds one array.
 type Options struct {
-	// Variable names an array of a MAT-file or a .npz archive, such as "RF", "param.fs", "runs(2).x" or "list{1}".
-	// By default it is the one that has more axes than the others.
+	// Variable names an array of a MAT-file, an HDF5 file, a Zarr store or a .npz archive, such as "RF", "param.fs", "runs(2).x",
+	// "list{1}", "scan/rf", the attribute "scan/rf@fs", or "1" for the second level of an OME-Zarr image. By default, or for
+	// a group, it is the one that has more axes than the others. An ending such as "[0,2]" takes one index of the first axes.
 	Variable string
 
 	// Series names one of several DICOM or TIFF series, as [List] gives it, or by its Series Instance UID.
@@ -37,8 +38,8 @@ type Options struct {
 
 // Read returns the volume in a file or a folder, on the default device, or on the CPU if it would fill over half a GPU.
 //
-// It finds the format from the content: NIfTI, Analyze, NRRD, MetaImage, DICOM, TIFF, PNG, JPEG, BMP, .npy, .npz or
-// MATLAB's v5 to v7; or a folder of DICOM files, which go by position, or of slices, which go by name in natural order.
+// It finds the format from the content: NIfTI, Analyze, NRRD, MetaImage, DICOM, TIFF, PNG, JPEG, BMP, .npy, .npz, MAT, HDF5,
+// Zarr or OME-Zarr; or a folder of DICOM files, which go by position, or of slices, which go by name in natural order.
 // A slope and an intercept are applied, which gives float32, or float64 for a stored type of more than 16 bits;
 // DICOM's whole numbers stay int16 or int32. Arrays from MAT-files keep MATLAB's order of indices.
 //
@@ -57,14 +58,15 @@ func ReadWith(path string, options Options) (_ *Volume, err error) {
 	return r.finish(r.file.All())
 }
 
-// List returns the names that [Options] can choose from: the arrays of a MAT-file or a .npz archive, the DICOM
-// series of a folder, or the series of a DICOM or TIFF file that has several. For any other file it returns none.
+// List returns the names that [Options] can choose from: the arrays of a MAT-file, an HDF5 file, a Zarr store or a .npz archive,
+// the DICOM series of a folder, or the series of a DICOM or TIFF file that has several. For any other file it returns none.
 func List(path string) ([]string, error) { return format.Names(path) }
 
 // Write replaces the file at path with v, in one step, so that a failure leaves the old file whole.
 //
-// The extension chooses the format. NIfTI (.nii, .nii.gz, .hdr), NRRD (.nrrd, .nhdr) and MetaImage (.mha, .mhd) keep the
-// geometry; TIFF (.tif) keeps the axes and spacing for ImageJ; .npy, .png, .csv and .raw keep only the values.
+// The extension chooses the format. NIfTI (.nii, .nii.gz, .hdr), NRRD (.nrrd, .nhdr), MetaImage (.mha, .mhd), OME-Zarr (.zarr),
+// and HDF5 (.h5) and MAT (.mat), in which the array is named data, keep the geometry;
+// TIFF (.tif) keeps the axes and spacing for ImageJ; .npy, .png, .csv and .raw keep only the values.
 func Write(path string, v *Volume) (err error) {
 	defer raw.Catch(&err)
 	if v == nil || v.Data == nil {

@@ -25,8 +25,8 @@ type Reader struct {
 
 // Open returns a reader of the volume in a file or a folder, which the caller closes.
 //
-// NIfTI, NRRD, MetaImage, .npy, TIFF and raw files, and folders of slices, are read only as slabs are asked for.
-// Read a compressed file in rising order: going back starts it again. Other formats are read whole into host memory.
+// NIfTI, NRRD, MetaImage, .npy, TIFF, HDF5, MAT v7.3, Zarr and raw files, and folders of slices, are read only as slabs are
+// asked for. Read a compressed file in rising order: going back starts it again, unless it is in chunks. Other formats are read whole into host memory.
 func Open(path string, options Options) (_ *Reader, err error) {
 	defer raw.Catch(&err)
 	r := &Reader{path: path, device: options.Device}
@@ -86,7 +86,7 @@ func (r *Reader) Close() error {
 type Writer struct {
 	path   string
 	header dense.Header
-	writer *dense.Writer
+	writer format.Writer
 	planes int
 }
 

@@ -10,6 +10,9 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/zarr"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -82,7 +85,11 @@ func OpenStream(path string, options StreamOptions) (_ *Stream, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return newStream(brick.OfSource(r.DType(), planeSource{r}), r.Geometry, options)
+	// A microscope's (1, 1, z, y, x) is read along z.
+	shape := r.Shape()
+	r.file.Shape, r.file.Geometry = brick.Squeeze(shape), dense.Geometry{}
+	r.file.Confine(max(options.Budget, 0)/4, options.Scratch)
+	return newStream(brick.OfSource(r.DType(), planeSource{r}).Reshaped(shape...), r.Geometry, options)
 }
 
 type planeSource struct{ *Reader }
@@ -241,7 +248,10 @@ func (s *Stream) Preview(ctx context.Context, longest int) (_ *Volume, err error
 		g.Spacing[axis] *= float64(steps[axis])
 	}
 	var parts []*gpu.Array
-	err = brick.PlaceOf(s).EachSlab(ctx, brick.StoreOf(s), func(slab *gpu.Array, first int) error {
+	store := brick.StoreOf(s).Squeezed()
+	ones := s.Shape()[:len(steps)-len(store.Shape)]
+	steps = steps[len(ones):]
+	err = brick.PlaceOf(s).EachSlab(ctx, store, func(slab *gpu.Array, first int) error {
 		skip := (steps[0] - first%steps[0]) % steps[0]
 		if shape := slab.Shape(); skip < shape[0] {
 			part := slab.SliceStep(0, skip, shape[0], steps[0])
@@ -256,18 +266,33 @@ func (s *Stream) Preview(ctx context.Context, longest int) (_ *Volume, err error
 	if err != nil {
 		return nil, failure(err)
 	}
-	return &Volume{gpu.Concat(0, parts...).To(brick.PlaceOf(s).Device).Compute(), g}, nil
+	whole := gpu.Concat(0, parts...)
+	return &Volume{whole.Reshape(append(ones, whole.Shape()...)...).To(brick.PlaceOf(s).Device).Compute(), g}, nil
 }
 
 // Write replaces the file at path with the stream, in one step, in any format of [Create].
 func (s *Stream) Write(ctx context.Context, path string) (err error) {
 	defer raw.Catch(&err)
-	w, err := Create(path, s.DType(), s.Shape(), s.Geometry)
+	return s.write(ctx, path, nil)
+}
+
+func (s *Stream) write(ctx context.Context, path string, asZarr *zarr.Options) error {
+	header, place := dense.Header{Type: s.DType(), Shape: s.Shape(), Geometry: dense.Geometry(s.Geometry)}, brick.PlaceOf(s)
+	o := format.WriteOptions{Scratch: place.Scratch, Zarr: asZarr}
+	if place.Device == gpu.CPU() {
+		o.Memory = place.Budget / 4
+	}
+	w, warnings, err := format.Create(path, header, o)
 	if err != nil {
 		return err
 	}
 	defer w.Close()
-	if err := brick.PlaceOf(s).EachSlab(ctx, brick.StoreOf(s), func(slab *gpu.Array, _ int) error { return w.Append(slab) }); err != nil {
+	format.Warn(path, warnings)
+	err = place.EachSlab(ctx, brick.StoreOf(s).Squeezed(), func(slab *gpu.Array, _ int) error {
+		_, err := w.Write(raw.Bytes(slab))
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	return w.Commit()

@@ -37,10 +37,10 @@ func Chain(f any, operands ...any) *Stream {
 	if first == nil {
 		raw.Failf("volume: Chain wants a stream among the operands")
 	}
-	c := &chain{shape: first.Shape(), place: brick.PlaceOf(first)}
+	c := &chain{shape: brick.Squeeze(first.Shape()), place: brick.PlaceOf(first)}
 	c.step.Store(&step{f, slices.Clone(operands)})
 	// A call on no voxels finds the type, and any mistake.
-	store := brick.OfSource(call(f, samples).DType(), c)
+	store := brick.OfSource(call(f, samples).DType(), c).Reshaped(first.Shape()...)
 	return brick.Attach(&Stream{Geometry: Geometry(gridOf(first).Geometry), chain: c}, store, c.place)
 }
 
@@ -99,7 +99,7 @@ func (c *chain) slab(lo, hi int) (*gpu.Array, error) {
 				return evaluate(next)
 			}
 		}
-		planes, err := s.contents().Planes(lo, hi)
+		planes, err := s.contents().Squeezed().Planes(lo, hi)
 		if err != nil {
 			return nil, err
 		}

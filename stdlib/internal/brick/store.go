@@ -58,6 +58,17 @@ func (s *Store) Reshaped(shape ...int) *Store {
 	return &Store{Type: s.Type, Shape: shape, layers: s.layers, backing: s.backing}
 }
 
+// Squeezed returns the store without the axes of length 1 that it starts with, so that its planes are small.
+func (s *Store) Squeezed() *Store { return s.Reshaped(Squeeze(s.Shape)...) }
+
+// Squeeze leaves out the lengths of 1 that a shape starts with, but for its last.
+func Squeeze(shape []int) []int {
+	for len(shape) > 1 && shape[0] == 1 {
+		shape = shape[1:]
+	}
+	return shape
+}
+
 // Len returns the number of elements in a layer.
 func (s *Store) Len() int {
 	n, rest := extent(s.Shape)
@@ -285,11 +296,13 @@ func (p Place) Load(ctx context.Context, s *Store) (*gpu.Array, error) {
 		defer a.Free()
 		return a.To(p.Device), nil
 	}
-	if s.source != nil {
-		s = s.Reshaped(s.source.Shape()...)
-	}
 	a = raw.Empty(gpu.CPU(), s.Type, s.Shape...)
 	defer a.Free()
+	if s.source != nil {
+		s = s.Reshaped(s.source.Shape()...)
+	} else if s.layers == 0 {
+		s = s.Squeezed()
+	}
 	err := p.EachSlab(ctx, s, func(slab *gpu.Array, first int) error {
 		copy(raw.Bytes(a)[first*(s.Bytes()/s.Shape[0]):], raw.Bytes(slab))
 		return nil

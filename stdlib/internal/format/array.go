@@ -21,7 +21,7 @@ import (
 
 // Options say what a file cannot say itself.
 type Options struct {
-	Variable string // of a MAT-file or a .npz archive
+	Variable string // of a MAT-file, an HDF5 file, a Zarr store or a .npz archive
 	Series   string // of DICOM files, or of a TIFF file
 	Scan     string // the file or folder on which an RT structure set was drawn
 	Exact    bool   // rescale to float64, whatever the stored type
@@ -61,12 +61,14 @@ func open(path string, options Options) (*dense.File, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case options.Variable != "" && k != kindMAT && k != kindNPZ && k != kindDICOM:
+	case options.Variable != "" && containers[k] == nil && k != kindDICOM:
 		return nil, fmt.Errorf("it is %s, which has no variable %q", k, options.Variable)
 	case options.Scan != "" && k != kindDICOM:
 		return nil, fmt.Errorf("it is %s, and only an RT structure set has a scan", k)
 	case options.Series != "" && k != kindFolder && k != kindDICOM && k != kindTIFF:
 		return nil, fmt.Errorf("it is %s, which has no series %q", k, options.Series)
+	case containers[k] != nil:
+		return openContainer(k, path, options.Variable)
 	case k == kindTIFF:
 		return tiff.OpenSeries(path, options.Series)
 	case openers[k] != nil:
@@ -89,10 +91,6 @@ func open(path string, options Options) (*dense.File, error) {
 		return openMatrix(m, "Matrix Market")
 	case kindTable:
 		return csvfile.OpenArray(path)
-	case kindMAT:
-		return openMAT(path, options.Variable)
-	case kindNPZ:
-		return openNPZ(path, options.Variable)
 	case kindUnknown:
 		return nil, errors.New("it is in no format that is known; if it is raw values, give its shape and type")
 	}

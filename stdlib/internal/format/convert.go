@@ -21,13 +21,13 @@ func Convert(ctx context.Context, in, out string, options Options) (warnings []s
 		}
 	}
 	switch {
-	case meshWriters[ext] != nil || meshReaders[k] != nil && k != kindMAT && k != kindNPZ:
+	case meshWriters[ext] != nil || meshReaders[k] != nil && containers[k] == nil:
 		f, err := ReadMesh(in)
 		if err != nil {
 			return nil, err
 		}
 		return f.Warnings, WriteMesh(out, &f.Mesh)
-	case isMatrixName(out):
+	case isMatrixName(out) || ext == ".mat" && isSparse(k, in, options.Variable):
 		m, err := readMatrix(in, options)
 		if err != nil {
 			return nil, input.Failure(in, err)
@@ -48,7 +48,7 @@ func Convert(ctx context.Context, in, out string, options Options) (warnings []s
 			return nil, input.Failure(in, err)
 		}
 		return t.Warnings, Replace(out, func(w io.Writer) error { return csvfile.Write(w, t.Plain()) })
-	case layouts[ext] == nil && wholeWriters[ext] == nil:
+	case !inSlabs(out) && wholeWriters[ext] == nil:
 		return nil, dense.WriteFailure(out, errors.New(arrayNames+"; or in .vtu, .stl, .ply, .mtx or .mp4"))
 	}
 	return convertArray(ctx, in, out, options)
@@ -61,7 +61,7 @@ func convertArray(ctx context.Context, in, out string, options Options) ([]strin
 	}
 	defer f.Close()
 	size, _ := f.Size()
-	if len(f.Shape) == 0 || size == 0 || f.ColumnMajor || layouts[extension(out)] == nil {
+	if len(f.Shape) == 0 || size == 0 || f.ColumnMajor || !inSlabs(out) {
 		a, err := f.All()
 		if err != nil {
 			return nil, input.Failure(in, err)

@@ -11,10 +11,9 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/grid"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
-	"github.com/gopherscope/gopherscope/stdlib/internal/format/matfile"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/mtx"
-	"github.com/gopherscope/gopherscope/stdlib/internal/format/npy"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/tree"
 )
 
 // Describe returns what a file or a folder holds. The fact "warnings", if it is there, is a []string.
@@ -32,13 +31,11 @@ func describe(ctx context.Context, path string, options Options) (facts Facts, e
 		}
 	}
 	switch {
-	case k == kindMAT:
-		return describeMAT(path, options.Variable)
+	case containers[k] != nil:
+		return describeContainer(k, path, options.Variable)
 	case options.Variable != "":
 	case k == kindDICOM && isStructures(path):
 		return describeStructures(path, options)
-	case k == kindNPZ:
-		return describeNPZ(path)
 	case k == kindTable:
 		return describeTable(path)
 	case k == kindVideo || k == kindY4M:
@@ -157,81 +154,12 @@ func describeMesh(f *grid.File) Facts {
 }
 
 // withMesh adds the mesh that a container's arrays make, if they make one.
-func withMesh(facts Facts, path string) Facts {
-	f, err := readMeshArrays(path)
+func withMesh(facts Facts, t *tree.Tree) Facts {
+	f, err := meshIn(t)
 	if err == nil {
 		return append(facts, describeMesh(f)...)
 	}
 	return facts.with(!errors.Is(err, ErrNoMesh), "warnings", []string{"its arrays node and elem make no mesh: " + err.Error()})
-}
-
-func describeMAT(path, name string) (Facts, error) {
-	if name != "" {
-		v, err := loadMAT(path, name)
-		if err != nil {
-			return nil, err
-		}
-		return describeVariable(v)
-	}
-	all, err := matfile.Read(path, func(string) bool { return true })
-	if err != nil {
-		return nil, err
-	}
-	variables, err := describeVariables(all, "")
-	return withMesh(Facts{{"format", "MAT-file"}, {"variables", variables}}, path), err
-}
-
-func describeVariables(all []matfile.Variable, prefix string) (Facts, error) {
-	facts := Facts{}
-	for i, v := range all {
-		own, err := describeVariable(&all[i])
-		if err != nil {
-			return nil, err
-		}
-		facts = append(facts, Fact{v.Name[len(prefix):], own})
-	}
-	return facts, nil
-}
-
-func describeVariable(v *matfile.Variable) (facts Facts, err error) {
-	facts = Facts{{"shape", v.Shape}}
-	var parts Facts
-	switch {
-	case v.Array != nil:
-		facts, err = describeArray(v.Array)
-	case v.Matrix != nil:
-		facts = append(facts, describeMatrix(v.Matrix)...)
-	case v.Text != nil:
-		facts = append(facts, Fact{"text", v.Text})
-	case len(v.Parts) > 0 && v.Parts[0].Name[len(v.Name)] == '.':
-		parts, err = describeVariables(v.Parts, v.Name+".")
-		facts = append(facts, Fact{"variables", parts})
-	case len(v.Parts) > 0:
-		parts, err = describeVariables(v.Parts, v.Name)
-		facts = append(facts, Fact{"variables", parts})
-	}
-	return append(facts, Fact{"class", v.Class}), err
-}
-
-func describeNPZ(path string) (Facts, error) {
-	archive, err := npy.OpenArchive(path)
-	if err != nil {
-		return nil, err
-	}
-	defer archive.Close()
-	var variables Facts
-	for _, name := range archive.Names {
-		own := Facts{{"type", "not numbers"}}
-		f, err := archive.Read(name)
-		if err == nil {
-			own, err = describeArray(f)
-		}
-		if err != nil && !errors.Is(err, npy.ErrNotNumbers) {
-			return nil, err
-		}
-		variables = append(variables, Fact{name, own})
-	}
-	return withMesh(Facts{{"format", "NumPy archive"}, {"variables", variables}}, path), nil
 }
 
 func describeSeries(all []*dicom.Series) Facts {

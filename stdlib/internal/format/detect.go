@@ -7,9 +7,11 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dicom"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/gmsh"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/hdf5"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/matfile"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/metaimage"
@@ -23,6 +25,7 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/tetgen"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/tiff"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/vtk"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/zarr"
 )
 
 // A kind is a format, or a family that one package reads. Its value completes "it is ...".
@@ -41,6 +44,8 @@ const (
 	kindNPY       kind = "a NumPy array"
 	kindNPZ       kind = "a NumPy archive"
 	kindMAT       kind = "a MAT-file"
+	kindHDF5      kind = "an HDF5 file"
+	kindZarr      kind = "a Zarr store"
 	kindTIFF      kind = "a TIFF file"
 	kindPicture   kind = "a picture"
 	kindMatrix    kind = "a Matrix Market matrix"
@@ -73,6 +78,7 @@ var marks = []mark{
 	{kind: kindTIFF, matches: tiff.Matches},
 	{kind: kindPicture, matches: picture.Matches},
 	{kind: kindMAT, matches: matfile.Matches},
+	{kind: kindHDF5, matches: hdf5.Matches},
 	{kind: kindNRRD, matches: nrrd.Matches, text: true, gzipped: true},
 	{kind: kindMatrix, matches: mtx.Matches, text: true, gzipped: true},
 	{kind: kindGmsh, matches: gmsh.Matches, text: true, gzipped: true},
@@ -83,16 +89,19 @@ var marks = []mark{
 	{kind: kindY4M, matches: movie.MatchesY4M},
 	{kind: kindVideo, matches: movie.Matches},
 	{kind: kindMetaImage, matches: metaimage.Matches, text: true, gzipped: true},
+	{kind: kindMAT, matches: matfile.MatchesV4},
 	{kind: kindDICOM, matches: dicom.Matches},
 }
 
 // detect returns the kind of the file at path, and the path to open, which for the data file of a pair is its header.
 func detect(path string) (kind, string, error) {
 	info, err := os.Stat(path)
-	if err == nil && info.IsDir() {
+	_, ext := input.Ext(strings.TrimRight(path, "/"))
+	if err == nil && (zarr.IsMetadata(info.Name()) || info.IsDir() && ext == ".zarr" || (info.IsDir() || ext == ".zip" || ext == ".ozx") && zarr.Is(path)) {
+		return kindZarr, path, nil
+	} else if err == nil && info.IsDir() {
 		return kindFolder, path, nil
 	}
-	_, ext := input.Ext(path)
 	if ext == ".img" && err == nil {
 		if header := input.Partner(path, ".hdr"); header != "" {
 			return kindNIfTI, header, nil
@@ -121,8 +130,8 @@ func detect(path string) (kind, string, error) {
 		err = errors.New("it is only a Git LFS pointer; fetch the file with git lfs pull")
 	case tetgen.Matches(path):
 		return kindTetGen, path, nil
-	case ext == ".mat" && bytes.HasPrefix(head, []byte("\x89HDF")):
-		err = matfile.ErrHDF5
+	case hdf5.Is(path):
+		return kindHDF5, path, nil
 	case ext == ".img":
 		err = errors.New("its header, the .hdr file of the same name, is missing")
 	}
@@ -135,7 +144,7 @@ func detect(path string) (kind, string, error) {
 // byExtension gives the reader that can best say what is wrong with a file whose content is not recognised.
 var byExtension = map[string]kind{
 	".nii": kindNIfTI, ".hdr": kindNIfTI, ".nrrd": kindNRRD, ".nhdr": kindNRRD, ".mha": kindMetaImage, ".mhd": kindMetaImage,
-	".npy": kindNPY, ".npz": kindNPZ, ".mat": kindMAT, ".dcm": kindDICOM, ".tif": kindTIFF, ".tiff": kindTIFF,
+	".npy": kindNPY, ".npz": kindNPZ, ".mat": kindMAT, ".h5": kindHDF5, ".hdf5": kindHDF5, ".ims": kindHDF5, ".dcm": kindDICOM, ".tif": kindTIFF, ".tiff": kindTIFF,
 	".png": kindPicture, ".jpg": kindPicture, ".jpeg": kindPicture, ".bmp": kindPicture, ".mtx": kindMatrix,
 	".csv": kindTable, ".tsv": kindTable, ".txt": kindTable, ".msh": kindGmsh, ".vtk": kindVTK, ".vtu": kindVTU, ".y4m": kindY4M,
 	".stl": kindSTL, ".ply": kindPLY, ".obj": kindOBJ,

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/matfile"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/mtx"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/tree"
 )
 
 // ReadMatrix reads a Matrix Market file, a sparse variable of a MAT-file, or the non-zeros of any array with two axes.
@@ -29,8 +31,8 @@ func readMatrix(path string, options Options) (*mtx.Matrix, error) {
 		return nil, err
 	case k == kindMatrix && options.Variable == "":
 		return mtx.Read(path)
-	case k == kindMAT:
-		if m, err := readSparse(path, options.Variable); m != nil || err != nil {
+	case containers[k] != nil:
+		if m, err := readSparse(k, path, options.Variable); m != nil || err != nil {
 			return m, err
 		}
 	}
@@ -50,30 +52,41 @@ func readMatrix(path string, options Options) (*mtx.Matrix, error) {
 }
 
 // readSparse returns the named sparse variable, or the only one. It returns nil if there is no such.
-func readSparse(path, name string) (*mtx.Matrix, error) {
-	if name == "" {
-		variables, err := listMAT(path)
-		if err != nil {
-			return nil, err
-		}
-		var found []candidate
-		for _, v := range variables {
-			if v.Class == matfile.Sparse {
-				found = append(found, candidate{v.Name, v.Shape})
-			}
-		}
-		if len(found) > 1 {
-			return nil, fmt.Errorf("it holds several sparse matrices; name the variable to read: %s", list(found))
-		} else if found == nil {
-			return nil, nil
-		}
-		name = found[0].name
-	}
-	v, err := loadMAT(path, name)
+func readSparse(k kind, path, name string) (*mtx.Matrix, error) {
+	t, err := containers[k](path)
 	if err != nil {
 		return nil, err
 	}
-	return v.Matrix, nil
+	defer t.Close()
+	n, err := t.Find(name)
+	if n == nil || err != nil || name != "" && n.Matrix == nil {
+		return nil, err
+	}
+	arrays, err := arraysIn(n)
+	if arrays = slices.DeleteFunc(arrays, func(n *tree.Node) bool { return n.Matrix == nil }); len(arrays) == 0 || err != nil {
+		return nil, err
+	} else if len(arrays) > 1 {
+		return nil, fmt.Errorf("it holds several sparse matrices; name the variable to read: %s", list(candidates(arrays)))
+	}
+	m, err := arrays[0].Matrix()
+	return m, arrays[0].Failure(err)
+}
+
+// isSparse reports whether what a file would give as an array is stored as a sparse matrix.
+func isSparse(k kind, path, name string) bool {
+	if containers[k] == nil {
+		return k == kindMatrix
+	}
+	t, err := containers[k](path)
+	if err != nil {
+		return false
+	}
+	defer t.Close()
+	n, _ := t.Find(name) // reading it gives the error
+	if name == "" {
+		n, _ = choose(n)
+	}
+	return n != nil && n.Matrix != nil
 }
 
 // openMatrix returns a matrix as an array, with its zeros filled in.
@@ -101,10 +114,12 @@ func openMatrix(m *mtx.Matrix, format string) (*dense.File, error) {
 
 func isMatrixName(path string) bool { return extension(path) == ".mtx" || extension(path) == ".mtx.gz" }
 
-// WriteMatrix replaces path, which ends in .mtx or .mtx.gz, with a Matrix Market file.
+// WriteMatrix replaces path, which ends in .mtx, .mtx.gz or .mat, with a matrix.
 func WriteMatrix(path string, m *mtx.Matrix) error {
-	if !isMatrixName(path) {
-		return dense.WriteFailure(path, errors.New("the name of a matrix must end in .mtx or .mtx.gz"))
+	if extension(path) == ".mat" {
+		return WriteMAT(path, []tree.Value{{Name: soleName, Matrix: m}}, matfile.Options{})
+	} else if !isMatrixName(path) {
+		return dense.WriteFailure(path, errors.New("the name of a matrix must end in .mtx, .mtx.gz or .mat"))
 	}
 	return Replace(path, func(w io.Writer) error {
 		if extension(path) == ".mtx" {

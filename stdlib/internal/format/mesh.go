@@ -14,13 +14,15 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/surface"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/tetgen"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/tree"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/vtk"
 )
 
 var (
 	meshReaders = map[kind]func(path string) (*grid.File, error){
-		kindGmsh: gmsh.Read, kindTetGen: tetgen.Read, kindVTK: vtk.ReadLegacy, kindVTU: vtk.ReadXML, kindMAT: readMeshArrays, kindNPZ: readMeshArrays,
+		kindGmsh: gmsh.Read, kindTetGen: tetgen.Read, kindVTK: vtk.ReadLegacy, kindVTU: vtk.ReadXML,
 		kindSTL: surface.ReadSTL, kindPLY: surface.ReadPLY, kindOBJ: surface.ReadOBJ,
+		kindMAT: readMeshArrays, kindNPZ: readMeshArrays, kindHDF5: readMeshArrays, kindZarr: readMeshArrays,
 	}
 	meshWriters = map[string]func(io.Writer, *grid.Mesh) error{".vtu": vtk.WriteXML, ".stl": surface.WriteSTL, ".ply": surface.WritePLY}
 )
@@ -46,9 +48,18 @@ func ReadMesh(path string) (f *grid.File, err error) {
 	return f, input.Failure(path, err)
 }
 
-// readMeshArrays reads the arrays node and elem of a container, which may be fields of a struct.
 func readMeshArrays(path string) (*grid.File, error) {
-	names, err := containerNames(path)
+	t, err := OpenTree(path)
+	if err != nil {
+		return nil, err
+	}
+	defer t.Close()
+	return meshIn(t)
+}
+
+// meshIn reads the arrays node and elem of a container, which may be fields of a struct or members of a group.
+func meshIn(container *tree.Tree) (*grid.File, error) {
+	names, err := arrayNamesIn(container)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +80,8 @@ func readMeshArrays(path string) (*grid.File, error) {
 			f *dense.File
 			a *dense.Array
 		)
-		if f, err = open(path, Options{Variable: name}); err == nil {
+		if f, err = openVariable(container, name); err == nil {
+			defer f.Close()
 			a, err = f.All()
 		}
 		if err == nil && len(a.Shape) > 0 && len(a.Shape) <= 2 && !dense.IsComplex(a.Type) {
@@ -80,7 +92,7 @@ func readMeshArrays(path string) (*grid.File, error) {
 		return t
 	}
 	for _, name := range names {
-		prefix := name[:strings.LastIndexByte(name, '.')+1]
+		prefix := name[:strings.LastIndexAny(name, "./")+1]
 		if last := strings.ToLower(name[len(prefix):]); last != "node" && last != "nodes" {
 			continue
 		}

@@ -47,10 +47,6 @@ func TestPublicData(t *testing.T) {
 			t.Run(file, func(t *testing.T) {
 				path := filepath.Join(filepath.Dir(list), file)
 				facts, err := Describe(t.Context(), path, Options{})
-				if strings.Contains(want.Variant, "v7.3") {
-					wantError(t, err, "convert it")
-					return
-				}
 				must(t, err)
 				var got summary
 				text, err := json.Marshal(facts)

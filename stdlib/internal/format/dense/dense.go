@@ -51,7 +51,8 @@ type File struct {
 	Warnings         []string
 	Sources          []string // the files that it comes from, where the path that was opened is not the only one
 	Body             io.ReaderAt
-	memory           []byte // what Body reads, if that is in memory
+	Container        io.Closer // what Body reads from, if that must be closed too
+	memory           []byte    // what Body reads, if that is in memory
 }
 
 // SetData makes data the file's body.
@@ -73,11 +74,21 @@ func (f *File) Warnf(format string, args ...any) {
 }
 
 // Close releases the body.
-func (f *File) Close() error {
+func (f *File) Close() (err error) {
 	if closer, ok := f.Body.(io.Closer); ok {
-		return closer.Close()
+		err = closer.Close()
 	}
-	return nil
+	if f.Container != nil {
+		err = errors.Join(err, f.Container.Close())
+	}
+	return err
+}
+
+// Confine bounds what a body of chunks holds in memory between slabs, and names a folder for the rest.
+func (f *File) Confine(bytes int, scratch string) {
+	if body, ok := f.Body.(interface{ Confine(int, string) }); ok {
+		body.Confine(bytes, scratch)
+	}
 }
 
 // CheckExpansion refuses a file whose body looks like a compression bomb.

@@ -113,7 +113,7 @@ func Expand(packed []byte, codec Codec, n int64) ([]byte, error) {
 
 // Head returns the first n bytes of a file, or all of a shorter one, and its codec: a gzipped file is decoded.
 func Head(path string, n int) ([]byte, Codec, error) {
-	f, err := glance(path)
+	f, err := Glance(path)
 	if err != nil {
 		return nil, Plain, err
 	}

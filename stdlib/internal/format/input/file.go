@@ -28,11 +28,11 @@ type File struct {
 // From then on the file is an input, which no command or recipe replaces.
 func Open(path string) (*File, error) {
 	ledger.Read(path)
-	return glance(path)
+	return Glance(path)
 }
 
-// glance opens a file only to see what kind it is.
-func glance(path string) (*File, error) {
+// Glance opens a file only to see what kind it is.
+func Glance(path string) (*File, error) {
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, Failure(path, err)

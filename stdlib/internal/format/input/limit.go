@@ -57,6 +57,12 @@ func limit() (n int64, chosen bool, err error) {
 	return int64(min(value*scale, 1<<62)), true, nil
 }
 
+// Limit returns the most bytes that one read may hold. It is 0 if the limit is set wrongly, which [Check] reports.
+func Limit() int64 {
+	n, _, _ := limit()
+	return n
+}
+
 // Check refuses to hold n bytes in memory if that is over the limit, or more than is free.
 func Check(n int64) error {
 	if n >= 0 && n <= 1<<16 {

@@ -8,12 +8,12 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/mtx"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/tree"
 )
 
 // The kinds of element that are not plain numbers.
@@ -21,28 +21,28 @@ const (
 	miMatrix     = 14
 	miCompressed = 15
 	miUTF8       = 16
+	miUTF16      = 17
 )
 
 const (
-	deepest     = 32
-	mostParts   = 1 << 18
-	longestName = 1 << 12
+	longestName              = 1 << 12
+	logicalFlag, complexFlag = 0x200, 0x800
 )
 
 var (
 	elementTypes = map[uint32]gpu.DType{
 		1: gpu.Int8, 2: gpu.Uint8, 3: gpu.Int16, 4: gpu.Uint16, 5: gpu.Int32, 6: gpu.Uint32, 7: gpu.Float32, 9: gpu.Float64,
-		12: gpu.Int64, 13: gpu.Uint64, miUTF8: gpu.Uint8, 17: gpu.Uint16, 18: gpu.Uint32,
+		12: gpu.Int64, 13: gpu.Uint64, miUTF8: gpu.Uint8, miUTF16: gpu.Uint16, 18: gpu.Uint32,
 	}
 	classes = []string{
-		1: "cell", "struct", "object", "char", Sparse, "double", "single", "int8", "uint8", "int16", "uint16",
+		1: "cell", "struct", "object", "char", tree.Sparse, "double", "single", "int8", "uint8", "int16", "uint16",
 		"int32", "uint32", "int64", "uint64", "function_handle", "opaque",
 	}
 	errDamaged = errors.New("its structure is damaged")
 )
 
-// NumberType returns the element type of a class of numbers.
-func NumberType(class string) (gpu.DType, bool) {
+// numberType returns the element type of a class of numbers.
+func numberType(class string) (gpu.DType, bool) {
 	if t, ok := map[string]gpu.DType{"double": gpu.Float64, "single": gpu.Float32, "logical": gpu.Uint8}[class]; ok {
 		return t, true
 	}
@@ -123,18 +123,18 @@ func (p *parser) numbers(r io.Reader) numbers {
 	return numbers{kind, t, data}
 }
 
-// variable reads an array. A part has the given name; a variable of the file has its own, and is loaded only if wanted.
-func (p *parser) variable(outer io.Reader, name string, depth int, wanted func(string) bool) Variable {
-	v := Variable{Name: name, Class: "double", Shape: []int{0, 0}}
+// variable reads an array. A part has the given name; a variable of the file has its own, and only its start is read unless whole is set.
+func (p *parser) variable(outer io.Reader, name string, depth int, whole bool) *tree.Node {
+	v := &tree.Node{Name: name, Class: "double", Shape: []int{0, 0}}
 	tag := p.tag(outer)
 	r := &io.LimitedReader{R: outer, N: int64(p.order.Uint32(tag[4:]))}
-	if p.parts++; depth > deepest || p.parts > mostParts {
-		p.fail(fmt.Errorf("it nests deeper than %d or has more than %d parts", deepest, mostParts))
+	if p.parts++; depth > tree.Deepest || p.parts > tree.MostParts {
+		p.fail(tree.ErrTooMany)
 	} else if p.order.Uint32(tag[:]) != miMatrix {
 		p.fail(errDamaged)
 	}
 	if p.err != nil || r.N == 0 {
-		v.Array = (&dense.Array{Header: dense.Header{Type: gpu.Float64, Shape: v.Shape}, Data: []byte{}}).File(format)
+		v.Array = emptyArray(gpu.Float64, v.Shape)
 		return v
 	}
 	flags := append(as[uint32](p, p.numbers(r)), 0)[0]
@@ -148,30 +148,31 @@ func (p *parser) variable(outer io.Reader, name string, depth int, wanted func(s
 		v.Name = string(own[:min(len(own), longestName)])
 	}
 	count, err := dense.Header{Type: gpu.Uint8, Shape: v.Shape}.Size()
-	if v.Class != Sparse {
+	if v.Class != tree.Sparse {
 		p.fail(err)
 	}
-	const logicalFlag, complexFlag = 0x200, 0x800
 	if flags&logicalFlag != 0 && v.Class == "uint8" {
 		v.Class = "logical"
 	}
-	if p.err != nil || depth == 0 && !wanted(v.Name) {
+	if p.err != nil || !whole {
 		return v
 	}
 	switch v.Class {
 	case "cell":
+		var parts []*tree.Node
 		for i := 0; i < int(count) && p.err == nil; i++ {
-			v.Parts = append(v.Parts, p.variable(r, fmt.Sprintf("%s{%d}", v.Name, i+1), depth+1, nil))
+			parts = append(parts, p.variable(r, elementName(v, i), depth+1, true))
 		}
+		v.Parts = tree.Ready(parts)
 	case "struct", "object":
-		p.fields(r, &v, int(count), depth)
+		p.fields(r, v, int(count), depth)
 	case "char":
-		p.text(r, &v, int(count))
-	case Sparse:
-		p.sparse(r, &v, flags&complexFlag != 0)
+		p.text(r, v, int(count))
+	case tree.Sparse:
+		p.sparse(r, v, flags&complexFlag != 0)
 	case "function_handle", "opaque":
 	default:
-		p.array(r, &v, int(count), flags&complexFlag != 0)
+		p.array(r, v, int(count), flags&complexFlag != 0)
 	}
 	if p.err == nil {
 		_, err = io.Copy(io.Discard, r)
@@ -180,10 +181,8 @@ func (p *parser) variable(outer io.Reader, name string, depth int, wanted func(s
 	return v
 }
 
-const format = "MAT-file"
-
-func (p *parser) array(r io.Reader, v *Variable, count int, isComplex bool) {
-	t, _ := NumberType(v.Class)
+func (p *parser) array(r io.Reader, v *tree.Node, count int, isComplex bool) {
+	t, _ := numberType(v.Class)
 	if isComplex && t != gpu.Float32 {
 		t = gpu.Float64
 	}
@@ -207,18 +206,15 @@ func (p *parser) array(r io.Reader, v *Variable, count int, isComplex bool) {
 		if !p.spend(2 * len(re)) {
 			return
 		}
-		data = make([]byte, 0, 2*len(re))
-		for i := 0; i < len(re); i += size {
-			data = append(append(data, re[i:i+size]...), im[i:i+size]...)
-		}
+		data = interleave(re, im, size)
 		f.Type, _ = dense.TypeOf("complex", 16*size)
 		f.Stored = ""
 	}
 	f.SetData(data)
-	v.Array = f
+	v.Array = func() (*dense.File, error) { return new(*f), nil }
 }
 
-func (p *parser) fields(r io.Reader, v *Variable, count, depth int) {
+func (p *parser) fields(r io.Reader, v *tree.Node, count, depth int) {
 	if v.Class == "object" {
 		p.numbers(r) // the name of its class
 	}
@@ -227,11 +223,13 @@ func (p *parser) fields(r io.Reader, v *Variable, count, depth int) {
 	if width <= 0 || width > longestName || len(names) == 0 {
 		return
 	}
+	var elements []*tree.Node
 	for i := 0; i < count && p.err == nil; i++ {
-		element := v
+		element, fields := v, []*tree.Node{}
 		if count > 1 {
-			v.Parts = append(v.Parts, Variable{Name: fmt.Sprintf("%s(%d)", v.Name, i+1), Class: v.Class, Shape: []int{1, 1}})
-			element = &v.Parts[i]
+			element = &tree.Node{Name: elementName(v, i), Class: v.Class, Shape: []int{1, 1}}
+			elements = append(elements, element)
+			v.Parts = tree.Ready(elements)
 		}
 		for padded := range slices.Chunk(names, width) {
 			if p.err != nil {
@@ -239,56 +237,37 @@ func (p *parser) fields(r io.Reader, v *Variable, count, depth int) {
 			}
 			name, _, _ := strings.Cut(string(padded), "\x00")
 			p.spend(len(element.Name) + len(name))
-			element.Parts = append(element.Parts, p.variable(r, element.Name+"."+name, depth+1, nil))
+			fields = append(fields, p.variable(r, element.Name+"."+name, depth+1, true))
 		}
+		element.Parts = tree.Ready(fields)
 	}
 }
 
-func (p *parser) text(r io.Reader, v *Variable, count int) {
+func (p *parser) text(r io.Reader, v *tree.Node, count int) {
 	n := p.numbers(r)
 	letters := as[rune](p, n)
 	if n.kind == miUTF8 && p.err == nil {
 		letters = []rune(string(n.data))
 	}
-	v.Text = []string{}
-	if count == 0 || len(v.Shape) == 0 || v.Shape[0] > len(letters) || !p.spend(16*v.Shape[0]) {
-		return
+	if count == 0 || !p.spend(16*min(len(letters), slices.Concat(v.Shape, []int{0})[0])) {
+		letters = nil
 	}
-	for row := range v.Shape[0] {
-		var units []uint16
-		for i := row; i < len(letters); i += v.Shape[0] {
-			if letters[i] <= 0xffff {
-				units = append(units, uint16(letters[i]))
-			} else {
-				units = utf16.AppendRune(units, letters[i])
-			}
-		}
-		v.Text = append(v.Text, string(utf16.Decode(units)))
-	}
+	v.Text = tree.Ready(rows(letters, v.Shape))
 }
 
-func (p *parser) sparse(r io.Reader, v *Variable, isComplex bool) {
+func (p *parser) sparse(r io.Reader, v *tree.Node, isComplex bool) {
 	rows := as[int](p, p.numbers(r))
 	starts := as[int](p, p.numbers(r))
-	if len(v.Shape) != 2 || min(v.Shape[0], v.Shape[1]) < 0 || len(starts) <= v.Shape[1] {
+	if len(v.Shape) != 2 || !p.spend(8*len(rows)) {
 		p.fail(errDamaged)
 		return
 	}
-	m := &mtx.Matrix{Rows: v.Shape[0], Cols: v.Shape[1]}
-	starts = starts[:m.Cols+1]
-	count := starts[m.Cols]
-	if starts[0] != 0 || !slices.IsSorted(starts) || count > len(rows) || !p.spend(8*count) {
-		p.fail(errDamaged)
+	m, err := mtx.FromColumns(v.Shape[0], v.Shape[1], starts, rows)
+	if err != nil {
+		p.fail(err)
 		return
 	}
-	m.Row = rows[:count]
-	for col := range m.Cols {
-		for _, row := range rows[starts[col]:starts[col+1]] {
-			if m.Col = append(m.Col, col); row < 0 || row >= m.Rows {
-				p.fail(errDamaged)
-			}
-		}
-	}
+	count := len(m.Row)
 	part := func() []float64 {
 		n := p.numbers(r)
 		if n.len() < count {
@@ -303,5 +282,5 @@ func (p *parser) sparse(r io.Reader, v *Variable, isComplex bool) {
 	if m.Real = part(); isComplex {
 		m.Imag = part()
 	}
-	v.Matrix = m
+	v.Matrix = tree.Ready(m)
 }

@@ -171,7 +171,7 @@ def matlabs(c):
     scipy.io.savemat("nested.mat", {"t": np.arange(5.0), "scan": {"rf": arrays["int16"], "fs": 4e7}})
     c.array("nested.mat", arrays["int16"])
     Path("hdf5.mat").write_bytes(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM" + bytes(384) + b"\x89HDF")
-    c.error("hdf5.mat", "'-v7')")
+    c.error("hdf5.mat", "cut off")
 
     square = scipy.sparse.random(5, 5, 0.5, random_state=2).toarray()
     twisted = square * (1 + 2j)
