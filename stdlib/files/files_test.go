@@ -267,7 +267,7 @@ func TestStreamOfFiveAxes(t *testing.T) {
 	t.Chdir(t.TempDir())
 	v := volume.New(gpu.CPU().Uniform(gpu.Float32, 1, 1, 1, 20, 10, 12))
 	check(t, volume.Write("in.zarr", v))
-	s, err := volume.OpenStream("in.zarr", volume.StreamOptions{Device: gpu.CPU(), Budget: 1 << 16})
+	s, err := volume.OpenStream("in.zarr", volume.StreamOptions{Device: gpu.CPU(), Budget: 1 << 17})
 	check(t, err)
 	defer s.Close()
 	small, err := s.Preview(t.Context(), 10)

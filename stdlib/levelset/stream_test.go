@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -152,7 +153,7 @@ func TestChild(t *testing.T) {
 	check(t, err)
 	r, err := Segment(ctx, s, Options{Classes: 3, Iterations: 2})
 	if err == nil {
-		err = r.LabelStream.Write(ctx, path+".labels.nii")
+		err = r.LabelStream.Write(ctx, path+".labels"+filepath.Ext(path))
 	}
 	fmt.Println("grew", peak()-before, "bytes;", r, err)
 }
@@ -176,16 +177,37 @@ func scan(t *testing.T, n [3]int) (string, *volume.Volume) {
 }
 
 func TestAFileFourTimesTheBudget(t *testing.T) {
+	path, v := scan(t, [3]int{257, 255, 257})
+	checkBudget(t, path, v, 4)
+}
+
+var long = flag.Bool("long", false, "also run the tests that take long")
+
+// The store is a microscope's: it has five axes, and a layer of its chunks is more than the whole budget.
+func TestOMEZarrTenTimesTheBudget(t *testing.T) {
+	if !*long {
+		t.Skip("it takes long; run it with -long")
+	}
+	wave := func(length int, shape ...int) *gpu.Array {
+		return gpu.CPU().Arange(gpu.Float64, length).Div(17).Sin().Reshape(shape...)
+	}
+	v := volume.New(wave(321, 1, 1, 321, 1, 1).Add(wave(255, 255, 1)).Add(wave(257, 257)).Mul(100).Round().Compute())
+	path := filepath.Join(t.TempDir(), "scan.ome.zarr")
+	check(t, volume.WriteZarr(t.Context(), path, v, volume.ZarrOptions{Chunks: []int{1, 1, 48, 32, 32}}))
+	checkBudget(t, path, v, 10)
+}
+
+// checkBudget segments a file of a volume that is so many times the budget, in a process of its own.
+func checkBudget(t *testing.T, path string, v *volume.Volume, times int) {
 	if runtime.GOOS != "linux" {
 		t.Skip("it reads /proc")
 	}
-	path, v := scan(t, [3]int{257, 255, 257})
 	out, grew := child("budget", path), 0
-	if _, err := fmt.Sscanf(out, "grew %d", &grew); err != nil || grew > fileBudget || v.Data.Bytes() < 4*fileBudget {
+	if _, err := fmt.Sscanf(out, "grew %d", &grew); err != nil || grew > fileBudget || v.Data.Bytes() < times*fileBudget {
 		t.Fatalf("want at most %d bytes; %s", fileBudget, out)
 	}
 	t.Log(out)
-	got, err := volume.ReadWith(path+".labels.nii", volume.Options{Device: gpu.CPU()})
+	got, err := volume.ReadWith(path+".labels"+filepath.Ext(path), volume.Options{Device: gpu.CPU()})
 	check(t, err)
 	want, err := Segment(t.Context(), v, Options{Classes: 3, Iterations: 2})
 	check(t, err)

@@ -88,7 +88,7 @@ func OpenStream(path string, options StreamOptions) (_ *Stream, err error) {
 	// A microscope's (1, 1, z, y, x) is read along z.
 	shape := r.Shape()
 	r.file.Shape, r.file.Geometry = brick.Squeeze(shape), dense.Geometry{}
-	r.file.Confine(max(options.Budget, 0)/4, options.Scratch)
+	r.file.Confine(max(options.Budget, 0)/8, options.Scratch)
 	return newStream(brick.OfSource(r.DType(), planeSource{r}).Reshaped(shape...), r.Geometry, options)
 }
 

@@ -23,6 +23,7 @@ func FuzzNRRD(f *testing.F)         { fuzz(f, ".nrrd", ".nhdr") }
 func FuzzMetaImage(f *testing.F)    { fuzz(f, ".mha", ".mhd") }
 func FuzzNumPy(f *testing.F)        { fuzz(f, ".npy", ".npz") }
 func FuzzMAT(f *testing.F)          { fuzz(f, ".mat") }
+func FuzzHDF5(f *testing.F)         { fuzz(f, ".h5") }
 func FuzzTIFF(f *testing.F)         { fuzz(f, ".tif") }
 func FuzzPicture(f *testing.F)      { fuzz(f, ".png", ".jpg", ".bmp") }
 func FuzzDICOM(f *testing.F)        { fuzz(f, ".dcm", "") }

@@ -46,8 +46,9 @@ func Is(name string) bool {
 type store struct {
 	fs.FS
 	root    string
-	archive *input.File          // or nil
-	entries map[string]*zip.File // of an archive, within its one top folder if it has that
+	file    func(path string) (*input.File, error) // opens one, as an input or not
+	archive *input.File                            // or nil
+	entries map[string]*zip.File                   // of an archive, within its one top folder if it has that
 }
 
 func openStore(name string, open func(string) (*input.File, error)) (*store, error) {
@@ -58,7 +59,7 @@ func openStore(name string, open func(string) (*input.File, error)) (*store, err
 	if err != nil {
 		return nil, err
 	}
-	s := &store{FS: os.DirFS(root), root: root}
+	s := &store{FS: os.DirFS(root), root: root, file: open}
 	if info, err := os.Stat(root); err != nil || info.IsDir() {
 		return s, err
 	} else if s.archive, err = open(root); err != nil {
@@ -103,7 +104,7 @@ func (s *store) describes(folder string) string {
 // open returns a file's content and what to close after it, or nil if there is no such file.
 func (s *store) open(key string) (*io.SectionReader, io.Closer, error) {
 	if s.archive == nil {
-		f, err := input.Open(filepath.Join(s.root, key))
+		f, err := s.file(filepath.Join(s.root, key))
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 			return nil, nil, nil
 		} else if err != nil {

@@ -52,7 +52,7 @@ func (s *store) imagesAbove() map[string]resolution {
 	levels, inner := map[string]resolution{}, s.root
 	for range 2 {
 		inner = filepath.Dir(inner)
-		m, _ := (&store{FS: os.DirFS(inner), root: inner}).readMetadata("") // it is not what was asked for
+		m, _ := (&store{FS: os.DirFS(inner), root: inner, file: input.Open}).readMetadata("") // it is not what was asked for
 		if m == nil || s.archive != nil {
 			break
 		}

@@ -209,7 +209,7 @@ var chunkName = regexp.MustCompile(`^(c|(c\.)?\d+(\.\d+)*|\.DS_Store)$`)
 
 // checkOld refuses to replace a folder that is more than one array or one image.
 func checkOld(dir string) error {
-	s := &store{FS: os.DirFS(dir), root: dir}
+	s := &store{FS: os.DirFS(dir), root: dir, file: input.Glance}
 	var root metadata
 	if root.file = s.describes(""); root.file == metadata3 {
 		_ = s.readJSON(metadata3, &root) // a damaged store has no levels to spare
