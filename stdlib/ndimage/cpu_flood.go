@@ -1,0 +1,163 @@
+package ndimage
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+)
+
+// A tide is a queue of voxels by a height that never falls below the last one taken: a radix heap on the height's bytes.
+// A voxel waits under the first byte in which its key differs from that one, and so moves at most once for each.
+type tide struct {
+	last    uint64
+	buckets [8 * 256][]waiting
+	used    [8 * 256 / 64]uint64
+	taken   []waiting
+}
+
+type waiting struct {
+	key          uint64
+	voxel, label int32
+}
+
+// keyOf returns a number that sorts as the height does.
+func keyOf(height float64) uint64 {
+	key := math.Float64bits(height)
+	return key ^ (uint64(int64(key)>>63) | 1<<63)
+}
+
+func (t *tide) push(w waiting) {
+	digit := (bits.Len64(w.key^t.last|1) - 1) >> 3
+	b := digit<<8 | int(w.key>>(8*digit)&255)
+	t.buckets[b] = raw.Append(t.buckets[b], w)
+	t.used[b>>6] |= 1 << (b & 63)
+}
+
+// lowest removes all the voxels of the least height. They are the caller's until the next call, and none is the end.
+func (t *tide) lowest() []waiting {
+	for i, word := range &t.used {
+		if word == 0 {
+			continue
+		}
+		b := i<<6 | bits.TrailingZeros64(word)
+		all := t.buckets[b]
+		t.buckets[b], t.used[i], t.last, t.taken = all[:0], word&(word-1), all[0].key, t.taken[:0]
+		for _, w := range all[1:] {
+			t.last = min(t.last, w.key)
+		}
+		for _, w := range all {
+			if w.key == t.last {
+				t.taken = raw.Append(t.taken, w)
+			} else {
+				t.push(w)
+			}
+		}
+		return t.taken
+	}
+	return nil
+}
+
+// cheapestPaths is Dijkstra's search from the voxels whose distance is 0.
+func cheapestPaths[T numeric.Float](distance, cost []T, offsets []int, halfLengths []float64, limit T) {
+	queue, halves := new(tide), numeric.Tabulate(len(offsets), func(k int) T { return T(halfLengths[k]) })
+	for p, d := range distance {
+		if d == 0 {
+			queue.push(waiting{key: keyOf(0), voxel: int32(p)})
+		}
+	}
+	for front := queue.lowest(); front != nil; front = queue.lowest() {
+		for _, w := range front {
+			p := int(w.voxel)
+			d, c := distance[p], cost[p]
+			if keyOf(float64(d)) != w.key {
+				continue
+			}
+			for k, offset := range offsets {
+				// The conversion keeps the product from being fused with the sum.
+				q := p + offset
+				if next := d + T((cost[q]+c)*halves[k]); next < distance[q] && next <= limit {
+					distance[q] = next
+					queue.push(waiting{key: keyOf(float64(next)), voxel: int32(q)})
+				}
+			}
+		}
+	}
+}
+
+// flood is the watershed. Each level starts in the order of the labels, which its later waves inherit.
+func flood[T numeric.Float](labels []int32, floor []T, offsets []int) {
+	queue := new(tide)
+	for p, label := range labels {
+		if label != 0 && slices.ContainsFunc(offsets, func(offset int) bool { return labels[p+offset] == 0 }) {
+			queue.push(waiting{keyOf(float64(floor[p])), int32(p), label})
+		}
+	}
+	var next []waiting
+	for front := queue.lowest(); front != nil; front = queue.lowest() {
+		level := floor[front[0].voxel]
+		slices.SortFunc(front, func(a, b waiting) int { return cmp.Compare(a.label, b.label) })
+		for len(front) > 0 {
+			next = next[:0]
+			for _, w := range front {
+				for _, offset := range offsets {
+					q := int(w.voxel) + offset
+					if labels[q] != 0 || float64(floor[q]) > math.MaxFloat64 {
+						continue
+					}
+					if labels[q] = w.label; floor[q] <= level {
+						next = raw.Append(next, waiting{0, int32(q), w.label})
+					} else {
+						queue.push(waiting{keyOf(float64(floor[q])), int32(q), w.label})
+					}
+				}
+			}
+			front = append(front[:0], next...)
+		}
+	}
+}
+
+// drain is reconstruction by erosion. A scan each way does most of it, as in Vincent, IEEE Trans. Image Processing 2(2), 1993,
+// and the rest goes from the lowest level up, so that no voxel falls twice more. The offsets rise.
+func drain[T numeric.Float](level, floor []T, offsets []int) {
+	before, after, reach := offsets[:len(offsets)/2], offsets[len(offsets)/2:], offsets[len(offsets)-1]
+	fall := func(p int, offsets []int) {
+		low := level[p]
+		if low == floor[p] {
+			return
+		}
+		for _, offset := range offsets {
+			if v := level[p+offset]; v < low {
+				low = v
+			}
+		}
+		level[p] = max(low, floor[p])
+	}
+	for p := reach; p < len(level)-reach; p++ {
+		fall(p, before)
+	}
+	queue := new(tide)
+	for p := len(level) - reach - 1; p >= reach; p-- {
+		fall(p, after)
+		for _, offset := range after {
+			if q := p + offset; level[q] > level[p] && level[q] > floor[q] {
+				queue.push(waiting{key: keyOf(float64(level[p]) + 0), voxel: int32(p)})
+				break
+			}
+		}
+	}
+	for front := queue.lowest(); front != nil; front = queue.lowest() {
+		for _, w := range front {
+			for _, offset := range offsets {
+				q := int(w.voxel) + offset
+				if low := max(level[w.voxel], floor[q]); low < level[q] {
+					level[q] = low
+					queue.push(waiting{key: keyOf(float64(low) + 0), voxel: int32(q)})
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,185 @@
+package segment
+
+import (
+	"crypto/sha256"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
+)
+
+// marks are the cells of a window that hold seeds: for each label, their flat indices, rising.
+type marks map[int][]int
+
+func (w window) marksOf(seeds Seeds) marks {
+	m, n := marks{}, w.shape()
+	for _, seed := range seeds {
+		cell, inside := 0, true
+		for k, i := range seed.at() {
+			cell, inside = cell*n[k]+(i-w.low[k])/w.cell[k], inside && i >= w.low[k] && i < w.high[k]
+		}
+		if inside {
+			m[seed.Label] = append(m[seed.Label], cell)
+		}
+	}
+	for label, cells := range m {
+		slices.Sort(cells)
+		m[label] = slices.Compact(cells)
+	}
+	return m
+}
+
+type digest [sha256.Size]byte
+
+func (m marks) digest() digest {
+	var all []int
+	for _, label := range slices.Sorted(maps.Keys(m)) {
+		all = append(append(all, label, len(m[label])), m[label]...)
+	}
+	return sha256.Sum256(numeric.Cast[byte](all))
+}
+
+// mask returns float32 ones at the cells, and zeros elsewhere.
+func (v *view) mask(temp *raw.Scope, cells []int) raw.Term {
+	ones := make([]uint8, v.image.Len())
+	for _, cell := range cells {
+		ones[cell] = 1
+	}
+	return temp.Term(v.image.Device().FromSlice(ones, v.image.Shape()...)).As(gpu.Float32)
+}
+
+// distance returns the geodesic distance of each cell from a label's marks.
+func (s *Segmenter) distance(v *view, label int, cells []int) *gpu.Array {
+	type key struct {
+		window
+		marks digest
+	}
+	return recall(&s.kept, key{v.window, marks{label: cells}.digest()}, func() *gpu.Array {
+		var temp raw.Scope
+		defer temp.Free()
+		cost := temp.Borrow(v.cost)
+		if label != 0 { // the background is any number of tissues
+			var tissues []float32
+			cells, tissues = v.sources(&temp, cells)
+			cost = cost.Add(v.unlikeness(&temp, tissues))
+		}
+		shape, steps := []int{1}, []float64{1}
+		if len(v.Axes) > 0 {
+			shape = numeric.Tabulate(len(v.Axes), func(k int) int { return v.shape()[v.Axes[k]] })
+			steps = numeric.Tabulate(len(v.Axes), func(k int) float64 { return v.Steps[v.Axes[k]] })
+		}
+		far := ndimage.Geodesic(cost.Reshape(shape...).A, v.mask(&temp, cells).Reshape(shape...).A, ndimage.GeodesicOptions{Spacing: steps})
+		return temp.Term(far).Reshape(v.image.Shape()...).Out()
+	})
+}
+
+// sources returns the cells that a label grows from, and their intensities. It leaves out a mark that is on an edge and
+// unlike the label's calmest: that one mends the border, and would flood the tissue beyond it.
+func (v *view) sources(temp *raw.Scope, cells []int) (sources []int, tissues []float32) {
+	const rougher, calm, unlike = 1.5, 0.1, 1.5
+	at := temp.Term(v.image.Device().FromSlice(cells))
+	roughness, values := temp.Borrow(v.roughness).Pick(at).A.Float32s(), temp.Borrow(v.smoothed).Pick(at).A.Float32s()
+	calmest := slices.Index(roughness, slices.Min(roughness))
+	for i, cell := range cells {
+		if roughness[i] <= rougher*(roughness[calmest]+calm) || math.Abs(float64(values[i]-values[calmest])) < unlike {
+			sources, tissues = append(sources, cell), append(tissues, values[i])
+		}
+	}
+	return sources, tissues
+}
+
+// unlikeness returns the squared difference between each cell and the nearest of some intensities.
+func (v *view) unlikeness(temp *raw.Scope, tissues []float32) raw.Term {
+	slices.Sort(tissues)
+	sorted, image := temp.Term(v.image.Device().FromSlice(tissues)), temp.Borrow(v.smoothed)
+	above := temp.Term(sorted.A.SearchSorted(v.smoothed))
+	below := sorted.Pick(above.Maximum(1).Sub(1))
+	return image.Sub(below).Square().Minimum(image.Sub(sorted.Pick(above.Minimum(len(tissues) - 1))).Square())
+}
+
+// A growth is the region that a label grows to in a window.
+type growth struct {
+	inside   *gpu.Array
+	voxels   float64
+	openness float64 // the share of its border that is no edge
+	cut      bool    // it reaches a face of the window that is not the scan's
+}
+
+func (g *growth) Free() { g.inside.Free() }
+
+const (
+	mostOpenness = 0.5 // of an object that a wider window need not look at
+	rings        = 128 // of distance, of which the last holds what other labels have won
+	ringsPerE    = 8   // each is so many times as far as the last: e^(1/8)
+)
+
+func (s *Segmenter) grow(v *view, label int, m marks) *growth {
+	type key struct {
+		window
+		label int
+		marks digest
+	}
+	// The distances are wanted even if the growth is known, so that they are kept for the next click.
+	distances := map[int]*gpu.Array{}
+	for label, cells := range m {
+		distances[label] = s.distance(v, label, cells)
+	}
+	return recall(&s.kept, key{v.window, label, m.digest()}, func() *growth {
+		var temp raw.Scope
+		defer temp.Free()
+		own := temp.Borrow(distances[label])
+		nearest := own
+		for _, other := range slices.Sorted(maps.Keys(distances)) {
+			nearest = nearest.Minimum(distances[other])
+		}
+		ring := own.Do((*gpu.Array).Log1p).Mul(ringsPerE).Do((*gpu.Array).Floor).Minimum(rings - 2)
+		ring = own.Greater(nearest).Choose(rings-1, ring).Compute()
+		g, last := s.bestRing(&temp, v, ring)
+		g.inside = ring.Greater(last).Not().Out()
+		low, high := ndimage.Bounds(g.inside)
+		for k, n := range v.shape() {
+			g.cut = g.cut || low[k] == 0 && v.low[k] > 0 || high[k] == n && v.high[k] < s.shape[k]
+		}
+		return g
+	})
+}
+
+// bestRing scores the region within each ring, all at once, and returns the best.
+func (s *Segmenter) bestRing(temp *raw.Scope, v *view, ring raw.Term) (best *growth, last int) {
+	const (
+		halfOpen   = 0.5 // the step in intensity that is half an edge
+		floor      = 0.2 // of the openness, so that the skin does not outshine every organ
+		unevenness = 0.5 // the weights of the spread of intensities,
+		smallness  = 1.2 // of being few cells across,
+		largeness  = 1.0 // and of filling the scan
+	)
+	image, index := temp.Borrow(v.smoothed), ring.As(gpu.Int32).Reshape(-1).Compute()
+	within := func(t raw.Term) []float64 {
+		return temp.Keep(temp.Keep(index.A.BinSum(t.As(gpu.Float64).Reshape(-1).A, rings)).CumSum(0)).Float64s()
+	}
+	// A face joins the border with the inner of its two cells, and leaves it with the outer.
+	face := func(axis, step int) raw.Term { return ring.Neighbour(axis, step).Sub(ring).Clamp(-1, 1).Div(v.Steps[axis]) }
+	border := within(v.overNeighbours(image, func(axis, step int, _ raw.Term) raw.Term { return face(axis, step) }))
+	open := within(v.overNeighbours(image, func(axis, step int, rise raw.Term) raw.Term {
+		return face(axis, step).Div(rise.Div(halfOpen).Square().Add(1))
+	}))
+	counts, sums, squares := within(ring.Greater(-1)), within(image), within(image.As(gpu.Float64).Square())
+	all := max(float64(product(s.shape))/float64(product(v.cell)), counts[rings-1])
+	best, least := &growth{voxels: counts[0], openness: 1}, math.Inf(1)
+	for r, n := range counts[:rings-1] {
+		if border[r] < 0.5/slices.Max(v.Steps) || n >= counts[rings-1] {
+			continue
+		}
+		openness, spread := max(open[r]/border[r], 0), math.Sqrt(max(squares[r]/n-sums[r]*sums[r]/n/n, 0))
+		score := math.Log(openness+floor) + unevenness*math.Log1p(spread) +
+			smallness*math.Pow(min(n, all-n), -1/v.Rank()) + largeness*math.Sqrt(n/all)
+		if score < least {
+			least, last, best.voxels, best.openness = score, r, n, openness
+		}
+	}
+	return best, last
+}
