@@ -181,11 +181,11 @@ func TestAFileFourTimesTheBudget(t *testing.T) {
 	checkBudget(t, path, v, 4)
 }
 
-var long = flag.Bool("long", false, "also run the tests that take long")
+var takeLong = flag.Bool("long", false, "also run the tests that take long")
 
 // The store is a microscope's: it has five axes, and a layer of its chunks is more than the whole budget.
 func TestOMEZarrTenTimesTheBudget(t *testing.T) {
-	if !*long {
+	if !*takeLong {
 		t.Skip("it takes long; run it with -long")
 	}
 	wave := func(length int, shape ...int) *gpu.Array {
