@@ -139,17 +139,6 @@ func sameDevice(a, b node) {
 
 // held has the arrays that an operation makes on its way. A node that is used again after something has been computed
 // from it must be among them, or it may have been let go.
-type held []*Array
+type held struct{ core.Scope[*Array] }
 
-func (h *held) array(a *Array) *Array {
-	*h = append(*h, a)
-	return a
-}
-
-func (h *held) keep(x node) node { return h.array(hand(x)).node() }
-
-func (h *held) free() {
-	for _, a := range slices.Backward(*h) {
-		a.Free()
-	}
-}
+func (h *held) keep(x node) node { return h.Keep(hand(x)).node() }

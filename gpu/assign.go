@@ -16,7 +16,7 @@ import (
 // Reading a few elements between such writes of a few copies nothing, nor does reading beyond all that they touch.
 func (a *Array) With(value any, index ...any) *Array {
 	x := indexOf(a, index)
-	defer x.free()
+	defer x.Free()
 	v, isNumber := x.value(value)
 	if place, ok := x.element(); ok && isNumber {
 		return (*Array)(a.core().WithElement(place, v.Element()))
@@ -73,7 +73,7 @@ func (x *index) value(given any) (v node, isNumber bool) {
 	case int, float64, *Array:
 	default:
 		if flat, _ := flatten(given); flat != nil {
-			given = x.array((*Device)(x.Device).FromSlice(given)).node()
+			given = x.Keep((*Device)(x.Device).FromSlice(given)).node()
 		}
 	}
 	o := operandOf(given)

@@ -134,7 +134,7 @@ func (x *index) part(given any) any {
 		defer list.Free()
 		list = list.As(Int32)
 	}
-	x.array(list)
+	x.Keep(list)
 	return x.part(list)
 }
 
@@ -243,7 +243,7 @@ func (x *index) pick(part node, axis int) pick {
 	p := pick{part, countElements(x.Shape[axis:end]), countElements(x.Shape[end:])}
 	if isMask(part) {
 		x.checkMask(part, axis)
-		p.indices = x.array(nonzero(part)).node()
+		p.indices = x.Keep(nonzero(part)).node()
 	} else {
 		checkIndices(x.Shape, axis, part)
 	}
@@ -337,7 +337,7 @@ func (x *index) places(r region) node {
 // Axes that are left over are taken whole. One element is an array with no axes: Item gives its number.
 func (a *Array) Get(index ...any) *Array {
 	x := indexOf(a, index)
-	defer x.free()
+	defer x.Free()
 	if place, ok := x.element(); ok {
 		return a.elementsAt([]int{place})
 	}
@@ -347,7 +347,7 @@ func (a *Array) Get(index ...any) *Array {
 	} else if places := x.few(r); places != nil && a.core().IsDraft() {
 		return a.elementsAt(places, r.shape...)
 	}
-	from := x.array((*Array)(a.core().Unwritten(x.reach(r)))).node()
+	from := x.Keep((*Array)(a.core().Unwritten(x.reach(r)))).node()
 	if r.picks == nil {
 		return hand(core.Move(from, r.shape, r.axes))
 	}

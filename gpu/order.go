@@ -50,7 +50,7 @@ func (a *Array) Quantile(q float64, axes ...int) *Array {
 	}
 	t := a.DType().meanType()
 	var h held
-	defer h.free()
+	defer h.Free()
 	return a.reduced(axes, func(x node, axes []int) node {
 		r := over(x, axes)
 		switch {
@@ -59,7 +59,7 @@ func (a *Array) Quantile(q float64, axes ...int) *Array {
 		case r.n == x.Len: // selection needs no sorting
 			return full(x.Device, t, a.Percentiles(100 * q)[0], r.shape)
 		}
-		sorted := h.array(r.sorted()).node()
+		sorted := h.Keep(r.sorted()).node()
 		rank, fraction := math.Modf(q * float64(r.n-1))
 		at := func(i int) node { return as(indexed(sorted, 1, min(i, r.n-1)), Float64) }
 		value := between(at(int(rank)), at(int(rank)+1), fraction)

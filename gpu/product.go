@@ -37,7 +37,7 @@ func (a *Array) MatMul(b *Array) *Array {
 		return hand(core.Reshape(over(terms, []int{-2}).sum(t, false), shape))
 	}
 	var p held
-	defer p.free()
+	defer p.Free()
 	x, y = p.keep(as(x, t)), p.keep(movedAxis(as(y, t), len(y.Shape)-2, len(y.Shape)-1))
 	if !t.isComplex() {
 		return hand(core.Reshape(p.product(x, y, batch), shape))
@@ -49,14 +49,14 @@ func (a *Array) MatMul(b *Array) *Array {
 
 // factor returns where some lines are. A transpose or a slice is read in place.
 func (p *held) factor(lines node, batch []int) (f matrix.Factor, starts node) {
-	base, offset, strides := p.array(hand(lines)).core().Strided()
+	base, offset, strides := p.Keep(hand(lines)).core().Strided()
 	last, paths := len(strides)-1, []core.Axis{{From: -1, Path: ir.Line(offset, 0)}}
 	for axis, stride := range strides[:last-1] {
 		if lines.Shape[axis] > 1 {
 			paths = append(paths, core.Axis{From: len(batch) - (last - 1) + axis, Path: ir.Line(0, stride)})
 		}
 	}
-	f = matrix.Factor{Data: p.array((*Array)(base)).core(), Lines: lines.Shape[last-1], Apart: strides[last-1], Step: strides[last]}
+	f = matrix.Factor{Data: p.Keep((*Array)(base)).core(), Lines: lines.Shape[last-1], Apart: strides[last-1], Step: strides[last]}
 	return f, lines.Device.Count(Int64.core(), append(slices.Clone(batch), 1), paths...)
 }
 
@@ -64,8 +64,8 @@ func (p *held) factor(lines node, batch []int) (f matrix.Factor, starts node) {
 func (p *held) product(x, y node, batch []int) node {
 	left, leftStarts := p.factor(x, batch)
 	right, rightStarts := p.factor(y, batch)
-	starts := p.array(hand(concat(len(batch), leftStarts, rightStarts))).core()
-	parts := p.array((*Array)(matrix.Product{Left: left, Right: right, Depth: x.Shape[len(x.Shape)-1], Starts: starts}.Parts())).node()
+	starts := p.Keep(hand(concat(len(batch), leftStarts, rightStarts))).core()
+	parts := p.Keep((*Array)(matrix.Product{Left: left, Right: right, Depth: x.Shape[len(x.Shape)-1], Starts: starts}.Parts())).node()
 	if parts.Shape[0] == 1 {
 		return core.Reshape(parts, parts.Shape[1:])
 	}

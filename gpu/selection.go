@@ -114,7 +114,7 @@ func (s Selection) Quantile(q float64, axes ...int) *Array {
 		failf("a quantile lies from 0 to 1, have %g", q)
 	}
 	var h held
-	defer h.free()
+	defer h.Free()
 	return s.reduced(axes, func(x, mask node, axes []int) node {
 		mask = h.keep(mask)
 		// The others become NaN, which sorts last.
@@ -122,7 +122,7 @@ func (s Selection) Quantile(q float64, axes ...int) *Array {
 		if x.Len == 0 {
 			return full(x.Device, t, math.NaN(), r.shape)
 		}
-		sorted := h.array(r.sorted()).node()
+		sorted := h.Keep(r.sorted()).node()
 		last := binary(opMaximum, binary(opSub, core.Reshape(ones(mask, axes...), []int{r.outer * r.inner, 1}), 1), 0)
 		at := func(i node) node {
 			return as(takeAlong(sorted, 1, as(binary(opMinimum, i, last), Int64)), Float64)

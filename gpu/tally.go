@@ -10,7 +10,7 @@ import (
 // same kind of device gives the same bits.
 func (a *Array) AddAt(values any, index ...any) *Array {
 	x := indexOf(a, index)
-	defer x.free()
+	defer x.Free()
 	r, given := x.region(), operandOf(values)
 	t := resultType(operandOf(a), given)
 	v := as(given.on(x.Device, t), t)
@@ -24,12 +24,12 @@ func (a *Array) AddAt(values any, index ...any) *Array {
 
 // totals returns, for each of n places, the sum of the values that go there, in the widest type of their kind.
 func (h *held) totals(places, values node, n int) node {
-	at := h.array(hand(as(places, Int64)))
+	at := h.Keep(hand(as(places, Int64)))
 	return byParts(h.keep(values), func(part node) node {
 		if typeOf(part) != Float32 {
 			part = widened(part)
 		}
-		return h.array((*Array)(core.Totals(at.core(), h.array(hand(part)).core(), n))).node()
+		return h.Keep((*Array)(core.Totals(at.core(), h.Keep(hand(part)).core(), n))).node()
 	})
 }
 
@@ -41,7 +41,7 @@ func (a *Array) BinCount(least int) *Array {
 		return a.Histogram(bins, -0.5, float64(bins)-0.5)
 	}
 	var h held
-	defer h.free()
+	defer h.Free()
 	return hand(h.totals(a.node(), full(a.node().Device, Int64, 1, a.Shape()), bins))
 }
 
@@ -49,8 +49,8 @@ func (a *Array) BinCount(least int) *Array {
 // labels.BinSum(image, 0) has the sum of each label's voxels.
 func (a *Array) BinSum(weights *Array, least int) *Array {
 	var h held
-	defer h.free()
-	bins, w := a.bins(least), h.array(weights.BroadcastTo(a.Shape()...)).node()
+	defer h.Free()
+	bins, w := a.bins(least), h.Keep(weights.BroadcastTo(a.Shape()...)).node()
 	sameDevice(a.node(), w)
 	return hand(as(h.totals(a.node(), w, bins), typeOf(w).sumType()))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // A lowering writes one pass.
@@ -52,7 +53,7 @@ func (p *planner) passes(group []*Node) (list []*pass) {
 			l, here := p.begin(part.Shape, ir.Lines{}, n)
 			l.name("Concat")
 			l.Write(l.buffer(n), l.linear(n, here).Plus(l.shape, 1, ir.Place{Offset: at.Offset}), l.value(part, here))
-			at.Offset += part.Shape[axis] * product(n.Shape[axis+1:])
+			at.Offset += part.Shape[axis] * numeric.Product(n.Shape[axis+1:])
 			list = append(list, l.finish())
 		}
 		return list
@@ -71,17 +72,9 @@ func (p *planner) passes(group []*Node) (list []*pass) {
 	at := ir.Flat(shape)
 	for number := range slices.Chunk(l.compute(n, here), n.Type.Parts()) {
 		l.Write(l.buffer(n), at, number)
-		at.Offset += product(shape)
+		at.Offset += numeric.Product(shape)
 	}
 	return []*pass{l.finish()}
-}
-
-func product(lengths []int) int {
-	n := 1
-	for _, length := range lengths {
-		n *= length
-	}
-	return n
 }
 
 var foldNames = [...]string{ir.Sum: "Sum", ir.Product: "Product", ir.Least: "Min", ir.Most: "Max", ir.FirstLeast: "ArgMin", ir.FirstMost: "ArgMax"}

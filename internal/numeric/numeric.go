@@ -47,3 +47,12 @@ func Bit(b bool) int {
 
 // CeilDiv returns a/b, rounded up. a is not negative, and b is positive.
 func CeilDiv(a, b int) int { return (a + b - 1) / b }
+
+// Product returns the number of elements in an array of these lengths.
+func Product(lengths []int) int {
+	n := 1
+	for _, length := range lengths {
+		n *= length
+	}
+	return n
+}

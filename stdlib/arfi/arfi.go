@@ -94,12 +94,12 @@ func inBatches(ctx context.Context, label, unit string, a *gpu.Array, cost int, 
 		}
 		batch := a.Slice(0, first, min(first+step, total))
 		x, y := work(batch)
-		xs, ys = append(xs, x), append(ys, y)
+		xs.Scope, ys.Scope = append(xs.Scope, x), append(ys.Scope, y)
 		batch.Free()
 		a.Device().Wait()
 		task.Set(min(first+step, total))
 	}
-	return [2]*gpu.Array{gpu.Concat(0, xs...), gpu.Concat(0, ys...)}, nil
+	return [2]*gpu.Array{gpu.Concat(0, xs.Scope...), gpu.Concat(0, ys.Scope...)}, nil
 }
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

@@ -107,7 +107,7 @@ func Simulate(ctx context.Context, p Phantom) (_ *Scan, err error) {
 	}
 	beside := s.Keep(s.Keep(waves.Slice(-1, pushColumn, gridColumns-absorbingCells)).Transpose(0, 2, 1))
 	return &Scan{
-		RF:      s.Keep(gpu.Concat(0, parts...)).Reshape(p.Rows, p.Columns, p.Lines, p.Frames, samples).Compute(),
+		RF:      s.Keep(gpu.Concat(0, parts.Scope...)).Reshape(p.Rows, p.Columns, p.Lines, p.Frames, samples).Compute(),
 		Wave:    beside.Reshape(p.Rows, p.Columns, -1, p.Frames).Compute(),
 		Inside:  d.FromSlice(l.inside, p.Rows, p.Columns),
 		Outside: d.FromSlice(l.outside, p.Rows, p.Columns),

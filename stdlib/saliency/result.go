@@ -71,7 +71,7 @@ func Segment(ctx context.Context, clip *video.Clip, o Options) (_ *Result, err e
 		return nil
 	})
 	if err == nil {
-		r.Masks = gpu.Stack(0, masks...).Compute()
+		r.Masks = gpu.Stack(0, masks.Scope...).Compute()
 	}
 	return r, err
 }

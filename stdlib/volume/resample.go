@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
@@ -48,7 +49,7 @@ func (v *Volume) ResampleOnto(other Source, how ndimage.Interpolation, options .
 	return v.eachFrame(onto, func(frame *gpu.Array) *gpu.Array {
 		const slabVoxels = 1 << 23 // their positions take 200 MB
 		shape := pick(to.shape, to.space())
-		planes := max(1, slabVoxels/product(shape[1:]))
+		planes := max(1, slabVoxels/numeric.Product(shape[1:]))
 		var slabs []*gpu.Array
 		defer func() { raw.Free(slabs...) }()
 		overlap := 0.0
@@ -124,12 +125,4 @@ func (v *Volume) eachFrame(onto grid, f func(frame *gpu.Array) *gpu.Array) *Volu
 	out := gpu.Stack(0, frames...)
 	out = raw.Then(out, out.Reshape(pick(onto.shape, order)...))
 	return &Volume{raw.Then(out, out.Transpose(back...)).Compute(), Geometry(onto.Geometry)}
-}
-
-func product(lengths []int) int {
-	n := 1
-	for _, length := range lengths {
-		n *= length
-	}
-	return n
 }

@@ -25,7 +25,7 @@ func Sort(a *core.Array, indices bool) *core.Array {
 	}
 	out := h.Device.Empty(t, h.Shape)
 	j := &job{h, h.Shape[len(h.Shape)-1], order, indices, in, out.Block(), nil}
-	defer j.free()
+	defer j.scratch.Free()
 	switch {
 	case h.Len == 0:
 	case h.Device.Stream() == nil:
@@ -46,21 +46,14 @@ type job struct {
 	order   launch.Ordering
 	indices bool
 	in, out *core.Block
-	scratch []*core.Array
+	scratch core.Scope[*core.Array]
 }
 
 const indexType = core.Type(ir.Uint32)
 
-// buffer returns memory that lasts until free.
+// buffer returns memory that lasts until the scratch is freed.
 func (j *job) buffer(t core.Type, n int) *core.Block {
-	j.scratch = append(j.scratch, j.Device.Empty(t, []int{n}))
-	return j.scratch[len(j.scratch)-1].Block()
-}
-
-func (j *job) free() {
-	for _, a := range j.scratch {
-		a.Free()
-	}
+	return j.scratch.Keep(j.Device.Empty(t, []int{n})).Block()
 }
 
 // The sizes of sort.cu.

@@ -1,27 +1,12 @@
 package raw
 
-import "github.com/gopherscope/gopherscope/gpu"
+import (
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/gpu/core"
+)
 
 // A Scope holds the temporary arrays of a function, which defers Free.
-type Scope []*gpu.Array
-
-// Keep adds a to the scope and returns it.
-func (s *Scope) Keep(a *gpu.Array) *gpu.Array {
-	*s = append(*s, a)
-	return a
-}
-
-// KeepAll is Keep for several arrays.
-func (s *Scope) KeepAll(arrays []*gpu.Array) []*gpu.Array {
-	*s = append(*s, arrays...)
-	return arrays
-}
-
-// Free frees all that was kept.
-func (s *Scope) Free() {
-	Free(*s...)
-	*s = nil
-}
+type Scope struct{ core.Scope[*gpu.Array] }
 
 // Share returns the same elements under a handle that is freed apart from a's. It passes nil on.
 func Share(a *gpu.Array) *gpu.Array {

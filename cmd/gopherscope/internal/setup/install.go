@@ -1,4 +1,4 @@
-// Package setup fits the program to this machine: it registers the kernel, and starts JupyterLab.
+// Package setup fits the program to this machine: it examines that, registers the kernel, and starts JupyterLab.
 package setup
 
 import (
