@@ -8,6 +8,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 
@@ -71,4 +72,27 @@ func Three[T any](values []T, fill T) [3]T {
 	out := [3]T{fill, fill, fill}
 	copy(out[3-len(values):], values)
 	return out
+}
+
+// Onto returns a volume from [Grey] on another's grid and device: by turning it if the voxels are the same, and else by
+// resampling, with outside where it does not reach. The caller frees the result's array.
+func Onto(what string, v, grid *volume.Volume, how ndimage.Interpolation, outside float64) (on *volume.Volume) {
+	if v.Data.Device() != grid.Data.Device() {
+		raw.Failf("%s is on %v and the rest on %v; move one with To", what, v.Data.Device(), grid.Data.Device())
+	}
+	err := gpu.Try(func() { on = v.AlignTo(grid) })
+	if err != nil && Sized(v) && Sized(grid) {
+		err = gpu.Try(func() { on = v.ResampleOnto(grid, how, volume.ResampleOptions{Outside: outside}) })
+	} else if err != nil {
+		raw.Failf("%s has shape %v and the rest %v, and one of them does not say where it lies", what, v.Data.Shape(), grid.Data.Shape())
+	}
+	if err != nil {
+		raw.Failf("%s: %v", what, err)
+	}
+	return on
+}
+
+// Sized reports whether a volume says anything of its place or of the size of its voxels, as a bare array does not.
+func Sized(v *volume.Volume) bool {
+	return dense.Geometry(v.Geometry).Placed() || v.FileUnit != "" || slices.ContainsFunc(v.Spacing, func(h float64) bool { return h != 1 })
 }
