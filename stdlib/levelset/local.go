@@ -63,7 +63,7 @@ func (c *Contour) Surface() *mesh.Mesh { return mesh.Isosurface(c.Field, 0) }
 //
 // With g = 1 / (1 + |∇I|²/k²), where k is three times the usual slope, the border moves out at the speed
 //
-//	Means · (I - (c₁ + c₀)/2) / (c₁ - c₀)  +  Edges · ∇g·∇φ  +  g · (Smoothness · κ/4 + Balloon)
+//	Means · (I - (c₁ + c₀)/2) / (c₁ - c₀)  +  Edges · ∇(log g)·∇φ/8  +  g · (Smoothness · κ/4 + Balloon)
 //
 // where c₁ and c₀ are the local means inside and outside. The first term fades where they differ by less than the noise.
 // Each step rebuilds the field from the blurred share of each voxel that is inside, so it needs no other upkeep.
@@ -112,8 +112,9 @@ func (o LocalOptions) check() error {
 type local struct {
 	space.Metric
 	LocalOptions
-	image, mean, open *gpu.Array // open is g
-	black, noise      float64    // black is where the scan's own 0 lies, if it has nothing below that
+	image, mean  *gpu.Array
+	open, ridges *gpu.Array // g, and its logarithm
+	black, noise float64    // black is where the scan's own 0 lies, if it has nothing below that
 }
 
 func newLocal(temp *raw.Scope, v *volume.Volume, o LocalOptions) *local {
@@ -131,8 +132,8 @@ func newLocal(temp *raw.Scope, v *volume.Volume, o LocalOptions) *local {
 	// Where most of a scan is exactly level, its edges set the scale.
 	ranks := slope.A.Percentiles(50, 100)
 	l.black, l.noise = -max(low, 0)/(high-low), max(3*ranks[0], ranks[1]/10, 1e-9)
-	spread := slope.Div(l.noise).Square().Add(1)
-	l.image, l.mean, l.open = image.A, l.Blur(image, l.Radius).A, spread.Div(spread.Square()).Compute().A
+	ridges := slope.Div(l.noise).Square().Do((*gpu.Array).Log1p).Mul(-1).Compute()
+	l.image, l.mean, l.ridges, l.open = image.A, l.Blur(image, l.Radius).A, ridges.A, ridges.Do((*gpu.Array).Exp).Compute().A
 	return l
 }
 
@@ -191,7 +192,7 @@ func (l *local) step(shares *gpu.Array) (field, next *gpu.Array, moved float64) 
 	const (
 		width     = 0.7071 // of the blur, which moves a border by κ/4
 		fastest   = 0.7    // of the forces together, so that none turns a voxel that is far from the border
-		edgeSpeed = 0.5
+		edgeSpeed = 0.125
 		little    = 1e-3 // a side with less of the window than this takes the mean of all
 	)
 	var temp raw.Scope
@@ -206,9 +207,9 @@ func (l *local) step(shares *gpu.Array) (field, next *gpu.Array, moved float64) 
 	bend := distance(width * math.Sqrt(wider)).Sub(near).Div(wider - 1)
 	share, sum := l.Blur(inside, l.Radius), l.Blur(inside.Mul(image), l.Radius)
 	inner, outer := sum.Add(mean.Mul(little)).Div(share.Add(little)), sum.Sub(mean.Mul(1+little)).Div(share.Sub(1+little))
-	contrast := inner.Sub(outer)
-	force := image.Sub(inner.Add(outer).Div(2)).Mul(contrast).Div(contrast.Square().Add(l.noise*l.noise)).Mul(l.Means).
-		Add(l.Sum(near, func(axis int) raw.Term { return l.Slope(open, axis).Mul(l.Slope(near, axis)) }).Mul(edgeSpeed * l.Edges)).
+	contrast, ridges := inner.Sub(outer), temp.Borrow(l.ridges)
+	force := image.Sub(inner.Add(outer).Div(2)).Mul(contrast).Div(contrast.Square().Add(l.noise * l.noise)).Mul(l.Means).
+		Add(l.Sum(near, func(axis int) raw.Term { return l.Slope(ridges, axis).Mul(l.Slope(near, axis)) }).Mul(edgeSpeed * l.Edges)).
 		Add(open.Mul(l.Balloon))
 	phi := near.Add(bend.Mul(open.Mul(l.Smoothness).Sub(1))).Add(force.Clamp(-fastest, fastest)).Compute()
 	// The field changes by so much across a voxel.

@@ -3,6 +3,7 @@ package levelset_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -33,26 +34,36 @@ func unevenDiscs(size int) (image, truth *gpu.Array) {
 	return truth.As(gpu.Float32).Mul(50).Add(100).Mul(gain).Add(gpu.CPU().Normal(gpu.Float32, 1, size, size).Mul(6)), truth
 }
 
+func contourOf(t *testing.T, scan any, o levelset.LocalOptions) *levelset.Contour {
+	t.Helper()
+	c, err := levelset.Local(t.Context(), scan, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
 func TestLocalMeansSeeThroughUnevenBrightness(t *testing.T) {
-	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
-		size, o := 144, levelset.LocalOptions{}
-		if devicetest.Slow(d) {
-			size, o.MaxIterations = 48, 4
-		}
-		image, truth := unevenDiscs(size)
-		c, err := levelset.Local(t.Context(), image.To(d), o)
-		if err != nil {
-			t.Fatal(err)
-		}
-		global, err := levelset.Segment(t.Context(), volume.New(image), levelset.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		got, plain := ndimage.Dice(c.Mask.Data, truth.To(d)), ndimage.Dice(global.Labels.Data, truth)
-		if t.Logf("Dice %.3f, and %.3f by global means; %v", got, plain, c); got < 0.97 || plain > 0.8 || c.Field.Data.Device() != d {
-			t.Errorf("Dice is %.3f, and %.3f by global means", got, plain)
-		}
-	})
+	image, truth := unevenDiscs(144)
+	global, err := levelset.Segment(t.Context(), volume.New(image), levelset.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, plain := ndimage.Dice(contourOf(t, image, levelset.LocalOptions{}).Mask.Data, truth), ndimage.Dice(global.Labels.Data, truth)
+	if t.Logf("Dice %.3f, and %.3f by global means", got, plain); got < 0.99 || plain > 0.8 {
+		t.Errorf("Dice is %.3f, and %.3f by global means", got, plain)
+	}
+}
+
+func TestLocalIsTheSameOnCUDA(t *testing.T) {
+	const rounding = 1e-3 // of float32, through the steep inverse of the error function
+	image, _ := unevenDiscs(37)
+	d, o := devicetest.CUDA(t), levelset.LocalOptions{MaxIterations: 3, Balloon: 0.1}
+	got, want := contourOf(t, image.To(d), o), contourOf(t, image, o)
+	devicetest.Close(t, "the field", got.Field.Data, image.Shape(), want.Field.Data.Float64s(), rounding)
+	if got.Mask.Data.Device() != d {
+		t.Errorf("the mask is on %v", got.Mask.Data.Device())
+	}
 }
 
 func TestAContoursSurfaceIsFinerThanAVoxel(t *testing.T) {
@@ -65,10 +76,7 @@ func TestAContoursSurfaceIsFinerThanAVoxel(t *testing.T) {
 		v := volume.New(image)
 		v.Spacing = spacing
 		for _, start := range []float64{7, 12} {
-			c, err := levelset.Local(t.Context(), v, levelset.LocalOptions{Start: r.Less(start)})
-			if err != nil {
-				t.Fatal(err)
-			}
+			c := contourOf(t, v, levelset.LocalOptions{Start: r.Less(start)})
 			sum, surface := 0.0, c.Surface()
 			for _, n := range surface.Nodes {
 				sum += math.Pow(math.Hypot(math.Hypot(n[0]-15.7, n[1]-15.7), n[2]-16+0.3*spacing[0])-radius, 2)
@@ -82,19 +90,23 @@ func TestAContoursSurfaceIsFinerThanAVoxel(t *testing.T) {
 	}
 }
 
-func TestTheEdgeTermStopsABalloon(t *testing.T) {
-	// A thin ring, with the same level on both sides, gives the means nothing.
+func TestTheEdgeTermFindsTheSteepestSlope(t *testing.T) {
 	p := placesOf([]float64{1, 1}, 64, 64)
-	r := p[0].Hypot(p[1])
-	image := r.Sub(20).Abs().Less(1.5).As(gpu.Float32).Mul(-60).Add(gpu.CPU().Normal(gpu.Float32, 3, 64, 64).Mul(2))
-	for edges, held := range map[float64]bool{1: true, -1: false} {
-		c, err := levelset.Local(t.Context(), image, levelset.LocalOptions{Start: r.Less(4), Means: -1, Edges: edges, Balloon: 0.4, MaxIterations: 250})
-		if err != nil {
-			t.Fatal(err)
-		}
-		reached := math.Sqrt(float64(c.Mask.Data.CountNonzero()) / math.Pi)
-		if t.Log(edges, reached, c); held != (math.Abs(reached-18.5) < 1) {
-			t.Errorf("with edges %g the radius is %.1f, and the ring starts at 18.5", edges, reached)
+	r, noise := p[0].Hypot(p[1]), gpu.CPU().Normal(gpu.Float32, 3, 64, 64)
+	disc, ring := r.Sub(20).Div(-2).Erf().Mul(40).Add(noise), r.Sub(22).Abs().Less(2).As(gpu.Float32).Mul(-60).Add(noise)
+	for name, c := range map[string]struct {
+		image *gpu.Array
+		o     levelset.LocalOptions
+		finds bool
+	}{
+		"from inside":  {disc, levelset.LocalOptions{Start: r.Less(18)}, true},
+		"from outside": {disc, levelset.LocalOptions{Start: r.Less(22)}, true},
+		"turned off":   {disc, levelset.LocalOptions{Start: r.Less(18), Edges: -1}, false},
+		"by a balloon": {ring, levelset.LocalOptions{Start: r.Less(4), Balloon: 0.4}, true},
+	} {
+		c.o.Means = -1
+		if radius := math.Sqrt(float64(contourOf(t, c.image, c.o).Mask.Data.CountNonzero()) / math.Pi); c.finds != (math.Abs(radius-20) < 0.4) {
+			t.Errorf("%s: the radius is %.2f, and the edge is at 20", name, radius)
 		}
 	}
 }
@@ -117,4 +129,14 @@ func TestLocalRefuses(t *testing.T) {
 	if _, err := levelset.Local(ctx, image); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelling gave %v", err)
 	}
+}
+
+func ExampleLocal() {
+	// The discs at the left are darker than the ground at the right.
+	x := gpu.Arange(gpu.Float32, 144)
+	truth := x.Mod(24).Sub(12).Hypot(x.Mod(24).Sub(12).Reshape(-1, 1)).Less(8)
+	image := truth.As(gpu.Float32).Mul(50).Add(100).Mul(x.Div(144).Add(0.5))
+	contour, _ := levelset.Local(context.Background(), image)
+	fmt.Printf("%.2f\n", ndimage.Dice(contour.Mask.Data, truth))
+	// Output: 1.00
 }

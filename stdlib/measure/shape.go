@@ -5,9 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
-	"gonum.org/v1/gonum/mat"
 )
 
 // A grid takes (plane, row, column) to the world. A picture's planes have no step.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,11 +19,12 @@ import (
 const oracle = `
 import json, sys
 import numpy as np
+import skimage as ski
 from scipy import ndimage as ni
 
 def run(case):
     x, y = (np.reshape(case[k]["Values"], case[k]["Shape"]).astype(float) for k in "XY")
-    out = eval(case["Code"], {"np": np, "ni": ni, "x": x, "y": y})
+    out = eval(case["Code"], {"np": np, "ni": ni, "ski": ski, "x": x, "y": y})
     return {"Shape": out.shape, "Values": out.astype(float).ravel().tolist()}
 
 json.dump([run(case) for case in json.load(sys.stdin)], sys.stdout)
@@ -99,7 +101,7 @@ func comparisons() (all []comparison) {
 }
 
 func TestAgainstSciPy(t *testing.T) {
-	cases := append(comparisons(), randomComparisons()...)
+	cases := slices.Concat(comparisons(), randomComparisons(), floodComparisons())
 	input, err := json.Marshal(cases)
 	if err != nil {
 		t.Fatal(err)

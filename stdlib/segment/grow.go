@@ -61,11 +61,12 @@ func (s *Segmenter) distance(v *view, label int, cells []int) *gpu.Array {
 	return recall(&s.kept, key{v.window, marks{label: cells}.digest()}, func() *gpu.Array {
 		var temp raw.Scope
 		defer temp.Free()
+		const mostUnlike = 16 // so that uneven brightness is cheaper to cross than an edge
 		cost := temp.Borrow(v.cost)
 		if label != 0 { // the background is any number of tissues
 			var tissues []float32
 			cells, tissues = v.sources(&temp, cells)
-			cost = cost.Add(v.unlikeness(&temp, tissues))
+			cost = cost.Add(v.unlikeness(&temp, tissues).Minimum(mostUnlike))
 		}
 		shape, steps := []int{1}, []float64{1}
 		if len(v.Axes) > 0 {
@@ -162,24 +163,51 @@ func (s *Segmenter) bestRing(temp *raw.Scope, v *view, ring raw.Term) (best *gro
 		return temp.Keep(temp.Keep(index.A.BinSum(t.As(gpu.Float64).Reshape(-1).A, rings)).CumSum(0)).Float64s()
 	}
 	// A face joins the border with the inner of its two cells, and leaves it with the outer.
-	face := func(axis, step int) raw.Term { return ring.Neighbour(axis, step).Sub(ring).Clamp(-1, 1).Div(v.Steps[axis]) }
+	face := func(axis, step int) raw.Term {
+		return ring.Neighbour(axis, step).Sub(ring).Clamp(-1, 1).Div(v.Steps[axis])
+	}
 	border := within(v.overNeighbours(image, func(axis, step int, _ raw.Term) raw.Term { return face(axis, step) }))
 	open := within(v.overNeighbours(image, func(axis, step int, rise raw.Term) raw.Term {
 		return face(axis, step).Div(rise.Div(halfOpen).Square().Add(1))
 	}))
-	counts, sums, squares := within(ring.Greater(-1)), within(image), within(image.As(gpu.Float64).Square())
+	counts := within(ring.Greater(-1))
+	spreads := v.spreads(temp, within, counts)
 	all := max(float64(product(s.shape))/float64(product(v.cell)), counts[rings-1])
 	best, least := &growth{voxels: counts[0], openness: 1}, math.Inf(1)
 	for r, n := range counts[:rings-1] {
 		if border[r] < 0.5/slices.Max(v.Steps) || n >= counts[rings-1] {
 			continue
 		}
-		openness, spread := max(open[r]/border[r], 0), math.Sqrt(max(squares[r]/n-sums[r]*sums[r]/n/n, 0))
-		score := math.Log(openness+floor) + unevenness*math.Log1p(spread) +
+		openness := max(open[r]/border[r], 0)
+		score := math.Log(openness+floor) + unevenness*math.Log1p(spreads[r]) +
 			smallness*math.Pow(min(n, all-n), -1/v.Rank()) + largeness*math.Sqrt(n/all)
 		if score < least {
 			least, last, best.voxels, best.openness = score, r, n, openness
 		}
 	}
 	return best, last
+}
+
+// spreads returns the standard deviation of the intensities within each ring, less most of what a ramp of brightness explains.
+func (v *view) spreads(temp *raw.Scope, within func(raw.Term) []float64, counts []float64) []float64 {
+	const leastShare = 0.1 // of the variance, since two tissues side by side also look like a ramp
+	image := temp.Borrow(v.smoothed).As(gpu.Float64)
+	covariance := func(products, a, b []float64) []float64 {
+		return numeric.Tabulate(rings, func(r int) float64 { return (products[r] - a[r]*b[r]/counts[r]) / counts[r] })
+	}
+	sums := within(image)
+	variances := covariance(within(image.Square()), sums, sums)
+	left := slices.Clone(variances)
+	for _, axis := range v.Axes {
+		shape := []int{1, 1, 1}
+		shape[axis] = -1
+		place := temp.Term(v.image.Device().Arange(gpu.Float64, v.shape()[axis])).Reshape(shape...)
+		place = temp.Term(place.A.BroadcastTo(v.image.Shape()...))
+		places := within(place)
+		together, apart := covariance(within(place.Mul(image)), places, sums), covariance(within(place.Square()), places, places)
+		for r := range left {
+			left[r] -= together[r] * together[r] / (apart[r] + 1)
+		}
+	}
+	return numeric.Tabulate(rings, func(r int) float64 { return math.Sqrt(max(left[r], leastShare*variances[r], 0)) })
 }

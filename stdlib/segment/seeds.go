@@ -49,8 +49,9 @@ func (s Seeds) Stroke(label int, points ...[3]int) Seeds {
 	return s.with(line)
 }
 
-// Box returns the seeds with a box round one object: the label at its centre, and background on the voxels just outside
-// it, as far as an array of the given shape has any. The corners are {z, y, x}, in any order, and belong to the box.
+// Box returns the seeds with a box round one object that fills its middle: the label on a cross through the middle third,
+// and background on a wall a tenth of its size outside it, as far as an array of the given shape has room.
+// The corners are {z, y, x}, in any order, and belong to the box.
 //
 // A box that is one voxel thick, as drawn on one plane of a volume, is closed only within that plane. Seeds that are there
 // already stay as they are. Since the wall is background for every label, mark an object that it would cross in another way.
@@ -66,7 +67,13 @@ func (s Seeds) Box(label int, corner, opposite [3]int, shape []int) Seeds {
 			raw.Failf("segment: the box from %v to %v is outside the shape %v", corner, opposite, shape)
 		}
 	}
-	box := Seeds{seedAt(label, centre)}
+	var box Seeds
+	for k := range n {
+		from, to, size := centre, centre, high[k]-low[k]+1
+		from[k], to[k] = from[k]-size/6, to[k]+size/6
+		box = box.Stroke(label, from, to)
+		low[k], high[k] = max(low[k]-size/10, 0), min(high[k]+size/10, n[k]-1)
+	}
 	for k := range n {
 		a, b := (k+1)%3, (k+2)%3
 		for _, wall := range []int{low[k] - 1, high[k] + 1} {

@@ -11,10 +11,18 @@ import (
 )
 
 const (
-	mostCells = 400_000 // in a window, which bounds the time of a click
-	fewVoxels = 200     // an object of fewer cells wants a finer window
-	widening  = 2.5     // from one window to the next
+	fewVoxels = 200 // an object of fewer cells wants a finer window
+	widening  = 2.5 // from one window to the next
 )
+
+// mostCells returns the size of a window. It bounds the time of a click, and the length of a path, beside which an edge
+// must stay dear.
+func (s *Segmenter) mostCells() int {
+	if slices.Contains(s.shape[:], 1) {
+		return 256 * 256
+	}
+	return 400_000
+}
 
 // A box runs from the indices low to just before high.
 type box struct{ low, high [3]int }
@@ -59,7 +67,7 @@ func product(n [3]int) int { return n[0] * n[1] * n[2] }
 // windows returns ever wider windows round a box. The last is the whole scan.
 func (s *Segmenter) windows(seeds box) (all []window) {
 	whole, m := s.window(box{high: s.shape}), space.MetricOf(s.shape[:], s.spacing[:])
-	for reach := math.Pow(mostCells, 1/m.Rank()) / 3; ; reach *= widening {
+	for reach := math.Pow(float64(s.mostCells()), 1/m.Rank()) / 3; ; reach *= widening {
 		// The faces lie on a coarse lattice, so that most clicks leave the window as it is.
 		var b box
 		for k, n := range s.shape {
@@ -77,7 +85,7 @@ func (s *Segmenter) windows(seeds box) (all []window) {
 // window returns a box in the smallest cells that keep within mostCells, as near to cubes as they can be.
 func (s *Segmenter) window(b box) window {
 	w := window{b, [3]int{1, 1, 1}}
-	for product(w.shape()) > mostCells {
+	for product(w.shape()) > s.mostCells() {
 		var sides [3]float64
 		for k, n := range w.shape() {
 			if sides[k] = (float64(w.cell[k]) + 0.5) * s.spacing[k]; n == 1 {
@@ -128,7 +136,7 @@ func (s *Segmenter) look(w window) *view {
 		}
 	}
 	v := &view{window: w, Metric: space.MetricOf(n[:], spacing[:])}
-	v.noise = v.noiseOf(v.slope(image.Compute()))
+	v.noise = v.noiseOf(image.Compute())
 	image = image.Div(v.noise).Compute()
 	smoothed, finest := image, math.Inf(1)
 	for _, axis := range v.Axes {
@@ -159,15 +167,11 @@ func (v *view) slope(t raw.Term) raw.Term {
 }
 
 // noiseOf returns the slope that is usual within a tissue. Ground that is exactly level, as round a masked brain, says
-// nothing of it, and nor do the edges beside such ground. Where there is no noise, the steepest edges set the scale.
-func (v *view) noiseOf(slope raw.Term) float64 {
-	const usual, steepest, leastShare = 0.4, 0.99, 0.01
-	sloping := slope.Greater(0)
-	if !sloping.A.Any() {
-		return 1
-	}
-	noise := leastShare * raw.Item(slope.A.Among(sloping.A).Quantile(steepest))
-	noisy := sloping.Compute()
+// nothing of it, and nor do the edges beside such ground. Where there is no noise, the contrast sets the scale.
+func (v *view) noiseOf(image raw.Term) float64 {
+	const usual, ofSpread, ofSteepest = 0.4, 0.02, 0.005
+	slope := v.slope(image)
+	noise, noisy := max(ofSpread*raw.Item(image.A.Std()), ofSteepest*raw.Item(slope.A.Max())), slope.Greater(0).Compute()
 	for range 2 {
 		for _, axis := range v.Axes {
 			noisy = noisy.And(noisy.Neighbour(axis, -1)).And(noisy.Neighbour(axis, 1)).Compute()
@@ -176,5 +180,5 @@ func (v *view) noiseOf(slope raw.Term) float64 {
 	if noisy.A.Any() {
 		noise = max(noise, raw.Item(slope.A.Among(noisy.A).Quantile(usual)))
 	}
-	return max(noise, 1e-18)
+	return max(noise, 1e-9)
 }

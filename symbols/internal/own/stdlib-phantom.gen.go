@@ -19,6 +19,8 @@ var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope
 	{Name: "Mover", Kind: table.Func, Value: phantom.Mover},
 	{Name: "MoverOptions", Kind: table.Type, Value: (*phantom.MoverOptions)(nil)},
 	{Name: "NoisyBall", Kind: table.Func, Value: phantom.NoisyBall},
+	{Name: "Nuclei", Kind: table.Func, Value: phantom.Nuclei},
+	{Name: "NucleiOptions", Kind: table.Type, Value: (*phantom.NucleiOptions)(nil)},
 }, Docs: []table.Doc{
 	{Name: "", Declaration: "package phantom", Text: "Package phantom makes synthetic data whose right answer is known."},
 	{Name: "Chest", Declaration: "func Chest(o ChestOptions) (image, truth *volume.Volume)", Text: "Chest returns a uint8 cube of four tissues on the default device, and their true labels. Voxels are 1 mm.\n\nLabel 0 is the background, at grey level 30; 1 is an ellipsoidal body, at 90; 2 is two lungs, at 150; and 3, at 220,\nis a spine and a ball in each lung. Noise is added, then the levels are rounded and clipped to 0..255."},
@@ -45,4 +47,7 @@ var pkg_stdlib_phantom = table.Package{Path: "github.com/gopherscope/gopherscope
 	{Name: "MoverOptions.Seed", Declaration: "", Text: "of the noise"},
 	{Name: "MoverOptions.Width", Declaration: "", Text: "in pixels; 288 and 352 by default"},
 	{Name: "NoisyBall", Declaration: "func NoisyBall(d *gpu.Device, directions, widest int, shape ...int) graphcut.Grid", Text: "NoisyBall returns a problem for graphcut.Cut: a ball under heavy noise, with so many directions of\nlinks that cost from 1 to widest. It uses whole numbers only, so that any language can rebuild it."},
+	{Name: "Nuclei", Declaration: "func Nuclei(options ...NucleiOptions) (image, truth *volume.Volume)", Text: "Nuclei returns a noisy uint8 picture of bright, round nuclei on the default device, and their true int32 labels.\nTheir radii are from 8 to 11 pixels, and many overlap a neighbour by up to a fifth of the distance between their centres."},
+	{Name: "NucleiOptions", Declaration: "type NucleiOptions struct {\n\tCount int // from 1 to 1000; 40 by default\n\tSeed  int\n}", Text: "NucleiOptions are the settings of [Nuclei]."},
+	{Name: "NucleiOptions.Count", Declaration: "", Text: "from 1 to 1000; 40 by default"},
 }}
