@@ -44,6 +44,10 @@ func (s *server) execute(ctx context.Context, r request) (content, error) {
 		s.cancelCell = func() {}
 	}()
 
+	payload := []any{}
+	if amended := s.host.begin(r, e.Code); amended != e.Code {
+		e.Code, payload = amended, append(payload, content{"source": "set_next_input", "text": amended, "replace": true})
+	}
 	stopInput, err := capture.Input(ctx, func(ctx context.Context) (string, bool) {
 		if !e.AllowStdin {
 			return "", false
@@ -64,7 +68,7 @@ func (s *server) execute(ctx context.Context, r request) (content, error) {
 		s.publish(r, "execute_input", content{"code": e.Code, "execution_count": s.count})
 	}
 	var result *string
-	failure := s.shell.Run(ctx, e.Code, s.count, shell.Listener{Output: func(o ipynb.Output) {
+	failure := s.shell.Run(ctx, e.Code, s.count, shell.Listener{Paced: true, Output: func(o ipynb.Output) {
 		if o.Type == ipynb.Result {
 			text, _ := o.Form("text/plain")
 			result = &text
@@ -77,7 +81,7 @@ func (s *server) execute(ctx context.Context, r request) (content, error) {
 		s.history = append(s.history, historyEntry{s.count, e.Code, result})
 	}
 
-	reply := content{"execution_count": s.count, "payload": []any{}, "user_expressions": content{}}
+	reply := content{"execution_count": s.count, "payload": payload, "user_expressions": content{}}
 	if failure == nil {
 		reply["user_expressions"] = s.evaluate(ctx, e.UserExpressions)
 		return reply, nil

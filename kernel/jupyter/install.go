@@ -45,7 +45,7 @@ func (s Spec) Dir() (string, error) {
 	return filepath.Abs(filepath.Join(data, "kernels", s.Name))
 }
 
-// Install registers the kernel. If another program had the name, its kernel.json is kept as kernel.json.replaced.
+// Install registers the kernel, and its extension for JupyterLab and Notebook. If another program had the name, its kernel.json is kept as kernel.json.replaced.
 func (s Spec) Install() error {
 	dir, err := s.Dir()
 	if err != nil {
@@ -72,6 +72,9 @@ func (s Spec) Install() error {
 		}
 	}
 	if err := atomicfile.WriteFile(filepath.Join(dir, "logo-svg.svg"), logo); err != nil {
+		return err
+	}
+	if err := installExtension(filepath.Join(dir, "..", "..", "labextensions", Name)); err != nil {
 		return err
 	}
 	return atomicfile.WriteFile(path, append(spec, '\n'))

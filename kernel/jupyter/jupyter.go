@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/gopherscope/gopherscope/internal/comm"
 	"github.com/gopherscope/gopherscope/kernel"
 	"github.com/gopherscope/gopherscope/kernel/internal/shell"
 	"github.com/gopherscope/gopherscope/kernel/internal/wire"
@@ -71,6 +72,7 @@ func (c connection) listen(kind zmtp.Kind, port int) (*zmtp.Socket, error) {
 // A server is a running kernel.
 type server struct {
 	shell *shell.Shell
+	host  *host
 	codec *wire.Codec
 	log   *log.Logger
 	stop  context.CancelFunc
@@ -113,19 +115,23 @@ func Serve(ctx context.Context, connectionFile string, options kernel.Options, i
 		}
 		defer (*channel.socket).Close()
 	}
-	if s.shell, err = shell.New(shell.Options{Options: options}); err != nil {
+	ctx, s.stop = context.WithCancel(ctx)
+	defer s.stop()
+	s.host = &host{server: s, life: ctx, working: map[*context.CancelFunc]chan struct{}{}}
+	releaseAll := func() { s.host.release(func(int, kept) bool { return true }) }
+	if s.shell, err = shell.New(shell.Options{Options: options, OnReset: releaseAll}); err != nil {
 		return err
 	}
 	defer s.shell.Close()
 	_, stderr := s.shell.Terminal()
 	s.log = log.New(stderr, "gopherscope: ", 0)
 
-	ctx, s.stop = context.WithCancel(ctx)
-	defer s.stop()
+	defer comm.SetHost(s.host)()
 	var cells sync.WaitGroup
 	cells.Go(func() { s.serveShell(ctx) })
 	s.serveControl(ctx, interrupts)
 	cells.Wait()
+	s.host.wait()
 	return nil
 }
 
@@ -171,6 +177,7 @@ func (s *server) serveShell(ctx context.Context) {
 }
 
 func (s *server) interrupt() {
+	s.host.cancelWork()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.cancelCell()

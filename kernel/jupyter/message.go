@@ -72,7 +72,11 @@ func (s *server) send(socket *zmtp.Socket, to string, route [][]byte, parent jso
 
 // publish tells every front end of something that parent caused.
 func (s *server) publish(parent request, messageType string, c content) {
-	frames, err := s.codec.Encode([][]byte{[]byte(messageType)}, parent.Header, messageType, c)
+	s.broadcast(parent, messageType, c, nil, nil)
+}
+
+func (s *server) broadcast(parent request, messageType string, c, metadata content, buffers [][]byte) {
+	frames, err := s.codec.EncodeWith([][]byte{[]byte(messageType)}, parent.Header, messageType, c, metadata, buffers)
 	if err != nil {
 		s.log.Printf("cannot send %s: %v", messageType, err)
 		return

@@ -45,19 +45,8 @@ func (s *server) answerShell(ctx context.Context, r request) (content, error) {
 		return withCursor(r, s.isComplete)
 	case "history_request":
 		return s.answerHistory(r)
-	case "comm_info_request":
-		return content{"comms": content{}}, nil
-	case "comm_open": // no target is known
-		var c struct {
-			ID string `json:"comm_id"`
-		}
-		if err := json.Unmarshal(r.Content, &c); err != nil {
-			return nil, err
-		}
-		s.publish(r, "comm_close", content{"comm_id": c.ID, "data": content{}})
-		return nil, nil
-	case "comm_msg", "comm_close":
-		return nil, nil
+	case "comm_info_request", "comm_open", "comm_msg", "comm_close":
+		return s.host.answer(r)
 	default:
 		return s.answerControl(r)
 	}

@@ -33,6 +33,7 @@ var magics = []magic{
 	{"%device", "[auto|cpu|cuda]", "show or set the device of new arrays"},
 	{"%save", "FILE", "keep the variables in a .npz file, and name those that cannot be kept"},
 	{"%load", "FILE", "declare the variables that %save kept"},
+	{"%marks", "NAME MARK...", "hold the marks that were made in this cell's viewer, which writes the line"},
 	{"%reset", "", "forget all variables and declarations"},
 	{"%cd", "[FOLDER|-]", "change the working folder, by default to the home folder"},
 	{"%env", "[NAME[=VALUE]]", "list, show or set environment variables"},
@@ -108,7 +109,12 @@ func (c cell) setting(name, arg string) error {
 		c.who()
 	case "%save", "%load":
 		return c.transfer(name, unquote(arg))
+	case "%marks":
+		return marks(arg)
 	case "%reset":
+		if c.onReset != nil {
+			c.onReset()
+		}
 		c.session.Reset()
 	case "%device":
 		return c.device(arg)

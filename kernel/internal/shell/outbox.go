@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -23,6 +24,12 @@ const (
 	maxAlternations = 500     // between the two streams; beyond it, a batch has one message for each
 	maxDisplays     = 2000
 	maxDisplayBytes = 256 << 20
+	maxDiverted     = 8 << 10
+
+	// JupyterLab lays out all of a cell's text again for each part that comes, and takes no click meanwhile. So after
+	// promptText bytes, text waits a second for each pacedText bytes that the cell has printed.
+	promptText = 32 << 10
+	pacedText  = 50 << 10
 )
 
 // An outbox batches and caps the output of cells.
@@ -33,6 +40,9 @@ type outbox struct {
 	timer    *time.Timer       // running while the queue is not empty
 	unended  map[string][]byte // by stream, the start of a character whose end is still to come
 	cell     usage
+
+	diverted *strings.Builder // if set, it takes the text
+	muted    bool             // other outputs give only their text
 }
 
 // An entry is a queued output. A stream's text gathers in text.
@@ -45,6 +55,7 @@ type entry struct {
 type usage struct {
 	text, alternations, displays, displayBytes int
 
+	sent   time.Time       // when text last went
 	ids    map[string]bool // of the displays it has shown
 	beyond int             // bytes of text past maxText
 	tail   []byte          // the end of that text
@@ -55,7 +66,27 @@ func (b *outbox) start(l Listener) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.flushLocked()
-	b.listener, b.cell = l, usage{}
+	b.listener, b.cell, b.diverted = l, usage{}, nil
+}
+
+// divert has text go to a builder, until restore is called or the next cell starts.
+func (b *outbox) divert(to *strings.Builder) (restore func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.diverted = to
+	return func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if b.diverted == to {
+			b.diverted = nil
+		}
+	}
+}
+
+func (b *outbox) mute(on bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.muted = on
 }
 
 // write queues text, never splitting a character between two outputs.
@@ -75,8 +106,22 @@ func (b *outbox) writeWhole(stream string, data []byte) {
 	if len(data) == 0 {
 		return
 	}
+	if b.diverted != nil {
+		if room := maxDiverted - b.diverted.Len(); room > 0 && len(data) >= room {
+			b.diverted.WriteString(string(data[:wholeCharacters(data[:room])]) + "\n[The rest is left out.]")
+		} else if room > 0 {
+			b.diverted.Write(data)
+		}
+		return
+	}
 	if b.listener.Live != nil {
 		b.listener.Live(ipynb.Output{Type: ipynb.Stream, Name: stream, Text: string(data)})
+	}
+	if prompt := promptText - b.cell.text; b.listener.Paced && prompt > 0 && prompt <= len(data) {
+		prompt = wholeCharacters(data[:prompt])
+		b.queueText(stream, data[:prompt])
+		b.flushLocked()
+		b.cell.text, data = b.cell.text+prompt, data[prompt:]
 	}
 	room := maxText - b.cell.text
 	b.cell.text += len(data)
@@ -134,6 +179,11 @@ func (b *outbox) queueText(stream string, data []byte) {
 func (b *outbox) add(o ipynb.Output) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.muted {
+		text, _ := o.Form("text/plain")
+		b.writeWhole(capture.Stdout, []byte(text+"\n"))
+		return
+	}
 	if o.Type == ipynb.Update && !b.cell.ids[o.ID] {
 		o.Type = ipynb.Display
 	}
@@ -179,14 +229,60 @@ func (b *outbox) admit(o ipynb.Output) bool {
 
 func (b *outbox) enqueue(e *entry) {
 	if b.queue = append(b.queue, e); b.timer == nil {
-		b.timer = time.AfterFunc(batchInterval, b.flush)
+		b.timer = time.AfterFunc(batchInterval, b.tick)
 	}
 }
 
-// endText queues the text that was held back, as the cell ends.
-func (b *outbox) endText() {
+// tick sends what is queued, unless it is text that must wait. Updates have no place in the order, and never wait.
+func (b *outbox) tick() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	wait := time.Duration(b.cell.text) * time.Second / pacedText
+	if !b.pacing() || time.Since(b.cell.sent) >= wait {
+		b.flushLocked()
+		return
+	}
+	var text, updates []*entry
+	for _, e := range b.queue {
+		if e.Type == ipynb.Stream {
+			text = append(text, e)
+		} else {
+			updates = append(updates, e)
+		}
+	}
+	b.queue = updates
+	b.flushLocked()
+	for _, e := range text {
+		b.enqueue(e)
+	}
+}
+
+// pacing reports whether the cell has printed so much that its text waits, and no display is queued behind that.
+func (b *outbox) pacing() bool {
+	return b.listener.Paced && b.cell.text > promptText &&
+		!slices.ContainsFunc(b.queue, func(e *entry) bool { return e.Type != ipynb.Stream && e.Type != ipynb.Update })
+}
+
+// dropWaiting counts the text that waits as beyond the cell's allowance, if there is much, so that only its end is shown.
+func (b *outbox) dropWaiting() {
+	var waiting []byte
+	for _, e := range b.queue {
+		waiting = append(waiting, e.text...)
+	}
+	if b.pacing() && len(waiting) > promptText {
+		b.queue = slices.DeleteFunc(b.queue, func(e *entry) bool { return e.Type == ipynb.Stream })
+		b.cell.beyond, b.cell.tail = b.cell.beyond+len(waiting), append(waiting, b.cell.tail...)
+		b.notice("\n")
+	}
+}
+
+// endText queues the text that was held back, as the cell ends. Whoever has stopped a cell does not wait for all of it.
+func (b *outbox) endText(stopped bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if stopped {
+		b.dropWaiting()
+	}
 	for stream, data := range b.unended {
 		b.writeWhole(stream, data)
 	}
@@ -216,7 +312,7 @@ func (b *outbox) flushLocked() {
 	}
 	for _, e := range b.queue {
 		if e.Type == ipynb.Stream {
-			e.Text = string(e.text)
+			e.Text, b.cell.sent = string(e.text), time.Now()
 		}
 		if b.listener.Output != nil {
 			b.listener.Output(e.Output)

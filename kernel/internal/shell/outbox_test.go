@@ -20,7 +20,7 @@ func emitted(t *testing.T, cell func(*outbox)) (outputs []ipynb.Output) {
 		b := new(outbox)
 		b.start(Listener{Output: func(o ipynb.Output) { outputs = append(outputs, o) }})
 		cell(b)
-		b.endText()
+		b.endText(false)
 		b.flush()
 	})
 	return outputs
@@ -122,6 +122,28 @@ func TestProgressStatus(t *testing.T) {
 	} {
 		if u.Unit = "steps"; status(u) != want {
 			t.Errorf("got %q, want %q", status(u), want)
+		}
+	}
+}
+
+func TestMuchTextWaitsForABrowserAndIsCutShortByAStop(t *testing.T) {
+	text := strings.Repeat("a line of é\n", 100_000) + "last\n"
+	for _, stopped := range []bool{false, true} {
+		var (
+			b   outbox
+			got strings.Builder
+		)
+		b.start(Listener{Paced: true, Output: func(o ipynb.Output) { got.WriteString(o.Text + o.ID) }})
+		b.write("stdout", []byte(text))
+		b.mu.Lock()
+		b.cell.sent = time.Now().Add(time.Hour) // however slow this test is, the text is not due
+		b.mu.Unlock()
+		b.tick()
+		early := got.Len()
+		b.endText(stopped)
+		b.flush()
+		if early > promptText || early < promptText-1 || !strings.HasSuffix(got.String(), "last\n") || (got.String() == text) == stopped || stopped && got.Len() > 2*promptText {
+			t.Errorf("stopped %v: %d bytes came at once, and %d in all", stopped, early, got.Len())
 		}
 	}
 }

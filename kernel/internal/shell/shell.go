@@ -10,8 +10,10 @@ import (
 	"os"
 	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/comm"
 	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/internal/progress"
 	"github.com/gopherscope/gopherscope/kernel"
@@ -25,6 +27,8 @@ import (
 type Listener struct {
 	Output func(ipynb.Output) // in batches and capped, as for a notebook
 	Live   func(ipynb.Output) // at once and in full, as for a terminal
+
+	Paced bool // Output leads to a browser, so much text comes in fewer batches
 }
 
 // Options configure a [Shell].
@@ -33,6 +37,9 @@ type Options struct {
 
 	// Input, if set, is told of each file that a cell reads through our own packages.
 	Input func(path string)
+
+	// OnReset, if set, is called before %reset forgets the notebook.
+	OnReset func()
 }
 
 // A Shell is a session with the process's standard output and error. There can be one at a time.
@@ -42,12 +49,14 @@ type Shell struct {
 	streams     *capture.Output
 	outbox      outbox
 	restoreSink func()
-	previousDir string // for "%cd -"
+	onReset     func()
+	previousDir string     // for "%cd -"
+	calling     sync.Mutex // held for the whole of a Call
 }
 
 // New captures the process's output until [Shell.Close].
 func New(options Options) (s *Shell, err error) {
-	s = new(Shell)
+	s = &Shell{onReset: options.OnReset}
 	if s.streams, err = capture.Start(s.outbox.write); err != nil {
 		return nil, err
 	}
@@ -97,10 +106,14 @@ func (s *Shell) Run(ctx context.Context, code string, number int, l Listener) *k
 	s.outbox.start(l)
 	bars := newProgressDisplay(s)
 	c := cell{Shell: s, ctx: progress.With(ctx, bars.listen), number: number}
+	comm.ForgetMarks()
 	err := c.run(code)
+	if err == nil {
+		s.warnOfUnusedMarks()
+	}
 	bars.end(err != nil)
 	s.streams.Sync()
-	s.outbox.endText()
+	s.outbox.endText(ctx.Err() != nil)
 	s.outbox.flush()
 	return asCellError(err)
 }

@@ -31,6 +31,8 @@ type Request struct {
 	Route   [][]byte        // the frames before the delimiter, which a reply repeats
 	Header  json.RawMessage // the parent header of all that answers it
 	Content json.RawMessage
+
+	Metadata json.RawMessage // may be malformed
 }
 
 // A Codec is one kernel's side of the protocol. Its methods are safe for concurrent use.
@@ -91,7 +93,7 @@ func (c *Codec) Decode(frames [][]byte) (Request, error) {
 	if json.Unmarshal(parts[0], &header) != nil || header.Type == "" || !json.Valid(parts[3]) {
 		return Request{}, errors.New("its header or content is malformed")
 	}
-	return Request{Type: header.Type, Route: frames[:i:i], Header: parts[0], Content: parts[3]}, nil
+	return Request{Type: header.Type, Route: frames[:i:i], Header: parts[0], Content: parts[3], Metadata: parts[2]}, nil
 }
 
 func (c *Codec) replayed(signature string) bool {
@@ -109,6 +111,11 @@ func (c *Codec) replayed(signature string) bool {
 
 // Encode returns the frames of a message. parent is the header of the request that caused it, or nil.
 func (c *Codec) Encode(route [][]byte, parent json.RawMessage, messageType string, content any) ([][]byte, error) {
+	return c.EncodeWith(route, parent, messageType, content, nil, nil)
+}
+
+// EncodeWith is Encode for a message that has metadata, or buffers of bytes after its content.
+func (c *Codec) EncodeWith(route [][]byte, parent json.RawMessage, messageType string, content any, metadata map[string]any, buffers [][]byte) ([][]byte, error) {
 	header, err := json.Marshal(map[string]string{
 		"msg_id":   rand.Text(),
 		"msg_type": messageType,
@@ -127,6 +134,12 @@ func (c *Codec) Encode(route [][]byte, parent json.RawMessage, messageType strin
 	if parent == nil {
 		parent = []byte("{}")
 	}
-	parts := [][]byte{header, parent, []byte("{}"), body}
-	return slices.Concat(route, [][]byte{[]byte(delimiter), c.sign(parts)}, parts), nil
+	described := []byte("{}")
+	if metadata != nil {
+		if described, err = json.Marshal(metadata); err != nil {
+			return nil, err
+		}
+	}
+	parts := [][]byte{header, parent, described, body}
+	return slices.Concat(route, [][]byte{[]byte(delimiter), c.sign(parts)}, parts, buffers), nil
 }
