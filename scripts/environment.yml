@@ -15,6 +15,7 @@ dependencies:
   - jupyter_client
   - ipykernel
   - jupyterlab
+  - notebook
   - jupyter_kernel_test
   - nbconvert-core
   - papermill

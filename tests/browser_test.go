@@ -1,30 +1,56 @@
 package tests
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+	"testing"
 	"time"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
-// A browser is one tab of headless Chromium.
+// A driver works one tab, with events that the browser takes for the user's own. Places are in pixels of the window.
+type driver interface {
+	navigate(address string) error
+	evaluate(promise string) (string, error)
+	pointer(action pointerAction, x, y float64) error
+	wheel(x, y, delta float64, held ...string) error
+	key(key string, held ...string) error // keys are named as in a KeyboardEvent
+	picture() ([]byte, error)
+}
+
+type pointerAction int
+
+const (
+	hover pointerAction = iota
+	press
+	pull // a move with the button down
+	release
+)
+
+// A browser is one tab of a headless browser. What it saves goes to its desk.
 type browser struct {
 	*desk
-	ctx context.Context
+	driver
+	ctx context.Context // if it is Chromium
 
 	mu      sync.Mutex
 	errors  []string // from the console
 	outside []string // addresses asked for that are not on this machine
 }
 
-// newBrowser skips the test unless GOPHERSCOPE_BROWSER names a browser, as scripts/test sees to.
+// newBrowser opens Chromium. It skips the test unless GOPHERSCOPE_BROWSER names a browser, as scripts/test sees to.
 func newBrowser(d *desk) *browser {
 	d.Helper()
 	path := os.Getenv("GOPHERSCOPE_BROWSER")
@@ -38,14 +64,17 @@ func newBrowser(d *desk) *browser {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*patience)
 	d.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	d.Cleanup(cancel)
 	b := &browser{desk: d}
 	b.ctx, cancel = chromedp.NewContext(ctx)
 	d.Cleanup(cancel)
-	b.do(chromedp.Navigate("about:blank"))
+	b.driver = chromium{b.ctx}
+	b.open("about:blank")
+	_, err := chromedp.Call(b.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: d.dir})
+	must(d, err)
 
 	console, requests := chromedp.Console(b.ctx), chromedp.Events(b.ctx, network.RequestWillBeSent)
 	go func() {
@@ -74,9 +103,21 @@ func (b *browser) note(list *[]string, text string) {
 	*list = append(*list, text)
 }
 
-// checkQuiet fails the test if the page has logged an error or asked for something outside.
+func (b *browser) logged() []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.errors)
+}
+
+// checkQuiet fails the test if the page has logged an error, failed to start a viewer, or asked for something outside.
 func (b *browser) checkQuiet() {
 	b.Helper()
+	if logged := b.eval("globalThis.uncaught ?? ''"); logged != "" {
+		b.note(&b.errors, logged)
+	}
+	if failed := b.eval(`document.body.innerText.match(/is not interactive: (?!.*WebGL).*/) ?? ""`); failed != "" {
+		b.note(&b.errors, failed)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.errors)+len(b.outside) > 0 {
@@ -89,10 +130,45 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	must(b, chromedp.Do(b.ctx, steps...))
 }
 
+func (b *browser) open(address string) {
+	b.Helper()
+	must(b, b.navigate(address))
+}
+
+func (b *browser) press(key string, held ...string) {
+	b.Helper()
+	must(b, b.key(key, held...))
+}
+
+// inEachBrowser runs a test in Chromium and in Firefox.
+func inEachBrowser(d *desk, test func(b *browser)) {
+	for name, start := range map[string]func(*desk) *browser{"chromium": newBrowser, "firefox": newFirefox} {
+		d.TB.(*testing.T).Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(start(&desk{t, t.TempDir(), d.env}))
+		})
+	}
+}
+
+// resize gives the page of Chromium a width in pixels.
+func (b *browser) resize(width int) {
+	b.Helper()
+	b.do(chromedp.EmulateViewport(int64(width), 1000))
+	b.until("innerWidth == %d", width)
+}
+
+// checkNarrow fails the test if the page scrolls sideways at the width of a telephone.
+func (b *browser) checkNarrow(name string) {
+	b.Helper()
+	b.resize(375)
+	b.screenshot(name + "-narrow")
+	b.until("document.documentElement.scrollWidth <= 375")
+}
+
 // eval returns the value of a JavaScript expression, as text.
 func (b *browser) eval(format string, args ...any) string {
 	b.Helper()
-	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("(async () => String(await ("+fmt.Sprintf(format, args...)+")))()", chromedp.EvalAwaitPromise))
+	text, err := b.evaluate("(async () => String(await (" + fmt.Sprintf(format, args...) + ")))()")
 	must(b, err)
 	return text
 }
@@ -102,9 +178,11 @@ func (b *browser) until(format string, args ...any) {
 	b.Helper()
 	condition := fmt.Sprintf(format, args...)
 	for start := time.Now(); b.eval("Boolean(%s)", condition) != "true"; time.Sleep(50 * time.Millisecond) {
-		if time.Since(start) > patience/4 {
+		if time.Since(start) > patience/2 {
 			b.screenshot("failure")
-			b.Fatalf("never true: %s\nThe page reads:\n%.2000s", condition, b.eval("document.body.innerText"))
+			b.Fatalf("never true: %s\nThe console has %q. The page reads:\n%.2000s", condition, b.logged(), b.eval(`[
+				...[...document.querySelectorAll("[class^=gopherscope-]")].map(e => (e.shadowRoot?.lastChild ?? e).innerText), document.body.innerText,
+			].join("|").replaceAll("\n", " ")`))
 		}
 	}
 }
@@ -127,8 +205,50 @@ func (b *browser) prefer(scheme string) {
 func (b *browser) screenshot(name string) {
 	b.Helper()
 	if dir := os.Getenv("GOPHERSCOPE_SCREENSHOTS"); dir != "" {
-		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+		picture, err := b.picture()
 		must(b, err)
 		must(b, os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o666))
 	}
+}
+
+type chromium struct{ ctx context.Context }
+
+func (c chromium) navigate(address string) error {
+	return chromedp.Do(c.ctx, chromedp.Navigate(address))
+}
+
+func (c chromium) evaluate(promise string) (string, error) {
+	return chromedp.Run(c.ctx, chromedp.Evaluate[string](promise, chromedp.EvalAwaitPromise))
+}
+
+func (c chromium) picture() ([]byte, error) { return chromedp.Run(c.ctx, chromedp.FullScreenshot(100)) }
+
+func (c chromium) pointer(action pointerAction, x, y float64) error {
+	event := []input.DispatchMouseEventParams{
+		hover:   {Type: chromedp.MouseMoved},
+		press:   {Type: chromedp.MousePressed, Button: input.MouseButtonLeft, Buttons: 1, ClickCount: 1},
+		pull:    {Type: chromedp.MouseMoved, Button: input.MouseButtonLeft, Buttons: 1},
+		release: {Type: chromedp.MouseReleased, Button: input.MouseButtonLeft, ClickCount: 1},
+	}[action]
+	event.X, event.Y = x, y
+	_, err := chromedp.Call(c.ctx, input.DispatchMouseEvent, event)
+	return err
+}
+
+func modifiers(held []string) (all kb.Modifier) {
+	for _, name := range held {
+		all |= map[string]kb.Modifier{"Shift": kb.ModifierShift, "Control": kb.ModifierCtrl}[name]
+	}
+	return all
+}
+
+func (c chromium) wheel(x, y, delta float64, held ...string) error {
+	_, err := chromedp.Call(c.ctx, input.DispatchMouseEvent,
+		input.DispatchMouseEventParams{Type: chromedp.MouseWheel, X: x, Y: y, DeltaX: 1, DeltaY: delta, Modifiers: int64(modifiers(held))})
+	return err
+}
+
+func (c chromium) key(key string, held ...string) error {
+	named := map[string]string{"Enter": kb.Enter, "ArrowUp": kb.ArrowUp, "ArrowDown": kb.ArrowDown, "ArrowRight": kb.ArrowRight, "Home": kb.Home}
+	return chromedp.Do(c.ctx, chromedp.KeyEvent(cmp.Or(named[key], key), chromedp.KeyModifiers(modifiers(held))))
 }

@@ -31,6 +31,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(buildDir)
+	defer stopLab()
 	m.Run()
 }
 
@@ -70,12 +71,15 @@ type desk struct {
 }
 
 func newDesk(t testing.TB) *desk {
-	home := t.TempDir()
-	return &desk{t, t.TempDir(), append(os.Environ(),
+	return &desk{t, t.TempDir(), homeEnvironment(t.TempDir())}
+}
+
+func homeEnvironment(home string) []string {
+	return append(os.Environ(),
 		"HOME="+home, "XDG_DATA_HOME=", "JUPYTER_PATH=", "JUPYTER_DATA_DIR="+filepath.Join(home, "data"),
 		"JUPYTER_CONFIG_DIR="+filepath.Join(home, "config"), "JUPYTER_RUNTIME_DIR="+filepath.Join(home, "runtime"),
 		"JUPYTER_PREFER_ENV_PATH=0", "GOPHERSCOPE_DEVICE=", "PYTHONDONTWRITEBYTECODE=1",
-	)}
+	)
 }
 
 func (d *desk) path(name string) string { return filepath.Join(d.dir, name) }

@@ -62,6 +62,14 @@ func TestReproduceShowsEveryClaimOfEveryPaper(t *testing.T) {
 	if strings.Contains(page, `class="failure"`) {
 		t.Error("the page still tells of a failure")
 	}
+	t.Run("on a telephone", func(t *testing.T) {
+		b := newBrowser(&desk{t, d.dir, d.env})
+		for _, name := range []string{"index", "spn"} {
+			b.open("file://" + d.path("site/"+name+".html"))
+			b.checkNarrow("reproduce-" + name)
+			b.until(`[...document.querySelectorAll(".claims td:first-child")].every(cell => cell.offsetWidth > 300)`)
+		}
+	})
 }
 
 func TestReproduceRunsARecipeOnPublicData(t *testing.T) {

@@ -1,13 +1,11 @@
 package tests
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 )
 
@@ -36,74 +34,6 @@ show.Video(ctx, frames, masks, gpu.Arange(gpu.Float32, 10).Div(4), show.Options{
 		`show.Line(nil, []int{3, 1, 4, 1, 5})`)
 }
 
-// A view is one viewer on a page.
-type view struct {
-	*browser
-	root string // a script for its shadow root
-}
-
-func (b *browser) view(kind string) view {
-	b.Helper()
-	v := view{b, fmt.Sprintf("document.querySelector('.gopherscope-%s')?.shadowRoot", kind)}
-	b.until(`%s?.querySelector(".title").textContent == %q && !window.broken`, v.root, awkwardTitle)
-	b.eval(`%s.host.scrollIntoView({block: "center"})`, v.root)
-	return v
-}
-
-func (v view) canvas(i int) string {
-	return fmt.Sprintf(`%s.querySelectorAll("canvas.picture")[%d]`, v.root, i)
-}
-
-// color waits until a condition on r, g and b holds at a place of a canvas, which runs from 0 to 1 each way.
-func (v view) color(canvas int, x, y float64, condition string) {
-	v.Helper()
-	v.until(`(c => (([r, g, b]) => %s)(c.getContext("2d").getImageData(%v * c.width, %v * c.height, 1, 1).data))(%s)`, condition, x, y, v.canvas(canvas))
-}
-
-func (v view) says(text string) {
-	v.Helper()
-	v.until(`%s.querySelector(".view").textContent.includes(%q)`, v.root, text)
-}
-
-// mouse sends an event of the real mouse at a place of a canvas.
-func (v view) mouse(canvas int, x, y float64, event input.DispatchMouseEventParams) {
-	v.Helper()
-	var box struct{ X, Y, Width, Height float64 }
-	v.eval(`%s.scrollIntoView({block: "nearest"})`, v.canvas(canvas))
-	must(v, json.Unmarshal([]byte(v.eval("JSON.stringify(%s.getBoundingClientRect())", v.canvas(canvas))), &box))
-	event.X, event.Y = box.X+x*box.Width, box.Y+y*box.Height
-	_, err := chromedp.Call(v.ctx, input.DispatchMouseEvent, event)
-	must(v, err)
-}
-
-func (v view) drag(canvas int, x, y, toX float64) {
-	v.Helper()
-	v.mouse(canvas, x, y, input.DispatchMouseEventParams{Type: chromedp.MousePressed, Button: input.MouseButtonLeft, Buttons: 1, ClickCount: 1})
-	v.mouse(canvas, toX, y, input.DispatchMouseEventParams{Type: chromedp.MouseMoved, Button: input.MouseButtonLeft, Buttons: 1})
-	v.mouse(canvas, toX, y, input.DispatchMouseEventParams{Type: chromedp.MouseReleased, Button: input.MouseButtonLeft, ClickCount: 1})
-}
-
-func (v view) wheel(canvas int, notches int) {
-	v.Helper()
-	for range max(notches, -notches) {
-		v.mouse(canvas, 0.5, 0.5, input.DispatchMouseEventParams{Type: chromedp.MouseWheel, DeltaX: 1, DeltaY: math.Copysign(100, float64(notches))})
-	}
-}
-
-// set gives a control a value, as its user would.
-func (v view) set(name string, value any) {
-	v.Helper()
-	v.eval(`(e => { e.value = %q; e.dispatchEvent(new Event(e.tagName == "SELECT" ? "change" : "input")) })(%s.querySelector("[name='%s']"))`,
-		fmt.Sprint(value), v.root, name)
-}
-
-const (
-	isBlack      = "r + g + b == 0"
-	isWhite      = "r + g + b == 765"
-	isBackground = "r == 0x14 && b == 0x1b"
-	isSurface    = "r > 70 && r > b"
-)
-
 func tryPlanes(v view) {
 	v.says("axial 10")
 	v.color(0, 0.75, 0.25, "b > r + 50") // the label's colour
@@ -114,14 +44,15 @@ func tryPlanes(v view) {
 		v.color(pane, 1-x, 0.25, isBlack)
 		v.color(pane, x, 0.75, isBlack)
 	}
-	v.mouse(0, 0.76, 0.25, input.DispatchMouseEventParams{Type: chromedp.MouseMoved})
+	v.mouse(hover, 0, 0.76, 0.25)
 	v.says("[10, 22, 9]: 700 HU, label 1 (" + awkwardTitle + ")")
-	v.wheel(0, 1)
+	v.scroll(0, 0.76, 0.25, 1)
 	v.says("axial 11")
+	v.says("[11, 22, 9]: 700 HU") // still the pointer's voxel, and not the crosshair's
 	v.set("axial", 2)
 	v.says("axial 2")
 	v.color(0, 0.75, 0.25, isBlack)
-	v.drag(1, 0.5, 0.22, 0.76)
+	v.drag(1, 0.5, 0.22, 0.76, 0.22)
 	v.says("axial 15")
 	v.says("sagittal 9")
 	v.set("window", "lung")
@@ -137,10 +68,10 @@ func trySolid(v view) {
 	v.color(0, 0.55, 0.35, isSurface)
 	v.color(0, 0.3, 0.35, isBackground)
 	v.color(0, 0.55, 0.8, isBackground)
-	v.drag(0, 0.2, 0.5, 0.2+math.Pi*120/640) // half a turn
+	v.drag(0, 0.2, 0.5, 0.2+math.Pi*120/640, 0.5) // half a turn
 	v.color(0, 0.4, 0.3, isSurface)
 	v.color(0, 0.7, 0.3, isBackground)
-	v.wheel(0, 5)
+	v.scroll(0, 0.5, 0.5, 5)
 	v.color(0, 0.4, 0.2, isBackground)
 	v.color(0, 0.47, 0.45, isSurface)
 	v.set("cut", "across z")
@@ -166,18 +97,23 @@ func tryMesh(v view) {
 	v.color(0, 0.5, 0.5, "!("+isBackground+")")
 	v.set("cut", "across y")
 	v.set("cut position", 0)
+	// From behind, the other half is cut away, so the section still shows, unlit. Its field is now mirrored.
+	v.drag(0, 0.2, 0.5, 0.2+math.Pi*120/640, 0.5)
+	v.color(0, 0.44, 0.5, "r > b + 20")
+	v.color(0, 0.5, 0.5, "Math.abs(r - 0xdd) < 4 && Math.abs(b - 0xdd) < 4")
 }
 
 func tryVideo(v view) {
 	v.says("frame 0 of 10, score 0")
+	v.says("2.25 score0frame 02468") // the timeline's scales
 	v.color(0, 0.25, 0.5, isBlack)
 	v.set("frame", 5)
 	v.says("frame 5 of 10, score 1.25")
 	v.color(0, 0.25, 0.5, "b > r + 40") // the mask has grown over the left half
 	v.color(0, 0.75, 0.5, "Math.abs(r - 255 * 5 / 9) < 3 && r == b")
-	v.drag(1, 0.5, 0.5, 0.99) // the timeline
+	v.drag(1, 0.5, 0.5, 0.99, 0.5) // the timeline
 	v.says("frame 9 of 10, score 2.25")
-	v.wheel(0, -1)
+	v.scroll(0, 0.5, 0.5, -1)
 	v.says("frame 8 of 10")
 	v.eval(`%s.querySelector("button").click()`, v.root)
 	v.until(`/frame [0-4] /.test(%s.querySelector(".position").textContent)`, v.root)
@@ -191,6 +127,11 @@ func tryViewers(b *browser, before func(cell int)) {
 		kind string
 		try  func(view)
 	}{{"planes", tryPlanes}, {"solid", trySolid}, {"mesh", tryMesh}, {"video", tryVideo}} {
+		if (c.kind == "solid" || c.kind == "mesh") && b.ctx == nil && b.eval(`!document.createElement("canvas").getContext("webgl2")`) == "true" {
+			b.sees(".gopherscope-"+c.kind, "the browser has no WebGL 2") // as Firefox has none without a screen
+			b.until(`document.querySelector(".gopherscope-%s img").naturalWidth > 600`, c.kind)
+			continue
+		}
 		before(i)
 		c.try(b.view(c.kind))
 	}
@@ -199,14 +140,30 @@ func tryViewers(b *browser, before func(cell int)) {
 func TestViewersInThePage(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	b := newBrowser(d)
 	d.writeViewers()
 	d.gopherscope("run", "viewers.ipynb", "--html", "out.html")
-	b.do(chromedp.Navigate("file://" + d.path("out.html")))
-	tryViewers(b, func(int) {})
-	b.prefer("dark")
-	b.screenshot("viewers-page-dark")
-	b.checkQuiet()
+	d.writeTargets(smallTargets)
+	d.gopherscope("run", "targets.ipynb", "--html", "targets.html")
+	d.writeNotebook("more.ipynb", moreViewers...)
+	d.gopherscope("run", "more.ipynb", "--html", "more.html")
+	inEachBrowser(d, func(b *browser) {
+		b.open("file://" + d.path("out.html"))
+		tryViewers(b, func(int) {})
+		b.checkQuiet()
+		b.open("file://" + d.path("targets.html"))
+		for i, target := range smallTargets {
+			target.hit(b.planes(i), func() [3]int { return b.planes(i).savedSeed() })
+		}
+		b.checkQuiet()
+		b.open("file://" + d.path("more.html"))
+		tryMoreViewers(b)
+		b.checkQuiet()
+		if b.ctx != nil {
+			b.screenshot("viewers-page")
+			b.prefer("dark")
+			b.checkNarrow("viewers-page-dark")
+		}
+	})
 }
 
 func TestViewersOfOddData(t *testing.T) {
@@ -235,7 +192,7 @@ func TestViewersOfOddData(t *testing.T) {
 
 func TestViewersInJupyterLab(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
+	d := newLabDesk(t)
 	d.writeViewers()
 	d.gopherscope("run", "viewers.ipynb", "-o", "saved.ipynb")
 	l := openLab(d, "saved.ipynb")
@@ -255,8 +212,24 @@ func TestViewersInJupyterLab(t *testing.T) {
 			l.screenshot("viewers-lab")
 		}
 	})
-	l.eval(`jupyterapp.commands.execute("apputils:change-theme", {theme: "JupyterLab Dark"})`)
-	l.until(`document.body.dataset.jpThemeLight == "false" && !document.querySelector("#jupyterlab-splash")`)
+
+	// After a viewer's slider is used, its own keys do not reach Lab, and Lab's still work.
+	l.eval(`%s.content.scrollToItem(0, "center")`, book)
+	v := l.view("planes")
+	v.slide("axial", 0.5, 0.01)
+	v.says("axial 0")
+	l.press("ArrowUp")
+	v.says("axial 1")
+	v.click(0, 0.5, 0.5)
+	l.press("ArrowUp")
+	l.press("1") // which would make the cell a heading
+	v.says("axial 2")
+	v.slide("axial", 0.5, 0.99)
+	l.press("s", "Control")
+	l.until("!%s.model.dirty", book)
+	l.press("Enter", "Shift")
+	l.until(`(cell => cell.type == "code" && cell.executionCount == 6)(%s.model.cells.get(0))`, book)
+	l.dark()
 	l.screenshot("viewers-lab-dark")
 	l.checkQuiet()
 }

@@ -33,7 +33,7 @@ func Auto(value any) *Figure {
 	case *Figure:
 		return v
 	case *plot.Plot:
-		return newFigure(strings.TrimSpace("plot "+v.Title.Text), plotDrawing(v), chartWidth, settle(nil))
+		return newFigure(strings.TrimSpace("plot "+v.Title.Text), plotDrawing(v, 0), chartWidth, settle(nil))
 	case image.Image:
 		return Image(v)
 	case *volume.Volume:
@@ -83,9 +83,7 @@ func titled(value fmt.Stringer) Options {
 
 // captioned gives a figure the text that its value would have had without one.
 func captioned(f *Figure, value fmt.Stringer) *Figure {
-	if f.summary = value.String(); f.shown.Data != nil {
-		f.shown.Data["text/plain"] = f.summary
-	}
+	f.describe(value.String())
 	return f
 }
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
@@ -21,8 +21,18 @@ type block struct {
 	channels int
 	rank     int  // how many axes in space the data really have
 	oriented bool // the file said which way the patient lay
+	metric   bool // its lengths are in mm, and not in pixels
 	summary  string
 	note     string // what was left out
+
+	series []seriesAxis // of the whole that it is a part of
+	frame  []int        // its index along each
+}
+
+// A seriesAxis is an axis that is neither in space nor colour, and is longer than 1.
+type seriesAxis struct {
+	Name   string `json:"name"`
+	Length int    `json:"n"`
 }
 
 // An axis is one of a block's, as it lies on the screen.
@@ -30,7 +40,9 @@ type axis struct {
 	source  int // of the block's data
 	n       int
 	flipped bool
-	length  float64 // in mm
+	length  float64    // in mm
+	step    [3]float64 // in the world, from a voxel to the next in the data
+	start   float64    // the world's coordinate along the axis, at the edge that is left or on top
 }
 
 // isColor reports whether an array with no geometry is a picture with red, green, blue and perhaps alpha along its last axis.
@@ -38,9 +50,9 @@ func isColor(shape []int) bool {
 	return len(shape) >= 3 && (shape[len(shape)-1] == 3 || shape[len(shape)-1] == 4) && shape[len(shape)-2] > 4
 }
 
-// newBlock takes the first index of each axis that is neither in space nor colour. It returns nil if there are no values.
+// newBlock takes a frame of a series, or the first if it has no such frame. It returns nil if there are no values.
 // Unless mayBeColor is set, a bare array's last axis is in space however short it is. The caller frees the block.
-func newBlock(data any, mayBeColor bool) *block {
+func newBlock(data any, mayBeColor bool, frame ...int) *block {
 	a := realArray(data)
 	if a.Len() == 0 {
 		a.Free()
@@ -55,20 +67,28 @@ func newBlock(data any, mayBeColor bool) *block {
 	g := dense.Geometry{Direction: dense.Axes(len(shape), isPicture || mayBeColor && isColor(shape))}
 	if v, ok := data.(*volume.Volume); ok && len(v.Data.Shape()) >= 2 {
 		g, b.oriented = dense.Geometry(v.Geometry), v.Frame != ""
+		b.metric = b.oriented || v.FileUnit != "" || slices.ContainsFunc(v.Spacing, func(x float64) bool { return x != 1 })
 	}
 	g, err := g.Filled(len(shape))
 	if err != nil {
 		a.Free()
 		raw.Failf("show: %v", err)
 	}
-	for k, n := range slices.Backward(shape) {
-		if k == len(shape)-1 && g.HasChannels() && (n == 3 || n == 4) {
+	var others []int
+	for k, n := range shape {
+		isChannel := k == len(shape)-1 && g.HasChannels()
+		if isChannel && (n == 3 || n == 4) {
 			b.channels = n
-		} else if !g.InSpace(k) {
-			if a.set(a.Index(k, 0)); n > 1 {
-				b.note = fmt.Sprintf("Only the first of %d along axis %d is shown.", n, k)
-			}
+		} else if !g.InSpace(k) && n > 1 {
+			others = append(others, k)
+			b.series = append(b.series, seriesAxis{seriesName(k, isChannel, len(b.series) == 0 && g.TimeUnit != ""), n})
 		}
+	}
+	if b.frame = make([]int, len(others)); b.hasFrame(frame) {
+		copy(b.frame, frame)
+	}
+	for i, k := range slices.Backward(others) {
+		a.set(a.Index(k, b.frame[i]))
 	}
 	sizes := [3]int{1, 1, 1}
 	for k, source := range g.SpaceAxes() {
@@ -76,8 +96,67 @@ func newBlock(data any, mayBeColor bool) *block {
 	}
 	a.set(a.Reshape(sizes[0], sizes[1], sizes[2], b.channels))
 	b.data, b.rank = a.Array, len(g.SpaceAxes())
-	b.orient(g.Basis(), sizes)
+	b.orient(g.Basis(), g.Origin, sizes)
 	return b
+}
+
+func seriesName(axis int, isChannel, isTime bool) string {
+	switch {
+	case isChannel:
+		return "channel"
+	case isTime:
+		return "time"
+	case axis == 0:
+		return "frame"
+	}
+	return fmt.Sprint("axis ", axis)
+}
+
+func (b *block) hasFrame(frame []int) bool {
+	return slices.EqualFunc(frame, b.series, func(i int, a seriesAxis) bool { return i >= 0 && i < a.Length })
+}
+
+// checkFrame fails unless the user's Frame is nil or the block's.
+func (b *block) checkFrame(frame []int) {
+	if len(frame) > 0 && !b.hasFrame(frame) {
+		raw.Failf("show: Frame is %v, and %s has the series %v", frame, b.summary, b.series)
+	}
+}
+
+// frames returns how many frames the series has, and frameAt the index of one of them, counted with the last axis fastest.
+func (b *block) frames() int {
+	n := 1
+	for _, a := range b.series {
+		n *= a.Length
+	}
+	return n
+}
+
+func (b *block) frameAt(number int) []int {
+	frame := make([]int, len(b.series))
+	for i, a := range slices.Backward(b.series) {
+		frame[i], number = number%a.Length, number/a.Length
+	}
+	return frame
+}
+
+// stillNote says what a picture of the block leaves out.
+func (b *block) stillNote() string {
+	var parts []string
+	for i, a := range b.series {
+		parts = append(parts, fmt.Sprintf("%s %d of %d", a.Name, b.frame[i], a.Length))
+	}
+	if len(parts) == 0 {
+		return b.note
+	}
+	return strings.TrimSpace("This is " + strings.Join(parts, ", ") + ". " + b.note)
+}
+
+func (b *block) unit() string {
+	if b.metric {
+		return "mm"
+	}
+	return "pixels"
 }
 
 func (b *block) free() {
@@ -87,7 +166,7 @@ func (b *block) free() {
 }
 
 // orient gives each axis of the screen the axis of the data that runs most nearly along it. steps are fastest first.
-func (b *block) orient(steps [3][3]float64, sizes [3]int) {
+func (b *block) orient(steps [3][3]float64, origin [3]float64, sizes [3]int) {
 	most := -1.0
 	for _, sources := range [][3]int{{0, 1, 2}, {1, 0, 2}, {0, 2, 1}, {2, 0, 1}, {1, 2, 0}, {2, 1, 0}} {
 		var (
@@ -99,30 +178,19 @@ func (b *block) orient(steps [3][3]float64, sizes [3]int) {
 			along := dense.Unit(step)[2-k]
 			alignment += math.Abs(along)
 			// x and y grow to the right or down, and z grows upwards.
-			axes[k] = axis{source, sizes[source], along < 0 != (k == 0), float64(sizes[source]) * dense.Length(step)}
+			a := axis{source: source, n: sizes[source], flipped: along < 0 != (k == 0), step: step}
+			a.length = float64(a.n) * dense.Length(step)
+			edge := -0.5
+			if a.flipped {
+				edge += float64(a.n)
+			}
+			a.start = math.Copysign(1, along) * (dense.Dot(origin, dense.Unit(step)) + edge*dense.Length(step))
+			axes[k] = a
 		}
 		if alignment > most {
 			b.axes, most = axes, alignment
 		}
 	}
-}
-
-// labelBlock returns labels as a block that lies as b does, or nil if labels is nil.
-func (b *block) labelBlock(labels any) *block {
-	if v := reflect.ValueOf(labels); labels == nil || v.Kind() == reflect.Pointer && v.IsNil() {
-		return nil
-	}
-	l := newBlock(labels, false)
-	if l == nil || !slices.Equal(l.data.Shape(), append(b.data.Shape()[:3], 1)) {
-		description := "no values"
-		if l != nil {
-			description = l.summary
-			l.free()
-		}
-		raw.Failf("show: labels of %s do not fit data of %s", description, b.summary)
-	}
-	l.axes = b.axes
-	return l
 }
 
 // A lattice picks voxels of a block: for each axis of the screen, the data's indices in the screen's order.
@@ -176,7 +244,7 @@ func (b *block) pick(l lattice) *gpu.Array {
 	order := []int{0, 1, 2}
 	slices.SortFunc(order, func(i, j int) int { return len(l[i])*b.axes[j].n - len(l[j])*b.axes[i].n }) // the most thinning first
 	for _, k := range order {
-		if len(l[k]) < b.axes[k].n || b.axes[k].flipped {
+		if len(l[k]) != b.axes[k].n || b.axes[k].flipped {
 			indices := b.data.Device().FromSlice(l[k])
 			a.set(a.Take(b.axes[k].source, indices))
 			indices.Free()

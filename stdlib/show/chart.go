@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -39,6 +40,7 @@ type series struct {
 	left, wide float64   // of each bar, from its x
 	right      []float64 // where each bin of a histogram ends
 	color      color.RGBA
+	chosen     color.RGBA // by the user; else zero
 }
 
 type seriesKind string
@@ -64,10 +66,32 @@ func (f *Figure) With(others ...*Figure) *Figure {
 		case other.chart.heat != nil:
 			raw.Failf("show: a heat map must come first in With, since it lies under the rest")
 		default:
+			unheeded([]Options{other.options.beyond(f.options)}, "a chart that With adds to another", "Names Colors Bins")
 			c.series = slices.Concat(c.series, other.chart.series)
 		}
 	}
 	return c.figure()
+}
+
+// beyond returns the options that differ from another's, and zero for the rest.
+func (o Options) beyond(other Options) Options {
+	standard := reflect.ValueOf(settle(nil))
+	for field, value := range reflect.ValueOf(&o).Elem().Fields() {
+		for _, same := range []reflect.Value{reflect.ValueOf(other), standard} {
+			if reflect.DeepEqual(value.Interface(), same.FieldByIndex(field.Index).Interface()) {
+				value.SetZero()
+			}
+		}
+	}
+	return o
+}
+
+// withUnit returns an axis's label with a unit after it.
+func withUnit(label, unit string) string {
+	if label == "" || unit == "" {
+		return label + unit
+	}
+	return label + " (" + unit + ")"
 }
 
 func (c *chart) figure() *Figure {
@@ -86,7 +110,7 @@ func (c *chart) figure() *Figure {
 	drawn := 0
 	for i := range c.series {
 		s := &c.series[i]
-		if s.color = paint.SeriesColor(i); s.name != "" {
+		if s.color = cmp.Or(s.chosen, paint.SeriesColor(i)); s.name != "" {
 			frame.Legend = append(frame.Legend, paint.Key{Name: s.name, Color: s.color})
 		}
 		n := c.drawable(s)
@@ -97,15 +121,32 @@ func (c *chart) figure() *Figure {
 	if drawn == 0 && c.heat == nil {
 		frame.Note = "There are no values to draw."
 	}
-	p := c.plot()
-	f := newFigure("chart: "+cmp.Or(strings.Join(slices.Compact(kinds), ", "), "empty"), frame.Around(plotDrawing(p)), chartWidth, c.Options)
-	f.chart = c
+	f := newFigure("chart: "+cmp.Or(strings.Join(slices.Compact(kinds), ", "), "empty"), c.drawing(frame), chartWidth, c.Options)
+	f.chart, f.bar = c, frame.Bar
+	f.recolor = func(shared *paint.Scale) paint.Drawing {
+		again, heat := *c, *c.heat
+		again.heat, heat.scale = &heat, shared
+		return again.drawing(frame.Bare())
+	}
 	return f
 }
 
-func plotDrawing(p *plot.Plot) paint.Drawing {
+// drawing returns the chart in a frame. It fills a stated height.
+func (c *chart) drawing(frame paint.Frame) paint.Drawing {
+	p := c.plot()
+	drawing := frame.Around(plotDrawing(p, 0))
+	if paper := c.paper().Size(); paper.Y > 0 {
+		const trial, least = 1000, 60
+		size, _ := frame.Around(plotDrawing(p, trial))(paper.X - 2*paint.Gap)
+		drawing = frame.Around(plotDrawing(p, max(least, paper.Y-2*paint.Gap-(size.Y-trial))))
+	}
+	return drawing
+}
+
+// plotDrawing returns a plot at a height, or for 0 at the usual proportions.
+func plotDrawing(p *plot.Plot, height vg.Length) paint.Drawing {
 	return func(width vg.Length) (vg.Point, func(draw.Canvas)) {
-		return vg.Point{X: width, Y: max(chartAspect*width, 180)}, p.Draw
+		return vg.Point{X: width, Y: cmp.Or(height, max(chartAspect*width, 180))}, p.Draw
 	}
 }
 
@@ -176,7 +217,7 @@ func (c *chart) plot() *plot.Plot {
 		nameTicks(&p.X, c.categories)
 	}
 	for i := range c.series {
-		p.Add(marks{c, &c.series[i], x, y})
+		p.Add(painter{c, &c.series[i], x, y})
 	}
 	return p
 }

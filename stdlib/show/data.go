@@ -21,10 +21,16 @@ func (s *scratch) set(next *gpu.Array) {
 	s.Array = next
 }
 
+// isNil reports whether a value is nil, of whatever type.
+func isNil(value any) bool {
+	v := reflect.ValueOf(value)
+	return value == nil || (v.Kind() == reflect.Pointer || v.Kind() == reflect.Slice) && v.IsNil()
+}
+
 // realArray returns data as a real array of its own, which the caller frees.
 func realArray(data any) *scratch {
 	var s scratch
-	if v := reflect.ValueOf(data); data == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+	if isNil(data) && reflect.ValueOf(data).Kind() != reflect.Slice {
 		raw.Failf("show: want data, have nil")
 	}
 	switch v := data.(type) {

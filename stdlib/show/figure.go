@@ -17,7 +17,6 @@ import (
 
 	xdraw "golang.org/x/image/draw"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
 	"github.com/gopherscope/gopherscope/internal/output"
@@ -26,14 +25,21 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/viewer"
 )
 
-// A Figure is a finished picture, and perhaps a viewer. It keeps no hold on the data that it was made from.
+// A Figure is a finished picture, and perhaps a viewer. It keeps no hold on the data that it was made from, unless the
+// function of [Controls] made it.
 type Figure struct {
 	summary  string
 	drawing  paint.Drawing
 	width    int
 	maxBytes int
+	options  Options
 	chart    *chart // if it is one
 	table    string // HTML that stands in for the picture in a notebook
+
+	bar      *paint.Scale                     // if it has a colour bar
+	recolor  func(*paint.Scale) paint.Drawing // gives the drawing on another scale, without that bar
+	view     *view                            // of a picture or a volume that was made for controls
+	finished func()                           // makes the viewer of that volume, when it is needed
 
 	once  sync.Once
 	shown output.Data
@@ -43,7 +49,7 @@ func newFigure(summary string, drawing paint.Drawing, width int, o Options) *Fig
 	if o.Title != "" {
 		summary = o.Title + ": " + summary
 	}
-	return &Figure{summary: summary, drawing: drawing, width: cmp.Or(o.Width, width), maxBytes: o.MaxBytes}
+	return &Figure{summary: summary, drawing: drawing, width: o.width(width), maxBytes: o.MaxBytes, options: o}
 }
 
 func blank(reason string, o Options) *Figure {
@@ -57,12 +63,32 @@ func (f *Figure) sheet() paint.Sheet {
 	if f.drawing == nil {
 		raw.Failf("show: the Figure is empty; make one with a function such as Image or Line")
 	}
-	return paint.NewSheet(f.drawing, vg.Length(f.width))
+	if o := f.options; o.WidthMM != 0 {
+		sheet, fits := o.paper().Sheet(f.drawing)
+		if !fits {
+			raw.Failf("show: the figure does not fit in %v by %v mm with its text at 8 points", o.WidthMM, o.HeightMM)
+		}
+		return sheet
+	}
+	sheet := paint.NewSheet(f.drawing, vg.Length(f.width))
+	sheet.DPI = cmp.Or(f.options.DPI, sheet.DPI)
+	return sheet
+}
+
+// describe replaces the figure's one line.
+func (f *Figure) describe(summary string) {
+	if f.summary = summary; f.shown.Data != nil {
+		f.shown.Data["text/plain"] = summary
+	}
 }
 
 // Render returns the figure as a notebook's output, of the type display.Data.
 func (f *Figure) Render() struct{ Data, Metadata, Transient map[string]any } {
 	f.once.Do(func() {
+		if f.finished != nil {
+			f.finished()
+			return
+		}
 		if f.table != "" {
 			f.shown.Data = output.Bundle{"text/plain": f.summary, "text/html": f.table}
 			return
@@ -74,7 +100,7 @@ func (f *Figure) Render() struct{ Data, Metadata, Transient map[string]any } {
 		if lacking && (sheet.WriteSVG(&svg) != nil || svg.Len() > f.maxBytes/2) {
 			svg.Reset()
 		}
-		f.setStill(sheet, encodeWithin(picture, f.maxBytes-slack-svg.Len()*3/2, png.Encode))
+		f.shown = stillData(f.summary, sheet, encodeWithin(picture, f.maxBytes-slack-svg.Len()*3/2, png.Encode))
 		if svg.Len() > 0 {
 			f.shown.Data["image/svg+xml"] = svg.String()
 		}
@@ -91,40 +117,59 @@ func (f *Figure) Show() {
 // slack is the part of the budget that is kept for the summary and for the escapes of a notebook's JSON.
 const slack = 5000
 
-func (f *Figure) setStill(sheet paint.Sheet, encoded []byte) {
-	f.shown.Data = output.Bundle{"text/plain": f.summary, "image/png": encoded}
-	f.shown.Metadata = output.Bundle{"image/png": output.Bundle{"width": int(sheet.Size.X)}}
+func stillData(summary string, sheet paint.Sheet, encoded []byte) output.Data {
+	return output.Data{
+		Data:     output.Bundle{"text/plain": summary, "image/png": encoded},
+		Metadata: output.Bundle{"image/png": output.Bundle{"width": int(sheet.Size.X)}},
+	}
 }
 
-// withViewer gives the figure a viewer of the largest fraction of its data, up to most, that the budget holds.
-// settings returns the viewer's settings for a fraction, and says how it has reduced the data, if it has.
-func (f *Figure) withViewer(kind viewer.Kind, frame paint.Frame, first, most float64, settings func(fraction float64) (viewer.Settings, string)) *Figure {
-	f.once.Do(func() {
-		sheet := f.sheet()
-		picture, _ := sheet.Raster(1)
-		encoded := encodeWithin(picture, f.maxBytes/6, png.Encode)
-		still := viewer.Still{JPEG: encodeWithin(picture, f.maxBytes/12, encodeJPEG), Width: int(sheet.Size.X), Description: f.summary}
-		notes := map[int]string{} // by the length of the HTML that has them
-		html := viewer.Fit(f.maxBytes-base64.StdEncoding.EncodedLen(len(encoded))-slack, first, most, func(fraction float64) string {
-			own, reduction := settings(fraction)
-			noted := frame
-			if reduction != "" {
-				noted.Note = strings.TrimSpace(fmt.Sprintf("%s Reduced to %s to fit %.3g MB; Options.MaxBytes allows more.",
-					frame.Note, reduction, float64(f.maxBytes)/1e6))
-			}
-			all := viewer.Common(noted)
-			maps.Copy(all, own)
-			html := viewer.HTML(kind, all, still)
-			notes[len(html)] = reduction
-			return html
-		})
-		if reduction := notes[len(html)]; reduction != "" {
-			f.summary += " (the viewer is reduced to " + reduction + ")"
-		}
-		f.setStill(sheet, encoded)
-		f.shown.Data["text/html"] = html
-	})
+// A packing says how to give a viewer a part of its data.
+type packing struct {
+	kind        viewer.Kind
+	frame       paint.Frame
+	first, most float64 // the fraction of the data to try first, and the greatest
+
+	// settings returns the viewer's settings for a fraction, and says how it has reduced the data, if it has.
+	settings func(fraction float64) (viewer.Settings, string)
+}
+
+// withViewer gives the figure a viewer.
+func (f *Figure) withViewer(p packing) *Figure {
+	f.once.Do(func() { f.setViewer(p) })
 	return f
+}
+
+func (f *Figure) setViewer(p packing) {
+	f.shown = f.packed(p, f.maxBytes)
+	f.summary = f.shown.Data["text/plain"].(string)
+}
+
+// packed returns the output of the figure with a viewer of the largest fraction of its data that a budget holds.
+func (f *Figure) packed(p packing, budget int) output.Data {
+	sheet := f.sheet()
+	picture, _ := sheet.Raster(1)
+	encoded := encodeWithin(picture, budget/6, png.Encode)
+	still := viewer.Still{JPEG: encodeWithin(picture, budget/12, encodeJPEG), Width: int(sheet.Size.X), Description: f.summary}
+	notes := map[int]string{} // by the length of the HTML that has them
+	html := viewer.Fit(budget-base64.StdEncoding.EncodedLen(len(encoded))-slack, p.first, p.most, func(fraction float64) string {
+		own, reduction := p.settings(fraction)
+		all := viewer.Common(p.frame, f.options.palette())
+		if reduction != "" {
+			all["reduction"] = fmt.Sprintf("Reduced to %s to fit %.3g MB; Options.MaxBytes allows more.", reduction, float64(budget)/1e6)
+		}
+		maps.Copy(all, own)
+		html := viewer.HTML(p.kind, all, still)
+		notes[len(html)] = reduction
+		return html
+	})
+	summary := f.summary
+	if reduction := notes[len(html)]; reduction != "" {
+		summary += " (the viewer is reduced to " + reduction + ")"
+	}
+	d := stillData(summary, sheet, encoded)
+	d.Data["text/html"] = html
+	return d
 }
 
 func encodeJPEG(w io.Writer, picture image.Image) error {
@@ -150,16 +195,14 @@ func encodeWithin(picture image.Image, budget int, encode func(io.Writer, image.
 
 // Save replaces the file at path with a figure, or with the picture that [Auto] gives of any other value.
 // The extension chooses the format: .png, .svg or .pdf. Of a viewer it saves the still picture.
+// The figure's options WidthMM, HeightMM and DPI state its size and resolution.
 func Save(path string, figure any) (err error) {
 	defer raw.Catch(&err)
 	f := figureOf(figure)
 	var write func(io.Writer) error
 	switch extension := strings.ToLower(filepath.Ext(path)); extension {
 	case ".png":
-		write = func(w io.Writer) error {
-			picture, _ := f.sheet().Raster(paint.Density)
-			return png.Encode(w, picture)
-		}
+		write = f.sheet().WritePNG
 	case ".svg":
 		write = f.sheet().WriteSVG
 	case ".pdf":
@@ -168,25 +211,4 @@ func Save(path string, figure any) (err error) {
 		return fmt.Errorf("show: cannot save %s: the extension must be .png, .svg or .pdf", path)
 	}
 	return atomicfile.Write(path, write)
-}
-
-// Grid returns figures in rows of so many columns, under a title that may be empty. Viewers stand as their still pictures.
-// An item that is not a Figure gets the picture that [Auto] gives of it.
-func Grid(title string, columns int, figures ...any) *Figure {
-	if columns < 1 {
-		raw.Failf("show: want at least one column, have %d", columns)
-	}
-	o := settle([]Options{{Title: title}})
-	if len(figures) == 0 {
-		return blank("no figures", o)
-	}
-	var drawings []paint.Drawing
-	for _, item := range figures {
-		f := figureOf(item)
-		drawings = append(drawings, func(width vg.Length) (vg.Point, func(draw.Canvas)) { return f.drawing(min(width, vg.Length(f.width))) })
-	}
-	const narrowest = 160
-	columns = min(columns, len(drawings))
-	return newFigure(fmt.Sprintf("grid of %d figures", len(drawings)), paint.Frame{Title: title}.Around(paint.Grid(columns, drawings)),
-		max(pageWidth, narrowest*columns), o)
 }

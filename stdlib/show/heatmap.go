@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -23,7 +24,7 @@ func HeatMap(x, y, z any, options ...Options) *Figure {
 		raw.Failf("show: a heat map needs rows and columns, have the shape %v", shape)
 	}
 	h := &heatMap{newCells("x", x, shape[1], o.LogX), newCells("y", y, shape[0], o.LogY), values, o.scale(values, Viridis, 0)}
-	return (&chart{Options: o, heat: h}).figure()
+	return (&chart{Options: o, heat: h}).figure().heeding(options, "a heat map", scaleOptions+axesOptions+"Axes")
 }
 
 type heatMap struct {
@@ -90,7 +91,8 @@ func (c cells) along(dots int) []int {
 
 // Plot implements plot.Plotter.
 func (h *heatMap) Plot(c draw.Canvas, _ *plot.Plot) {
-	picture := image.NewRGBA(image.Rect(0, 0, max(1, int(paint.Density*c.Size().X)), max(1, int(paint.Density*c.Size().Y))))
+	dots := c.Size().Scale(vg.Length(paint.DensityOf(c)))
+	picture := image.NewRGBA(image.Rect(0, 0, max(1, int(dots.X)), max(1, int(dots.Y))))
 	columns := h.x.along(picture.Rect.Dx())
 	for y, row := range h.y.along(picture.Rect.Dy()) {
 		for x, column := range columns {

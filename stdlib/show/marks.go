@@ -1,134 +1,150 @@
 package show
 
 import (
-	"image/color"
-	"math"
+	"context"
+	"fmt"
+	"reflect"
+	"regexp"
+	"sync"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
+	"github.com/gopherscope/gopherscope/internal/comm"
+	"github.com/gopherscope/gopherscope/internal/progress"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/segment"
+	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 
-// mostMarks is about the most points of a series that are all drawn. Of more, those are left out that others would cover.
-const mostMarks = 20000
+// A MarkKind is the tool that made a mark.
+type MarkKind int
 
-// marks draws a series. Unlike gonum's plotters it steps over what has no place on the axes.
-type marks struct {
-	chart *chart
-	*series
-	xAxis, yAxis paint.Scale
+// The kinds of mark.
+const (
+	Point  MarkKind = iota + 1
+	Stroke          // a line through its points
+	Box             // between two corners, which belong to it
+)
+
+// String returns the name of the constant.
+func (k MarkKind) String() string { return nameOf(int(k), "MarkKind", "Point", "Stroke", "Box") }
+
+// A Mark is one click or drag in a viewer.
+type Mark struct {
+	Kind  MarkKind
+	Label int // 0 is the background
+
+	// Points are voxels, each as z, y and x: the array's own indices, slowest first. In a picture z is 0.
+	Points [][3]int
 }
 
-// Plot implements plot.Plotter.
-func (m marks) Plot(c draw.Canvas, _ *plot.Plot) {
-	if m.kind == lineKind {
-		m.line(c)
-		return
-	}
-	n := m.chart.drawable(m.series)
-	dot := draw.GlyphStyle{Color: m.color, Radius: 3, Shape: draw.CircleGlyph{}}
-	if n > 300 {
-		dot.Radius, dot.Color = 1.5, color.NRGBA{m.color.R, m.color.G, m.color.B, 0x80}
-	}
-	stroke := draw.LineStyle{Color: m.color, Width: 1.25}
-	stride, drawn := 1+(n-1)/mostMarks, map[[3]int]bool{}
-	for i := range m.x {
-		if !m.chart.has(m.series, i) {
-			continue
-		}
-		if stride > 1 {
-			spot := m.spot(c, i)
-			if drawn[spot] && i%stride != 0 {
-				continue
-			}
-			drawn[spot] = true
-		}
-		x, y := m.x[i], m.y[i]
-		switch m.kind {
-		case barsKind:
-			m.bar(c, x+m.left, x+m.left+m.wide, y, 0xff)
-		case histogramKind:
-			m.bar(c, x, m.right[i], y, 0xc0)
-		default:
-			if m.errors != nil && paint.Finite(m.errors[i]) {
-				const halfCap = 3
-				low, high := m.held(c, x, y-m.errors[i]), m.held(c, x, y+m.errors[i])
-				c.StrokeLines(stroke, []vg.Point{low, high},
-					[]vg.Point{{X: low.X - halfCap, Y: low.Y}, {X: low.X + halfCap, Y: low.Y}},
-					[]vg.Point{{X: high.X - halfCap, Y: high.Y}, {X: high.X + halfCap, Y: high.Y}})
-			}
-			c.DrawGlyph(dot, m.place(c, x, y))
-		}
-	}
+// Marks are what has been marked in one viewer. They change as it is clicked, so a cell that reads them gets them as they stand.
+//
+// The viewer keeps them in the cell that shows it, in a line that starts with %marks and their name. So they are saved with
+// the notebook, and any run of that cell starts from them. They are also a [Control], for a parameter of the type
+// segment.Seeds or []Mark; the function must then return a figure from [Image], [Overlay] or [Tint], whose Names name the labels.
+type Marks struct {
+	name string
+
+	mu  sync.Mutex
+	now marking
 }
 
-// spot returns where a point's mark lies and how long its error bar is, to within the width of a dot.
-func (m marks) spot(c draw.Canvas, i int) [3]int {
-	const side = 3
-	p, length := m.held(c, m.x[i], m.y[i]), vg.Length(0)
-	if m.errors != nil && paint.Finite(m.errors[i]) {
-		length = m.held(c, m.x[i], m.y[i]+m.errors[i]).Y - p.Y
+var marksName = regexp.MustCompile(`^[\pL\pN_.-]+$`)
+
+// NewMarks returns marks to give to [Controls]. The name is one word, and no other marks in the cell may have it.
+func NewMarks(name string) *Marks {
+	if !marksName.MatchString(name) {
+		raw.Failf("show: the name of marks is one word of letters, digits, dots, hyphens and underscores; have %q", name)
 	}
-	if m.kind == barsKind {
-		p.X *= side // bars are thinner than dots
+	return &Marks{name: name}
+}
+
+// Annotate shows a picture or a volume as [Image] does, with tools to mark points, strokes and boxes, and returns the marks.
+// Options.Names and Colors are those of their labels.
+func Annotate(name string, data any, options ...Options) (_ *Marks, err error) {
+	defer raw.Catch(&err)
+	m, o := NewMarks(name), settle(options)
+	plain := raw.Options(options)
+	plain.Names, plain.Colors = nil, nil
+	figure := sync.OnceValue(func() *Figure { return layered(data, nil, nil, o, []Options{plain}) })
+	return m, Controls(func([]Mark) *Figure { return figure() }, m)
+}
+
+// A Segmentation is marks, and the labels that package segment finds from them.
+type Segmentation struct {
+	*Marks
+	segmenter *segment.Segmenter
+}
+
+// Segment is [Annotate] with the outline of what package segment finds from the marks, which follows each click.
+func Segment(ctx context.Context, name string, scan any, options ...Options) (_ *Segmentation, err error) {
+	defer raw.Catch(&err)
+	o := raw.Options(options)
+	o.Outline = true
+	settle([]Options{o})
+	s := &Segmentation{Marks: NewMarks(name)}
+	if s.segmenter, err = segment.New(scan); err != nil {
+		return nil, err
 	}
-	return [3]int{int(p.X / side), int(p.Y / side), int(length / side)}
-}
-
-// held returns the place of a point, or the nearest within the axes.
-func (m marks) held(c draw.Canvas, x, y float64) vg.Point {
-	return vg.Point{X: c.X(m.xAxis.Level(x)), Y: c.Y(m.yAxis.Level(y))}
-}
-
-// place returns the place of a point, which may lie beyond the axes.
-func (m marks) place(c draw.Canvas, x, y float64) vg.Point {
-	const far = 1e4
-	return vg.Point{X: c.X(min(max(m.xAxis.Place(x), -far), far)), Y: c.Y(min(max(m.yAxis.Place(y), -far), far))}
-}
-
-func (m marks) bar(c draw.Canvas, left, right, height float64, opacity uint8) {
-	a, b := m.held(c, left, 0), m.held(c, right, height)
-	if len(m.x) > 1 && m.kind == histogramKind { // whole pixels leave no seams between bins
-		a.X, b.X = vg.Length(math.Round(float64(a.X))), vg.Length(math.Round(float64(b.X)))
+	if err := s.load(); err != nil {
+		return nil, fmt.Errorf("show: %w", err)
 	}
-	c.FillPolygon(color.NRGBA{m.color.R, m.color.G, m.color.B, opacity}, []vg.Point{a, {X: b.X, Y: a.Y}, b, {X: a.X, Y: b.Y}})
-}
-
-// line joins each run of points that have a place. A point alone is a dot.
-func (m marks) line(c draw.Canvas) {
-	for i := 0; i < len(m.x); i++ {
-		var run []vg.Point
-		for ; i < len(m.x) && m.chart.has(m.series, i); i++ {
-			run = append(run, m.place(c, m.x[i], m.y[i]))
+	b := &binding{marks: s.Marks, function: func(ctx context.Context, _ []reflect.Value, m marking) (any, error) {
+		r, err := s.segmenter.Update(progress.With(ctx, nil), m.seeds()) // the caption tells of a slow redraw
+		if err != nil {
+			return nil, err
 		}
-		if len(run) == 1 {
-			c.DrawGlyph(draw.GlyphStyle{Color: m.color, Radius: 2, Shape: draw.CircleGlyph{}}, run[0])
-		} else if len(run) > 1 {
-			c.StrokeLines(draw.LineStyle{Color: m.color, Width: 1.5}, c.ClipLinesXY(thin(run))...)
-		}
-	}
+		return Overlay(scan, r.Labels.Data, o), nil
+	}}
+	return s, b.start(ctx)
 }
 
-// thin keeps, of each run of points within half a pixel along x, the first, the lowest, the highest and the last.
-// They draw the same line, with every spike.
-func thin(points []vg.Point) (kept []vg.Point) {
-	for first, end := 0, 0; first < len(points); first = end {
-		low, high := first, first
-		for ; end < len(points) && math.Abs(float64(points[end].X-points[first].X)) < 0.5; end++ {
-			if points[end].Y < points[low].Y {
-				low = end
-			} else if points[end].Y > points[high].Y {
-				high = end
-			}
-		}
-		before := -1
-		for _, i := range []int{first, min(low, high), max(low, high), end - 1} {
-			if i != before {
-				kept, before = append(kept, points[i]), i
-			}
-		}
+// Labels returns the label of each voxel for the marks as they stand.
+func (s *Segmentation) Labels(ctx context.Context) (*volume.Volume, error) {
+	r, err := s.segmenter.Update(ctx, s.Seeds())
+	if err != nil {
+		return nil, err
 	}
-	return kept
+	return r.Labels, nil
+}
+
+// List returns the marks, oldest first.
+func (m *Marks) List() []Mark { return m.state().list() }
+
+// Seeds returns the marks as seeds: those that segment.Seeds' methods Click, Stroke and Box give for each in turn.
+func (m *Marks) Seeds() segment.Seeds { return m.state().seeds() }
+
+// String returns the name and the number of the marks.
+func (m *Marks) String() string { return fmt.Sprintf("%s: %d marks", m.name, len(m.state().marks)) }
+
+func (m *Marks) state() marking {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.now
+}
+
+func (m *Marks) set(now marking) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.now = now
+}
+
+func (m *Marks) bind(t reflect.Type) (*knob, error) {
+	if t != reflect.TypeFor[segment.Seeds]() && t != reflect.TypeFor[[]Mark]() {
+		return nil, fmt.Errorf("the marks %q set a segment.Seeds or a []show.Mark, not a %v", m.name, t)
+	}
+	return &knob{name: m.name}, m.load()
+}
+
+// load takes the marks from the running cell, in which their viewer will be.
+func (m *Marks) load() error {
+	text, again := comm.TakeMarks(m.name)
+	if again {
+		return fmt.Errorf("two viewers in this cell have marks named %q; give each its own name", m.name)
+	}
+	now, err := parseMarks(text)
+	if err != nil {
+		return fmt.Errorf("the line %%marks %s: %w", m.name, err)
+	}
+	m.set(now)
+	return nil
 }

@@ -33,11 +33,13 @@ func Mesh(m *mesh.Mesh, field any, options ...Options) *Figure {
 	}
 	frame := paint.Frame{Title: o.Title}
 	var s scene.Mesh
+	what, heeded := "a mesh with a field", scaleOptions
 	colored := &mesh.Mesh{Nodes: m.Nodes, Tets: m.Tets, Triangles: m.Triangles}
 	if field == nil {
-		indices, note := labelColors(m, &s)
+		indices, note := labelColors(m, &s, o)
 		colored = colored.WithCellField(colorField, indices)
-		frame.Legend, frame.Note = meshLegend(m, o.Names), note
+		frame.Legend, frame.Note = meshLegend(m, o), note
+		what, heeded = "a mesh with no field", "Names Colors"
 	} else {
 		values, onNodes := fieldOf(m, field)
 		frame.Bar = o.scale(values, Viridis, 0)
@@ -50,15 +52,16 @@ func Mesh(m *mesh.Mesh, field any, options ...Options) *Figure {
 	fillScene(&s, colored)
 
 	panel := paint.Panel{Picture: s.Draw(), Width: scene.Width, Height: scene.Height}
-	f := newFigure("3D view of "+m.String(), frame.Around(paint.Row(scene.Height, panel)), pageWidth, o)
+	inner := paint.Row(o.tallest(scene.Height, pageWidth), panel)
+	f := newFigure("3D view of "+m.String(), frame.Around(inner), pageWidth, o).withFixedBar(frame, inner).heeding(options, what, heeded)
 	whole := s.Merged(1.0 / nodeSteps)
-	return f.withViewer(viewer.Mesh, frame, 1, 1, func(fraction float64) (viewer.Settings, string) {
+	return f.withViewer(packing{viewer.Mesh, frame, 1, 1, func(fraction float64) (viewer.Settings, string) {
 		if fraction == 1 {
 			return meshSettings(whole), ""
 		}
 		coarse := coarsen(whole, fraction)
 		return meshSettings(coarse), fmt.Sprintf("%d of %d nodes", len(coarse.Nodes), len(whole.Nodes))
-	})
+	}})
 }
 
 func cellCount(m *mesh.Mesh) int { return len(m.Tets) + len(m.Triangles) }
@@ -97,12 +100,12 @@ func fieldColors(values []float64, scale *paint.Scale, s *scene.Mesh) []float64 
 
 // labelColors sets the scene's colours to those of the labels, after a plain one for label 0, and returns each cell's index.
 // The note is for more labels than a scene has colours.
-func labelColors(m *mesh.Mesh, s *scene.Mesh) (indices []float64, note string) {
-	s.Colors[0] = scene.SurfaceColor
+func labelColors(m *mesh.Mesh, s *scene.Mesh, o Options) (indices []float64, note string) {
+	s.Colors[0] = o.colorAt(0, scene.SurfaceColor)
 	labels := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(m.Labels))), func(label int) bool { return label == 0 })
 	room := len(s.Colors) - 1
 	for i, label := range labels[:min(len(labels), room)] {
-		s.Colors[1+i] = paint.LabelColor(label)
+		s.Colors[1+i] = o.colorAt(label, paint.LabelColor(label))
 	}
 	indices = make([]float64, cellCount(m))
 	for i, label := range m.Labels {
@@ -116,12 +119,12 @@ func labelColors(m *mesh.Mesh, s *scene.Mesh) (indices []float64, note string) {
 	return indices, note
 }
 
-func meshLegend(m *mesh.Mesh, names []string) []paint.Key {
+func meshLegend(m *mesh.Mesh, o Options) []paint.Key {
 	labels := make([]int32, len(m.Labels))
 	for i, label := range m.Labels {
 		labels[i] = int32(label)
 	}
-	return legend(names, labels)
+	return o.legend(labels)
 }
 
 // fillScene puts a mesh, which has a colorField, in the middle of a scene.

@@ -2,6 +2,8 @@ package show
 
 import (
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,98 +17,146 @@ const (
 	trialVoxels  = 400_000 // are packed first, to learn how well a volume compresses
 	mostVoxels   = 1 << 24 // go to a viewer with the default budget, however well they compress
 
-	// The levels of a volume that fits whole, which keep a CT's values exact, and of one that does not.
-	fineLevels, coarseLevels = 4096, 256
+	// The levels of a volume of fractions that fits whole, and of one that does not.
+	fineLevels, coarseLevels = 4096, 1024
 	bytesPerLevel            = 15 // about, in a codebook's table
+
+	fewestFrames, mostSeriesFrames = 8, 500 // that a viewer keeps of a long series
 )
 
 // fractions returns the fraction of a block's voxels to try first in a viewer, and the most that it should hold.
-func (b *block) fractions(o Options) (first, most float64) {
+func (b *block) fractions(budget int) (first, most float64) {
 	n := float64(b.voxels())
-	return trialVoxels / n, min(1, max(mostVoxels, float64(o.MaxBytes))/n)
+	return trialVoxels / n, min(1, max(mostVoxels, float64(budget))/n)
 }
 
-func planesFigure(b, labels *block, o Options) *Figure {
-	b.toGray()
-	at := b.chosen(o.At, labels)
-	first, most := b.fractions(o)
-	trial := b.lattice(first, longestSide)
-	values := append(b.sample(trial), b.extremes(o.Log)...)
-	var (
-		present  []int32
-		censuses []census
-	)
-	if labels != nil {
-		censuses = []census{labels.census("labels")}
-		if present = censuses[0].labels(); first < 1 || o.MaxBytes < defaultBytes {
-			if pieces, ok := labels.pieces(); ok {
-				defer pieces.free()
-				censuses = append(censuses, pieces)
-			}
-		}
+// settings returns what planes.js reads, but for the voxels.
+func (v *view) settings() viewer.Settings {
+	s, b := viewer.Common(v.frame, v.palette()), &v.outline
+	var axes, ways []viewer.Settings
+	var at [3]int
+	for k, a := range b.axes {
+		axes = append(axes, viewer.Settings{"n": a.n, "source": a.source, "flipped": a.flipped, "length": a.length, "step": a.step})
+		at[k] = a.turn(v.at[a.source])
 	}
-	var cuts []slice
-	for _, p := range planes {
-		s := cut(b, labels, p, at[b.axes[p.through].source], longestSide)
-		cuts, values = append(cuts, s), append(values, s.values...)
-	}
-	scale := o.scale(values, Gray, outlierTail)
-
-	var (
-		panels []paint.Panel
-		ways   []viewer.Settings
-	)
-	for i, p := range planes {
+	for _, p := range v.planes {
 		p = p.of(b)
-		panels = append(panels, paint.Panel{
-			Title: fmt.Sprint(p.name, " ", at[b.axes[p.through].source]), Picture: cuts[i].picture(scale, o.Opacity),
-			Width: b.axes[p.across].length, Height: b.axes[p.down].length, Marks: p.marks,
-		})
 		ways = append(ways, viewer.Settings{"name": p.name, "through": p.through, "across": p.across, "down": p.down, "marks": p.marks})
 	}
-	frame := paint.Frame{Title: o.Title, Bar: scale, Legend: legend(o.Names, present), Note: b.note}
-	f := newFigure("slices of "+describe(b, scale), frame.Around(paint.Row(tallestSlice, panels...)), pageWidth, o)
-
-	// Levels span the data, and not only the window, which the reader may change.
-	span := *scale
-	span.Low, span.High = paint.Range(values, scale.Log, outlierTail)
-	span.Low, span.High = min(span.Low, scale.Low), max(span.High, scale.High)
-	windows := presets(values, scale)
-	return f.withViewer(viewer.Planes, frame, first, most, func(fraction float64) (viewer.Settings, string) {
-		k, lost := newKeeper(b, b.lattice(fraction, longestSide)), ""
-		if k.pin(at); b.reduction(k.lattice) != "" {
-			lost = k.keep(censuses...)
-		}
-		l := k.lattice
-		s := viewer.Settings{"planes": ways, "presets": windows, "names": o.Names, "opacity": o.Opacity}
-		s["axes"], s["at"] = k.settings(at)
-		room := o.MaxBytes / 2 // for packed bytes, beside the still pictures and before base64
-		if labels != nil {
-			packed := viewer.Pack(labels.sampleLabels(l), 1)
-			s["labels"], room = packed, room-len(packed.Data)
-		}
-		values, reduction := b.sample(l), b.reduction(l)
-		if reduction == "" {
-			if book := viewer.Encode(values, span, fineLevels); len(book.Codes.Data)+bytesPerLevel*len(book.Table) <= room {
-				s["values"] = book
-				return s, ""
-			}
-		}
-		book := viewer.Encode(values, span, coarseLevels)
-		if s["values"] = book; !book.Exact {
-			reduction = strings.TrimPrefix(fmt.Sprint(reduction, " and ", coarseLevels, " levels"), " and ")
-		}
-		return s, strings.TrimSuffix(reduction+", "+lost, ", ")
+	maps.Copy(s, viewer.Settings{
+		"axes": axes, "planes": ways, "rank": b.rank, "channels": b.channels, "series": append([]seriesAxis{}, b.series...), "unit": b.unit(),
+		"at": at, "frame": b.frame, "scale": viewer.Scale(v.scale), "presets": v.presets, "note": b.note, "width": v.width(0),
+		"names": v.Names, "opacity": v.Opacity, "outline": v.Outline, "scaleBar": v.ScaleBar, "labelled": v.stack.labels != nil,
 	})
+	if v.tintScale != nil {
+		s["tintScale"] = viewer.Scale(v.tintScale)
+	}
+	return s
 }
 
-// settings returns the lattice as the viewer reads it, and the place in it of a voxel that is pinned.
-func (k *keeper) settings(at [3]int) (axes []viewer.Settings, place [3]int) {
-	for i, a := range k.axes {
-		place[i], _ = k.find(i, at[a.source])
-		axes = append(axes, viewer.Settings{"index": k.lattice[i], "source": a.source, "length": a.length})
+// turn converts an index of the data to the screen's order, or back.
+func (a axis) turn(index int) int {
+	if a.flipped {
+		return a.n - 1 - index
 	}
-	return axes, place
+	return index
+}
+
+// packing returns how to give the viewer its voxels, with more settings. The caller calls done when it has packed them.
+func (v *view) packing(budget int, more viewer.Settings) (_ packing, done func()) {
+	y := v.stack.at(v.outline.frame)
+	frames := float64(y.frames())
+	all := frames * float64(y.voxels())
+	first, most := trialVoxels/all, min(1, max(mostVoxels, float64(budget))/all)
+	var scope raw.Scope
+	var censuses []census
+	if y.labels != nil {
+		censuses = []census{{y.labels, v.labelVoxels, "labels"}}
+	}
+	searched := y.labels == nil
+	return packing{viewer.Planes, v.frame, first, most, func(fraction float64) (viewer.Settings, string) {
+		kept := y.keptFrames(fraction)
+		k, lost := newKeeper(y.block, y.lattice(fraction*frames/float64(len(kept)), longestSide)), ""
+		if k.pin(v.at); y.reduction(k.lattice) != "" {
+			if !searched {
+				if pieces, ok := y.labels.pieces(); ok {
+					censuses = append(censuses, pieces)
+					scope.Keep(pieces.data)
+				}
+				searched = true
+			}
+			lost = k.keep(censuses...)
+		}
+		var losses []string
+		if len(kept) < y.frames() {
+			losses = append(losses, fmt.Sprintf("%d of %d frames", len(kept), y.frames()))
+		}
+		if reduction := y.reduction(k.lattice); reduction != "" {
+			losses = append(losses, reduction)
+		}
+		held, rounded := v.held(k.lattice, kept, len(losses) == 0, budget/2) // the rest is for the still pictures and base64
+		if rounded {
+			losses = append(losses, fmt.Sprint(coarseLevels, " levels"))
+		}
+		s := v.settings()
+		s["held"] = held
+		maps.Copy(s, more)
+		return s, strings.TrimSuffix(strings.Join(losses, " and ")+", "+lost, ", ")
+	}}, func() { y.free(); scope.Free() }
+}
+
+// keptFrames returns the numbers of the frames for a fraction of a series, which loses as much along it as along an axis in space.
+func (b *block) keptFrames(fraction float64) []int {
+	n := b.frames()
+	kept := axis{n: n}.spread(min(n, mostSeriesFrames, max(fewestFrames, int(float64(n)*math.Pow(fraction, 1/float64(b.rank+1))))))
+	own := 0
+	for i, a := range b.series {
+		own = own*a.Length + b.frame[i]
+	}
+	kept[own*len(kept)/n] = own
+	return slices.Compact(slices.Sorted(slices.Values(kept)))
+}
+
+// held returns the voxels of a lattice in some frames, as voxels.js reads them, and whether it has had to round them coarsely.
+func (v *view) held(l lattice, frames []int, whole bool, room int) (_ viewer.Settings, rounded bool) {
+	var values, tints []float64
+	var labels []int32
+	for _, number := range frames {
+		y := v.stack.at(v.outline.frameAt(number))
+		if len(frames) == 1 {
+			values = y.sample(l)
+		} else {
+			values = append(values, y.sample(l)...)
+		}
+		if labels = append(labels, y.labels.sampleLabels(l)...); y.tints != nil {
+			tints = append(tints, y.tints.sample(y.tintsAt(l))...)
+		}
+		y.free()
+	}
+	var index [3][]int
+	for k, a := range v.outline.axes {
+		for _, i := range l[k] {
+			index[k] = append(index[k], a.turn(i))
+		}
+	}
+	s := viewer.Settings{"index": index, "frames": frames}
+	if labels != nil {
+		packed := viewer.Pack(labels, 1)
+		s["labels"], room = packed, room-len(packed.Data)
+	}
+	if tints != nil {
+		book := viewer.Encode(tints, *v.tintScale, coarseLevels)
+		s["tints"], room = book, room-len(book.Codes.Data)
+	}
+	if whole {
+		if book := viewer.Encode(values, v.span, fineLevels); book.Table == nil || len(book.Codes.Data)+bytesPerLevel*len(book.Table) <= room {
+			s["values"] = book
+			return s, false
+		}
+	}
+	book := viewer.Encode(values, v.span, coarseLevels)
+	s["values"] = book
+	return s, !book.Exact
 }
 
 // presets returns the windows to choose from, with those of CT if the values look like Hounsfield units.
@@ -123,9 +173,17 @@ func presets(values []float64, scale *paint.Scale) []viewer.Settings {
 }
 
 // chosen returns the voxel that the user gave, or else the centre, as indices of the block's data.
-func (b *block) chosen(index []int, labels *block) (at [3]int) {
+func (b *block) chosen(index []int, p Plane, labels *block) (at [3]int) {
 	if index == nil {
 		return b.center(labels)
+	}
+	if p != 0 && len(index) == 1 {
+		a := b.axes[planes[p-1].through]
+		if index[0] < 0 || index[0] >= a.n {
+			raw.Failf("show: At is %v, and the %s slices run from 0 to %d", index, planes[p-1].name, a.n-1)
+		}
+		at[a.source] = index[0]
+		return at
 	}
 	shape := b.data.Shape()[3-b.rank : 3]
 	if !slices.EqualFunc(index, shape, func(i, n int) bool { return i >= 0 && i < n }) {
@@ -153,6 +211,15 @@ func (b *block) center(labels *block) [3]int {
 		total += n
 	}
 	if total == 0 || total > mask.Len()/20 {
+		return at
+	}
+	// Labels that are thin and everywhere, as bone is, are best seen from the middle too.
+	meets := func(axis int) bool {
+		var scope raw.Scope
+		defer scope.Free()
+		return scope.Keep(mask.Index(axis, at[axis])).CountNonzero() > 0
+	}
+	if meets(0) && meets(1) && meets(2) {
 		return at
 	}
 	at[0] = slices.Index(totals, slices.Max(totals))

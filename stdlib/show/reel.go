@@ -6,11 +6,15 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	xdraw "golang.org/x/image/draw"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
 	"github.com/gopherscope/gopherscope/stdlib/video"
 )
@@ -119,7 +123,7 @@ func (r *reel) read(ctx context.Context, frames any) error {
 		}
 		if index%stride == 0 {
 			factor := longestFrame * math.Sqrt(float64(r.MaxBytes)/defaultBytes) / float64(max(r.full.X, r.full.Y))
-			picture := pixelsOf(a, shrunk(sizeOf(a), 1.5*factor)).picture(r.scale, 0)
+			picture := pixelsOf(a, shrunk(sizeOf(a), 1.5*factor)).picture(r.scale)
 			r.frames = append(r.frames, frame{index: index, picture: resized(picture, shrunk(r.full, factor))})
 		}
 		return nil
@@ -127,7 +131,7 @@ func (r *reel) read(ctx context.Context, frames any) error {
 }
 
 func (r *reel) readMasks(ctx context.Context, masks any) error {
-	next, count := 0, 0
+	next, count, lossy := 0, 0, isLossy(masks)
 	err := eachFrame(ctx, masks, func(index int, a *gpu.Array) error {
 		if count++; sizeOf(a) != r.full {
 			return fmt.Errorf("show: want masks of %d x %d pixels, have %d x %d", r.full.Y, r.full.X, sizeOf(a).Y, sizeOf(a).X)
@@ -135,17 +139,47 @@ func (r *reel) readMasks(ctx context.Context, masks any) error {
 		if next == len(r.frames) || r.frames[next].index != index {
 			return nil
 		}
-		s := pixelsOf(a, r.frames[next].picture.Rect.Size())
-		if s.channels > 1 {
-			for i := range s.size.X * s.size.Y {
-				s.values[i] = min(1, slices.Max(s.values[i*s.channels:][:3]))
-			}
-		}
-		r.frames[next].labels, next = asLabels(s.values[:s.size.X*s.size.Y]), next+1
+		r.frames[next].labels, next = maskOf(a, r.frames[next].picture.Rect.Size(), lossy), next+1
 		return nil
 	})
 	if err == nil && count != r.count {
 		return fmt.Errorf("show: want a mask for each of %d frames, have %d", r.count, count)
 	}
 	return err
+}
+
+// isLossy reports whether masks are a clip whose black may not be quite black.
+func isLossy(masks any) bool {
+	clip, ok := masks.(*video.Clip)
+	if !ok {
+		return false
+	}
+	played, err := movie.ClipOf(clip)
+	if err != nil {
+		return false // playing it will fail
+	}
+	isJPEG := func(path string) bool {
+		return slices.Contains([]string{".jpg", ".jpeg"}, strings.ToLower(filepath.Ext(path)))
+	}
+	return strings.HasSuffix(played.Format, " video") || played.Format == "Y4M" || clip.Live || slices.ContainsFunc(played.Files, isJPEG)
+}
+
+// maskOf returns the labels of one frame of masks, at so many pixels each way.
+func maskOf(a *gpu.Array, size image.Point, lossy bool) []int32 {
+	s := pixelsOf(a, size)
+	if s.channels == 1 {
+		return asLabels(s.values)
+	}
+	dark := 0.0
+	if lossy {
+		const noise = 16 // of 255: a frame with nothing brighter is empty
+		dark = max(noise, raw.Item(a.Max())/2)
+	}
+	labels := make([]int32, size.X*size.Y)
+	for i := range labels {
+		if slices.Max(s.values[i*s.channels:][:3]) > dark {
+			labels[i] = 1
+		}
+	}
+	return labels
 }

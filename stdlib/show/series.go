@@ -3,9 +3,11 @@ package show
 import (
 	"cmp"
 	"fmt"
+	"image/color"
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
@@ -14,6 +16,8 @@ import (
 const (
 	mostSeries = 200
 	mostBins   = 10000
+
+	chartOptions = axesOptions + "Axes Low High Unit Names Colors "
 )
 
 // Line returns a chart of y against x. If x is nil it counts from 0.
@@ -21,12 +25,12 @@ const (
 // y is one series, or a series in each row, as in [][]float64{a, b}; Options.Names then gives the legend.
 // x is one row for all, or a row for each. [Figure.With] joins charts of different kinds.
 func Line(x, y any, options ...Options) *Figure {
-	return newChart(lineKind, x, y, settle(options)).figure()
+	return newChart(lineKind, x, y, settle(options)).figure().heeding(options, "a chart", chartOptions)
 }
 
 // Scatter is [Line] with a dot at each point, and no line.
 func Scatter(x, y any, options ...Options) *Figure {
-	return newChart(scatterKind, x, y, settle(options)).figure()
+	return newChart(scatterKind, x, y, settle(options)).figure().heeding(options, "a chart", chartOptions)
 }
 
 // ErrorBars is [Scatter] with a bar from y - errors to y + errors through each dot. errors has the shape of y.
@@ -39,7 +43,7 @@ func ErrorBars(x, y, errors any, options ...Options) *Figure {
 	for i := range c.series {
 		c.series[i].errors = lengths[i]
 	}
-	return c.figure()
+	return c.figure().heeding(options, "a chart", chartOptions)
 }
 
 // Bars returns a chart with a bar for each name. Several rows of heights stand side by side; Options.Names gives their legend.
@@ -57,7 +61,7 @@ func Bars(names []string, heights any, options ...Options) *Figure {
 		s.wide = groupWidth / float64(len(c.series))
 		s.left = float64(i)*s.wide - groupWidth/2
 	}
-	return c.figure()
+	return c.figure().heeding(options, "a chart of bars", strings.Replace(chartOptions, "LogX", "", 1))
 }
 
 // Histogram returns a chart of how many of data's values fall in each bin, whatever its shape.
@@ -71,7 +75,7 @@ func Histogram(data any, options ...Options) *Figure {
 	}
 	values, _ := numbers(data)
 	span, bins := o.bins(values)
-	s := series{kind: histogramKind, y: make([]float64, bins)}
+	s := series{kind: histogramKind, y: make([]float64, bins), chosen: o.colorAt(0, color.RGBA{})}
 	for i := range bins {
 		s.x, s.right = append(s.x, span.Value(float64(i)/float64(bins))), append(s.right, span.Value(float64(i+1)/float64(bins)))
 	}
@@ -86,7 +90,8 @@ func Histogram(data any, options ...Options) *Figure {
 	if o.Low, o.High = 0, 0; o.YLabel == "" {
 		o.YLabel = "count"
 	}
-	return (&chart{Options: o, series: []series{s}}).figure()
+	o.XLabel = withUnit(o.XLabel, o.Unit)
+	return (&chart{Options: o, series: []series{s}}).figure().heeding(options, "a histogram", chartOptions+"Bins")
 }
 
 // bins returns what a histogram spans, and in how many bins.
@@ -128,6 +133,7 @@ func newChart(kind seriesKind, x, y any, o Options) *chart {
 	if y == nil {
 		raw.Failf("show: want x and then y, and y is nil; to count x from 0, make that nil")
 	}
+	o.YLabel = withUnit(o.YLabel, o.Unit)
 	c, ys := &chart{Options: o}, rows(y)
 	var xs [][]float64
 	if x != nil {
@@ -137,7 +143,7 @@ func newChart(kind seriesKind, x, y any, o Options) *chart {
 		raw.Failf("show: want at most %d rows of y, and one row of x or as many; have %d and %d", mostSeries, len(ys), len(xs))
 	}
 	for i, values := range ys {
-		s := series{kind: kind, y: values, x: counting(len(values))}
+		s := series{kind: kind, y: values, x: counting(len(values)), chosen: o.colorAt(i, color.RGBA{})}
 		if len(xs) > 0 {
 			s.x = xs[min(i, len(xs)-1)]
 		}

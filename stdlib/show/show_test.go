@@ -61,11 +61,11 @@ func TestSlicesLieTheRightWayRound(t *testing.T) {
 						at[axis] = n - 1
 					}
 				}
-				b := newBlock(v, true)
+				b := newStack(v, v.Data, nil, false).at(nil)
 				for i, p := range planes {
 					// The patient's left is on the right; the front is up in the axial view and left in the sagittal.
 					want := []image.Point{{1, 0}, {1, 0}, {0, 0}}[i]
-					s := cut(b, b.labelBlock(v.Data), p, at[b.axes[p.through].source], longestSide)
+					s := b.cut(p, at[b.axes[p.through].source])
 					for _, quarter := range []image.Point{{0, 0}, {0, 1}, {1, 0}, {1, 1}} {
 						k := (1+2*quarter.Y)*s.size.Y/4*s.size.X + (1+2*quarter.X)*s.size.X/4
 						if lit := s.values[k] == 1; lit != (quarter == want) || lit != (s.labels[k] == 1) {
@@ -179,8 +179,13 @@ func TestSmallLabelsAreFound(t *testing.T) {
 	values := make([]uint8, 20*20*20)
 	values[(3*20+17)*20+5] = 2
 	b := newBlock(gpu.FromSlice(values, 20, 20, 20), false)
-	if got := b.chosen(nil, b); got != [3]int{3, 17, 5} {
+	if got := b.chosen(nil, 0, b); got != [3]int{3, 17, 5} {
 		t.Errorf("got %v", got)
+	}
+	values[(10*20+1)*20+1], values[(1*20+10)*20+1], values[(1*20+1)*20+10] = 1, 1, 1
+	b = newBlock(gpu.FromSlice(values, 20, 20, 20), false)
+	if got := b.chosen(nil, 0, b); got != [3]int{10, 10, 10} {
+		t.Errorf("with labels in all three middle planes, got %v", got)
 	}
 }
 
@@ -254,7 +259,7 @@ func TestFiguresKeepToTheirBudgetAndSaySo(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, f := range []*Figure{
-		Overlay(noise, noise.Greater(0)), Image(noise, small), Isosurface(noise, 0, small), clip,
+		Overlay(noise, noise.Greater(0), Options{MaxBytes: defaultBytes}), Image(noise, small), Isosurface(noise, 0, small), clip,
 		Mesh(body, gpu.Normal(gpu.Float32, 1, len(body.Tets)), small), Image(noise.Reshape(2048, 1024), small),
 	} {
 		stored, _ := json.Marshal(f.Render()) // which escapes more than a notebook does

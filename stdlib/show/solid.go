@@ -17,7 +17,7 @@ const (
 
 // Volume returns a translucent 3D view of a volume, to turn, zoom and cut. The higher a value, the more opaque it is.
 // For slices, use [Image].
-func Volume(data any, options ...Options) *Figure { return solidFigure(data, nil, settle(options)) }
+func Volume(data any, options ...Options) *Figure { return solidFigure(data, nil, options) }
 
 // Isosurface returns a 3D view of the surface on which a volume has the given value, to turn, zoom and cut.
 // For a mask, use 0.5. The viewer can change the value.
@@ -26,20 +26,21 @@ func Isosurface(data any, value float64, options ...Options) *Figure {
 	if !paint.Finite(value) || o.Log && value <= 0 {
 		raw.Failf("show: an isosurface needs a finite value, and with Log a positive one; have %v", value)
 	}
-	return solidFigure(data, &value, o)
+	return solidFigure(data, &value, options)
 }
 
-func solidFigure(data any, surface *float64, o Options) *Figure {
-	b := newBlock(data, false)
+func solidFigure(data any, surface *float64, options []Options) *Figure {
+	o := settle(options)
+	b := newBlock(data, false, o.Frame...)
 	if b == nil {
 		return blank("no values", o)
 	}
 	defer b.free()
-	if b.rank < 3 {
+	if b.checkFrame(o.Frame); b.rank < 3 {
 		raw.Failf("show: a 3D view needs three axes in space, have %s", b.summary)
 	}
 	b.toGray()
-	first, most := b.fractions(o)
+	first, most := b.fractions(o.MaxBytes)
 	l := b.lattice(most, longestTexture)
 	values := append(b.sample(l), b.extremes(o.Log)...)
 	view, _ := scene.NewView([3]float64{b.axes[2].length, b.axes[1].length, b.axes[0].length}, -1)
@@ -52,14 +53,15 @@ func solidFigure(data any, surface *float64, o Options) *Figure {
 	}
 	solid.Ramp, solid.Shape, solid.Levels = scale.Ramp, l.shape(), asLevels(values[:len(values)-2], scale)
 
-	frame := paint.Frame{Title: o.Title, Bar: scale, Note: b.note}
+	frame := paint.Frame{Title: o.Title, Bar: scale, Note: b.stillNote()}
 	still := frame
 	if surface != nil {
 		still.Bar = nil // a surface has one colour, until it is cut
 	}
 	panel := paint.Panel{Picture: solid.Shrunk(b.lattice(min(most, stillVoxels/float64(b.voxels())), longestTexture).shape()).Cast(), Width: scene.Width, Height: scene.Height}
-	f := newFigure(summary+describe(b, scale), still.Around(paint.Row(scene.Height, panel)), pageWidth, o)
-	return f.withViewer(viewer.Solid, frame, first, most, func(fraction float64) (viewer.Settings, string) {
+	inner := paint.Row(o.tallest(scene.Height, pageWidth), panel)
+	f := newFigure(summary+describe(b, scale), still.Around(inner), pageWidth, o).withFixedBar(still, inner)
+	return f.heeding(options, "a 3D view", scaleOptions+"Frame").withViewer(packing{viewer.Solid, frame, first, most, func(fraction float64) (viewer.Settings, string) {
 		l := b.lattice(fraction, longestTexture)
 		solid := solid.Shrunk(l.shape())
 		s := orbitSettings(view, b.oriented)
@@ -67,7 +69,7 @@ func solidFigure(data any, surface *float64, o Options) *Figure {
 		s["voxel"], s["stride"], s["density"] = solid.Voxel(), solid.Stride(), scene.Density
 		s["mode"], s["threshold"], s["surface"] = mode, solid.Threshold, scene.Intensities(scene.SurfaceColor)
 		return s, b.reduction(l)
-	})
+	}})
 }
 
 // widen makes room in a scale on both sides of a value, so that what lies above and below it can be told apart.

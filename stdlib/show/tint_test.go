@@ -43,5 +43,5 @@ func TestTintLaysValuesWhereThePictureLies(t *testing.T) {
 			t.Errorf("%s: the highest value lies towards %v of the lowest, want %v", name, got, c.want)
 		}
 	}
-	devicetest.Panics(t, func() { Tint(gpu.CPU().Zeros(gpu.Uint8, 9, 9, 9), [][]int{{1}}) }, "flat picture")
+	devicetest.Panics(t, func() { Tint(gpu.CPU().Zeros(gpu.Uint8, 9, 9, 9), [][]int{{1}}) }, "as many axes")
 }

@@ -93,11 +93,13 @@ func TestNoTwoLabelsOrSeriesShareAColour(t *testing.T) {
 
 // planesOf returns what a viewer of three planes is given.
 func planesOf(t *testing.T, f *Figure) (s struct {
-	Axes    []struct{ Index []int }
-	Labels  viewer.Packed
-	Legend  []struct{ Name string }
-	Presets []struct{ Low, High float64 }
-	Note    string
+	Held struct {
+		Index  [3][]int // in the screen's order, so the first runs against the array's
+		Labels viewer.Packed
+	}
+	Legend    []struct{ Name string }
+	Presets   []struct{ Low, High float64 }
+	Reduction string
 }, labels []int,
 ) {
 	t.Helper()
@@ -105,7 +107,7 @@ func planesOf(t *testing.T, f *Figure) (s struct {
 	if err := json.NewDecoder(strings.NewReader(arguments)).Decode(&[]any{new(string), &s}); err != nil {
 		t.Fatal(err)
 	}
-	r, err := zlib.NewReader(bytes.NewReader(s.Labels.Data))
+	r, err := zlib.NewReader(bytes.NewReader(s.Held.Labels.Data))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -132,15 +134,15 @@ func TestAThinnedViewerHoldsEverySmallLabelAndTheFullRange(t *testing.T) {
 		}
 		for _, truth := range [][]uint8{labels, nodules} {
 			s, held := planesOf(t, Overlay(d.FromSlice(values, n, n, n), d.FromSlice(truth, n, n, n), Options{MaxBytes: leastBytes}))
-			found, rows, columns := 0, len(s.Axes[1].Index), len(s.Axes[2].Index)
+			found, rows, columns := 0, len(s.Held.Index[1]), len(s.Held.Index[2])
 			for i, label := range held {
-				if label != int(truth[(s.Axes[0].Index[i/columns/rows]*n+s.Axes[1].Index[i/columns%rows])*n+s.Axes[2].Index[i%columns]]) {
+				if label != int(truth[((n-1-s.Held.Index[0][i/columns/rows])*n+s.Held.Index[1][i/columns%rows])*n+s.Held.Index[2][i%columns]]) {
 					t.Fatalf("a voxel has the label %d of another", label)
 				}
 				found += min(label, 1)
 			}
-			if len(held) > n*n*n/8 || found != 8 || s.Presets[1].Low != -77 || s.Presets[1].High != 99 || strings.Contains(s.Note, "without") {
-				t.Errorf("%d voxels hold %d of 8 spots, with the full range %v: %s", len(held), found, s.Presets[1], s.Note)
+			if len(held) > n*n*n/8 || found != 8 || s.Presets[1].Low != -77 || s.Presets[1].High != 99 || strings.Contains(s.Reduction, "without") {
+				t.Errorf("%d voxels hold %d of 8 spots, with the full range %v: %s", len(held), found, s.Presets[1], s.Reduction)
 			}
 			if slices.Max(truth) == 8 && fmt.Sprint(s.Legend) != "[{1} {2} {3} {4} {5} {6} {7} {8}]" {
 				t.Errorf("the legend is %v", s.Legend)
@@ -148,8 +150,8 @@ func TestAThinnedViewerHoldsEverySmallLabelAndTheFullRange(t *testing.T) {
 		}
 	})
 	specks := gpu.CPU().Uniform(gpu.Float32, 2, n, n, n).Less(0.002)
-	if s, _ := planesOf(t, Overlay(gpu.CPU().FromSlice(values, n, n, n), specks, Options{MaxBytes: leastBytes})); !strings.Contains(s.Note, "separate pieces") {
-		t.Errorf("too many specks to hold gave the note %q", s.Note)
+	if s, _ := planesOf(t, Overlay(gpu.CPU().FromSlice(values, n, n, n), specks, Options{MaxBytes: leastBytes})); !strings.Contains(s.Reduction, "separate pieces") {
+		t.Errorf("too many specks to hold gave the note %q", s.Reduction)
 	}
 }
 

@@ -32,12 +32,33 @@ const (
 // Video returns a viewer that plays frames and scrubs through them, with masks laid over them and scores along a timeline.
 //
 // frames is a *video.Clip, or data of frames by height by width, perhaps by 3 or 4 colours. masks is nil, or data of
-// labels with the same first three axes, or a clip in which whatever is not black is label 1. scores is nil or has
+// labels with the same first three axes, or a clip in which whatever is not black is label 1; if that clip was compressed
+// with loss, as MP4 and JPEG are, only what is over half as bright as its frame's brightest. scores is nil or has
 // a value for each frame; Options.YLabel names them. A clip is read once, in constant memory.
 func Video(ctx context.Context, frames, masks, scores any, options ...Options) (_ *Figure, err error) {
 	defer raw.Catch(&err)
 	r := reel{Options: settle(options)}
-	return r.figure(ctx, frames, masks, scores)
+	f, err := r.figure(ctx, frames, masks, scores)
+	if err != nil {
+		return nil, err
+	}
+	heeded := r.heeded(masks)
+	if !isNil(scores) {
+		heeded += "XLabel YLabel"
+	}
+	return f.heeding(options, "this video", heeded), nil
+}
+
+// heeded returns the options that bear on the reel's frames.
+func (r *reel) heeded(masks any) string {
+	fields := "Low High Log "
+	if r.bar != nil {
+		fields = scaleOptions
+	}
+	if !isNil(masks) {
+		fields += labelOptions
+	}
+	return fields
 }
 
 // clipPreview shows the start of a clip, since showing a value must not take as long as decoding a film.
@@ -57,25 +78,28 @@ func (r *reel) figure(ctx context.Context, frames, masks, scores any) (*Figure, 
 	if r.count == 0 {
 		return blank("no frames", r.Options), nil
 	}
-	if masks != nil {
+	if !isNil(masks) {
 		masks, free := alignedTo(frames, masks)
 		defer free()
 		if err := r.readMasks(ctx, masks); err != nil {
 			return nil, err
 		}
 	}
-	common := viewer.Settings{"count": r.count, "rate": 25, "opacity": r.Opacity, "scoreName": cmp.Or(r.YLabel, "score")}
+	common := viewer.Settings{
+		"count": r.count, "rate": 25, "opacity": r.Opacity, "outline": r.Outline,
+		"scoreName": cmp.Or(r.YLabel, "score"), "frameName": cmp.Or(r.XLabel, "frame"),
+	}
 	if clip, ok := frames.(*video.Clip); ok && clip.Rate > 0 {
 		common["rate"] = clip.Rate
 	}
 	drawing := r.strip()
-	if scores != nil {
+	if !isNil(scores) {
 		values, _ := numbers(scores)
 		if r.scores = values; len(values) != r.count {
 			return nil, fmt.Errorf("show: want a score for each of %d frames, have %d", r.count, len(values))
 		}
 		common["timeline"] = timeline(values, r.MaxBytes/100)
-		p := newChart(lineKind, nil, values, Options{XLabel: "frame", YLabel: cmp.Or(r.YLabel, "score")}).figure().chart.plot()
+		p := newChart(lineKind, nil, values, Options{XLabel: cmp.Or(r.XLabel, "frame"), YLabel: cmp.Or(r.YLabel, "score")}).figure().chart.plot()
 		drawing = paint.Grid(1, []paint.Drawing{drawing, func(width vg.Length) (vg.Point, func(draw.Canvas)) {
 			return vg.Point{X: width, Y: 140}, p.Draw
 		}})
@@ -84,14 +108,16 @@ func (r *reel) figure(ctx context.Context, frames, masks, scores any) (*Figure, 
 	for _, f := range r.frames {
 		labels = append(labels, f.labels)
 	}
-	around := paint.Frame{Title: r.Title, Bar: r.bar, Legend: legend(r.Names, labels...), Note: r.note}
+	around := paint.Frame{Title: r.Title, Bar: r.bar, Legend: r.legend(labels...), Note: r.note}
 	summary := fmt.Sprintf("video of %d frames of %d x %d", r.count, r.full.Y, r.full.X)
-	return newFigure(summary, around.Around(drawing), pageWidth, r.Options).withViewer(viewer.Video, around, 1, 1,
+	return newFigure(summary, around.Around(drawing), pageWidth, r.Options).withViewer(packing{
+		viewer.Video, around, 1, 1,
 		func(fraction float64) (viewer.Settings, string) {
 			s, reduction := r.settings(fraction)
 			maps.Copy(s, common)
 			return s, reduction
-		}), nil
+		},
+	}), nil
 }
 
 // timeline returns at most so many scores, with nil for what is not finite. Of those that it joins it keeps the least and
@@ -113,14 +139,12 @@ func (r *reel) strip() paint.Drawing {
 	n := min(stillFrames, len(r.frames))
 	for i := range n {
 		f := r.frames[i*(len(r.frames)-1)/max(1, n-1)]
-		picture := image.NewRGBA(f.picture.Rect)
+		picture, s := image.NewRGBA(f.picture.Rect), slice{size: f.picture.Rect.Size(), labels: f.labels}
 		copy(picture.Pix, f.picture.Pix)
-		for i, label := range f.labels {
-			if x, y := i%picture.Rect.Dx(), i/picture.Rect.Dx(); label != 0 {
-				picture.SetRGBA(x, y, paint.Blend(picture.RGBAAt(x, y), paint.LabelColor(int(label)), r.Opacity))
-			}
-		}
-		panels = append(panels, paint.Panel{Title: fmt.Sprint("frame ", f.index), Picture: picture, Width: float64(r.full.X), Height: float64(r.full.Y)})
+		s.fillLabels(picture, r.Options)
+		panels = append(panels, paint.Panel{
+			Title: fmt.Sprint("frame ", f.index), Picture: picture, Outlines: s.outlines(r.Options), Width: float64(r.full.X), Height: float64(r.full.Y),
+		})
 	}
 	return paint.Row(tallestSlice, panels...)
 }

@@ -1,8 +1,13 @@
 package paint
 
 import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
 	"image"
 	"image/color"
+	"image/png"
 	"io"
 	"math"
 	"slices"
@@ -20,25 +25,93 @@ import (
 
 // A Sheet is a drawing laid out on white, with a margin.
 type Sheet struct {
-	Size  vg.Point
-	paint func(draw.Canvas)
+	Size vg.Point
+
+	// PerInch is how many of its units make an inch, and DPI the dots to an inch in its files.
+	PerInch float64
+	DPI     int
+
+	paint func(c draw.Canvas, density float64)
 }
 
 // NewSheet lays out d within a width.
 func NewSheet(d Drawing, width vg.Length) Sheet {
 	size, paint := d(width - 2*Gap)
 	whole := vg.Point{X: vg.Length(math.Ceil(float64(size.X + 2*Gap))), Y: vg.Length(math.Ceil(float64(size.Y + 2*Gap)))}
-	return Sheet{whole, func(c draw.Canvas) {
-		c.Canvas = guarded{c.Canvas}
+	return Sheet{whole, pointsPerInch, Density * pointsPerInch, onWhite(size, paint)}
+}
+
+const pointsPerInch = 72
+
+// onWhite paints a drawing of a size in the middle of a white canvas, on whole units from its top left.
+func onWhite(size vg.Point, paint func(draw.Canvas)) func(draw.Canvas, float64) {
+	return func(c draw.Canvas, density float64) {
+		c.Canvas = guarded{c.Canvas, density}
 		c.SetColor(color.White)
 		c.Fill(c.Path())
-		paint(Within(c, vg.Point{X: Gap, Y: Gap}, size))
-	}}
+		margin := func(room vg.Length) vg.Length { return vg.Length(math.Floor(float64(room)/2 + 1e-6)) }
+		paint(Within(c, vg.Point{X: margin(c.Size().X - size.X), Y: margin(c.Size().Y - size.Y)}, size))
+	}
+}
+
+func (s Sheet) density() float64 { return float64(s.DPI) / s.PerInch }
+
+// DensityOf returns how many dots a picture should have to a unit of a sheet's canvas.
+func DensityOf(c vg.Canvas) float64 {
+	for {
+		switch inner := c.(type) {
+		case guarded:
+			return inner.density
+		case draw.Canvas:
+			c = inner.Canvas
+		default:
+			return Density
+		}
+	}
+}
+
+// WritePNG writes the sheet as PNG, which states its resolution.
+func (s Sheet) WritePNG(w io.Writer) error {
+	const mostDots = 1 << 27
+	if dots := s.Size.Scale(vg.Length(s.density())); dots.X*dots.Y > mostDots {
+		return fmt.Errorf("show: a picture of %.0f × %.0f dots is too large; lower the DPI, or save it as PDF", dots.X, dots.Y)
+	}
+	picture, _ := s.Raster(s.density())
+	var encoded bytes.Buffer
+	if err := png.Encode(&encoded, picture); err != nil {
+		return err
+	}
+	// The chunk pHYs, which package png does not write, goes after the signature and the header.
+	const headerEnd, inchesPerMetre, metres = 33, 1000 / 25.4, 1
+	perMetre := uint32(math.Round(float64(s.DPI) * inchesPerMetre))
+	order := binary.BigEndian
+	body := append(order.AppendUint32(order.AppendUint32([]byte("pHYs"), perMetre), perMetre), metres)
+	chunk := order.AppendUint32(append(order.AppendUint32(nil, uint32(len(body)-4)), body...), crc32.ChecksumIEEE(body))
+	_, err := w.Write(slices.Insert(encoded.Bytes(), headerEnd, chunk...))
+	return err
+}
+
+// inPoints returns the sheet's size in points, and paintInPoints draws it on a canvas of that size.
+func (s Sheet) inPoints() (width, height vg.Length) {
+	size := s.Size.Scale(vg.Length(pointsPerInch / s.PerInch))
+	return size.X, size.Y
+}
+
+func (s Sheet) paintInPoints(c vg.Canvas) {
+	if factor := pointsPerInch / s.PerInch; factor != 1 {
+		c.Push()
+		defer c.Pop()
+		c.Scale(factor, factor)
+	}
+	s.paint(draw.NewCanvas(c, s.Size.X, s.Size.Y), s.density())
 }
 
 // guarded leaves out shapes that reach absurdly far or to NaN, on which the rasterizer would never end.
 // A user's own plot can hold them.
-type guarded struct{ vg.Canvas }
+type guarded struct {
+	vg.Canvas
+	density float64
+}
 
 func (c guarded) Fill(path vg.Path) {
 	if isNear(path) {
@@ -59,9 +132,8 @@ func isNear(path vg.Path) bool {
 
 // Raster returns the sheet with so many dots to a pixel, and whether it has characters that no font here can draw.
 func (s Sheet) Raster(density float64) (_ image.Image, lacking bool) {
-	const pixelsPerInch = 72
-	c := vgimg.NewWith(vgimg.UseWH(s.Size.X, s.Size.Y), vgimg.UseDPI(max(1, int(pixelsPerInch*density))))
-	s.paint(draw.NewCanvas(lettered{&piecewise{Canvas: c}, &lacking}, s.Size.X, s.Size.Y))
+	c := vgimg.NewWith(vgimg.UseWH(s.Size.X, s.Size.Y), vgimg.UseDPI(max(1, int(math.Round(pointsPerInch*density)))))
+	s.paint(draw.NewCanvas(lettered{&piecewise{Canvas: c}, &lacking}, s.Size.X, s.Size.Y), density)
 	return c.Image(), lacking
 }
 
@@ -92,8 +164,8 @@ func (c *piecewise) Stroke(path vg.Path) {
 
 // WriteSVG writes the sheet as SVG, whose text can be edited.
 func (s Sheet) WriteSVG(w io.Writer) error {
-	c := vgsvg.New(s.Size.X, s.Size.Y)
-	s.paint(draw.New(c))
+	c := vgsvg.New(s.inPoints())
+	s.paintInPoints(c)
 	var svg strings.Builder
 	if _, err := c.WriteTo(&svg); err != nil {
 		return err
@@ -108,8 +180,8 @@ func (s Sheet) WriteSVG(w io.Writer) error {
 
 // WritePDF writes the sheet as PDF.
 func (s Sheet) WritePDF(w io.Writer) error {
-	c := vgpdf.New(s.Size.X, s.Size.Y)
-	s.paint(draw.NewCanvas(lettered{mendedPDF{c}, new(bool)}, s.Size.X, s.Size.Y))
+	c := vgpdf.New(s.inPoints())
+	s.paintInPoints(lettered{mendedPDF{c}, new(bool)})
 	_, err := c.WriteTo(w)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 	"strings"
+	"sync"
 	"unicode"
 
 	"gonum.org/v1/plot"
@@ -79,6 +80,12 @@ type Frame struct {
 	Inset  vg.Length // how far above the drawing's bottom the bar ends
 	Legend []Key
 	Note   string
+}
+
+// Bare returns the frame without its colour bar.
+func (f Frame) Bare() Frame {
+	f.Bar = nil
+	return f
 }
 
 // Around returns inner with the frame round it.
@@ -210,4 +217,10 @@ func Grid(columns int, drawings []Drawing) Drawing {
 			}
 		}
 	}
+}
+
+// Later returns a drawing that is made when it is first needed.
+func Later(build func() Drawing) Drawing {
+	made := sync.OnceValue(build)
+	return func(width vg.Length) (vg.Point, func(draw.Canvas)) { return made()(width) }
 }

@@ -2,7 +2,6 @@ package paint
 
 import (
 	"image"
-	"image/color"
 	"math"
 
 	xdraw "golang.org/x/image/draw"
@@ -19,6 +18,9 @@ type Panel struct {
 	Picture       image.Image
 	Width, Height float64 // in any unit that the row shares
 	Marks         string  // one letter each for the left, right, top and bottom, or none
+
+	Outlines *Outlines // may be nil
+	Bar      ScaleBar  // none if its length is 0
 }
 
 // Row returns panels side by side, all at one scale and no taller than tallest.
@@ -44,7 +46,8 @@ func Row(tallest vg.Length, panels ...Panel) Drawing {
 			for _, p := range panels {
 				place := Within(c, vg.Point{X: x, Y: top + (pixels(down)-pixels(p.Height))/2}, vg.Point{X: pixels(p.Width), Y: pixels(p.Height)})
 				c.FillText(caption, vg.Point{X: place.Center().X, Y: c.Max.Y - LineHeight/2}, Clip(p.Title, caption, place.Size().X))
-				Picture(place, p.Picture)
+				picture(place, p.Picture, p.Outlines)
+				p.Bar.paint(place, p.Width)
 				paintMarks(place, p.Marks)
 				x += place.Size().X + Gap
 			}
@@ -53,8 +56,11 @@ func Row(tallest vg.Length, panels ...Panel) Drawing {
 }
 
 // Picture fills c with a picture. Pixels that are large enough to be seen keep their edges; others are smoothed.
-func Picture(c draw.Canvas, picture image.Image) {
-	dots := func(length vg.Length) int { return max(1, int(math.Round(Density*float64(length)))) }
+func Picture(c draw.Canvas, p image.Image) { picture(c, p, nil) }
+
+func picture(c draw.Canvas, picture image.Image, outlines *Outlines) {
+	density := DensityOf(c)
+	dots := func(length vg.Length) int { return max(1, int(math.Round(density*float64(length)))) }
 	scaled := image.NewRGBA(image.Rect(0, 0, dots(c.Size().X), dots(c.Size().Y)))
 	from, to := picture.Bounds().Size(), scaled.Rect.Size()
 	var scaler xdraw.Scaler = xdraw.NearestNeighbor
@@ -62,6 +68,9 @@ func Picture(c draw.Canvas, picture image.Image) {
 		scaler = xdraw.BiLinear
 	}
 	scaler.Scale(scaled, scaled.Rect, picture, picture.Bounds(), xdraw.Src, nil)
+	if outlines != nil {
+		outlines.Draw(scaled, dots(outlineWidth))
+	}
 	c.DrawImage(c.Rectangle, scaled)
 }
 
@@ -74,10 +83,7 @@ func paintMarks(c draw.Canvas, marks string) {
 	for i, at := range []vg.Point{
 		{X: c.Min.X + inset, Y: middle.Y}, {X: c.Max.X - inset, Y: middle.Y}, {X: middle.X, Y: c.Max.Y - inset}, {X: middle.X, Y: c.Min.Y + inset},
 	} {
-		for _, shift := range []vg.Point{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}} { // an outline
-			c.FillText(Centered(Style(13, color.Black)), at.Add(shift), marks[i:i+1])
-		}
-		c.FillText(Centered(Style(13, rgb(0xffe08a))), at, marks[i:i+1])
+		outlined(c, Centered(Style(13, rgb(0xffe08a))), at, marks[i:i+1])
 	}
 }
 

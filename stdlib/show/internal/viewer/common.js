@@ -1,17 +1,60 @@
 // What all viewers share. viewer.go joins the modules into one script, and calls start with the viewer's build.
 
-/** Replaces the still picture in host with a viewer. If that cannot be built, the picture stays. */
+/**
+ * Replaces the still picture in host with a viewer. If that cannot be built, the picture stays.
+ * With settings.keep, the viewer that this output had before goes on, if its method adopt takes the new settings.
+ */
 export async function start(host, build, style, settings) {
-  try {
-    const view = element("div", { className: "view" });
-    if (settings.title) view.append(element("div", { className: "title" }, settings.title));
-    view.append(...(await build(settings, view)));
-    if (settings.legend.length > 0) view.append(row(...settings.legend.map(legendKey)));
-    if (settings.note) view.append(element("div", { className: "note" }, settings.note));
+  globalThis.gopherscopeViews ??= new Map();
+  const kept = globalThis.gopherscopeViews;
+  const show = (view) => {
     (host.shadowRoot ?? host.attachShadow({ mode: "open" })).replaceChildren(element("style", {}, style), view);
+    if (document.activeElement === document.body) view.focused?.focus({ preventScroll: true });
+    shareKeys(host);
+    view.shown?.(host);
+  };
+  try {
+    const old = settings.keep && kept.get(settings.id);
+    if (old && !old.isConnected && old.adopt(settings)) return show(old);
+    const view = element("div", { className: "view" });
+    const [title, legend, note, reduction] = ["title", "row", "note", "note reduction"].map((className) => element("div", { className }));
+    view.dress = (now) => {
+      title.textContent = now.title ?? "";
+      legend.replaceChildren(...(now.legend ?? []).map(legendKey));
+      note.textContent = now.note ?? "";
+      if (now.held || !now.axes) reduction.textContent = now.reduction ?? "";
+    };
+    view.dress(settings);
+    view.append(title, ...(await build(settings, view)), legend, note, reduction);
+    view.addEventListener("focusin", ({ target }) => Object.assign(view, { focused: target }));
+    view.addEventListener("focusout", ({ relatedTarget }) => relatedTarget && Object.assign(view, { focused: undefined }));
+    if (settings.keep) {
+      for (const [id, other] of kept) if (!other.isConnected) kept.delete(id);
+      kept.set(settings.id, view);
+    }
+    show(view);
   } catch (error) {
     host.append(element("div", {}, `This picture is not interactive: ${error.message}`));
   }
+}
+
+/** Keeps plain keys and undo from JupyterLab's shortcuts while a viewer has the focus, and leaves it all others. */
+function shareKeys(host) {
+  host.sharesKeys = true;
+  if (globalThis.gopherscopeKeys) return;
+  globalThis.gopherscopeKeys = ({ target, key, ctrlKey, metaKey, altKey, shiftKey }) => {
+    const theirs = ctrlKey || metaKey ? !/^[zy]$/i.test(key) : altKey || key === "Escape" || (key === "Enter" && shiftKey);
+    if (target.sharesKeys) target.toggleAttribute("data-lm-suppress-shortcuts", !theirs);
+  };
+  addEventListener("keydown", globalThis.gopherscopeKeys, true);
+}
+
+/** Calls check whenever host comes into sight, or its kernel changes, and message with each message on a comm. */
+export function listen(host, check, message) {
+  host.dataset.gopherscopeListens = "";
+  host.addEventListener("gopherscope-kernel", check);
+  host.addEventListener("gopherscope-message", ({ detail }) => message(detail));
+  new IntersectionObserver((entries) => entries.at(-1).isIntersecting && check()).observe(host);
 }
 
 /** Returns a new element. Children that are strings stay text. */
@@ -43,10 +86,24 @@ export function menu(name, choices, chosen, change) {
   return select;
 }
 
+export function button(name, title, click, ...children) {
+  return element("button", { type: "button", name, title, onclick: click }, ...(children.length > 0 ? children : [name]));
+}
+
+export function tickBox(name, checked, change) {
+  const input = element("input", { type: "checkbox", name, checked });
+  input.onchange = () => change(input.checked);
+  return input;
+}
+
+export function swatch(color) {
+  const square = element("span", { className: "swatch" });
+  square.style.background = color ?? "none";
+  return square;
+}
+
 function legendKey({ name, color }) {
-  const swatch = element("span", { className: "swatch" });
-  swatch.style.background = color ?? "none";
-  return element("span", {}, swatch, name);
+  return element("span", {}, swatch(color), name);
 }
 
 /** Returns a colour bar, whose method update shows the scale's present ends. */
@@ -105,6 +162,30 @@ export function labelPixel(palette, label) {
   return channel(0xd1b54a33) | (channel(0xabc98389) << 8) | (channel(0x8cb92ba7) << 16) | (0xff << 24);
 }
 
+/**
+ * Lays labels over a canvas, filled and perhaps outlined. The label under a dot is labels[rows[y] + columns[x]].
+ */
+export function drawLabels(context, labels, columns, rows, { palette, opacity, outline }) {
+  const { width, height, density } = context.canvas;
+  const alpha = Math.round(255 * opacity) << 24;
+  const reach = outline ? Math.round(1.25 * density) : 0;
+  const onEdge = (label, x, y) => {
+    for (let d = 1; d <= reach; d++) {
+      const [row, column] = [rows[y], columns[x]];
+      if (labels[row + columns[Math.max(x - d, 0)]] !== label || labels[row + columns[Math.min(x + d, width - 1)]] !== label) return true;
+      if (labels[rows[Math.max(y - d, 0)] + column] !== label || labels[rows[Math.min(y + d, height - 1)] + column] !== label) return true;
+    }
+    return false;
+  };
+  const layer = raster(width, height).fill((x, y) => {
+    const label = labels[rows[y] + columns[x]];
+    if (!label) return 0;
+    const pixel = labelPixel(palette, label);
+    return reach > 0 && onEdge(label, x, y) ? pixel : (pixel & 0xffffff) | alpha;
+  });
+  context.drawImage(layer, 0, 0);
+}
+
 /** Reads the integers that Pack wrote, into a new typed array. */
 export async function unpack({ length, stride, data }, Type = Int32Array) {
   const reader = new Blob([bytes(data)]).stream().pipeThrough(new DecompressionStream("deflate")).getReader();
@@ -151,19 +232,20 @@ export function raster(columns, rows) {
 }
 
 /** Returns where the pointer is on an element, from 0 to just under 1 each way. */
-export function pointerPlace(event) {
-  const box = event.currentTarget.getBoundingClientRect();
+export function pointerPlace(event, target = event.currentTarget) {
+  const box = target.getBoundingClientRect();
   return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height].map((x) => clamp(x, 0, 0.999999));
 }
 
-/** Calls step with 1 or -1 for each notch of the wheel, or as much of a touchpad's movement. */
+/** Calls step with 1 or -1, and the event, for each notch of the wheel, or as much of a touchpad's movement. */
 export function onWheel(target, step) {
   let turned = 0;
   const turn = (event) => {
     event.preventDefault();
-    turned += event.deltaMode === 0 ? event.deltaY : event.deltaY * 40;
+    const pinch = event.ctrlKey ? 4 : 1; // which comes as small turns with Ctrl
+    turned += event.deltaMode === 0 ? event.deltaY * pinch : event.deltaY * 40;
     if (Math.abs(turned) >= 30) {
-      step(Math.sign(turned));
+      step(Math.sign(turned), event);
       turned = 0;
     }
   };

@@ -117,6 +117,7 @@ export function orbit(settings, view, { vertex, fragment, colors, prepare }) {
     camera.yaw -= (event.clientX - last.clientX) / 120;
     camera.pitch = clamp(camera.pitch + (event.clientY - last.clientY) / 120, -Math.PI / 2, Math.PI / 2);
     last = event;
+    faceCamera();
     redraw();
   };
   onWheel(canvas, (step) => {

@@ -2,14 +2,16 @@ package viewer
 
 import (
 	"bytes"
-	"compress/zlib"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"image/color"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
+
+	"github.com/klauspost/compress/zlib"
 
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -40,16 +42,49 @@ func Pack[T uint8 | int32](values []T, stride int) Packed {
 	return Packed{len(values), stride, out.Bytes()}
 }
 
-// A Codebook holds values as indices into a short table. Code 0 is for what is not finite, and code i for Table[i-1].
+// A Codebook holds values as indices into a short table. Code 0 is for what is not finite, and code i for Table[i-1],
+// or with no table for the whole number First + i - 1.
 type Codebook struct {
 	Table []json.Number `json:"table"`
+	First float64       `json:"first"`
 	Exact bool          `json:"exact"` // no value was rounded
 	Codes Packed        `json:"codes"`
 }
 
-// Encode returns values with at most so many levels. If they have more, most levels are spread evenly over the scale,
-// and the rest over what lies beyond it.
+// wholeNumbers returns the codebook of values that are all whole numbers within a range of 16 bits, or not finite.
+func wholeNumbers(values []float64) (_ Codebook, ok bool) {
+	least, greatest := math.MaxFloat64, -math.MaxFloat64
+	for _, x := range values {
+		if !paint.Finite(x) {
+			continue
+		} else if x != float64(int32(x)) {
+			return Codebook{}, false
+		}
+		if x < least {
+			least = x
+		}
+		if x > greatest {
+			greatest = x
+		}
+	}
+	if greatest < least || greatest-least > math.MaxUint16 {
+		return Codebook{}, false
+	}
+	codes := raw.Make[int32](len(values))
+	for i, x := range values {
+		if paint.Finite(x) {
+			codes[i] = int32(x-least) + 1
+		}
+	}
+	return Codebook{First: least, Exact: true, Codes: Pack(codes, 1)}, true
+}
+
+// Encode returns whole numbers of up to 16 bits as they are, and other values with at most so many levels. If they have more,
+// most levels are spread evenly over the scale, and the rest over what lies beyond it.
 func Encode(values []float64, scale paint.Scale, levels int) Codebook {
+	if book, ok := wholeNumbers(values); ok {
+		return book
+	}
 	table, exact := distinct(values, levels)
 	if !exact {
 		least, greatest := paint.Range(values, false, 0)
@@ -121,7 +156,7 @@ func Colors(colors []color.RGBA) (rgba []byte) {
 }
 
 // Common returns the settings that common.js reads: the title, the colour bar, the legend and the note.
-func Common(f paint.Frame) Settings {
+func Common(f paint.Frame, palette []color.RGBA) Settings {
 	legend := []Settings{}
 	for _, key := range f.Legend {
 		entry := Settings{"name": key.Name}
@@ -130,9 +165,14 @@ func Common(f paint.Frame) Settings {
 		}
 		legend = append(legend, entry)
 	}
-	s := Settings{"title": f.Title, "note": f.Note, "legend": legend, "palette": Colors(paint.Palette()), "missing": Colors([]color.RGBA{paint.Missing})}
+	s := Settings{"title": f.Title, "note": f.Note, "legend": legend, "palette": Colors(palette), "missing": Colors([]color.RGBA{paint.Missing})}
 	if f.Bar != nil {
-		s["scale"] = Settings{"low": f.Bar.Low, "high": f.Bar.High, "log": f.Bar.Log, "unit": f.Bar.Unit, "ramp": Colors(f.Bar.Ramp[:])}
+		s["scale"] = Scale(f.Bar)
 	}
 	return s
+}
+
+// Scale returns a scale as common.js reads it.
+func Scale(s *paint.Scale) Settings {
+	return Settings{"low": s.Low, "high": s.High, "log": s.Log, "unit": s.Unit, "ramp": Colors(s.Ramp[:])}
 }

@@ -24,6 +24,8 @@ const (
 	Solid  Kind = "solid"
 	Mesh   Kind = "mesh"
 	Video  Kind = "video"
+
+	Controls Kind = "controls" // has no still picture
 )
 
 // Settings are what a viewer's script is started with. Each script says what it reads.
@@ -65,10 +67,14 @@ func HTML(kind Kind, settings Settings, still Still) string {
 	if err != nil {
 		panic(fmt.Errorf("show: %w", err))
 	}
-	return fmt.Sprintf(`<div class="gopherscope-%s" data-lm-suppress-shortcuts="true"><img width="%d" alt="%s" src="data:image/jpeg;base64,%s">`+
+	picture := ""
+	if still.JPEG != nil {
+		picture = fmt.Sprintf(`<img width="%d" alt="%s" src="data:image/jpeg;base64,%s">`,
+			still.Width, html.EscapeString(strings.ToValidUTF8(still.Description, "")), base64.StdEncoding.EncodeToString(still.JPEG))
+	}
+	return fmt.Sprintf(`<div class="gopherscope-%s">%s`+
 		"<script>(() => {\n\"use strict\";\n%sstart(document.currentScript.parentElement, build, ...%s);\n})();</script></div>",
-		kind, still.Width, html.EscapeString(strings.ToValidUTF8(still.Description, "")), base64.StdEncoding.EncodeToString(still.JPEG),
-		script(string(kind), map[string]bool{}), arguments)
+		kind, picture, script(string(kind), map[string]bool{}), arguments)
 }
 
 // Fit returns what build makes of nearly the largest fraction of the data, up to most, that takes at most budget bytes.

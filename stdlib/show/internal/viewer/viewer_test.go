@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,8 +25,8 @@ func TestScriptsPassTheLinter(t *testing.T) {
 
 func TestTextCannotEndTheScript(t *testing.T) {
 	const text = `"></script><!--<script>`
-	for _, kind := range []Kind{Planes, Solid, Mesh, Video} {
-		html := HTML(kind, Common(paint.Frame{Title: text, Legend: []paint.Key{{Name: text}}}), Still{Description: text})
+	for _, kind := range []Kind{Planes, Solid, Mesh, Video, Controls} {
+		html := HTML(kind, Common(paint.Frame{Title: text, Legend: []paint.Key{{Name: text}}}, nil), Still{JPEG: []byte{1}, Description: text})
 		if strings.Count(html, "script>") != 2 || strings.Contains(html, "<!--") || strings.Contains(html, "import ") {
 			t.Errorf("got %s", html)
 		}
@@ -42,7 +43,9 @@ func decode(t *testing.T, book Codebook) (values []float64) {
 	for code := int64(0); len(packed) > 0; {
 		difference, n := binary.Varint(packed)
 		value := math.NaN()
-		if code, packed = code+difference, packed[n:]; code > 0 {
+		if code, packed = code+difference, packed[n:]; code > 0 && book.Table == nil {
+			value = book.First + float64(code-1)
+		} else if code > 0 {
 			value, _ = book.Table[code-1].Float64()
 		}
 		values = append(values, value)
@@ -54,7 +57,7 @@ func TestCodebookIsExactOrWithinHalfAStep(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	values := []float64{math.Inf(1), -5000, 30000}
 	for range 10000 {
-		values = append(values, float64(random.IntN(2000)))
+		values = append(values, float64(random.IntN(2000))+0.5)
 	}
 	for levels, tolerance := range map[int]float64{4095: 0, 255: 2000.0 / 192 / 2} {
 		book := Encode(values, paint.Scale{High: 2000}, levels)
@@ -67,6 +70,13 @@ func TestCodebookIsExactOrWithinHalfAStep(t *testing.T) {
 				t.Fatalf("with %d levels %v became %v", levels, want, got[i+1])
 			}
 		}
+	}
+}
+
+func TestWholeNumbersAreExactHoweverFewTheLevels(t *testing.T) {
+	values := []float64{660, -32768, 32767, 0, 659, 661}
+	if book := Encode(values, paint.Scale{High: 1}, 4); !book.Exact || !slices.Equal(decode(t, book), values) {
+		t.Errorf("got %v", decode(t, book))
 	}
 }
 
