@@ -7,9 +7,13 @@ import (
 	"image/color"
 	"image/draw"
 	"image/png"
+	"math"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // paint writes a PNG file of 96x64 pixels, with rectangles on a ground.
@@ -79,4 +83,31 @@ func TestCutVideoFollowsGuidance(t *testing.T) {
 	} {
 		d.fails(1, cause, "run", "cut-video", "-p", "input=in", "-p", parameter)
 	}
+}
+
+func TestCutVideoSavesItsOverlay(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	ffmpeg := testenv.Tool(t, "ffmpeg")
+	d.env = append(d.env, "PATH="+filepath.Dir(ffmpeg)+":"+os.Getenv("PATH"))
+	must(t, os.Mkdir(d.path("in"), 0o777))
+	for i := range 3 {
+		d.paint(fmt.Sprintf("in/%d.png", i), color.Gray{128}, map[image.Rectangle]color.Color{image.Rect(40+3*i, 22, 60+3*i, 42): color.NRGBA{220, 30, 30, 255}})
+	}
+	d.gopherscope("run", "cut-video", "-p", "input=in", "-p", "overlay=cut.mp4")
+	frames := d.ok(ffmpeg, "-v", "error", "-i", "cut.mp4", "-f", "rawvideo", "-pix_fmt", "rgb24", "-")
+	if len(frames) != 3*96*64*3 {
+		t.Fatalf("the overlay has %d bytes of pixels", len(frames))
+	}
+	const tolerance = 25 // of 255, for H.264
+	// In the last frame: the ground, the outline, and red under 30% of the label's blue.
+	for x, want := range map[int][3]float64{41: {128, 128, 128}, 46: {0x56, 0xb4, 0xe9}, 56: {180, 75, 91}} {
+		for k, level := range want {
+			if got := float64(frames[((2*64+32)*96+x)*3+k]); math.Abs(got-level) > tolerance {
+				t.Errorf("channel %d at %d is %v, want %v", k, x, got, level)
+			}
+		}
+	}
+	d.fails(1, "must end in .mp4", "run", "cut-video", "-p", "input=in", "-p", "overlay=cut.avi")
+	d.fails(1, "cut.mp4", "run", "cut-video", "-p", "input=cut.mp4", "-p", "overlay=cut.mp4")
 }
