@@ -186,8 +186,10 @@ func (p *Plan) report(log io.Writer) error {
 		return err
 	}
 	name := strings.TrimPrefix(filepath.Base(p.Notebook), notebooks.Scheme)
+	charts, more := t.charts(p.Dir)
 	err := site.Write(pagePath, layout, map[string]any{
 		"Title": titleStart + name, "Summary": summary, "Table": t, "Dir": p.Dir + "/", "Unfinished": counts[done] < len(t.Rows),
+		"Charts": charts, "MoreCharts": more,
 	})
 	if err != nil {
 		return err
