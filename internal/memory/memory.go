@@ -70,6 +70,18 @@ func Host() (free, total int) {
 	return max(s.Free-s.reserve(), 0), total
 }
 
+var shedders []func()
+
+// OnShortage has shed called whenever memory is short, to let go of what is only good to have. Call it from an init function.
+func OnShortage(shed func()) { shedders = append(shedders, shed) }
+
+func collect() {
+	for _, shed := range shedders {
+		shed()
+	}
+	debug.FreeOSMemory()
+}
+
 // credit is what may be allocated before the system is asked again, which takes as long as writing a megabyte.
 var credit atomic.Int64
 
@@ -80,7 +92,7 @@ func Ask(bytes int) error {
 	}
 	s := nearest()
 	if s.room(bytes) < bytes {
-		debug.FreeOSMemory()
+		collect()
 		s = nearest()
 	}
 	left := s.room(bytes) - bytes

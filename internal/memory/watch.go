@@ -57,7 +57,7 @@ func watch(ended *atomic.Bool) error {
 			return Shortage(fmt.Sprintf("%s is in use, and %v", numeric.ByteSize(h.held), s))
 		case collected == nil:
 			collected = make(chan struct{})
-			go func(done chan struct{}) { debug.FreeOSMemory(); close(done) }(collected)
+			go func(done chan struct{}) { collect(); close(done) }(collected)
 		}
 		time.Sleep(min(max(time.Duration((s.Free-floor)/fastest), soonest), latest))
 	}

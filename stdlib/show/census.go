@@ -56,25 +56,35 @@ type census struct {
 }
 
 func (b *block) census(what string) census {
-	c, shape := census{b, map[int32][3]int{}, what}, b.data.Shape()
+	c := census{b, map[int32][3]int{}, what}
 	b.eachSlab(func(slab *scratch, first int) {
-		var labels []int32
-		if slab.DType() <= gpu.Int32 {
+		switch t := slab.DType(); {
+		case t == gpu.Uint8:
+			slab.set(slab.To(gpu.CPU()))
+			enrol(c, raw.Slice[uint8](slab.Array), first)
+		case t <= gpu.Int32:
 			slab.set(slab.As(gpu.Int32))
 			slab.set(slab.To(gpu.CPU()))
-			labels = raw.Slice[int32](slab.Array)
-		} else {
-			labels = asLabels(slab.Float64s())
-		}
-		for i, label := range labels {
-			if label != 0 && (i == 0 || label != labels[i-1]) {
-				if _, known := c.voxels[label]; !known {
-					c.voxels[label] = [3]int{first + i/shape[2]/shape[1], i / shape[2] % shape[1], i % shape[2]}
-				}
-			}
+			enrol(c, raw.Slice[int32](slab.Array), first)
+		default:
+			enrol(c, asLabels(slab.Float64s()), first)
 		}
 	})
 	return c
+}
+
+// enrol adds the labels of some planes, from the first of them, to a census.
+func enrol[T uint8 | int32](c census, labels []T, first int) {
+	shape, last := c.data.Shape(), T(0)
+	for i, label := range labels {
+		if label == 0 || label == last {
+			continue
+		}
+		last = label
+		if _, known := c.voxels[int32(label)]; !known {
+			c.voxels[int32(label)] = [3]int{first + i/shape[2]/shape[1], i / shape[2] % shape[1], i % shape[2]}
+		}
+	}
 }
 
 func (c census) labels() []int32 { return slices.Sorted(maps.Keys(c.voxels)) }

@@ -91,7 +91,7 @@ func layered(data, labels, tints any, o Options, given []Options) *Figure {
 		defer done()
 		f.setViewer(p)
 		if !forControls {
-			loosenOldest()
+			loosen(mostHeld, true)
 		}
 	}
 	switch {
@@ -143,9 +143,10 @@ func (v *view) setScales(y layers, values, tints []float64) {
 		v.tintScale = v.Options.scale(tints, Viridis, 0)
 		v.frame.Bar = v.tintScale
 	}
-	v.span = *v.scale
-	low, high := paint.Range(values, v.scale.Log, outlierTail)
-	v.span.Low, v.span.High = min(low, v.scale.Low), max(high, v.scale.High)
+	if v.span = *v.scale; v.windowed() || v.Under != [2]float64{} { // a window that was fitted spans the values already
+		low, high := paint.Range(values, v.scale.Log, outlierTail)
+		v.span.Low, v.span.High = min(low, v.scale.Low), max(high, v.scale.High)
+	}
 	v.presets = presets(values, v.scale)
 }
 

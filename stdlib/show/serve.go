@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/comm"
+	"github.com/gopherscope/gopherscope/internal/memory"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/viewer"
@@ -20,7 +21,7 @@ const (
 	mostTiles    = 3
 	longestTile  = 2048
 
-	// mostHeld is the bytes of arrays that viewers may keep alive, the latest first. Others last as long as the notebook has them.
+	// mostHeld is the bytes of arrays that viewers may keep alive, until memory is short. Others last as long as the notebook has them.
 	mostHeld = 512 << 20
 )
 
@@ -41,6 +42,7 @@ var servers struct {
 func init() {
 	servers.byID = map[string]server{}
 	comm.Listen(viewerTarget, answer)
+	memory.OnShortage(func() { loosen(0, false) })
 }
 
 // register has a server answer for an id, until the running cell is run again.
@@ -74,19 +76,19 @@ func serve(v *view) string {
 	return id
 }
 
-// loosenOldest keeps what viewers hold within mostHeld.
-func loosenOldest() {
+// loosen keeps what viewers hold within a budget, the latest first. With spareLatest that one keeps all that it has on the CPU.
+func loosen(budget int, spareLatest bool) {
 	servers.Lock()
 	defer servers.Unlock()
 	counted, total := map[*gpu.Array]bool{}, 0
-	for _, s := range slices.Backward(servers.held) {
+	for i, s := range slices.Backward(servers.held) {
 		for _, d := range s.all() {
-			if a := d.strong.Load(); a != nil && !counted[a] {
-				if total+d.bytes > mostHeld {
-					d.strong.Store(nil)
-				} else {
-					counted[a], total = true, total+d.bytes
-				}
+			switch a := d.strong.Load(); {
+			case a == nil || counted[a]:
+			case total+d.bytes <= budget || spareLatest && d.onCPU && i == len(servers.held)-1:
+				counted[a], total = true, total+d.bytes
+			default:
+				d.strong.Store(nil)
 			}
 		}
 	}

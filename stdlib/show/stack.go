@@ -23,6 +23,7 @@ type datum struct {
 	strong   atomic.Pointer[gpu.Array]
 	weak     weak.Pointer[gpu.Array]
 	bytes    int
+	onCPU    bool
 }
 
 // newStack holds the caller's own arrays, so that their Free still gives the memory back. With shared it outlasts that.
@@ -60,7 +61,7 @@ func newDatum(data any, shared bool) *datum {
 		a = raw.Share(a)
 	}
 	d.strong.Store(a)
-	d.weak, d.bytes = weak.Make(a), a.Bytes()
+	d.weak, d.bytes, d.onCPU = weak.Make(a), a.Bytes(), a.Device() == gpu.CPU()
 	return &d
 }
 
@@ -76,8 +77,9 @@ func (d *datum) value() any {
 	return &volume.Volume{Data: a, Geometry: *d.geometry}
 }
 
+// all returns the data last, since they are the likeliest to be in a variable.
 func (s *stack) all() []*datum {
-	return slices.DeleteFunc([]*datum{s.data, s.labels, s.tints}, func(d *datum) bool { return d == nil })
+	return slices.DeleteFunc([]*datum{s.labels, s.tints, s.data}, func(d *datum) bool { return d == nil })
 }
 
 // layers are the blocks of one frame, which all lie alike.
