@@ -134,6 +134,24 @@ func TestClicksLandOnTheirVoxelsInJupyterLab(t *testing.T) {
 	})
 }
 
+func TestSeedsAreMarkedInAPageForTheRecipe(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	b := newBrowser(d)
+	d.python("-c", chestPhantom)
+	d.fails(1, "seeds is missing", "run", "segment-organ", "-p", "input=scan.nii.gz", "--html", "mark.html")
+	b.open("file://" + d.path("mark.html"))
+	v := b.planes(0)
+	v.click(0, 0.3, 0.49) // the bright ball, which is on the patient's right
+	v.push("save CSV")
+	d.await("the CSV file", func() bool { return d.exists("seeds.csv") && d.read("seeds.csv") != "" })
+	b.screenshot("recipe-marks")
+	b.checkQuiet()
+	d.gopherscope("run", "segment-organ", "-p", "input=scan.nii.gz", "-p", "seeds=seeds.csv", "--results", "out.json")
+	ball := 4 * math.Pi / 3 * math.Pow(0.12, 1.5) * (29 * 5 / 2.0) * (49 * 3 / 2.0) * (59 * 3 / 2.0) // mm³
+	near(t, "the volume", d.results().Values["volumes_mm3"], 0.05*ball, ball)
+}
+
 var moreViewers = []string{
 	`series := volume.New(gpu.Arange(gpu.Int16, 5*4*6*8).Reshape(5, 4, 6, 8))
 series.Spacing, series.TimeUnit = []float64{1, 2, 3, 4}, "s"

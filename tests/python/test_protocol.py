@@ -95,6 +95,23 @@ class Standard(jupyter_kernel_test.KernelTests):
         self.assertEqual(len({m["content"]["transient"]["display_id"] for m in shown}), 1)
         self.assertIn("<progress", shown[-1]["content"]["data"]["text/html"])
 
+    def test_a_widget_calls_its_function(self):
+        messages = self.run_cell(
+            'squared := 0\nshow.Controls(func(n int) int { squared = n * n; return 100 / n }, show.Slider("n", 0, 9, 2))'
+        )
+        opened = [m["content"] for m in messages if m["msg_type"] == "comm_open"]
+        (slider,) = (c["comm_id"] for c in opened if c["data"]["state"]["_model_name"] == "IntSliderModel")
+        for value, wanted in ((0, "divide by zero"), (70, "11")):  # the second is brought within the range
+            data = {"method": "update", "state": {"value": value}, "buffer_paths": []}
+            self.kc.shell_channel.send(self.kc.session.msg("comm_msg", {"comm_id": slider, "data": data}))
+            while True:
+                message = self.kc.get_iopub_msg(timeout=TIMEOUT)
+                if message["msg_type"] == "update_display_data" and wanted in message["content"]["data"]["text/plain"]:
+                    break
+        self.run_cell("if squared != 81 { panic(squared) }")
+        self.run_cell("%reset")
+        self.assertEqual(self.kc.comm_info(reply=True, timeout=TIMEOUT)["content"]["comms"], {})
+
     def test_bad_messages_are_dropped(self):
         self.run_cell("kept := 42")
         socket = self.kc.shell_channel.socket
