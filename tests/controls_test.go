@@ -141,9 +141,12 @@ func TestAThresholdIsDragged(t *testing.T) {
 }
 
 func tryFailures(l lab, form, v view) {
+	form.set("threshold", 90)
+	v.says("above 90")
 	form.set("way", "fail")
 	l.caption("no <such> way")
 	v.says("axial 14") // the last picture stays
+	l.savedPicture(1, "above 90")
 	form.set("way", "panic")
 	l.caption("about to panic")
 	l.caption("[]int{}[threshold]")

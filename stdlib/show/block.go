@@ -96,6 +96,8 @@ func newBlock(data any, mayBeColor bool, frame ...int) *block {
 	}
 	a.set(a.Reshape(sizes[0], sizes[1], sizes[2], b.channels))
 	b.data, b.rank = a.Array, len(g.SpaceAxes())
+	_, isVolume := data.(*volume.Volume)
+	b.metric = b.metric || isVolume && b.rank == 3 // as package volume takes it; only a picture may have no unit
 	b.orient(g.Basis(), g.Origin, sizes)
 	return b
 }

@@ -90,6 +90,8 @@ func (o Options) beyond(other Options) Options {
 func withUnit(label, unit string) string {
 	if label == "" || unit == "" {
 		return label + unit
+	} else if strings.HasSuffix(label, "("+unit+")") {
+		return label
 	}
 	return label + " (" + unit + ")"
 }

@@ -55,7 +55,7 @@ type Options struct {
 	// Frame chooses a volume or picture of a series: an index for each axis of time or channels that is longer than 1.
 	Frame []int
 
-	// Axes gives a picture or a slice axes: in mm, at their places in the world, or in pixels for data with no spacing.
+	// Axes gives a picture or a slice axes: in mm, at their places in the world, or in pixels for a bare array or a picture with no spacing.
 	Axes bool
 
 	// ScaleBar is the length of a bar in the corner of a picture, in the same unit.

@@ -45,6 +45,7 @@ type panel struct {
 	revision int
 	watched  bool    // that viewer has reached the kernel, and so can ask for planes
 	asked    request // its latest for planes
+	unpacked func() // packs that viewer, if the notebook holds an earlier one
 	rest     *time.Timer
 	packing  sync.Mutex // held while a viewer is packed at rest
 }
@@ -147,7 +148,7 @@ func (p *panel) display(part string, d output.Data) output.Display {
 
 func (p *panel) close() {
 	p.mu.Lock()
-	p.closed, p.shown = true, nil
+	p.closed, p.shown, p.unpacked = true, nil, nil
 	p.mu.Unlock()
 	for _, w := range slices.Backward(p.widgets) {
 		w.Close()
@@ -210,7 +211,9 @@ func (p *panel) work(ctx context.Context) {
 	for {
 		p.mu.Lock()
 		if !p.stale || p.closed || ctx.Err() != nil {
-			p.stale, p.working, p.overtake = false, false, func() {}
+			if p.stale, p.working, p.overtake = false, false, func() {}; p.unpacked != nil {
+				p.rest = time.AfterFunc(restAfter, p.unpacked)
+			}
 			p.mu.Unlock()
 			return
 		}
@@ -275,17 +278,18 @@ func (p *panel) show(r result, marked marking) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if revision == p.revision && !p.closed {
+			p.unpacked = nil
 			p.host.Update(p.display("picture", d))
 		}
 	}
-	if watched && !p.stale {
-		p.rest = time.AfterFunc(restAfter, func() {
+	if p.unpacked = nil; watched {
+		p.unpacked = func() {
 			p.packing.Lock()
 			defer p.packing.Unlock()
 			if _, now := p.current(); now == revision {
 				_ = gpu.Try(pack) // the viewer on the page is right all the same
 			}
-		})
+		}
 	}
 	p.mu.Unlock()
 	if watched {
