@@ -286,7 +286,10 @@ func (p *panel) show(r result, marked marking) {
 		p.unpacked = func() {
 			p.packing.Lock()
 			defer p.packing.Unlock()
-			if _, now := p.current(); now == revision {
+			p.mu.Lock()
+			due := p.revision == revision && p.unpacked != nil
+			p.mu.Unlock()
+			if due {
 				_ = gpu.Try(pack) // the viewer on the page is right all the same
 			}
 		}
