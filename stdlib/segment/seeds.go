@@ -59,6 +59,7 @@ func (s Seeds) Box(label int, corner, opposite [3]int, shape []int) Seeds {
 	if len(shape) != 2 && len(shape) != 3 {
 		raw.Failf("segment: Box wants the shape of a picture or a volume, have %v", shape)
 	}
+	// The viewer's seeds.js has the same rule, for pages that have no kernel.
 	n := space.Three(shape, 1)
 	var low, high, centre [3]int
 	for k := range n {

@@ -51,7 +51,7 @@ func parseMarks(text string) (m marking, err error) {
 	return m, nil
 }
 
-// mostSeeds returns a bound on the seeds that a mark gives.
+// mostSeeds returns about the most seeds that a mark gives.
 func (m Mark) mostSeeds() (n int) {
 	for i, to := range m.Points {
 		var d [3]int
@@ -60,7 +60,7 @@ func (m Mark) mostSeeds() (n int) {
 		}
 		if n += 1 + slices.Max(d[:]); m.Kind == Box {
 			for k := range d {
-				n += 2 * min(d[k], 1) * (d[(k+1)%3] + 1) * (d[(k+2)%3] + 1)
+				n += 3 * min(d[k], 1) * (d[(k+1)%3] + 1) * (d[(k+2)%3] + 1)
 			}
 		}
 	}

@@ -100,7 +100,7 @@
     return { from: 0, to: 0, text: "" };
   }
 
-  function link(connection, cell) {
+  function link(connection, cell, element) {
     const source = cell.model.sharedModel;
     return {
       ask: (data) => connection.ask(data),
@@ -108,7 +108,11 @@
       readMarks: (name) => findMarks(source.getSource(), name).text,
       writeMarks(name, text) {
         const old = findMarks(source.getSource(), name);
-        if (old.text !== text) source.updateSource(old.from, old.to, text && `%marks ${name} ${text}\n`);
+        if (old.text === text) return;
+        const { top } = element.getBoundingClientRect();
+        source.updateSource(old.from, old.to, text && `%marks ${name} ${text}\n`);
+        // The cell may have gained a line, and the picture must stay under the pointer.
+        element.closest(".jp-WindowedPanel-outer")?.scrollBy(0, element.getBoundingClientRect().top - top);
       },
     };
   }
@@ -136,7 +140,7 @@
       globalThis.gopherscopeLink = (element) => {
         const panel = notebooks.find(({ node }) => node.contains(element));
         const cell = panel?.content.widgets.find(({ node }) => node.contains(element));
-        return cell && link(connections.get(panel), cell);
+        return cell && link(connections.get(panel), cell, element);
       };
     };
     return { id: "gopherscope:link", autoStart: true, requires: [INotebookTracker, IRenderMimeRegistry], activate };

@@ -35,6 +35,7 @@ export async function build(settings, view) {
     for (const [i, pane] of shown.entries()) pane.draw(tiles[i]);
     for (const control of frames) control.update(tiles[0].frame);
     view.classList.toggle("live", state.voxels.live);
+    view.ariaBusy = state.voxels.asking;
     state.describe();
   };
   state.redraw = oncePerFrame(() => state.voxels.held && draw());

@@ -28,10 +28,16 @@ export function lineThrough(points) {
   });
 }
 
-/** Returns a box's label at its centre, and background just outside it. */
+/** Returns a box's label on a cross through its middle third, and background on a wall a tenth of its size outside it. */
 function boxSeeds({ label, points: [a, b] }, shape) {
   const [low, high] = [Math.min, Math.max].map((pick) => a.map((x, k) => pick(x, b[k])));
-  const seeds = [[label, low.map((x, k) => Math.floor((x + high[k]) / 2))]];
+  const center = low.map((x, k) => Math.floor((x + high[k]) / 2));
+  const seeds = [];
+  for (const k of [0, 1, 2]) {
+    const [arm, margin] = [6, 10].map((parts) => Math.floor((high[k] - low[k] + 1) / parts));
+    for (let x = center[k] - arm; x <= center[k] + arm; x++) seeds.push([label, center.with(k, x)]);
+    [low[k], high[k]] = [Math.max(low[k] - margin, 0), Math.min(high[k] + margin, shape[k] - 1)];
+  }
   for (const k of [0, 1, 2].filter((axis) => a[axis] !== b[axis])) {
     const [i, j, p] = [(k + 1) % 3, (k + 2) % 3, []];
     for (const wall of [low[k] - 1, high[k] + 1].filter((x) => x >= 0 && x < shape[k])) {
