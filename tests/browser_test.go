@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -79,7 +80,9 @@ func newBrowser(d *desk) *browser {
 	console, requests := chromedp.Console(b.ctx), chromedp.Events(b.ctx, network.RequestWillBeSent)
 	go func() {
 		for m, err := range console {
-			if err == nil && (m.Type == chromedp.ConsoleError || m.Exception != nil) {
+			// Jupyter logs errors of its own when a reload or a restart cuts off one of its requests.
+			jupyters := strings.Contains(m.URL, "/static/lab/") || strings.Contains(m.URL, "/api/")
+			if err == nil && !jupyters && (m.Type == chromedp.ConsoleError || m.Exception != nil) {
 				b.note(&b.errors, m.Text)
 			}
 		}
@@ -248,7 +251,18 @@ func (c chromium) wheel(x, y, delta float64, held ...string) error {
 	return err
 }
 
+// key sends no character, which would come later and go to whatever the key had given the focus.
 func (c chromium) key(key string, held ...string) error {
-	named := map[string]string{"Enter": kb.Enter, "ArrowUp": kb.ArrowUp, "ArrowDown": kb.ArrowDown, "ArrowRight": kb.ArrowRight, "Home": kb.Home}
-	return chromedp.Do(c.ctx, chromedp.KeyEvent(cmp.Or(named[key], key), chromedp.KeyModifiers(modifiers(held))))
+	named := map[string]string{
+		"Enter": kb.Enter, "Tab": kb.Tab, "Escape": kb.Escape, "ArrowUp": kb.ArrowUp, "ArrowDown": kb.ArrowDown, "ArrowRight": kb.ArrowRight, "Home": kb.Home,
+	}
+	for _, event := range kb.Encode([]rune(cmp.Or(named[key], key))[0]) {
+		if event.Modifiers |= int64(modifiers(held)); event.Type == kb.KeyChar {
+			continue
+		}
+		if _, err := chromedp.Call(c.ctx, input.DispatchKeyEvent, *event); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -58,6 +58,7 @@ var stopped atomic.Int32`,
 		}
 	case "wait":
 		defer stopped.Add(1)
+		os.WriteFile("waiting", nil, 0o666)
 		<-ctx.Done()
 	case "chart":
 		return show.Line(nil, []int{0, threshold}), nil
@@ -155,9 +156,10 @@ func tryFailures(l lab, form, v view) {
 		form.set("way", way)
 		l.caption("way = " + way + ", outline = false · working")
 	}
+	l.await("the function to wait", func() bool { return l.exists("waiting") })
 	l.do(chromedp.Click(chromedp.CSS(`[data-command="notebook:interrupt-kernel"]`)))
 	l.caption("The redraw was stopped.")
-	contains(l, l.runCell(2), " 1\n")
+	l.await("the function to end", func() bool { return strings.HasSuffix(l.runCell(2), " 1\n") })
 	form.set("way", "chart")
 	l.until(`document.querySelector(".jp-RenderedImage img") && !document.querySelector(".gopherscope-planes")`)
 	form.set("way", "plain")

@@ -17,7 +17,6 @@ import (
 
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/gopherscope/gopherscope/tools/testenv"
 )
@@ -102,6 +101,7 @@ func openLab(d *desk, notebook string, without ...string) lab {
 	names, err := json.Marshal(append([]string{}, without...))
 	must(d, err)
 	_, err = chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: fmt.Sprintf(`
+		addEventListener("beforeunload", event => event.stopImmediatePropagation()); // or Lab would have the browser ask
 		document.addEventListener("readystatechange", () => {
 			const element = document.querySelector("#jupyter-config-data"), config = JSON.parse(element?.textContent ?? "null");
 			if (config) config.federated_extensions = config.federated_extensions.filter(({name}) => !%s.includes(name));
@@ -126,7 +126,6 @@ const book = "jupyterapp.shell.currentWidget"
 // load loads the page, afresh if it is open. What was not saved is lost.
 func (l lab) load() {
 	l.Helper()
-	l.eval(`void (globalThis.jupyterapp && (%s.model.dirty = false))`, book) // or the browser would ask
 	l.open("about:blank")
 	l.open(l.address)
 	l.until(`document.querySelector(".jp-Cell") && !document.querySelector("#jupyterlab-splash")`)
@@ -191,7 +190,7 @@ func (l lab) enter(code string) {
 func (l lab) run(code string) {
 	l.Helper()
 	l.enter(code)
-	l.do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(kb.ModifierShift)))
+	l.press("Enter", "Shift")
 	l.until(`jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.source == ""`)
 }
 
@@ -222,26 +221,27 @@ func TestJupyterLab(t *testing.T) {
 	tryStoppingALoopThatPrints(l)
 
 	l.enter("1000 + prec")
-	l.do(chromedp.KeyEvent(kb.Tab))
+	l.press("Tab")
 	l.sees(".jp-Completer-item", "precious")
-	l.do(chromedp.KeyEvent(kb.Enter))
+	l.press("Enter")
 	l.sees(".jp-mod-active .cm-content", "1000 + precious")
 	l.run("")
 	l.shows("1042")
 
 	l.run(`var name string; fmt.Print("Name? "); fmt.Scanln(&name); "hello " + name`)
 	l.until(`document.querySelector(".jp-Stdin-input")`)
-	l.do(chromedp.SendKeys(chromedp.CSS(".jp-Stdin-input"), "Ada"+kb.Enter))
+	l.do(chromedp.SendKeys(chromedp.CSS(".jp-Stdin-input"), "Ada"))
+	l.press("Enter")
 	l.shows("hello Ada")
 	l.menu("notebook:move-cursor-down") // Lab has gone back to the cell that asked
 
 	l.enter("volume.Read")
-	l.do(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(kb.ModifierShift)))
+	l.press("Tab", "Shift")
 	l.sees(".jp-Tooltip", "Read(path string)")
 	l.screenshot("lab-help")
-	l.do(chromedp.KeyEvent(kb.Escape))
+	l.press("Escape")
 	l.enter("; levelset.")
-	l.do(chromedp.KeyEvent(kb.Tab))
+	l.press("Tab")
 	l.sees(".jp-Completer-item", "Segment")
 	l.screenshot("lab-completion")
 }

@@ -60,7 +60,7 @@ func (v view) bright(canvas int) (where box) {
 		const span = (list, n) => [list.reduce((a, b) => Math.min(a, b), n) / n, (list.reduce((a, b) => Math.max(a, b), 0) + 1) / n];
 		const [[x, right], [y, bottom]] = [span(xs, c.width), span(ys, c.height)];
 		globalThis.found = JSON.stringify({x, y, width: right - x, height: bottom - y});
-		return xs.length > 0;
+		return xs.length > 0 && c.closest(".view").ariaBusy != "true";
 	})(%s)`, v.canvas(canvas))
 	must(v, json.Unmarshal([]byte(v.eval("found")), &where))
 	return where
@@ -123,6 +123,9 @@ func TestClicksLandOnTheirVoxelsInJupyterLab(t *testing.T) {
 		l := b.openNotebook(d, application, notebook)
 		l.runAll()
 		for i, target := range targets {
+			if target.options != "" {
+				l.until(`%s.querySelector(".view.live")`, l.planes(i).root)
+			}
 			target.hit(l.planes(i), func() (voxel [3]int) {
 				l.until(`%s.startsWith("%%marks")`, source(i))
 				_, err := fmt.Sscanf(strings.Fields(l.eval("%s", source(i)))[3], "1:%d,%d,%d", &voxel[0], &voxel[1], &voxel[2])
