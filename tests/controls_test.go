@@ -79,11 +79,11 @@ func (l lab) caption(text string) {
 	l.sees(".gopherscope-caption", text)
 }
 
-// savedPicture waits for the notebook to hold a picture whose text starts in a way.
-func (l lab) savedPicture(cell int, start string) {
+// savedPicture waits for the second cell to hold a picture whose text starts in a way.
+func (l lab) savedPicture(start string) {
 	l.Helper()
-	l.until(`(list => Array.from({length: list.length}, (_, i) => list.get(i).data["text/plain"]))(%s.model.cells.get(%d).outputs).some(text => text?.startsWith(%q))`,
-		book, cell, start)
+	l.until(`(list => Array.from({length: list.length}, (_, i) => list.get(i).data["text/plain"]))(%s.model.cells.get(1).outputs).some(text => text?.startsWith(%q))`,
+		book, start)
 }
 
 // timeRedraws drags the threshold in steps, and returns the time from each step to the frame that shows its labels.
@@ -129,7 +129,7 @@ func TestAThresholdIsDragged(t *testing.T) {
 		v.says("above " + threshold)
 		contains(d, l.runCell(2), d.countAbove(threshold)+" 0")
 
-		l.savedPicture(1, "above "+threshold)
+		l.savedPicture("above "+threshold)
 		v.says("axial 14")
 		v.until(`%s.value == "-600"`, v.control("level"))
 		l.screenshot(fmt.Sprint("threshold-", public))
@@ -147,7 +147,7 @@ func tryFailures(l lab, form, v view) {
 	form.set("way", "fail")
 	l.caption("no <such> way")
 	v.says("axial 14") // the last picture stays
-	l.savedPicture(1, "above 90")
+	l.savedPicture("above 90")
 	form.set("way", "panic")
 	l.caption("about to panic")
 	l.caption("[]int{}[threshold]")
@@ -168,7 +168,7 @@ func tryFailures(l lab, form, v view) {
 
 func tryControlsWithoutTheirKernel(l lab, form, v view) {
 	form.set("threshold", 100)
-	l.savedPicture(1, "above 100")
+	l.savedPicture("above 100")
 	l.save()
 	l.load() // the kernel is still there
 	l.planes(0)
@@ -177,7 +177,7 @@ func tryControlsWithoutTheirKernel(l lab, form, v view) {
 	form.set("threshold", 120)
 	v.says("above 120")
 	l.caption("threshold = 120, way = plain, outline = true")
-	l.savedPicture(1, "above 120")
+	l.savedPicture("above 120")
 	l.save()
 	l.restart()
 	l.until(`%s.querySelector(".note").checkVisibility()`, l.nth("controls", 0).root)

@@ -164,8 +164,8 @@ func accept(m Message) (closing *Comm) {
 		c.Target, c.receive = "", func(*Comm, json.RawMessage) {}
 		return c
 	}
-	list := append(registry.accepted[c.Target], c)
-	if registry.accepted[c.Target] = list; len(list) > mostAccepted {
+	registry.accepted[c.Target] = append(registry.accepted[c.Target], c)
+	if list := registry.accepted[c.Target]; len(list) > mostAccepted {
 		return list[0]
 	}
 	return nil

@@ -87,8 +87,6 @@ func enrol[T uint8 | int32](c census, labels []T, first int) {
 	}
 }
 
-func (c census) labels() []int32 { return slices.Sorted(maps.Keys(c.voxels)) }
-
 // pieces returns the census of the connected parts of labels that are sparse, such as the nodules of one mask, or false.
 // The caller frees it.
 func (b *block) pieces() (census, bool) {

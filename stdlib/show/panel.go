@@ -45,7 +45,7 @@ type panel struct {
 	revision int
 	watched  bool    // that viewer has reached the kernel, and so can ask for planes
 	asked    request // its latest for planes
-	unpacked func() // packs that viewer, if the notebook holds an earlier one
+	unpacked func()  // packs that viewer, if the notebook holds an earlier one
 	rest     *time.Timer
 	packing  sync.Mutex // held while a viewer is packed at rest
 }

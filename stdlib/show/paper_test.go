@@ -225,7 +225,7 @@ func TestNoOptionIsIgnoredInSilence(t *testing.T) {
 		shown := func(o Options) string { return svgOf(t, figure(o)) }
 		plain := shown(Options{Width: 200})
 		for field, value := range reflect.ValueOf(settings).Fields() {
-			if value.IsZero() || field.Name == "Low" || field.Name == "Axes" && strings.Contains("histogram line bars heat map with", name) {
+			if value.IsZero() || field.Name == "Low" || field.Name == "Axes" && figure(Options{}).chart != nil {
 				continue // charts always have axes
 			}
 			o, warned := Options{Width: 200}, ""
