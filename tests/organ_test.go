@@ -5,6 +5,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // Each recipe's files are made and judged by SimpleITK: a noisy ellipsoid in a turned grid with thick slices.
@@ -85,4 +86,27 @@ func TestOrganRecipesGiveOneLineForBadInput(t *testing.T) {
 	if d.snapshot() != before {
 		t.Error("a file has changed")
 	}
+}
+
+func TestAClickFindsTheLungsOfARealChest(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	input := testenv.Data(t, "volumes/thorax_ct_256.nii.gz")
+	// SciPy finds the lungs as the largest pocket of air, and a click goes to the deepest point of each side.
+	const lungs = `
+import sys, numpy as np, SimpleITK as sitk
+from scipy import ndimage
+read = lambda path: sitk.GetArrayFromImage(sitk.ReadImage(path))
+air = ndimage.label(read(sys.argv[1]) < -400)[0]
+air[np.isin(air, air[:, [0, -1]])] = 0
+lungs = air == 1 + np.bincount(air.ravel())[1:].argmax()
+`
+	d.python("-c", lungs+`
+depth = ndimage.distance_transform_cdt(lungs)
+np.savetxt("seeds.csv", [(1, *np.unravel_index((depth * ((np.arange(256) < 128) == left)).argmax(), depth.shape)) for left in (0, 1)], "%d", ",")`, input)
+	d.gopherscope("run", "segment-organ", "-p", "input="+input, "-p", "seeds=seeds.csv", "-p", "output=lungs.nii")
+	d.python("-c", lungs+`
+found = read("lungs.nii") == 1
+dice = 2 * (found & lungs).sum() / (found.sum() + lungs.sum())
+assert dice > 0.9, dice`, input)
 }

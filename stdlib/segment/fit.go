@@ -26,7 +26,8 @@ func pull(values, middle, contrast raw.Term) raw.Term {
 // fit moves the border of a growth to where the image changes, by threshold dynamics with local means.
 func (s *Segmenter) fit(v *view, g *growth, label int, m marks) *region {
 	const (
-		steps      = 3
+		steps      = 5
+		outwards   = 3    // of them may add any cell, and the rest only those on the slope of an edge
 		margin     = 6    // units that the border and the means reach beyond the growth
 		meansReach = 2    // the standard deviation of their window
 		markReach  = 1.2  // the same, of a mark's own sway over its neighbours,
@@ -53,15 +54,18 @@ func (s *Segmenter) fit(v *view, g *growth, label int, m marks) *region {
 	own, inside = cells.of(own), cells.of(inside)
 	rival, image := cells.of(v.mask(&temp, rivals)), cells.of(temp.Borrow(v.image).Add(v.smoothed)).Div(2).Compute()
 	sway := v.Blur(own.Sub(rival), markReach).Mul(markSway*math.Pow(math.Sqrt(2*math.Pi)*markReach, v.Rank())).Clamp(-markSway, markSway)
-	all := v.Blur(image, meansReach)
+	all, sloping := v.Blur(image, meansReach), cells.of(temp.Borrow(v.crossing)).Greater(2*leastBeside)
 	var lean, middle, contrast, field raw.Term
-	for range steps {
+	for step := range steps {
 		share, sum := v.Blur(inside, meansReach), v.Blur(inside.Mul(image), meansReach)
 		// Where a side has no cells, its mean is that of all.
 		const little = 1e-3
 		inner, outer := sum.Add(all.Mul(little)).Div(share.Add(little)), sum.Sub(all.Mul(1+little)).Div(share.Sub(1+little))
 		lean, middle, contrast = v.Blur(inside, 1).Sub(0.5).Add(sway), inner.Add(outer).Div(2), inner.Sub(outer)
-		field = lean.Add(pull(image, middle, contrast)).Compute()
+		if field = lean.Add(pull(image, middle, contrast)); step >= outwards {
+			field = field.Minimum(inside.Maximum(sloping))
+		}
+		field.Compute()
 		inside = field.Greater(0).As(gpu.Float32).Sub(rival).Maximum(own).Compute()
 	}
 	joined := temp.Term(ndimage.Reconstruct(own.A, inside.A, ndimage.ReconstructOptions{Touching: ndimage.Corners}))

@@ -52,56 +52,6 @@ func (v *view) mask(temp *raw.Scope, cells []int) raw.Term {
 	return temp.Term(v.image.Device().FromSlice(ones, v.image.Shape()...)).As(gpu.Float32)
 }
 
-// distance returns the geodesic distance of each cell from a label's marks.
-func (s *Segmenter) distance(v *view, label int, cells []int) *gpu.Array {
-	type key struct {
-		window
-		marks digest
-	}
-	return recall(&s.kept, key{v.window, marks{label: cells}.digest()}, func() *gpu.Array {
-		var temp raw.Scope
-		defer temp.Free()
-		const mostUnlike = 16 // so that uneven brightness is cheaper to cross than an edge
-		cost := temp.Borrow(v.cost)
-		if label != 0 { // the background is any number of tissues
-			var tissues []float32
-			cells, tissues = v.sources(&temp, cells)
-			cost = cost.Add(v.unlikeness(&temp, tissues).Minimum(mostUnlike))
-		}
-		shape, steps := []int{1}, []float64{1}
-		if len(v.Axes) > 0 {
-			shape = numeric.Tabulate(len(v.Axes), func(k int) int { return v.shape()[v.Axes[k]] })
-			steps = numeric.Tabulate(len(v.Axes), func(k int) float64 { return v.Steps[v.Axes[k]] })
-		}
-		far := ndimage.Geodesic(cost.Reshape(shape...).A, v.mask(&temp, cells).Reshape(shape...).A, ndimage.GeodesicOptions{Spacing: steps})
-		return temp.Term(far).Reshape(v.image.Shape()...).Out()
-	})
-}
-
-// sources returns the cells that a label grows from, and their intensities. It leaves out a mark that is on an edge and
-// unlike the label's calmest: that one mends the border, and would flood the tissue beyond it.
-func (v *view) sources(temp *raw.Scope, cells []int) (sources []int, tissues []float32) {
-	const rougher, calm, unlike = 1.5, 0.1, 1.5
-	at := temp.Term(v.image.Device().FromSlice(cells))
-	roughness, values := temp.Borrow(v.roughness).Pick(at).A.Float32s(), temp.Borrow(v.smoothed).Pick(at).A.Float32s()
-	calmest := slices.Index(roughness, slices.Min(roughness))
-	for i, cell := range cells {
-		if roughness[i] <= rougher*(roughness[calmest]+calm) || math.Abs(float64(values[i]-values[calmest])) < unlike {
-			sources, tissues = append(sources, cell), append(tissues, values[i])
-		}
-	}
-	return sources, tissues
-}
-
-// unlikeness returns the squared difference between each cell and the nearest of some intensities.
-func (v *view) unlikeness(temp *raw.Scope, tissues []float32) raw.Term {
-	slices.Sort(tissues)
-	sorted, image := temp.Term(v.image.Device().FromSlice(tissues)), temp.Borrow(v.smoothed)
-	above := temp.Term(sorted.A.SearchSorted(v.smoothed))
-	below := sorted.Pick(above.Maximum(1).Sub(1))
-	return image.Sub(below).Square().Minimum(image.Sub(sorted.Pick(above.Minimum(len(tissues) - 1))).Square())
-}
-
 // A growth is the region that a label grows to in a window.
 type growth struct {
 	inside   *gpu.Array
@@ -113,9 +63,10 @@ type growth struct {
 func (g *growth) Free() { g.inside.Free() }
 
 const (
-	mostOpenness = 0.5 // of an object that a wider window need not look at
-	rings        = 128 // of distance, of which the last holds what other labels have won
-	ringsPerE    = 8   // each is so many times as far as the last: e^(1/8)
+	mostOpenness = 0.5  // of an object that a wider window need not look at
+	noBorder     = 0.75 // the openness of a patch of noise
+	rings        = 128  // of distance, of which the last holds what other labels have won
+	ringsPerE    = 8    // each is so many times as far as the last: e^(1/8)
 )
 
 func (s *Segmenter) grow(v *view, label int, m marks) *growth {
@@ -125,22 +76,31 @@ func (s *Segmenter) grow(v *view, label int, m marks) *growth {
 		marks digest
 	}
 	// The distances are wanted even if the growth is known, so that they are kept for the next click.
-	distances := map[int]*gpu.Array{}
-	for label, cells := range m {
-		distances[label] = s.distance(v, label, cells)
+	var own, rivals []*gpu.Array
+	for _, other := range slices.Sorted(maps.Keys(m)) {
+		for _, from := range v.sources(other, m[other]) {
+			if distance := s.distance(v, from); other == label {
+				own = append(own, distance)
+			} else {
+				rivals = append(rivals, distance)
+			}
+		}
 	}
 	return recall(&s.kept, key{v.window, label, m.digest()}, func() *growth {
 		var temp raw.Scope
 		defer temp.Free()
-		own := temp.Borrow(distances[label])
-		nearest := own
-		for _, other := range slices.Sorted(maps.Keys(distances)) {
-			nearest = nearest.Minimum(distances[other])
+		g, inside := &growth{}, temp.Term(v.image.Device().Zeros(gpu.Uint8))
+		for _, distance := range own {
+			nearest := temp.Borrow(distance)
+			ring := nearest.Do((*gpu.Array).Log1p).Mul(ringsPerE).Do((*gpu.Array).Floor).Minimum(rings - 2)
+			for _, rival := range rivals {
+				nearest = nearest.Minimum(rival)
+			}
+			ring = temp.Borrow(distance).Greater(nearest).Choose(rings-1, ring).Compute()
+			best, last := s.bestRing(&temp, v, ring)
+			g.voxels, g.openness, inside = g.voxels+best.voxels, max(g.openness, best.openness), inside.Maximum(ring.Greater(last).Not())
 		}
-		ring := own.Do((*gpu.Array).Log1p).Mul(ringsPerE).Do((*gpu.Array).Floor).Minimum(rings - 2)
-		ring = own.Greater(nearest).Choose(rings-1, ring).Compute()
-		g, last := s.bestRing(&temp, v, ring)
-		g.inside = ring.Greater(last).Not().Out()
+		g.inside = inside.Out()
 		low, high := ndimage.Bounds(g.inside)
 		for k, n := range v.shape() {
 			g.cut = g.cut || low[k] == 0 && v.low[k] > 0 || high[k] == n && v.high[k] < s.shape[k]

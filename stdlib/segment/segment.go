@@ -137,7 +137,10 @@ func (s *Segmenter) find(ctx context.Context, label int, seeds Seeds) (*region, 
 		g := s.grow(v, label, v.marksOf(seeds))
 		// A coarse window may lose a small object, which a finer one has seen all of.
 		if found != nil && !found.cut && g.voxels < fewVoxels {
-			break
+			if found.openness < noBorder {
+				break
+			}
+			continue
 		}
 		if found, within = g, v; !g.cut && g.openness < mostOpenness {
 			break

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	fewVoxels = 200 // an object of fewer cells wants a finer window
-	widening  = 2.5 // from one window to the next
+	fewVoxels   = 200 // an object of fewer cells wants a finer window
+	leastBeside = 3   // the cost of a step along an edge
+	widening    = 2.5 // from one window to the next
 )
 
 // mostCells returns the size of a window. It bounds the time of a click, and the length of a path, beside which an edge
@@ -104,10 +105,11 @@ type view struct {
 	noise           float64    // as a share of the scan's range
 	image, smoothed *gpu.Array // the cells' means, and those without noise
 	cost            *gpu.Array // of a step of one unit
+	crossing        *gpu.Array // the same, where only a slope on both sides counts
 	roughness       *gpu.Array // the mean slope nearby
 }
 
-func (v *view) Free() { raw.Free(v.image, v.smoothed, v.cost, v.roughness) }
+func (v *view) Free() { raw.Free(v.image, v.smoothed, v.cost, v.crossing, v.roughness) }
 
 // values returns a box of the scan from 0 to 1, with its last voxels repeated up to a whole number of cells.
 func (s *Segmenter) values(temp *raw.Scope, w window) raw.Term {
@@ -149,6 +151,10 @@ func (s *Segmenter) look(w window) *view {
 	}
 	slope := v.slope(smoothed)
 	v.image, v.smoothed, v.roughness = image.Out(), smoothed.Out(), v.Blur(slope, 1).Out()
+	v.crossing = v.Sum(smoothed, func(axis int) raw.Term {
+		ahead, behind := smoothed.Neighbour(axis, 1).Sub(smoothed), smoothed.Sub(smoothed.Neighbour(axis, -1))
+		return ahead.Mul(behind).Maximum(0).Div(v.Steps[axis] * v.Steps[axis])
+	}).Div(v.Rank() * edgeSlope * edgeSlope).Add(leastBeside).Out()
 	v.cost = slope.Div(edgeSlope).Square().Add(1).Minimum(mostCost).Out()
 	return v
 }
@@ -169,7 +175,7 @@ func (v *view) slope(t raw.Term) raw.Term {
 // noiseOf returns the slope that is usual within a tissue. Ground that is exactly level, as round a masked brain, says
 // nothing of it, and nor do the edges beside such ground. Where there is no noise, the contrast sets the scale.
 func (v *view) noiseOf(image raw.Term) float64 {
-	const usual, ofSpread, ofSteepest = 0.4, 0.02, 0.005
+	const usual, gentlest, ofRamp, ofSpread, ofSteepest = 0.4, 0.05, 5, 0.02, 0.005
 	slope := v.slope(image)
 	noise, noisy := max(ofSpread*raw.Item(image.A.Std()), ofSteepest*raw.Item(slope.A.Max())), slope.Greater(0).Compute()
 	for range 2 {
@@ -179,6 +185,8 @@ func (v *view) noiseOf(image raw.Term) float64 {
 	}
 	if noisy.A.Any() {
 		noise = max(noise, raw.Item(slope.A.Among(noisy.A).Quantile(usual)))
+		// Where there is little noise, a ramp of brightness must not pass for an edge.
+		noise = max(noise, ofRamp*raw.Item(v.slope(v.Blur(image, 2)).A.Among(noisy.A).Quantile(gentlest)))
 	}
 	return max(noise, 1e-9)
 }
