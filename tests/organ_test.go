@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/phantom"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 	"github.com/gopherscope/gopherscope/tools/testenv"
 )
@@ -50,7 +51,9 @@ func TestOrganRecipesNeedNoInput(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	d.gopherscope("run", "segment-organ", "--results", "out.json")
-	near(t, "the labels", d.results().Values["labels"], 0, 1, 2, 3)
+	_, truth := phantom.Chest(phantom.ChestOptions{Size: 48})
+	lung, spine := truth.Data.Equal(2).CountNonzero()/2, truth.Data.Slice(2, 20, 28).Equal(3).CountNonzero()
+	near(t, "the volumes", d.results().Values["volumes_mm3"], 0.02*float64(spine), float64(lung), float64(lung), float64(spine))
 	d.gopherscope("run", "measure-labels", "--results", "out.json")
 	near(t, "the Dice scores", d.results().Values["dice"], 0.02, 1, 1, 1)
 	contains(t, d.gopherscope("run", "nuclei"), "40 nuclei in")

@@ -43,23 +43,29 @@ func (s *Segmenter) distance(v *view, from source) *gpu.Array {
 	})
 }
 
+func (s source) with(cell int, tissue float32) source {
+	return source{append(s.cells, cell), append(s.tissues, tissue)}
+}
+
 // sources returns what a label grows from. The background is one source, of any number of tissues. Another label has one
-// for each of a few very different tissues, so that a click on a second does not spoil the first. It leaves out a mark
-// that is on an edge and unlike its calmest: that one mends the border, and would flood the tissue beyond it.
-func (v *view) sources(label int, cells []int) []source {
+// for each of a few very different tissues, so that a click on a second does not spoil the first. A mark that is on an
+// edge and unlike the calmest is in doubt: it may only mend the border, and would flood the tissue beyond it.
+func (v *view) sources(label int, cells []int) (sources []source, doubtful source) {
 	const rougher, calm, unlike, apart, most = 1.5, 0.1, 1.5, 6, 3
 	var temp raw.Scope
 	defer temp.Free()
 	at := temp.Term(v.image.Device().FromSlice(cells))
 	roughness, values := temp.Borrow(v.roughness).Pick(at).A.Float32s(), temp.Borrow(v.smoothed).Pick(at).A.Float32s()
 	if label == 0 {
-		return []source{{cells, values}}
+		return []source{{cells, values}}, doubtful
 	}
 	var all source
 	calmest := slices.Index(roughness, slices.Min(roughness))
 	for i, cell := range cells {
 		if roughness[i] <= rougher*(roughness[calmest]+calm) || math.Abs(float64(values[i]-values[calmest])) < unlike {
-			all.cells, all.tissues = append(all.cells, cell), append(all.tissues, values[i])
+			all = all.with(cell, values[i])
+		} else {
+			doubtful = doubtful.with(cell, values[i])
 		}
 	}
 	sorted := slices.Sorted(slices.Values(all.tissues))
@@ -71,7 +77,7 @@ func (v *view) sources(label int, cells []int) []source {
 	}
 	slices.SortStableFunc(gaps, func(a, b [2]float32) int { return cmp.Compare(b[1]-b[0], a[1]-a[0]) })
 	gaps = gaps[:min(len(gaps), most-1)]
-	sources := make([]source, len(gaps)+1)
+	sources = make([]source, len(gaps)+1)
 	for i, tissue := range all.tissues {
 		k := 0
 		for _, gap := range gaps {
@@ -79,9 +85,23 @@ func (v *view) sources(label int, cells []int) []source {
 				k++
 			}
 		}
-		sources[k] = source{append(sources[k].cells, all.cells[i]), append(sources[k].tissues, tissue)}
+		sources[k] = sources[k].with(all.cells[i], tissue)
 	}
-	return sources
+	return sources, doubtful
+}
+
+// beyond returns the marks that are too far from a region to be meant for its border.
+func (v *view) beyond(temp *raw.Scope, marks source, inside raw.Term) (far source) {
+	const reach, trace = 2, 0.02
+	if len(marks.cells) == 0 {
+		return far
+	}
+	for i, share := range v.Blur(inside, reach).Pick(temp.Term(v.image.Device().FromSlice(marks.cells))).A.Float32s() {
+		if share < trace {
+			far = far.with(marks.cells[i], marks.tissues[i])
+		}
+	}
+	return far
 }
 
 // unlikeness returns the squared difference between each cell and the nearest of some intensities.

@@ -77,10 +77,12 @@ func (s *Segmenter) grow(v *view, label int, m marks) *growth {
 	}
 	// The distances are wanted even if the growth is known, so that they are kept for the next click.
 	var own, rivals []*gpu.Array
+	var doubtful source
 	for _, other := range slices.Sorted(maps.Keys(m)) {
-		for _, from := range v.sources(other, m[other]) {
+		sources, rest := v.sources(other, m[other])
+		for _, from := range sources {
 			if distance := s.distance(v, from); other == label {
-				own = append(own, distance)
+				own, doubtful = append(own, distance), rest
 			} else {
 				rivals = append(rivals, distance)
 			}
@@ -90,7 +92,7 @@ func (s *Segmenter) grow(v *view, label int, m marks) *growth {
 		var temp raw.Scope
 		defer temp.Free()
 		g, inside := &growth{}, temp.Term(v.image.Device().Zeros(gpu.Uint8))
-		for _, distance := range own {
+		spread := func(distance *gpu.Array) {
 			nearest := temp.Borrow(distance)
 			ring := nearest.Do((*gpu.Array).Log1p).Mul(ringsPerE).Do((*gpu.Array).Floor).Minimum(rings - 2)
 			for _, rival := range rivals {
@@ -99,6 +101,12 @@ func (s *Segmenter) grow(v *view, label int, m marks) *growth {
 			ring = temp.Borrow(distance).Greater(nearest).Choose(rings-1, ring).Compute()
 			best, last := s.bestRing(&temp, v, ring)
 			g.voxels, g.openness, inside = g.voxels+best.voxels, max(g.openness, best.openness), inside.Maximum(ring.Greater(last).Not())
+		}
+		for _, distance := range own {
+			spread(distance)
+		}
+		if far := v.beyond(&temp, doubtful, inside); len(far.cells) > 0 {
+			spread(s.distance(v, far))
 		}
 		g.inside = inside.Out()
 		low, high := ndimage.Bounds(g.inside)

@@ -173,6 +173,9 @@ def main(workloads: Callable[[bool], tuple[dict[str, str], Rows]] = workloads) -
         m, wait = np, lambda: None
         fft.set_workers(len(os.sched_getaffinity(0))).__enter__()
     eager = {"m": m, "np": np, "ndi": ndimage, "fft": fft, "signal": signal} | {name: m.asarray(a) for name, a in arrays.items()}
+    if not gpu:
+        import skimage
+        eager["ski"] = skimage
     exec(PYTHON, eager)  # noqa: S102 (the text is above)
     if gpu:
         traced = {"m": torch, "np": np} | {name: torch.as_tensor(eager[name], device="cuda") for name in inputs}
