@@ -46,6 +46,20 @@ func Meshgrid(vectors ...*Array) *Array {
 	return hand(concat(0, grids...))
 }
 
+// Indices returns the index of each element of a shape along each of its axes, which lie along a new first axis, as NumPy's
+// indices does. They are on the default device, and take no memory until they are computed.
+func Indices(t DType, shape ...int) *Array {
+	if len(shape) == 0 {
+		failf("Indices wants a shape of at least one axis")
+	}
+	vectors := make([]*Array, len(shape))
+	for k, n := range shape {
+		vectors[k] = Arange(t, n)
+	}
+	defer free(vectors...)
+	return Meshgrid(vectors...)
+}
+
 // Pad returns the array with more elements before and after each axis, by a border's rule. widths is one number for all
 // ends, or one for both ends of each axis, or two for each axis: before and after.
 func (a *Array) Pad(border Border, widths ...int) *Array {

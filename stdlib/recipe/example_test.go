@@ -67,3 +67,9 @@ func ExampleOpenSurfaces() {
 	fmt.Println(len(left), filepath.Base(left[0]))
 	// Output: 1 part-2.ply
 }
+
+func ExampleSave() {
+	v := volume.New(gpu.Zeros(gpu.Uint8, 2, 2, 2))
+	fmt.Println(recipe.Save("", v), recipe.Save("absent/a.nii", v) != nil)
+	// Output: <nil> true
+}

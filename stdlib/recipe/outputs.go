@@ -11,6 +11,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/atomicfile"
 	"github.com/gopherscope/gopherscope/internal/ledger"
+	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/stdlib/internal/folder"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
@@ -69,4 +70,15 @@ var ourHeader = regexp.MustCompile(`^ply\nformat \w+ 1\.0\nelement vertex \d+\np
 func isSurface(path string) bool {
 	content, _ := os.ReadFile(path) // what cannot be read is no surface
 	return ourHeader.Match(content)
+}
+
+// Save writes a volume and says so, unless the path is empty, as an output that was not asked for is.
+func Save(path string, v *volume.Volume) error {
+	if path == "" {
+		return nil
+	} else if err := volume.Write(path, v); err != nil {
+		return err
+	}
+	output.Publish(output.Bundle{"text/plain": "Saved " + path})
+	return nil
 }

@@ -40,6 +40,14 @@ func Value(name string, v any) {
 	})
 }
 
+// Check records a figure as [Value] does, and returns an error, which stops a cell, unless it is from low to high.
+func Check(name string, figure, low, high float64) error {
+	if Value(name, figure); figure >= low && figure <= high {
+		return nil
+	}
+	return fmt.Errorf("report: %s is %.4g, and should be from %g to %g", name, figure, low, high)
+}
+
 // A Rule decides whether our figure reproduces a paper's.
 type Rule int
 

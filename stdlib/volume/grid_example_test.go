@@ -87,3 +87,11 @@ func ExampleVolume_ResampleOnto() {
 	fmt.Println(part.ResampleOnto(v, ndimage.Nearest, volume.ResampleOptions{Outside: -1}).Data.Ints())
 	// Output: [-1 1 2 -1 4 5]
 }
+
+func ExampleVolume_Respace() {
+	v := volume.New(gpu.Zeros(gpu.Uint8, 3, 20, 20))
+	v.Spacing = []float64{8, 1, 1}
+	cubes, coarse := v.Respace(ndimage.Linear), v.Respace(ndimage.Nearest, 4, 5, 3)
+	fmt.Printf("%v of %.3g, and %v of %.3g\n", cubes.Data.Shape(), cubes.Spacing, coarse.Data.Shape(), coarse.Spacing)
+	// Output: [12 10 10] of [2 2 2], and [6 4 7] of [4 5 2.86]
+}

@@ -1,7 +1,10 @@
 package volume
 
 import (
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
@@ -24,6 +27,24 @@ func (v *Volume) Resize(how ndimage.Interpolation, shape ...int) *Volume {
 		g.shape[axis], g.Spacing[axis] = shape[k], g.Spacing[axis]*ratio
 	}
 	return v.eachFrame(g, func(frame *gpu.Array) *gpu.Array { return ndimage.Resize(frame, how, shape...) })
+}
+
+// Respace is [Volume.Resize] to voxels of about a size in mm: one for all axes in space, or one for each. With none they
+// become cubes of the volume that they had, as filters and rotations that go by voxels want them. A whole number of voxels
+// fills the same box, so the spacing may differ a little from what was asked.
+func (v *Volume) Respace(how ndimage.Interpolation, spacing ...float64) *Volume {
+	g := gridOf(v)
+	shape, before := pick(g.shape, g.space()), pick(g.Spacing, g.space())
+	if len(spacing) == 0 {
+		spacing = []float64{stat.GeometricMean(before, nil)}
+	}
+	if len(spacing) != 1 && len(spacing) != len(shape) || !(slices.Min(spacing) > 0) || math.IsInf(slices.Max(spacing), 0) {
+		raw.Failf("volume: Respace wants one positive spacing, or one for each of %d axes in space; have %v", len(shape), spacing)
+	}
+	for k, n := range shape {
+		shape[k] = int(min(max(math.Round(float64(n)*before[k]/spacing[k%len(spacing)]), 1), math.MaxInt32))
+	}
+	return v.Resize(how, shape...)
 }
 
 // ResampleOptions are the settings of [Volume.ResampleOnto].

@@ -4,7 +4,8 @@
 usage: everyday.py GOPHERSCOPE cuda|cpu OUT.json [PART_OF_A_NAME ...]
 
 On cuda the peers are CuPy, PyTorch and torch.compile; on cpu, NumPy and SciPy. Both sides get the same inputs, and the
-mean magnitudes of their results must agree. A ratio is the fastest peer's median time over ours.
+mean magnitudes of their results must agree. A ratio is the fastest peer's median time over ours. On cpu, cpu_ms has
+our CPU time on all cores together and the peer's, which a busy machine changes less.
 """
 import json
 import os
@@ -39,18 +40,24 @@ func diffuse(u *gpu.Array, steps int) *gpu.Array {
 	}
 	return u
 }
-func timed(name string, repeats int, f func() *gpu.Array) {
-	var ms []float64
+func processorMs() float64 {
+	var used syscall.Rusage
+	syscall.Getrusage(syscall.RUSAGE_SELF, &used)
+	return float64(used.Utime.Nano()+used.Stime.Nano()) / 1e6
+}
+func timed(name string, repeats int, f func() *gpu.Array) *gpu.Array {
+	var ms, busy []float64
 	var result *gpu.Array
 	for range repeats {
 		gpu.Default().Wait()
-		start := time.Now()
+		before, start := processorMs(), time.Now()
 		result = f().Compute()
 		gpu.Default().Wait()
-		ms = append(ms, time.Since(start).Seconds()*1000)
+		ms, busy = append(ms, time.Since(start).Seconds()*1000), append(busy, processorMs()-before)
 	}
 	sort.Float64s(ms[1:])
-	report.Value(name, []float64{ms[0], ms[1+(repeats-1)/2], result.Abs().As(gpu.Float64).Mean().Item()})
+	report.Value(name, []float64{ms[0], ms[1+(repeats-1)/2], result.Abs().As(gpu.Float64).Mean().Item(), slices.Min(busy)})
+	return result
 }
 """
 PYTHON = """
@@ -134,9 +141,9 @@ def workloads(gpu: bool) -> tuple[dict[str, str], Rows]:
 
 
 def time_ours(binary: Path, device: str, inputs: dict[str, str], rows: Rows, repeats: int, folder: Path) -> dict[str, Any]:
-    """For each workload: the first time, the median of the others, and the result's mean magnitude."""
+    """For each workload: the first time, the median of the others, the result's mean magnitude, and the least CPU time."""
     cells = [GO] + [f'{name} := {go}\nvolume.Write("{name}.npy", volume.New({name}))' for name, go in inputs.items()]
-    cells += [f'timed("{name}", {repeats}, func() *gpu.Array {{ return {row[0]} }})' for name, row in rows.items()]
+    cells += [f'timed("{name}", {repeats}, func() *gpu.Array {{ return {row[0]} }});' for name, row in rows.items()]
     (folder / "n.ipynb").write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [
         {"cell_type": "code", "source": c, "metadata": {}, "outputs": [], "execution_count": None} for c in cells]}))
     subprocess.run([binary, "run", "n.ipynb", "--device", device, "--allow-errors", "--results", "r.json"],
@@ -144,15 +151,18 @@ def time_ours(binary: Path, device: str, inputs: dict[str, str], rows: Rows, rep
     return json.loads((folder / "r.json").read_text())["values"]
 
 
-def median_ms(run: Callable[[], object], wait: Callable[[], None], repeats: int) -> float:
-    times = []
+def median_ms(run: Callable[[], object], wait: Callable[[], None], repeats: int) -> tuple[float, float]:
+    """The median time after the first, and the least CPU time."""
+    times: list[float] = []
+    busy = []
     while len(times) < 2 or len(times) < repeats and sum(times) < 8000:
         wait()
-        start = time.perf_counter()
+        before, start = time.process_time(), time.perf_counter()
         run()
         wait()
         times.append((time.perf_counter() - start) * 1e3)
-    return statistics.median(times[1:])
+        busy.append((time.process_time() - before) * 1e3)
+    return statistics.median(times[1:]), min(busy)
 
 
 def main(workloads: Callable[[bool], tuple[dict[str, str], Rows]] = workloads) -> None:
@@ -187,10 +197,13 @@ def main(workloads: Callable[[bool], tuple[dict[str, str], Rows]] = workloads) -
             variants["torch"] = eval("lambda: " + pytorch[0], traced)
             torch.compiler.reset()  # or it stops compiling after eight rows
             variants["torch.compile"] = torch.compile(variants["torch"])
-        peers = {peer: round(median_ms(run, wait, repeats), 4) for peer, run in variants.items()}
-        first, ms, got = ours.get(name, (0, float("inf"), 0))
+        times = {peer: median_ms(run, wait, repeats) for peer, run in variants.items()}
+        peers = {peer: round(wall, 4) for peer, (wall, _) in times.items()}
+        first, ms, got, busy = ours.get(name, (0, float("inf"), 0, float("inf")))
         right = bool(np.isclose(got, float(abs(variants[m.__name__]()).mean(dtype="f8")), rtol=2e-3))
         table[name] = {"ms": round(ms, 4), "first": round(first, 1), "peers": peers, "right": right, "ratio": round(min(peers.values()) / ms, 3)}
+        if not gpu:
+            table[name]["cpu_ms"] = [round(busy, 1), round(times["numpy"][1], 1)]
         print(f"{name:26}{table[name]}", flush=True)
         Path(out).write_text(json.dumps(table, indent=1))
     print("geometric mean", round(statistics.geometric_mean(max(row["ratio"], 1e-3) for row in table.values()), 2))

@@ -28,7 +28,7 @@ var sets = map[string][]func(){
 	"stdlib/framefilter/internal/avx2":  {grey, sobelBits},
 	"stdlib/levelset/internal/avx2":     {levelset},
 	"stdlib/spn/internal/avx2":          {clipRays},
-	"stdlib/ndimage/internal/avx2":      {orderLoops},
+	"stdlib/ndimage/internal/avx2":      {orderLoops, interpolate},
 }
 
 func sharedLoops() {

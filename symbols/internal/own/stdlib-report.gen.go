@@ -11,6 +11,7 @@ func init() { table.Add(&pkg_stdlib_report) }
 
 var pkg_stdlib_report = table.Package{Path: "github.com/gopherscope/gopherscope/stdlib/report", Name: "report", Symbols: []table.Symbol{
 	{Name: "Accuracy", Kind: table.Const, Value: report.Accuracy},
+	{Name: "Check", Kind: table.Func, Value: report.Check},
 	{Name: "Claim", Kind: table.Func, Value: report.Claim},
 	{Name: "NotTestable", Kind: table.Const, Value: report.NotTestable},
 	{Name: "Rule", Kind: table.Type, Value: (*report.Rule)(nil)},
@@ -21,6 +22,7 @@ var pkg_stdlib_report = table.Package{Path: "github.com/gopherscope/gopherscope/
 }, Docs: []table.Doc{
 	{Name: "", Declaration: "package report", Text: "Package report records a notebook's results: named values, and claims that set our figures beside a paper's.\n\nEach record is shown under its cell and kept in the notebook's outputs, from where \"gopherscope run --results\"\ngathers them into one JSON file. Outside a notebook nothing is recorded."},
 	{Name: "Accuracy", Declaration: "", Text: "Accuracy holds if our figure is within 25% of the paper's."},
+	{Name: "Check", Declaration: "func Check(name string, figure, low, high float64) error", Text: "Check records a figure as [Value] does, and returns an error, which stops a cell, unless it is from low to high."},
 	{Name: "Claim", Declaration: "func Claim(name string, paper, ours float64, rule Rule, note string)", Text: "Claim records a paper's figure beside ours, with the verdict that rule gives: \"reproduced\" or \"differs\".\nA figure of ours that is NaN or infinite differs. The recorded note ends with the rule in words.\n\nWith [NotTestable] the verdict is \"not testable\", ours is left out, paper may be NaN, and note must say why.\nA later claim of the same name replaces an earlier one. Claim panics if its arguments break these rules."},
 	{Name: "NotTestable", Declaration: "", Text: "NotTestable marks a claim that this run cannot test, such as a GPU's time on a machine without one."},
 	{Name: "Rule", Declaration: "type Rule int", Text: "A Rule decides whether our figure reproduces a paper's."},

@@ -28,3 +28,9 @@ func Greatest64(dst *float64, src *float64, offsets *int, taps int, n int)
 
 //go:noescape
 func Network64(dst *float64, src *float64, offsets *int, taps int, wires *byte, pairs *[2]uint32, count int, result int, n int)
+
+//go:noescape
+func Interpolate2(out *float32, in *float32, axes *byte, margin float64, n int)
+
+//go:noescape
+func Interpolate3(out *float32, in *float32, axes *byte, margin float64, n int)

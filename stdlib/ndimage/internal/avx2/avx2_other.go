@@ -27,3 +27,7 @@ func Greatest64(dst, src *float64, offsets *int, taps, n int) { panic("no AVX2")
 func Network64(dst, src *float64, offsets *int, taps int, wires *byte, pairs *[2]uint32, count, result, n int) {
 	panic("no AVX2")
 }
+
+func Interpolate2(out, in *float32, axes *byte, margin float64, n int) { panic("no AVX2") }
+
+func Interpolate3(out, in *float32, axes *byte, margin float64, n int) { panic("no AVX2") }
