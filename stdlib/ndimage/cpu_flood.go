@@ -20,8 +20,8 @@ type tide struct {
 }
 
 type waiting struct {
-	key          uint64
-	voxel, label int32
+	key   uint64
+	voxel int32
 }
 
 // keyOf returns a number that sorts as the height does.
@@ -88,36 +88,54 @@ func cheapestPaths[T numeric.Float](distance, cost []T, offsets []int, halfLengt
 	}
 }
 
-// flood is the watershed. Each level starts in the order of the labels, which its later waves inherit.
-func flood[T numeric.Float](labels []int32, floor []T, offsets []int) {
-	queue := new(tide)
-	for p, label := range labels {
-		if label != 0 && slices.ContainsFunc(offsets, func(offset int) bool { return labels[p+offset] == 0 }) {
-			queue.push(waiting{keyOf(float64(floor[p])), int32(p), label})
+// flood is the watershed, where walls have a negative label. It visits the other voxels from the lowest up, so it needs no queue:
+// one that has a label when the water reaches it passes that on. Each level starts in the order of the labels, which its later waves inherit.
+func flood[T numeric.Float](labels []int32, order []int64, heights []T, offsets []int) {
+	const sunken = math.MinInt32 // under the water's level, and not yet reached
+	const ahead = 32
+	var front, next []int
+	for i, warmed := 0, 0; i < len(order); {
+		// Loads that wait for nothing overlap, and bring the next voxels' neighbours into the cache.
+		if i >= warmed {
+			warmed = min(i+ahead, len(order))
+			warm(labels, order[i:warmed], offsets)
 		}
-	}
-	var next []waiting
-	for front := queue.lowest(); front != nil; front = queue.lowest() {
-		level := floor[front[0].voxel]
-		slices.SortFunc(front, func(a, b waiting) int { return cmp.Compare(a.label, b.label) })
-		for len(front) > 0 {
-			next = next[:0]
-			for _, w := range front {
+		for level := heights[i]; i < len(order) && heights[i] == level; i++ {
+			if p := int(order[i]); labels[p] == 0 {
+				labels[p] = sunken
+			} else {
+				front = raw.Append(front, p)
+			}
+		}
+		if len(front) > 1 {
+			slices.SortFunc(front, func(p, q int) int { return cmp.Compare(labels[p], labels[q]) })
+		}
+		for ; len(front) > 0; front, next = next, front[:0] {
+			for _, p := range front {
+				label := labels[p]
 				for _, offset := range offsets {
-					q := int(w.voxel) + offset
-					if labels[q] != 0 || float64(floor[q]) > math.MaxFloat64 {
-						continue
+					found := labels[p+offset]
+					if found == sunken {
+						next = raw.Append(next, p+offset)
 					}
-					if labels[q] = w.label; floor[q] <= level {
-						next = raw.Append(next, waiting{0, int32(q), w.label})
-					} else {
-						queue.push(waiting{keyOf(float64(floor[q])), int32(q), w.label})
+					if found<<1 == 0 { // dry or sunken
+						found = label
 					}
+					labels[p+offset] = found
 				}
 			}
-			front = append(front[:0], next...)
 		}
 	}
+}
+
+//go:noinline
+func warm(labels []int32, voxels []int64, offsets []int) (sum int32) {
+	for _, p := range voxels {
+		for _, offset := range offsets {
+			sum += labels[int(p)+offset]
+		}
+	}
+	return sum
 }
 
 // drain is reconstruction by erosion. A scan each way does most of it, as in Vincent, IEEE Trans. Image Processing 2(2), 1993,

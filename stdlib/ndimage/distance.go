@@ -16,7 +16,7 @@ type DistanceOptions struct {
 // Distance returns the exact Euclidean distance from each voxel to the nearest that is zero, as float64.
 // If none is, that is infinity. Otherwise it matches SciPy's distance_transform_edt.
 func Distance(mask *gpu.Array, options ...DistanceOptions) *gpu.Array {
-	squares := squaredDistance("Distance", mask, raw.Options(options), func(int, *gpu.Array) {})
+	squares := squaredDistance("Distance", mask, raw.Options(options), nil)
 	return raw.Then(squares, squares.Sqrt()).Compute()
 }
 
@@ -46,7 +46,7 @@ func NearestZero(mask *gpu.Array, options ...DistanceOptions) *gpu.Array {
 	return gpu.Stack(0, indices...).Compute()
 }
 
-// squaredDistance takes the axes from the last, and shows to chose the index along each that it found nearest.
+// squaredDistance takes the axes from the last, and shows to chose, if that is not nil, the index along each that it found nearest.
 func squaredDistance(name string, mask *gpu.Array, o DistanceOptions, chose func(axis int, which *gpu.Array)) *gpu.Array {
 	const widest = 1e100 // squares of distances stay finite
 	checkReal(name, mask)
@@ -59,14 +59,19 @@ func squaredDistance(name string, mask *gpu.Array, o DistanceOptions, chose func
 	}
 	zero, none := mask.Equal(0), mask.Device().Full(gpu.Float64, math.Inf(1))
 	defer raw.Free(zero, none)
-	squares := gpu.Where(zero, 0, none)
+	squares := gpu.Where(zero, 0, none).Compute()
 	for axis, step := range slices.Backward(spacing) {
+		if chose == nil && mask.Device() == gpu.CPU() && mask.Len() > 0 {
+			cpuKernels{}.nearestAlong(squares, nil, squares, step, linesOf(mask.Shape(), axis))
+			continue
+		}
 		next, which := like(squares), raw.Empty(mask.Device(), gpu.Int32, mask.Shape()...)
 		if mask.Len() > 0 {
 			kernelsFor(mask).nearestAlong(next, which, squares, step, linesOf(mask.Shape(), axis))
 		}
-		squares = raw.Then(squares, next)
-		chose(axis, which)
+		if squares = raw.Then(squares, next); chose != nil {
+			chose(axis, which)
+		}
 		which.Free()
 	}
 	return squares

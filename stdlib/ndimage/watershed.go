@@ -40,15 +40,26 @@ func Watershed(heights, markers *gpu.Array, options ...WatershedOptions) *gpu.Ar
 	checkNoNaN("Watershed", floor)
 	out := b.floodAtOnce(labels, floor)
 	if out == nil {
-		out = onHost(labels, floor, func(labels, floor *gpu.Array) {
-			if t == gpu.Float32 {
-				flood(raw.Slice[int32](labels), raw.Slice[float32](floor), b.offsets)
-			} else {
-				flood(raw.Slice[int32](labels), raw.Slice[float64](floor), b.offsets)
-			}
-		})
+		out = b.floodInOrder(labels, floor)
 	}
 	return b.release(out).Compute()
+}
+
+// floodInOrder is the watershed on the CPU.
+func (b *basin) floodInOrder(labels, floor *gpu.Array) *gpu.Array {
+	var temp raw.Scope
+	defer temp.Free()
+	host := temp.Term(floor.To(gpu.CPU()))
+	open := temp.Term(host.A.Less(math.Inf(1))).Compute()
+	places := open.Do((*gpu.Array).FlatNonzero)
+	places = places.Pick(temp.Term(host.Pick(places).A.ArgSort(0)))
+	state := temp.Term(raw.Copy(open.Choose(temp.Term(labels.To(gpu.CPU())), -1).A))
+	if order, heights := raw.Slice[int64](places.Compute().A), host.Pick(places).A; heights.DType() == gpu.Float32 {
+		flood(raw.Slice[int32](state.A), order, raw.Slice[float32](heights), b.offsets)
+	} else {
+		flood(raw.Slice[int32](state.A), order, raw.Slice[float64](heights), b.offsets)
+	}
+	return state.Maximum(0).A.To(labels.Device())
 }
 
 // floodAtOnce is the watershed for a GPU. It finds the level at which each voxel floods, and then passes down from the
