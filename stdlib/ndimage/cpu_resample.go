@@ -2,6 +2,7 @@ package ndimage
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
@@ -82,7 +83,7 @@ func (s *sampler[T]) fillInterior(out []T) bool {
 		first = 1
 	}
 	dst, single := any(&out[0]).(*float32)
-	if !simd.UseAVX2 || !single || s.taps != 2 || len(out) < simd.Lanes || len(s.in) > math.MaxInt32 || s.values[1] == nil {
+	if !simd.UseAVX2 || !single || s.taps != 2 || len(out) < simd.Lanes || len(s.in) > math.MaxInt32 || slices.Contains(s.n[first:], 1) {
 		return false
 	}
 	axes := s.axes

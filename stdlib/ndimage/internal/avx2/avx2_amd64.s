@@ -584,30 +584,28 @@ pair:
 
 // func Interpolate2(out *float32, in *float32, axes *byte, margin float64, n int)
 // Requires: AVX, AVX2, CMOV, SSE2
-TEXT ·Interpolate2(SB), $32-40
+TEXT ·Interpolate2(SB), $48-40
 	MOVQ         out+0(FP), AX
 	MOVQ         in+8(FP), CX
 	MOVQ         axes+16(FP), DX
 	MOVSD        margin+24(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS      Y0, (SP)
-	MOVQ         (DX), BX
-	VCVTTSD2SIQ  48(DX), SI
-	MOVQ         56(DX), DI
-	VCVTTSD2SIQ  104(DX), R8
-	MOVQ         n+32(FP), R9
-	SUBQ         $0x04, R9
-	MOVQ         $-4, R8
+	VCVTTSD2SIQ  48(DX), BX
+	MOVQ         n+32(FP), DI
+	SUBQ         $0x04, DI
+	MOVQ         $-4, SI
 
 places:
-	ADDQ         $0x04, R8
-	CMPQ         R8, R9
-	CMOVQGT      R9, R8
+	ADDQ         $0x04, SI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
 	VMOVUPS      allffffffff<>+0(SB), Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
+	MOVQ         (DX), R8
 	VBROADCASTSD 16(DX), Y3
-	VMULPD       (BX)(R8*8), Y3, Y3
+	VMULPD       (R8)(SI*8), Y3, Y3
 	VBROADCASTSD 8(DX), Y4
 	VBROADCASTSD 24(DX), Y5
 	VBROADCASTSD 32(DX), Y6
@@ -633,8 +631,9 @@ places:
 	VADDPD       Y5, Y2, Y2
 	VSUBPD       Y1, Y3, Y1
 	VCVTPD2PSY   Y1, X1
+	MOVQ         56(DX), R8
 	VBROADCASTSD 72(DX), Y3
-	VMULPD       (DI)(R8*8), Y3, Y3
+	VMULPD       (R8)(SI*8), Y3, Y3
 	VBROADCASTSD 64(DX), Y5
 	VBROADCASTSD 80(DX), Y6
 	VBROADCASTSD 88(DX), Y7
@@ -662,46 +661,51 @@ places:
 	VCVTPD2PSY   Y3, X3
 	VANDPS       Y0, Y2, Y2
 	VCVTTPD2DQY  Y2, X2
-	VEXTRACTF128 $0x01, Y0, X4
-	VSHUFPS      $0x88, X4, X0, X6
-	VSHUFPS      $0xdd, X4, X0, X4
-	VORPS        Y5, Y0, Y4
-	VXORPS       allffffffff<>+0(SB), Y4, Y4
-	VEXTRACTF128 $0x01, Y4, X5
-	VSHUFPS      $0x88, X5, X4, X7
-	VSHUFPS      $0xdd, X5, X4, X4
-	LEAQ         (CX)(SI*4), R10
-	VXORPS       Y4, Y4, Y4
-	VMOVUPS      Y0, Y5
-	VGATHERDPD   Y5, (CX)(X2*4), Y4
-	VEXTRACTF128 $0x01, Y4, X5
-	VSHUFPS      $0x88, X5, X4, X8
-	VSHUFPS      $0xdd, X5, X4, X4
-	VMOVUPS      all3f800000<>+0(SB), X5
-	VSUBPS       X3, X5, X5
-	VMULPS       X4, X3, X4
-	VMULPS       X8, X5, X5
-	VADDPS       X4, X5, X4
-	VXORPS       Y5, Y5, Y5
-	VMOVUPS      Y0, Y0
-	VGATHERDPD   Y0, (R10)(X2*4), Y5
-	VEXTRACTF128 $0x01, Y5, X0
-	VSHUFPS      $0x88, X0, X5, X2
-	VSHUFPS      $0xdd, X0, X5, X0
-	VMOVUPS      all3f800000<>+0(SB), X5
-	VSUBPS       X3, X5, X5
-	VMULPS       X0, X3, X0
-	VMULPS       X2, X5, X2
-	VADDPS       X0, X2, X0
+	VMOVUPS      X2, 32(SP)
+	MOVL         32(SP), R8
+	MOVL         36(SP), R9
+	MOVL         40(SP), R10
+	MOVL         44(SP), R11
+	VEXTRACTF128 $0x01, Y0, X2
+	VSHUFPS      $0x88, X2, X0, X4
+	VSHUFPS      $0xdd, X2, X0, X2
+	VORPS        Y5, Y0, Y0
+	VXORPS       allffffffff<>+0(SB), Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VSHUFPS      $0x88, X2, X0, X5
+	VSHUFPS      $0xdd, X2, X0, X0
+	LEAQ         (CX)(BX*4), R12
+	VMOVSD       (CX)(R8*4), X0
+	VMOVHPS      (CX)(R9*4), X0, X0
+	VMOVSD       (CX)(R10*4), X2
+	VMOVHPS      (CX)(R11*4), X2, X2
+	VSHUFPS      $0x88, X2, X0, X6
+	VSHUFPS      $0xdd, X2, X0, X0
 	VMOVUPS      all3f800000<>+0(SB), X2
-	VSUBPS       X1, X2, X2
-	VMULPS       X0, X1, X0
-	VMULPS       X4, X2, X1
-	VADDPS       X0, X1, X0
-	VANDPS       X6, X0, X0
-	VORPS        X7, X0, X0
-	VMOVUPS      X0, (AX)(R8*4)
-	CMPQ         R8, R9
+	VSUBPS       X3, X2, X2
+	VMULPS       X0, X3, X0
+	VMULPS       X6, X2, X2
+	VADDPS       X0, X2, X0
+	VMOVSD       (R12)(R8*4), X2
+	VMOVHPS      (R12)(R9*4), X2, X2
+	VMOVSD       (R12)(R10*4), X6
+	VMOVHPS      (R12)(R11*4), X6, X6
+	VSHUFPS      $0x88, X6, X2, X7
+	VSHUFPS      $0xdd, X6, X2, X2
+	VMOVUPS      all3f800000<>+0(SB), X6
+	VSUBPS       X3, X6, X6
+	VMULPS       X2, X3, X2
+	VMULPS       X7, X6, X3
+	VADDPS       X2, X3, X2
+	VMOVUPS      all3f800000<>+0(SB), X3
+	VSUBPS       X1, X3, X3
+	VMULPS       X2, X1, X1
+	VMULPS       X0, X3, X0
+	VADDPS       X1, X0, X0
+	VANDPS       X4, X0, X0
+	VORPS        X5, X0, X0
+	VMOVUPS      X0, (AX)(SI*4)
+	CMPQ         SI, DI
 	JLT          places
 	VZEROUPPER
 	RET
@@ -728,32 +732,29 @@ GLOBL all3f800000<>(SB), RODATA|NOPTR, $32
 
 // func Interpolate3(out *float32, in *float32, axes *byte, margin float64, n int)
 // Requires: AVX, AVX2, CMOV, SSE2
-TEXT ·Interpolate3(SB), $32-40
+TEXT ·Interpolate3(SB), $48-40
 	MOVQ         out+0(FP), AX
 	MOVQ         in+8(FP), CX
 	MOVQ         axes+16(FP), DX
 	MOVSD        margin+24(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS      Y0, (SP)
-	MOVQ         (DX), BX
-	VCVTTSD2SIQ  48(DX), SI
-	MOVQ         56(DX), DI
-	VCVTTSD2SIQ  104(DX), R8
-	MOVQ         112(DX), R9
-	VCVTTSD2SIQ  160(DX), R10
-	MOVQ         n+32(FP), R11
-	SUBQ         $0x04, R11
-	MOVQ         $-4, R10
+	VCVTTSD2SIQ  48(DX), BX
+	VCVTTSD2SIQ  104(DX), SI
+	MOVQ         n+32(FP), R8
+	SUBQ         $0x04, R8
+	MOVQ         $-4, DI
 
 places:
-	ADDQ         $0x04, R10
-	CMPQ         R10, R11
-	CMOVQGT      R11, R10
+	ADDQ         $0x04, DI
+	CMPQ         DI, R8
+	CMOVQGT      R8, DI
 	VMOVUPS      allffffffff<>+0(SB), Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
+	MOVQ         (DX), R9
 	VBROADCASTSD 16(DX), Y3
-	VMULPD       (BX)(R10*8), Y3, Y3
+	VMULPD       (R9)(DI*8), Y3, Y3
 	VBROADCASTSD 8(DX), Y4
 	VBROADCASTSD 24(DX), Y5
 	VBROADCASTSD 32(DX), Y6
@@ -779,8 +780,9 @@ places:
 	VADDPD       Y5, Y2, Y2
 	VSUBPD       Y1, Y3, Y1
 	VCVTPD2PSY   Y1, X1
+	MOVQ         56(DX), R9
 	VBROADCASTSD 72(DX), Y3
-	VMULPD       (DI)(R10*8), Y3, Y3
+	VMULPD       (R9)(DI*8), Y3, Y3
 	VBROADCASTSD 64(DX), Y5
 	VBROADCASTSD 80(DX), Y6
 	VBROADCASTSD 88(DX), Y7
@@ -806,8 +808,9 @@ places:
 	VADDPD       Y6, Y2, Y2
 	VSUBPD       Y4, Y3, Y3
 	VCVTPD2PSY   Y3, X3
+	MOVQ         112(DX), R9
 	VBROADCASTSD 128(DX), Y4
-	VMULPD       (R9)(R10*8), Y4, Y4
+	VMULPD       (R9)(DI*8), Y4, Y4
 	VBROADCASTSD 120(DX), Y6
 	VBROADCASTSD 136(DX), Y7
 	VBROADCASTSD 144(DX), Y8
@@ -835,80 +838,85 @@ places:
 	VCVTPD2PSY   Y4, X4
 	VANDPS       Y0, Y2, Y2
 	VCVTTPD2DQY  Y2, X2
-	VEXTRACTF128 $0x01, Y0, X5
-	VSHUFPS      $0x88, X5, X0, X7
-	VSHUFPS      $0xdd, X5, X0, X5
-	VORPS        Y6, Y0, Y5
-	VXORPS       allffffffff<>+0(SB), Y5, Y5
-	VEXTRACTF128 $0x01, Y5, X6
-	VSHUFPS      $0x88, X6, X5, X8
-	VSHUFPS      $0xdd, X6, X5, X5
-	LEAQ         (CX)(SI*4), R12
-	LEAQ         (CX)(R8*4), R13
-	VXORPS       Y5, Y5, Y5
-	VMOVUPS      Y0, Y6
-	VGATHERDPD   Y6, (CX)(X2*4), Y5
-	VEXTRACTF128 $0x01, Y5, X6
-	VSHUFPS      $0x88, X6, X5, X9
-	VSHUFPS      $0xdd, X6, X5, X5
-	VMOVUPS      all3f800000<>+0(SB), X6
-	VSUBPS       X4, X6, X6
-	VMULPS       X5, X4, X5
-	VMULPS       X9, X6, X6
-	VADDPS       X5, X6, X5
-	VXORPS       Y6, Y6, Y6
-	VMOVUPS      Y0, Y9
-	VGATHERDPD   Y9, (R13)(X2*4), Y6
-	VEXTRACTF128 $0x01, Y6, X9
-	VSHUFPS      $0x88, X9, X6, X10
-	VSHUFPS      $0xdd, X9, X6, X6
-	VMOVUPS      all3f800000<>+0(SB), X9
-	VSUBPS       X4, X9, X9
-	VMULPS       X6, X4, X6
-	VMULPS       X10, X9, X9
-	VADDPS       X6, X9, X6
-	VMOVUPS      all3f800000<>+0(SB), X9
-	VSUBPS       X3, X9, X9
-	VMULPS       X6, X3, X6
-	VMULPS       X5, X9, X5
-	VADDPS       X6, X5, X5
-	LEAQ         (R12)(R8*4), R13
-	VXORPS       Y6, Y6, Y6
-	VMOVUPS      Y0, Y9
-	VGATHERDPD   Y9, (R12)(X2*4), Y6
-	VEXTRACTF128 $0x01, Y6, X9
-	VSHUFPS      $0x88, X9, X6, X10
-	VSHUFPS      $0xdd, X9, X6, X6
-	VMOVUPS      all3f800000<>+0(SB), X9
-	VSUBPS       X4, X9, X9
-	VMULPS       X6, X4, X6
-	VMULPS       X10, X9, X9
-	VADDPS       X6, X9, X6
-	VXORPS       Y9, Y9, Y9
-	VMOVUPS      Y0, Y0
-	VGATHERDPD   Y0, (R13)(X2*4), Y9
-	VEXTRACTF128 $0x01, Y9, X0
-	VSHUFPS      $0x88, X0, X9, X2
-	VSHUFPS      $0xdd, X0, X9, X0
-	VMOVUPS      all3f800000<>+0(SB), X9
-	VSUBPS       X4, X9, X9
+	VMOVUPS      X2, 32(SP)
+	MOVL         32(SP), R9
+	MOVL         36(SP), R10
+	MOVL         40(SP), R11
+	MOVL         44(SP), R12
+	VEXTRACTF128 $0x01, Y0, X2
+	VSHUFPS      $0x88, X2, X0, X5
+	VSHUFPS      $0xdd, X2, X0, X2
+	VORPS        Y6, Y0, Y0
+	VXORPS       allffffffff<>+0(SB), Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VSHUFPS      $0x88, X2, X0, X6
+	VSHUFPS      $0xdd, X2, X0, X0
+	LEAQ         (CX)(BX*4), R13
+	LEAQ         (CX)(SI*4), R14
+	VMOVSD       (CX)(R9*4), X0
+	VMOVHPS      (CX)(R10*4), X0, X0
+	VMOVSD       (CX)(R11*4), X2
+	VMOVHPS      (CX)(R12*4), X2, X2
+	VSHUFPS      $0x88, X2, X0, X7
+	VSHUFPS      $0xdd, X2, X0, X0
+	VMOVUPS      all3f800000<>+0(SB), X2
+	VSUBPS       X4, X2, X2
 	VMULPS       X0, X4, X0
-	VMULPS       X2, X9, X2
+	VMULPS       X7, X2, X2
 	VADDPS       X0, X2, X0
-	VMOVUPS      all3f800000<>+0(SB), X2
-	VSUBPS       X3, X2, X2
+	VMOVSD       (R14)(R9*4), X2
+	VMOVHPS      (R14)(R10*4), X2, X2
+	VMOVSD       (R14)(R11*4), X7
+	VMOVHPS      (R14)(R12*4), X7, X7
+	VSHUFPS      $0x88, X7, X2, X8
+	VSHUFPS      $0xdd, X7, X2, X2
+	VMOVUPS      all3f800000<>+0(SB), X7
+	VSUBPS       X4, X7, X7
+	VMULPS       X2, X4, X2
+	VMULPS       X8, X7, X7
+	VADDPS       X2, X7, X2
+	VMOVUPS      all3f800000<>+0(SB), X7
+	VSUBPS       X3, X7, X7
+	VMULPS       X2, X3, X2
+	VMULPS       X0, X7, X0
+	VADDPS       X2, X0, X0
+	LEAQ         (R13)(SI*4), R14
+	VMOVSD       (R13)(R9*4), X2
+	VMOVHPS      (R13)(R10*4), X2, X2
+	VMOVSD       (R13)(R11*4), X7
+	VMOVHPS      (R13)(R12*4), X7, X7
+	VSHUFPS      $0x88, X7, X2, X8
+	VSHUFPS      $0xdd, X7, X2, X2
+	VMOVUPS      all3f800000<>+0(SB), X7
+	VSUBPS       X4, X7, X7
+	VMULPS       X2, X4, X2
+	VMULPS       X8, X7, X7
+	VADDPS       X2, X7, X2
+	VMOVSD       (R14)(R9*4), X7
+	VMOVHPS      (R14)(R10*4), X7, X7
+	VMOVSD       (R14)(R11*4), X8
+	VMOVHPS      (R14)(R12*4), X8, X8
+	VSHUFPS      $0x88, X8, X7, X9
+	VSHUFPS      $0xdd, X8, X7, X7
+	VMOVUPS      all3f800000<>+0(SB), X8
+	VSUBPS       X4, X8, X8
+	VMULPS       X7, X4, X4
+	VMULPS       X9, X8, X7
+	VADDPS       X4, X7, X4
+	VMOVUPS      all3f800000<>+0(SB), X7
+	VSUBPS       X3, X7, X7
+	VMULPS       X4, X3, X3
+	VMULPS       X2, X7, X2
+	VADDPS       X3, X2, X2
+	VMOVUPS      all3f800000<>+0(SB), X3
+	VSUBPS       X1, X3, X3
+	VMULPS       X2, X1, X1
 	VMULPS       X0, X3, X0
-	VMULPS       X6, X2, X2
-	VADDPS       X0, X2, X0
-	VMOVUPS      all3f800000<>+0(SB), X2
-	VSUBPS       X1, X2, X2
-	VMULPS       X0, X1, X0
-	VMULPS       X5, X2, X1
-	VADDPS       X0, X1, X0
-	VANDPS       X7, X0, X0
-	VORPS        X8, X0, X0
-	VMOVUPS      X0, (AX)(R10*4)
-	CMPQ         R10, R11
+	VADDPS       X1, X0, X0
+	VANDPS       X5, X0, X0
+	VORPS        X6, X0, X0
+	VMOVUPS      X0, (AX)(DI*4)
+	CMPQ         DI, R8
 	JLT          places
 	VZEROUPPER
 	RET
