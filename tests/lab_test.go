@@ -148,8 +148,8 @@ func (l lab) runAll() {
 // runCell runs one cell, and returns what it printed, and its value or error.
 func (l lab) runCell(i int) string {
 	l.Helper()
-	l.eval(`%s.content.activeCellIndex = %d`, book, i)
-	l.eval(`jupyterapp.commands.execute("notebook:run-cell")`)
+	// In one step, since a viewer that is redrawn meanwhile takes the focus back to its own cell.
+	l.eval(`%s.content.activeCellIndex = %d, jupyterapp.commands.execute("notebook:run-cell")`, book, i)
 	return l.eval(`%s.model.cells.get(%d).toJSON().outputs.map(o => o.text ?? o.evalue ?? (o.execution_count && o.data["text/plain"])).join("")`, book, i)
 }
 
