@@ -74,14 +74,17 @@ func newBlock(data any, mayBeColor bool, frame ...int) *block {
 		a.Free()
 		raw.Failf("show: %v", err)
 	}
+	_, isVolume := data.(*volume.Volume)
+	// Three planes have no colours, so a volume's channels are a series, unless they are of 8 bits as a photograph's are.
+	isSolid := len(g.SpaceAxes()) == 3 && !slices.ContainsFunc(g.SpaceAxes(), func(k int) bool { return shape[k] == 1 })
+	hasColors := !isVolume || !isSolid || a.DType() == gpu.Uint8
 	var others []int
 	for k, n := range shape {
-		isChannel := k == len(shape)-1 && g.HasChannels()
-		if isChannel && (n == 3 || n == 4) {
+		if k == len(shape)-1 && g.HasChannels() && (n == 3 || n == 4) && hasColors {
 			b.channels = n
 		} else if !g.InSpace(k) && n > 1 {
 			others = append(others, k)
-			b.series = append(b.series, seriesAxis{seriesName(k, isChannel, len(b.series) == 0 && g.TimeUnit != ""), n})
+			b.series = append(b.series, seriesAxis{seriesName(g, k, len(b.series) == 0), n})
 		}
 	}
 	if b.frame = make([]int, len(others)); b.hasFrame(frame) {
@@ -96,17 +99,20 @@ func newBlock(data any, mayBeColor bool, frame ...int) *block {
 	}
 	a.set(a.Reshape(sizes[0], sizes[1], sizes[2], b.channels))
 	b.data, b.rank = a.Array, len(g.SpaceAxes())
-	_, isVolume := data.(*volume.Volume)
 	b.metric = b.metric || isVolume && b.rank == 3 // as package volume takes it; only a picture may have no unit
 	b.orient(g.Basis(), g.Origin, sizes)
 	return b
 }
 
-func seriesName(axis int, isChannel, isTime bool) string {
+func seriesName(g dense.Geometry, axis int, isFirst bool) string {
+	var letter byte
+	if letters := g.Details().Letters; len(letters) == len(g.Direction) {
+		letter = letters[axis]
+	}
 	switch {
-	case isChannel:
+	case letter == 'C' || axis == len(g.Direction)-1:
 		return "channel"
-	case isTime:
+	case letter == 'T' || isFirst && g.TimeUnit != "":
 		return "time"
 	case axis == 0:
 		return "frame"

@@ -11,12 +11,14 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/output"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/show/internal/paint"
 	"github.com/gopherscope/gopherscope/stdlib/video"
@@ -257,6 +259,20 @@ func TestFrameChoosesFromASeries(t *testing.T) {
 	}
 	devicetest.Panics(t, func() { Image(series, Options{Frame: []int{3, 0}}) }, "Frame is [3 0]")
 	devicetest.Panics(t, func() { Overlay(series, series.Slice(0, 0, 2)) }, "does not fit")
+}
+
+func TestChannelsOfAVolumeAreASeries(t *testing.T) {
+	space := dense.Axes(3, false)
+	for want, g := range map[string]volume.Geometry{
+		"[{channel 3}]": {Direction: append(slices.Clone(space), [3]float64{})},
+		"[{channel 5}]": {Direction: slices.Insert(slices.Clone(space), 1, [3]float64{}), FileDetails: dense.Details{Letters: "ZCYX"}},
+		"[{time 6}]":    {Direction: slices.Insert(slices.Clone(space), 0, [3]float64{}), TimeUnit: "s"},
+	} {
+		b := newBlock(&volume.Volume{Data: gpu.Zeros(gpu.Uint16, 6, 5, 7, 3), Geometry: g}, true)
+		if got := fmt.Sprint(b.series); got != want || b.channels != 1 {
+			t.Errorf("got %s and %d colours, want %s", got, b.channels, want)
+		}
+	}
 }
 
 func TestMasksOfAVideo(t *testing.T) {
