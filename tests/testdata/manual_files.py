@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+import h5py
 import meshio
 import numpy as np
 import scipy.io
 import SimpleITK as sitk
 
-scipy.io.savemat("scan.mat", {"RF": np.zeros((8, 4, 2)), "fs": 40e6})
+scipy.io.savemat("scan.mat", {"RF": np.zeros((8, 4, 2)), "fs": 40e6, "param": {"fs": 40e6, "probe": "L7-4"}})
+with h5py.File("scan.h5", "w") as file:
+    file["us/rf"] = np.zeros((8, 4, 2))
+    file["us/rf"].attrs["angles"] = [-5.0, 5.0]
 np.zeros((30, 512, 512), np.uint16).tofile("scan.raw")
 Path("tissues.csv").write_text("label,mua,mus,g,n\n1,0.02,10,0.9,1.37\n")
 

@@ -105,13 +105,33 @@ func walk[T any](dst, src []T, spans []span) {
 		for i := range outer.n {
 			copy(dst[i*outer.to:][:inner.n], src[i*outer.from:])
 		}
+	case inner.to == 1 && outer.from == 1 && min(inner.n, outer.n) >= 8:
+		transpose(dst, src, outer, inner)
 	default:
-		const band = 64 // so that what is read of a cache line is used before it is evicted
-		for first := 0; first < inner.n; first += band {
-			for i := range outer.n {
-				to, from := i*outer.to+first*inner.to, i*outer.from+first*inner.from
-				for range min(band, inner.n-first) {
-					dst[to], to, from = src[from], to+inner.to, from+inner.from
+		for i := range outer.n {
+			to, from := i*outer.to, i*outer.from
+			for range inner.n {
+				dst[to], to, from = src[from], to+inner.to, from+inner.from
+			}
+		}
+	}
+}
+
+// transpose goes through a tile, so that it reads and writes whole cache lines however the strides collide in the cache.
+func transpose[T any](dst, src []T, rows, columns span) {
+	const side = 32
+	var tile [side][side]T
+	for top := 0; top < rows.n; top += side {
+		height := min(side, rows.n-top)
+		for left := 0; left < columns.n; left += side {
+			width := min(side, columns.n-left)
+			for j := range width {
+				copy(tile[j][:height], src[(left+j)*columns.from+top:])
+			}
+			for i := range height {
+				row := dst[(top+i)*rows.to+left:][:width]
+				for j := range row {
+					row[j] = tile[j%side][i%side]
 				}
 			}
 		}

@@ -44,6 +44,33 @@ func (g Grid) Permuted(axes []int) Grid {
 	return p
 }
 
+// thickened joins chunks along the last axis where that is their slowest, as in MATLAB's files, until their rows fill
+// a cache line or two, or they have about so many bytes. Otherwise each element would go to a line of its own.
+func (g Grid) thickened(most int) Grid {
+	last, size := len(g.Shape)-1, len(g.Fill)
+	bytes, counts := Count(g.Chunk)*size, Cover(g.Shape, g.Chunk)
+	k := min(128/size/g.Chunk[last], most/bytes, counts[last])
+	if last == 0 || g.Order == nil || g.Order[0] != last || k < 2 {
+		return g
+	}
+	thick := g
+	thick.Chunk = append(slices.Clone(g.Chunk[:last]), k*g.Chunk[last])
+	thick.Load = func(index []int, b *codec.Buffers) ([]byte, error) {
+		joined, err := b.Apart(int64(k * bytes))
+		index = append(slices.Clone(index[:last]), k*index[last])
+		for n := 0; n < k && index[last] < counts[last] && err == nil; n++ {
+			var data []byte
+			if data, err = g.Load(index, b); data == nil {
+				Copy(View{joined[n*bytes:], []int{1}}, View{g.Fill, []int{0}}, []int{bytes / size}, size)
+			}
+			copy(joined[n*bytes:], data)
+			index[last]++
+		}
+		return joined, err
+	}
+	return thick
+}
+
 // Pick returns the items at the given places.
 func Pick[T any](items []T, places []int) []T {
 	picked := make([]T, len(places))
@@ -57,6 +84,7 @@ func Pick[T any](items []T, places []int) []T {
 // reading in slabs decodes each chunk once.
 type Body struct {
 	Grid
+	given                  Grid  // before its chunks were joined
 	size                   int   // of an element
 	strides, inner, stored []int // of the array, of a kept chunk, and of a chunk as it is loaded
 	kept                   keeper
@@ -75,12 +103,10 @@ func Open(g Grid) (*Body, error) {
 	if _, err := input.Product(append([]int{len(g.Fill)}, g.Shape...)...); err != nil {
 		return nil, err
 	}
-	bytes, err := input.Product(append([]int{len(g.Fill)}, g.Chunk...)...)
-	if err != nil {
+	if _, err := input.Product(append([]int{len(g.Fill)}, g.Chunk...)...); err != nil {
 		return nil, err
 	}
-	b := &Body{Grid: g, size: len(g.Fill), strides: Strides(g.Shape, nil), inner: Strides(g.Chunk, nil), stored: Strides(g.Chunk, g.Order)}
-	b.kept.bytes = int(bytes)
+	b := &Body{given: g, size: len(g.Fill), strides: Strides(g.Shape, nil)}
 	b.Confine(0, "")
 	return b, nil
 }
@@ -91,6 +117,8 @@ func (b *Body) Confine(bytes int, scratch string) {
 	if bytes == 0 {
 		bytes = int(input.Limit() / 8)
 	}
+	b.Grid = b.given.thickened(min(bytes/16, 16<<20))
+	b.kept.bytes, b.inner, b.stored = Count(b.Chunk)*b.size, Strides(b.Chunk, nil), Strides(b.Chunk, b.Order)
 	const perWorker = 3 // chunks
 	workers := max(min(bytes/2/perWorker/b.kept.bytes, parallel.Workers()), 1)
 	b.kept.room, b.kept.scratch, b.buffers = bytes/b.kept.bytes-workers*perWorker, scratch, make(chan *codec.Buffers, workers)
@@ -102,10 +130,10 @@ func (b *Body) Confine(bytes int, scratch string) {
 // CheckExpansion refuses a grid whose storage is far too small for it, unless a pass over it is quick anyway.
 func (b *Body) CheckExpansion() error {
 	const harmless = 1 << 18
-	size, count := int64(Count(b.Shape)*b.size), Count(Cover(b.Shape, b.Chunk))
+	size, count := int64(Count(b.Shape)*b.size), Count(Cover(b.Shape, b.given.Chunk))
 	if count > harmless && !b.Holds(int64(count)) {
 		return fmt.Errorf("it claims %d chunks, and stores next to none of them; read it slab by slab", count)
-	} else if size = max(size, int64(min(float64(count)*float64(b.kept.bytes), 1<<60))/8); !b.Holds(size / input.DeflateRatio) {
+	} else if size = max(size, int64(min(float64(count)*float64(Count(b.given.Chunk)*b.size), 1<<60))/8); !b.Holds(size / input.DeflateRatio) {
 		return input.Check(size)
 	}
 	return nil

@@ -29,7 +29,7 @@ var (
 )
 
 // Buffers are what one goroutine needs to decode chunks, one after another.
-type Buffers struct{ held, spare []byte }
+type Buffers struct{ held, spare, apart []byte }
 
 func grow(b []byte, n int64) ([]byte, error) {
 	if n >= 0 && int64(cap(b)) >= n {
@@ -43,6 +43,12 @@ func (b *Buffers) Spare(n int64) (_ []byte, err error) {
 	b.held, b.spare = b.spare, b.held
 	b.held, err = grow(b.held, n)
 	return b.held, err
+}
+
+// Apart returns n bytes that no other method touches.
+func (b *Buffers) Apart(n int64) (_ []byte, err error) {
+	b.apart, err = grow(b.apart, n)
+	return b.apart, err
 }
 
 // Decode returns the size bytes that the steps make of all that is stored. They are valid until the buffers' next use.

@@ -1,65 +1,50 @@
 package codec
 
-// repeat appends n bytes from so far back to out, within its capacity.
-func repeat(out []byte, back, n int) ([]byte, error) {
-	at := len(out)
-	if back > at || n > cap(out)-at {
-		return nil, errDamaged
-	}
-	out = out[:at+n]
-	if n <= 16 && back >= 16 && at+16 <= cap(out) {
-		*(*[16]byte)(out[at : at+16]) = [16]byte(out[at-back:])
-		return out, nil
-	}
-	for from := at - back; at < len(out); {
-		at += copy(out[at:], out[from:at])
-	}
-	return out, nil
-}
-
 // fastLZ decodes LZF, or BloscLZ, which adds longer and farther matches to it.
-func fastLZ(dst, src []byte, blosc bool) (out []byte, err error) {
-	out = dst[:0:len(dst)]
-	next := func() int {
-		if len(src) == 0 {
-			err = errDamaged
-			return 0
-		}
-		b := src[0]
-		src = src[1:]
-		return int(b)
-	}
-	for len(src) > 0 && err == nil {
-		code := next()
-		if blosc && len(out) == 0 {
-			code &= 31
-		}
-		if at, n := len(out), code+1; code < 32 {
-			if n > len(src) || n > cap(out)-at {
+func fastLZ(dst, src []byte, blosc bool) ([]byte, error) {
+	const (
+		wide = 32 // what is copied of a short run, where there is room, since a fixed size is quicker
+		far  = 1<<13 - 1
+	)
+	in, at := 0, 0
+	for in < len(src) {
+		code := int(src[in])
+		if in++; code < 32 || blosc && at == 0 {
+			n := code&31 + 1
+			if in+wide <= len(src) && at+wide <= len(dst) {
+				*(*[wide]byte)(dst[at : at+wide]) = [wide]byte(src[in : in+wide])
+			} else if copy(dst[at:min(at+n, len(dst))], src[in:]) < n {
 				return nil, errDamaged
-			} else if len(src) >= 32 && at+32 <= cap(out) {
-				*(*[32]byte)(out[at : at+32]) = [32]byte(src)
-			} else {
-				copy(out[at:at+n], src)
 			}
-			out, src = out[:at+n], src[n:]
+			in, at = in+n, at+n
 			continue
 		}
-		n := code >> 5
-		for more := n == 7; more; {
-			b := next()
-			n, more = n+b, blosc && b == 255
+		n := code>>5 + 2
+		for more := n == 9; more && in < len(src); in++ {
+			n, more = n+int(src[in]), blosc && src[in] == 255
 		}
-		const far = 1<<13 - 1
-		back := (code&31)<<8 + next()
-		if blosc && back == far {
-			back += next()<<8 + next()
+		if in >= len(src) {
+			return nil, errDamaged
 		}
-		if err == nil {
-			out, err = repeat(out, back+1, n+2)
+		back := (code&31)<<8 + int(src[in])
+		if in++; blosc && back == far {
+			if in += 2; in > len(src) {
+				return nil, errDamaged
+			}
+			back += int(src[in-2])<<8 + int(src[in-1])
+		}
+		from, end := at-back-1, at+n
+		if from < 0 || end > len(dst) {
+			return nil, errDamaged
+		} else if n <= 8 && n <= back+1 && at+8 <= len(dst) {
+			*(*[8]byte)(dst[at : at+8]) = [8]byte(dst[from : from+8])
+			at = end
+		}
+		for at < end {
+			at += copy(dst[at:end], dst[from:at])
 		}
 	}
-	return out, err
+	return dst[:at], nil
 }
 
 // LZF is the step for h5py's own compression.
