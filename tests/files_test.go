@@ -114,3 +114,27 @@ for name in sys.argv[1:]:
 		}
 	}
 }
+
+func TestConvertPutsStructuresOnAGivenScan(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.python("-c", `
+import numpy as np, pydicom, SimpleITK as sitk
+def item(**fields):
+    d = pydicom.Dataset()
+    d.update(fields)
+    return d
+square = item(ContourGeometricType="CLOSED_PLANAR", ContourData=[0.5, 0.5, 1, 3.5, 0.5, 1, 3.5, 2.5, 1, 0.5, 2.5, 1])
+item(SOPClassUID=pydicom.uid.RTStructureSetStorage, SOPInstanceUID="1.2", Modality="RTSTRUCT", StructureSetROISequence=[item(ROINumber=1, ROIName="box")],
+     ROIContourSequence=[item(ReferencedROINumber=1, ContourSequence=[square])]).save_as("RS.dcm", implicit_vr=True, enforce_file_format=True)
+sitk.WriteImage(sitk.Image(6, 5, 3, sitk.sitkInt16), "ct.nii")
+`)
+	d.fails(1, "--scan", "convert", "RS.dcm", "labels.npy")
+	d.gopherscope("convert", "RS.dcm", "labels.npy", "--scan", "ct.nii")
+	d.python("-c", `
+import numpy as np
+want = np.zeros((3, 5, 6))
+want[1, 1:3, 1:4] = 1
+np.testing.assert_array_equal(np.load("labels.npy"), want)
+`)
+}

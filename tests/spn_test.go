@@ -118,3 +118,24 @@ func TestLightInMeshNamesTheCulprit(t *testing.T) {
 		t.Error("a failed run replaced the output")
 	}
 }
+
+func TestLightInMeshFillsASurface(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.write("tissues.csv", paperTissues)
+	must(t, mesh.Write(d.path("ball.stl"), mesh.Ball(5, 12).Surface()))
+	d.python("-c", `
+import meshio
+m = meshio.read("ball.stl")
+meshio.write("metres.obj", meshio.Mesh(m.points / 1000, m.cells))
+meshio.write("open.ply", meshio.Mesh(m.points, [("triangle", m.cells_dict["triangle"][m.points[m.cells_dict["triangle"], 2].max(1) < 3].astype("i4"))]))
+`)
+	recipe := func(input string) []string {
+		return strings.Fields("run light-in-mesh -p size=0.5 -p source=0,0,0 -p tissues=tissues.csv --results out.json -p input=" + input)
+	}
+	for _, input := range []string{"ball.stl", "metres.obj -p scale=1000"} {
+		d.gopherscope(recipe(input)...)
+		near(t, "the escape from "+input, []any{d.results().Values["escape"]}, 0.02*0.06116, 0.06116) // the closed form for the sphere
+	}
+	d.fails(1, "closed", recipe("open.ply")...)
+}

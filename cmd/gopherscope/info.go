@@ -47,6 +47,7 @@ func readFlags(flags *pflag.FlagSet) func() (volume.Options, error) {
 	var options volume.Options
 	flags.StringVar(&options.Variable, "variable", "", "read this `NAME` of a MAT-file, an HDF5 file, a Zarr store or a .npz archive")
 	flags.StringVar(&options.Series, "series", "", "read this `NAME` among a folder's DICOM series")
+	flags.StringVar(&options.Scan, "scan", "", "the `PATH` of the scan on which an RT structure set was drawn")
 	flags.IntSliceVar(&options.Shape, "shape", nil, "read raw values of this `SHAPE`, slowest axis first, such as 30,512,512")
 	name := flags.String("type", "", "the element `TYPE` of raw values, such as uint16")
 	flags.IntVar(&options.Offset, "offset", 0, "the `BYTES` before raw values, or -1 if they end the file")

@@ -39,7 +39,10 @@ func Convert(ctx context.Context, in, out string, options ...volume.Options) (wa
 
 func readOptions(options []volume.Options) (read format.Options) {
 	for _, o := range options {
-		read = format.Options{Variable: o.Variable, Series: o.Series, Shape: o.Shape, Type: o.Type, Offset: int64(o.Offset), BigEndian: o.BigEndian}
+		read = format.Options{
+			Variable: o.Variable, Series: o.Series, Scan: o.Scan,
+			Shape: o.Shape, Type: o.Type, Offset: int64(o.Offset), BigEndian: o.BigEndian,
+		}
 	}
 	return read
 }

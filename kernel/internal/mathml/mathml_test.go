@@ -56,3 +56,14 @@ func TestAnyInputGivesAnErrorOrWellFormedMarkup(t *testing.T) {
 		}
 	}
 }
+
+func FuzzConvert(f *testing.F) {
+	f.Add(`\sum_{i=1}^n \frac{\hat x_i'}{\sqrt[3]{\mathbf y}} \left( \begin{cases} 1.5 & \text{if } a < b \\ 0 \end{cases} \right]`)
+	f.Fuzz(func(t *testing.T, tex string) {
+		plain := strings.Map(func(r rune) rune { return min(max(r, ' '), 0xd7ff) }, tex) // XML, unlike HTML, has no room for the rest
+		_, _ = Convert(tex, true)
+		if markup, err := Convert(plain, false); err == nil && xml.Unmarshal([]byte(markup), new(struct{})) != nil {
+			t.Fatalf("%s gave %s", plain, markup)
+		}
+	})
+}

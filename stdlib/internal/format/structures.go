@@ -61,7 +61,7 @@ func openStructures(path string, options Options) (*dense.File, error) {
 	return s.Labels(h, slicesAt, options.Variable)
 }
 
-var errNoScan = errors.New("it is an RT structure set, and the scan on which it was drawn is not found; put it in that scan's folder, or give that as the option Scan")
+var errNoScan = errors.New("it is an RT structure set, and the scan on which it was drawn is not found; put it in that scan's folder, or give that as the option Scan, or with --scan")
 
 // seriesNear returns the series in the first folder that has the scan of a structure set: its own, one in that, or one beside it.
 func seriesNear(path string, s *dicom.Structures) (fallback []*dicom.Series) {

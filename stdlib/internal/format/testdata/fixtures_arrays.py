@@ -167,7 +167,7 @@ def matlabs(c):
             c.array(path, values, variable=name)
         c.matrix(path, sparse.toarray(), variable="A")
         c.matrix(path, sparse.toarray() * (1 - 2j), variable="Z")
-        c.error(path, "class char", variable="s.title")
+        c.error(path, 'class "char"', variable="s.title")
     scipy.io.savemat("nested.mat", {"t": np.arange(5.0), "scan": {"rf": arrays["int16"], "fs": 4e7}})
     c.array("nested.mat", arrays["int16"])
     Path("hdf5.mat").write_bytes(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM" + bytes(384) + b"\x89HDF")

@@ -60,22 +60,33 @@ func (d *decoder) blocks(s scan, data []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return r.data, nil
+	return r.rest(), nil
 }
 
-// coefficients reads all but the first of a block's.
+// coefficients reads all but the first of a block's. It keeps the reader's bits in registers while the codes are short.
 func (r *bitReader) coefficients(block *[64]int, t *table, steps *[64]int) {
 	for k := 1; k < 64; k++ {
-		entry := int(t.quick[r.bits>>(64-quickBits)])
-		if entry == 0 || r.count < quickBits+15 {
-			entry = r.symbol(t)
+		r.fillPlain()
+		bits, count := r.bits, r.count
+		for ; k < 64 && count >= quickBits+15; k++ {
+			entry := int(t.quick[bits>>(64-quickBits)])
+			size, length := entry&15, entry>>8
+			if size == 0 || k+entry>>4&15 > 63 {
+				break
+			}
+			k += entry >> 4 & 15
+			value := bits << (length & 63)
+			block[zigzag[k&63]&63] = (int(value>>((64-size)&63)) - ^(int(value)>>63)&(1<<size-1)) * steps[k&63]
+			bits, count = value<<size, count-length-size
 		}
-		r.take(entry >> 8)
-		zeros, size := entry>>4&15, entry&15
-		if size == 0 && zeros != 15 {
+		if r.bits, r.count = bits, count; k > 63 {
 			return
 		}
-		if k += zeros; k > 63 {
+		entry := r.symbol(t)
+		zeros, size := entry>>4, entry&15
+		if size == 0 && zeros != 15 {
+			return
+		} else if k += zeros; k > 63 {
 			r.damaged = true
 			return
 		}
@@ -89,14 +100,17 @@ func (d *decoder) place(block *[64]int, y, x int) {
 	if d.precision <= 8 {
 		guard = 2
 	}
-	var across, samples [64]int
+	var across [64]int
 	inverse(&across, block, places-guard)
-	inverse(&samples, &across, places+guard+3)
+	inverse(block, &across, places+guard+3)
 	middle, top := 1<<(d.precision-1), 1<<d.precision-1
 	for i := range min(8, d.height-y) {
 		row := d.out[(y+i)*d.width+x:][:min(8, d.width-x)]
-		for j := range row {
-			row[j] = uint16(min(max(samples[8*i+j]+middle, 0), top))
+		for j, sample := range block[8*i:][:len(row)] {
+			if sample += middle; uint(sample) > uint(top) {
+				sample = min(max(sample, 0), top)
+			}
+			row[j] = uint16(sample)
 		}
 	}
 }
@@ -107,26 +121,27 @@ const places = 13
 // inverse applies the inverse cosine transform of Loeffler, Ligtenberg and Moschytz (1989) to each column of src, and makes
 // it a row of dst, with so many bits rounded off. Each factor is √2 times a sum of the cosines cK = cos(Kπ/16).
 func inverse(dst, src *[64]int, drop int) {
+	drop &= 63
+	half := 1 << drop >> 1 // which rounds
 	for i := range 8 {
 		turn := (src[i+16] + src[i+48]) * 4433                 // c6
 		near, far := turn+src[i+16]*6270, turn-src[i+48]*15137 // c2-c6, c2+c6
-		sum := (src[i]+src[i+32])<<places + 1<<(drop-1)        // with the half that rounds
-		difference := (src[i]-src[i+32])<<places + 1<<(drop-1)
-		even := [4]int{sum + near, difference + far, difference - far, sum - near}
+		sum := (src[i]+src[i+32])<<places + half
+		difference := (src[i]-src[i+32])<<places + half
 
 		a, b, c, d := src[i+8], src[i+24], src[i+40], src[i+56]
 		all := (a + b + c + d) * 9633             // c3
 		ad, bc := (a+d)*-7373, (b+c)*-20995       // c7-c3, -c1-c3
 		bd, ac := all-(b+d)*16069, all-(a+c)*3196 // c3+c5, c3-c5
-		odd := [4]int{
-			a*12299 + ad + ac, // c1+c3-c5-c7
-			b*25172 + bc + bd, // c1+c3+c5-c7
-			c*16819 + bc + ac, // c1+c3-c5+c7
-			d*2446 + ad + bd,  // c3+c5-c1-c7
-		}
+		a = a*12299 + ad + ac                     // c1+c3-c5-c7
+		b = b*25172 + bc + bd                     // c1+c3+c5-c7
+		c = c*16819 + bc + ac                     // c1+c3-c5+c7
+		d = d*2446 + ad + bd                      // c3+c5-c1-c7
+
 		row := (*[8]int)(dst[8*i:])
-		for k := range 4 {
-			row[k], row[7-k] = (even[k]+odd[k])>>(drop&63), (even[k]-odd[k])>>(drop&63)
-		}
+		row[0], row[7] = (sum+near+a)>>drop, (sum+near-a)>>drop
+		row[1], row[6] = (difference+far+b)>>drop, (difference+far-b)>>drop
+		row[2], row[5] = (difference-far+c)>>drop, (difference-far-c)>>drop
+		row[3], row[4] = (sum-near+d)>>drop, (sum-near-d)>>drop
 	}
 }

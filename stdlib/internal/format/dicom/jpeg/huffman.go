@@ -48,33 +48,38 @@ func (d *decoder) huffman(s []byte) error {
 // A bitReader reads coded data up to the next marker, then pads it with zeros.
 type bitReader struct {
 	data           []byte
+	at             int    // the next byte
 	bits           uint64 // the next bits, from the top
 	count, padding int
 	damaged        bool
 }
 
-// fillPlain adds four bytes to fewer than 32 bits, and reports whether it could, which it cannot if one is 0xff.
+// fillPlain brings the count to 56 bits or more, and reports whether it could, which it cannot near a byte 0xff.
+// Bits past the count are left set, which is harmless, since the same ones will be put there again.
 func (r *bitReader) fillPlain() bool {
-	if len(r.data) < 4 {
+	if len(r.data) < r.at+8 {
 		return false
 	}
-	word := binary.BigEndian.Uint32(r.data)
-	if (^word-0x01010101)&word&0x80808080 != 0 {
+	word := binary.BigEndian.Uint64(r.data[r.at:])
+	if (^word-0x0101010101010101)&word&0x8080808080808080 != 0 {
 		return false
 	}
-	r.bits, r.count, r.data = r.bits|uint64(word)<<((32-r.count)&63), r.count+32, r.data[4:]
+	r.bits, r.at, r.count = r.bits|word>>(r.count&63), r.at+(63-r.count)>>3, r.count|56
 	return true
 }
 
+// rest returns the data that has not been taken in.
+func (r *bitReader) rest() []byte { return r.data[r.at:] }
+
 func (r *bitReader) fill() {
-	for ; r.count <= 56; r.count += 8 {
-		switch {
-		case len(r.data) > 0 && r.data[0] != 0xff:
-			r.bits |= uint64(r.data[0]) << (56 - r.count)
-			r.data = r.data[1:]
-		case len(r.data) > 1 && r.data[1] == 0:
+	for ; r.count < 56; r.count += 8 {
+		switch data := r.rest(); {
+		case len(data) > 0 && data[0] != 0xff:
+			r.bits |= uint64(data[0]) << (56 - r.count)
+			r.at++
+		case len(data) > 1 && data[1] == 0:
 			r.bits |= 0xff << (56 - r.count)
-			r.data = r.data[2:]
+			r.at += 2
 		default:
 			r.padding += 8
 		}
@@ -83,7 +88,7 @@ func (r *bitReader) fill() {
 
 // restart passes the marker between two intervals.
 func (r *bitReader) restart() {
-	data := bytes.TrimLeft(r.data, "\xff")
+	data := bytes.TrimLeft(r.rest(), "\xff")
 	if len(data) == 0 || data[0]&^7 != restart0 {
 		r.damaged = true
 		return

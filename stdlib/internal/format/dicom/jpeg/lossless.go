@@ -39,7 +39,7 @@ func (d *decoder) lossless(s scan, data []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return r.data, nil
+	return r.rest(), nil
 }
 
 // predict is table H.1, for the samples to the left, above, and above to the left.

@@ -49,6 +49,13 @@ type context struct {
 	size, count int // A, N
 	bias        int // B; in the two contexts that end a run, Nn
 	correction  int // C
+	order       int // k, in the regular contexts
+}
+
+// order returns the parameter k of a code: the least for which count << k reaches size.
+func order(size, count int) int {
+	k := max(0, bits.Len(uint(size)|1)-bits.Len(uint(count)|1))
+	return k - (count<<(k&63)-size)>>63
 }
 
 // runOrder is J: a set bit stands for a run of 2^J samples.
@@ -58,9 +65,9 @@ var runOrder = [32]int{0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 
 type lsReader struct {
 	bitReader
 	presets
-	near, step, levels int // NEAR, 2 NEAR + 1, RANGE
-	width, limit       int // qbpp, LIMIT
-	regions            []int8
+	near, step, levels int           // NEAR, 2 NEAR + 1, RANGE
+	width, limit       int           // qbpp, LIMIT
+	regions            [1 << 17]int8 // of each gradient, which wraps round
 	contexts           [365 + 2]context
 }
 
@@ -103,42 +110,42 @@ func (d *decoder) ls(s scan, data []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return r.data, nil
+	return r.rest(), nil
 }
 
 func (r *lsReader) prepare() {
 	depth := max(2, bits.Len(uint(r.top)))
 	r.levels = (r.top+2*r.near)/r.step + 1
 	r.width, r.limit = bits.Len(uint(r.levels-1)), 2*(depth+max(8, depth))
-	r.regions = make([]int8, 2*r.thresholds[2]+1)
-	for gradient := r.near + 1; gradient <= r.thresholds[2]; gradient++ {
+	for gradient := r.near + 1; gradient <= r.top; gradient++ {
 		region := int8(1)
 		for _, t := range r.thresholds {
 			if gradient >= t {
 				region++
 			}
 		}
-		r.regions[r.thresholds[2]+gradient], r.regions[r.thresholds[2]-gradient] = region, -region
+		r.regions[gradient], r.regions[len(r.regions)-gradient] = region, -region
 	}
 	r.begin()
 }
 
 func (r *lsReader) begin() {
+	size := max(2, (r.levels+32)/64)
 	for i := range r.contexts {
-		r.contexts[i] = context{size: max(2, (r.levels+32)/64), count: 1}
+		r.contexts[i] = context{size: size, count: 1, order: order(size, 1)}
 	}
 }
 
 // fill is that of a bitReader, for data in which a byte that follows 0xff holds seven bits.
 func (r *lsReader) fill() {
 	for r.count <= 48 {
-		switch {
-		case len(r.data) > 0 && r.data[0] != 0xff:
-			r.bits |= uint64(r.data[0]) << ((56 - r.count) & 63)
-			r.data, r.count = r.data[1:], r.count+8
-		case len(r.data) > 1 && r.data[1] < 0x80:
-			r.bits |= (0xff<<7 | uint64(r.data[1])) << ((49 - r.count) & 63)
-			r.data, r.count = r.data[2:], r.count+15
+		switch data := r.rest(); {
+		case len(data) > 0 && data[0] != 0xff:
+			r.bits |= uint64(data[0]) << ((56 - r.count) & 63)
+			r.at, r.count = r.at+1, r.count+8
+		case len(data) > 1 && data[1] < 0x80:
+			r.bits |= (0xff<<7 | uint64(data[1])) << ((49 - r.count) & 63)
+			r.at, r.count = r.at+2, r.count+15
 		default:
 			r.padding, r.count = r.padding+8, r.count+8
 		}
@@ -152,10 +159,8 @@ func (r *lsReader) read(n int) int {
 	return r.take(n)
 }
 
-// golomb reads a code of A.5.3, whose parameter k is the least for which count << k reaches size.
-func (r *lsReader) golomb(size, count, limit int) (value, k int) {
-	k = max(0, bits.Len(uint(size))-bits.Len(uint(count)))
-	k -= (count<<(k&63) - size) >> 63
+// golomb reads a code of A.5.3.
+func (r *lsReader) golomb(k, limit int) int {
 	if r.count < 32 && !r.fillPlain() {
 		r.fill()
 	}
@@ -166,12 +171,12 @@ func (r *lsReader) golomb(size, count, limit int) (value, k int) {
 	}
 	if zeros >= r.count || k > 24 {
 		r.damaged = true
-		return 0, 0
+		return 0
 	}
 	if r.take(zeros + 1); zeros < limit-r.width-1 {
-		return zeros<<(k&63) + r.read(k), k
+		return zeros<<(k&63) + r.read(k)
 	}
-	return r.read(r.width) + 1, k
+	return r.read(r.width) + 1
 }
 
 // restore returns a sample from its prediction and its quantised error.
@@ -187,15 +192,20 @@ func (r *lsReader) restore(guess, miss int) int32 {
 
 // neighbourhood returns the signed number of the context of sample i, or 0 where all is flat.
 func (r *lsReader) neighbourhood(own, above []int32, i, n int) int {
-	most := int32(r.thresholds[2])
-	region := func(gradient int32) int { return int(r.regions[min(max(gradient, -most), most)+most]) }
-	return (region(above[i+n]-above[i])*9+region(above[i]-above[i-n]))*9 + region(above[i-n]-own[i-n])
+	return (r.region(int(above[i+n]-above[i]))*9+r.region(int(above[i]-above[i-n])))*9 + r.region(int(above[i-n]-own[i-n]))
 }
+
+func (r *lsReader) region(gradient int) int { return int(r.regions[gradient&(len(r.regions)-1)]) }
 
 // line decodes a line whose pixels have n samples.
 func (r *lsReader) line(own, above []int32, n int, run *int) {
 	var kinds [4]int
 	for i := n; i < len(own)-n && !r.damaged; {
+		if n == 1 && r.near == 0 && r.top&(r.top+1) == 0 {
+			if i = r.exact(own, above, i); i == len(own)-1 {
+				return
+			}
+		}
 		uneven := 0
 		for k := range n {
 			kinds[k] = r.neighbourhood(own, above, i+k, n)
@@ -218,9 +228,9 @@ func (r *lsReader) regular(kind, guess int) int32 {
 	sign := kind>>63 | 1
 	c := &r.contexts[kind*sign]
 	guess = min(max(guess+sign*c.correction, 0), r.top)
-	code, k := r.golomb(c.size, c.count, r.limit)
+	code := r.golomb(c.order, r.limit)
 	miss := code>>1 ^ -(code & 1)
-	if k|r.near == 0 && 2*c.bias <= -c.count {
+	if c.order|r.near == 0 && 2*c.bias <= -c.count {
 		miss = ^miss
 	}
 	size, bias, count := c.size+max(miss, -miss), c.bias+miss*r.step, c.count
@@ -232,7 +242,7 @@ func (r *lsReader) regular(kind, guess int) int32 {
 	} else if bias > 0 {
 		bias, c.correction = min(bias-count, 0), min(c.correction+1, 127)
 	}
-	c.size, c.bias, c.count = size, bias, count
+	c.size, c.bias, c.count, c.order = size, bias, count, order(size, count)
 	return r.restore(guess, sign*miss)
 }
 
@@ -270,7 +280,8 @@ func (r *lsReader) run(own, above []int32, i, n int, index *int) int {
 // interruption returns the error of a sample that ends a run. level is 1 if its neighbours to the left and above are alike.
 func (r *lsReader) interruption(level, index int) int {
 	c := &r.contexts[365+level]
-	code, k := r.golomb(c.size+c.count>>1*level, c.count, r.limit-runOrder[index]-1)
+	k := order(c.size+c.count>>1*level, c.count)
+	code := r.golomb(k, r.limit-runOrder[index]-1)
 	miss := (code + level + 1) >> 1
 	if odd := (code+level)&1 == 1; odd == (k > 0 || 2*c.bias >= c.count) && miss != 0 {
 		miss = -miss
