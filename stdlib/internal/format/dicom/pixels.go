@@ -139,21 +139,8 @@ func (o *object) nativeDecoder(g grid, frames int) (func(dst []byte, frame int) 
 
 // finish clears the bits above those that are stored, or extends the sign into them, and converts YCbCr to RGB.
 func (o *object) finish(data []byte, g grid, stored int) {
-	if spare := 8*g.t.Size() - stored; spare > 0 && spare < 8*g.t.Size() {
-		switch g.t {
-		case gpu.Uint8:
-			trim(data, spare)
-		case gpu.Int8:
-			trim(dense.View[int8](data), spare)
-		case gpu.Uint16:
-			trim(dense.View[uint16](data), spare)
-		case gpu.Int16:
-			trim(dense.View[int16](data), spare)
-		case gpu.Uint32:
-			trim(dense.View[uint32](data), spare)
-		case gpu.Int32:
-			trim(dense.View[int32](data), spare)
-		}
+	if stored > 0 && stored < 8*g.t.Size() && g.t <= gpu.Uint32 {
+		trim(data, g.t, stored)
 	}
 	if g.samples == 3 && g.t == gpu.Uint8 && strings.HasPrefix(o.text(photometric), "YBR_FULL") {
 		for p := range slices.Chunk(data, 3) {
@@ -162,10 +149,24 @@ func (o *object) finish(data []byte, g grid, stored int) {
 	}
 }
 
-func trim[T int8 | uint8 | int16 | uint16 | int32 | uint32](values []T, spare int) {
-	for i, x := range values {
-		values[i] = x << spare >> spare
+// trim is the first part of finish. It takes eight bytes at a time.
+func trim(data []byte, t gpu.DType, stored int) {
+	all, low := uint64(1)<<(8*t.Size())-1, uint64(1)<<stored-1
+	ones, fill := ^uint64(0)/all, uint64(0)
+	if dense.IsSigned(t) {
+		fill = all &^ low
 	}
+	trimmed := func(word []byte) {
+		x := binary.LittleEndian.Uint64(word)
+		binary.LittleEndian.PutUint64(word, x&(ones*low)|x>>((stored-1)&63)&ones*fill)
+	}
+	for ; len(data) >= 8; data = data[8:] {
+		trimmed(data)
+	}
+	var rest [8]byte
+	copy(rest[:], data)
+	trimmed(rest[:])
+	copy(data, rest[:])
 }
 
 // decodeRuns decodes annex G of part 5: one PackBits segment for each byte of each sample, the most significant first.
@@ -208,7 +209,11 @@ func (o *object) store(dst []byte, g grid, values []uint16, precision int) error
 	if precision > 8*g.t.Size() || dense.IsFloat(g.t) {
 		return fmt.Errorf("its compressed pixels have %d bits, and its header says that they are %v", precision, g.t)
 	}
-	dense.Store(dst, g.t, values)
+	if g.t.Size() == 2 {
+		copy(dst, dense.View[byte](values))
+	} else {
+		dense.Store(dst, g.t, values)
+	}
 	o.finish(dst, g, precision)
 	return nil
 }

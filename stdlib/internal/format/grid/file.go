@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/input"
 )
@@ -45,7 +46,7 @@ func Reserve(count int) error {
 // Add adds a cell of a kind such as "tetra10", and keeps the corners of a tetrahedron or a triangle.
 // Labels and cell fields have a value for every cell that is added.
 func (f *File) Add(kind string, nodes []int) error {
-	switch family := strings.TrimRight(kind, "0123456789"); {
+	switch family := strings.TrimRightFunc(kind, unicode.IsDigit); {
 	case family == "tetra" && len(nodes) >= 4:
 		f.Tets, f.tetAt = append(f.Tets, [4]int(nodes)), append(f.tetAt, f.added)
 	case family == "triangle" && len(nodes) >= 3:

@@ -141,6 +141,13 @@ func (r *plyReader) value(t gpu.DType) float64 {
 // records reads an element. A face's values are repeated for each of its triangles.
 func (r *plyReader) records(e element) {
 	var list []int
+	if room := min(e.count, len(r.rest)/max(1, 4*len(e.columns))); e.name == "face" { // what the bytes of a binary file can hold
+		r.f.Triangles = slices.Grow(r.f.Triangles, room)
+	} else if e.name == "vertex" {
+		for k := range e.columns {
+			e.columns[k].values = slices.Grow(e.columns[k].values, room)
+		}
+	}
 	for i := 0; i < e.count && len(e.columns) > 0 && r.s.Err() == nil; i++ {
 		watch(r.s, i)
 		for k := range e.columns {
