@@ -74,6 +74,10 @@ type FieldOptions struct {
 	Cutoff float64
 
 	MinQuality float64 // below it a depth is invalid; 0.7 by default, and -1 for no gate
+
+	// DepthStep, in mm, and Span are for [MapField]. Span is the distance over which a speed is measured: 2 mm by default, and at most
+	// 16 columns. A longer one has less noise, and blurs more.
+	DepthStep, Span float64
 }
 
 // A FieldResult is the shear speed in a displacement field.
@@ -86,7 +90,8 @@ type FieldResult struct {
 	Modulus float64
 
 	// Speeds and Qualities have a value for each depth. A quality is the mean of the correlations that [Quality] takes
-	// the least of. An invalid speed is NaN.
+	// the least of. At a depth that moves under a third as much as the strong ones, other waves rival the shear wave, and
+	// the quality is that mean's tenth power. An invalid speed is NaN.
 	Speeds, Qualities *gpu.Array
 
 	Depths   []int   // where the wave is strong
@@ -134,17 +139,13 @@ func MeasureField(ctx context.Context, field *gpu.Array, f FieldOptions) (_ *Fie
 	if err != nil {
 		return nil, err
 	}
-	from, to := v.stretch()
-	if f.From != 0 || f.To != 0 {
-		width := f.Pitch * float64(length(field, -2)-1)
-		within("From", f.From, 0, width*(1+1e-6), " mm")
-		within("To", f.To, 0, width*(1+1e-6), " mm")
-		if from, to = int(math.Round(f.From/f.Pitch)), int(math.Round(f.To/f.Pitch)); max(from, to)-min(from, to) < 2 {
-			return nil, fmt.Errorf("arfi: from %g to %g mm there are under 3 columns, %g mm apart", f.From, f.To, f.Pitch)
-		}
-	}
+	from, to := f.stretch(v)
 	r := &FieldResult{Depths: v.depths, From: f.Pitch * float64(from), To: f.Pitch * float64(to)}
 	columns := max(from, to) - min(from, to) + 1
+	if !f.Directional { // else the crests may be those of the wave that is to be removed
+		first, end := v.passage(from, to)
+		field = s.Keep(field.Slice(-1, first, end))
+	}
 	// The Radon sum's work grows with the square of the record.
 	cost := columns * length(field, -1) * o.Upsampling * max(1, length(field, -1)/16)
 	parts, err := inBatches(ctx, "shear speed", "depths", field, cost, func(batch *gpu.Array) (speeds, qualities *gpu.Array) {
@@ -153,7 +154,8 @@ func MeasureField(ctx context.Context, field *gpu.Array, f FieldOptions) (_ *Fie
 	if err != nil {
 		return nil, err
 	}
-	r.Speeds, r.Qualities = Gate(s.Keep(parts[0]), parts[1], o), parts[1]
+	r.Qualities = v.doubted(s.Keep(s.Keep(parts[1]).Mul(numeric.Bit(!v.cutShort))))
+	r.Speeds = Gate(s.Keep(parts[0]), r.Qualities, o)
 	r.Plane = field.Device().FromSlice(v.plane)
 	r.Arrival = 1e3 * float64(v.crest(from)) / f.FrameRate
 	r.summarise(f, o.Density)
@@ -172,6 +174,20 @@ func (f FieldOptions) settled(frames int) (o Options, period float64) {
 	}
 	within("FrameRate over Cutoff", max(0, period), 0, 1e4, "")
 	return o, period
+}
+
+// stretch returns the columns between which to follow the wave.
+func (f FieldOptions) stretch(v *view) (from, to int) {
+	if f.From == 0 && f.To == 0 {
+		return v.stretch()
+	}
+	width := f.Pitch * float64(len(v.smooth)-1)
+	within("From", f.From, 0, width*(1+1e-6), " mm")
+	within("To", f.To, 0, width*(1+1e-6), " mm")
+	if from, to = int(math.Round(f.From/f.Pitch)), int(math.Round(f.To/f.Pitch)); max(from, to)-min(from, to) < 2 {
+		raw.Failf("arfi: from %g to %g mm there are under 3 columns, %g mm apart", f.From, f.To, f.Pitch)
+	}
+	return from, to
 }
 
 // follow returns the speed and the quality at each depth.
@@ -220,7 +236,7 @@ func (r *FieldResult) summarise(f FieldOptions, density float64) {
 	switch {
 	case 2*len(valid) < len(r.Depths):
 		r.Speed = math.NaN()
-		warn("no clear shear wave: %d of %d depths are valid; check that there was a push, and that the axes are depth, lateral, time",
+		warn("no clear shear wave: %d of %d depths are valid; check that there was a push, that the record lasts until the wave has passed, and that the axes are depth, lateral, time",
 			len(valid), len(r.Depths))
 	case r.Speed < slowestTissue || r.Speed > fastestTissue:
 		warn("%.3g m/s is no shear speed of soft tissue (%g to %g m/s); check the units: the columns were given as %g mm apart, and the frames as %g ms",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,6 +85,52 @@ func TestEachDepthHasItsOwnSpeed(t *testing.T) {
 	})
 }
 
+func TestAFaintDepthNeedsOneCleanWave(t *testing.T) {
+	eachFast(t, func(t *testing.T, d *gpu.Device) {
+		o := arfi.FieldOptions{Pitch: 0.2, FrameRate: 8e3, From: 4, To: 11}
+		shear, fast := spreading(d, 60, 0, 1.5, o), spreading(d, 60, 0, 6, o)
+		field := gpu.Concat(0, shear, spreading(d, 60, 0, 3, o).Mul(0.1), fast.Add(shear.Mul(0.5)).Mul(0.1)).SliceStep(0, 0, 9, 3)
+		devicetest.Close(t, "speeds", must(arfi.MeasureField(t.Context(), field, o)).Speeds, []int{3}, []float64{1.5, 3, math.NaN()}, 0.005)
+	})
+}
+
+func TestTheRecordMayBeShortOrLong(t *testing.T) {
+	eachFast(t, func(t *testing.T, d *gpu.Device) {
+		for _, frames := range []int{14, 22, 30, 80, 2000} {
+			for _, columns := range []int{6, 10, 32} {
+				field := d.FromSlice(tabulate(columns*frames, func(i int) float64 {
+					x := float64(i / frames)
+					late := (0.1*float64(i%frames) - 1 - 0.3*x/2) / 0.4
+					return math.Exp(-late*late) / math.Sqrt(1+x)
+				}), columns, frames).As(gpu.Float32).Add(d.Normal(gpu.Float32, 1, 9, columns, frames).Mul(0.01))
+				for _, field := range []*gpu.Array{field, field.Flip(1)} {
+					r := must(arfi.MeasureField(t.Context(), field, arfi.FieldOptions{Pitch: 0.3, FrameRate: 10e3}))
+					if frames > 14 {
+						near(t, fmt.Sprintf("the speed in %d columns and %d frames (%v)", columns, frames, r), r.Speed, 2, 0.1)
+					} else if !math.IsNaN(r.Speed) { // the crest passes two columns
+						t.Errorf("in %d columns and %d frames: %v", columns, frames, r)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestAFrontThatLeavesTheTissueDisplaced(t *testing.T) {
+	eachFast(t, func(t *testing.T, d *gpu.Device) {
+		for _, frames := range []int{90, 400} {
+			for seed := range 4 {
+				field := d.FromSlice(tabulate(24*frames, func(i int) float64 {
+					x := float64(i / frames)
+					return (1 + math.Erf((0.1*float64(i%frames)-1-0.3*x/2)/0.4)) / math.Sqrt(1+x)
+				}), 24, frames).Add(d.Normal(gpu.Float64, seed, 5, 24, frames).Mul(0.002 * float64(seed)))
+				r := must(arfi.MeasureField(t.Context(), field, arfi.FieldOptions{Pitch: 0.3, FrameRate: 10e3}))
+				near(t, fmt.Sprintf("the speed in %d frames (%v)", frames, r), r.Speed, 2, 0.1)
+			}
+		}
+	})
+}
+
 func TestAFieldFromRFGivesItsSpeed(t *testing.T) {
 	eachFast(t, func(t *testing.T, d *gpu.Device) {
 		for _, lines := range []int{4, 13} {
@@ -141,6 +188,12 @@ func TestDukesFieldGivesItsSpeed(t *testing.T) {
 				r := must(arfi.MeasureField(t.Context(), field, o))
 				t.Logf("mode %d, method %d: %v %q", o.Mode, o.Method, r, r.Warnings)
 				near(t, "the speed", r.Speed, want, 0.05*want)
+				valid := slices.DeleteFunc(r.Speeds.Float64s(), math.IsNaN)
+				near(t, "the slowest valid depth", slices.Min(valid), want, 0.1*want)
+				near(t, "the fastest valid depth", slices.Max(valid), want, 0.1*want)
+				if len(valid) < 100 {
+					t.Errorf("only %d depths are valid", len(valid))
+				}
 			}
 		}
 		for name, changed := range map[string]*gpu.Array{

@@ -24,6 +24,7 @@ var sets = map[string][]func(){
 	"stdlib/internal/format/movie/avx2": {colours},
 	"stdlib/sparse/internal/avx2":       {kronecker, rowProducts},
 	"stdlib/arfi/internal/avx2":         {echoLoops},
+	"stdlib/ultrasound/internal/avx2":   {beamLoops},
 	"stdlib/fft/internal/avx2":          {tileLoops},
 	"stdlib/framefilter/internal/avx2":  {grey, sobelBits},
 	"stdlib/levelset/internal/avx2":     {levelset},

@@ -1,0 +1,41 @@
+// Code generated from beamform.cu. DO NOT EDIT.
+
+package launch
+
+import (
+	_ "embed"
+	"unsafe"
+
+	"github.com/gopherscope/gopherscope/cuda"
+)
+
+//go:embed beamform.ptx
+var beamformPTX string
+
+// BeamLayout is the struct of that name in beamform.cu.
+type BeamLayout struct {
+	Pixels   int32
+	Frames   int32
+	Waves    int32
+	Elements int32
+	Samples  int32
+	Adds     int32
+	Rate     float32
+	Start    float32
+	Cycles   float32
+}
+
+var beamSumKernel = cuda.Kernel{PTX: &beamformPTX, Name: "beamSum", Threads: 128, Params: "i", Dynamic: false}
+
+// BeamSum launches beamSum of beamform.cu in blocks of 128 threads.
+func BeamSum(stream *cuda.Stream, grid cuda.Grid, ofG int, images cuda.Buffer, iq cuda.Buffer, pixels cuda.Buffer, waves cuda.Buffer, elements cuda.Buffer, l BeamLayout) {
+	args := &struct {
+		images   uintptr
+		iq       uintptr
+		pixels   uintptr
+		waves    uintptr
+		elements uintptr
+		l        BeamLayout
+	}{images.Address(), iq.Address(), pixels.Address(), waves.Address(), elements.Address(), l}
+	stream.Launch(&beamSumKernel, [3]int{ofG}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.images), unsafe.Pointer(&args.iq), unsafe.Pointer(&args.pixels), unsafe.Pointer(&args.waves), unsafe.Pointer(&args.elements), unsafe.Pointer(&args.l)}, images, iq, pixels, waves, elements)
+}

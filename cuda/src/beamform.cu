@@ -1,0 +1,88 @@
+// Delay-and-sum of ultrasound channels. Its twin is stdlib/ultrasound/cpu.go. Lengths are in mm.
+#include "types.cuh"
+
+namespace beam {
+
+// An element's weight rises from 0 at edge elements from centre, over 1/slope elements.
+struct Pixel { float32 x, z, centre, edge, slope, gain; };
+
+// A wave leaves (x, z) along (dx, dz), once sound has gone as far as lead. A focused one is a cone of the given slope, with a waist.
+struct Wave { float32 x, z, dx, dz, focus, slope, waist, lead; };
+
+struct alignas(16) Four { float32 v[4]; };
+
+// path returns how far sound has gone when a wave reaches a pixel.
+INLINE float32 path(const Wave &w, const Pixel &p, float32 &weight) {
+  const float32 along = (p.x - w.x) * w.dx + (p.z - w.z) * w.dz - w.focus;
+  float32 across = fabsf((p.x - w.x) * w.dz - (p.z - w.z) * w.dx);
+  weight = 1;
+  if (w.focus == 0) return w.lead + along;
+  if (w.focus > 0) {
+    const float32 cone = fabsf(along) * w.slope, share = across / fmaxf(cone, w.waist);
+    weight = fmaxf(0, 1 - share * share), across = fminf(across, cone);
+  }
+  return w.lead + w.focus + copysignf(sqrtf(along * along + across * across), along);
+}
+
+INLINE complex64 turn(float32 turns) {
+  complex64 z;
+  sincosf(6.2831853f * (turns - rintf(turns)), &z.im, &z.re);
+  return z;
+}
+
+} // namespace beam
+
+//cuda:export
+struct BeamLayout {
+  int pixels;
+  int frames;
+  int waves;
+  int elements;
+  int samples;
+  int adds;      // whether the images hold the sum of other waves
+  float32 rate;    // samples in a mm of path
+  float32 start;   // the sample at a path of 0
+  float32 cycles;  // of the carrier in a mm
+};
+
+// images[frame, pixel] = gain · Σ over waves and elements of weight · iq(path) · exp(2πi·cycles·(path - 2z)).
+// iq has the axes (groups of G frames, waves, elements, samples, 2, G), so a thread works out each delay once for G frames.
+//cuda:kernel threads=128 G=4,16
+template <int G> __device__ void beamSum(complex64 *images, const beam::Four *iq, const beam::Pixel *pixels, const beam::Wave *waves, const complex64 *elements, const BeamLayout &l) {
+  using namespace beam;
+  constexpr int part = G / 4;
+  for (int64 item = firstItem(); item < int64(l.pixels) * ((l.frames + G - 1) / G); item += itemStride()) {
+    const int pixel = item % l.pixels, group = item / l.pixels;
+    const Pixel p = pixels[pixel];
+    const int first = fmaxf(0, ceilf(p.centre - p.edge)), last = fminf(l.elements - 1, floorf(p.centre + p.edge));
+    complex64 sums[G] = {};
+    for (int wave = 0; wave < l.waves; wave++) {
+      float32 strength;
+      const float32 out = path(waves[wave], p, strength);
+      for (int e = first; e <= last && strength > 0; e++) {
+        const float32 dx = p.x - elements[e].re, dz = p.z - elements[e].im, back = sqrtf(dx * dx + dz * dz);
+        const float32 at = back * l.rate + (out * l.rate + l.start);
+        if (!(at > 0 && at < l.samples - 1)) continue;
+        const float32 rise = (p.edge - fabsf(p.centre - e)) * p.slope, share = at - int(at);
+        const float32 weight = rise >= 1 ? 1 : 0.5f - 0.5f * turn(0.5f * fmaxf(rise, 0)).re;
+        const complex64 factor = turn((back + (out - 2 * p.z)) * l.cycles) * (weight * strength * p.gain);
+        const Four *row = iq + (((int64(group) * l.waves + wave) * l.elements + e) * l.samples + int(at)) * 2 * part;
+#pragma unroll
+        for (int k = 0; k < part; k++) {
+          const Four re = row[k], im = row[part + k], nextRe = row[2 * part + k], nextIm = row[3 * part + k];
+#pragma unroll
+          for (int i = 0; i < 4; i++) {
+            const complex64 value = {re.v[i] + share * (nextRe.v[i] - re.v[i]), im.v[i] + share * (nextIm.v[i] - im.v[i])};
+            sums[4 * k + i] = sums[4 * k + i] + value * factor;
+          }
+        }
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < G; i++) {
+      if (group * G + i >= l.frames) break;
+      complex64 &image = images[int64(group * G + i) * l.pixels + pixel];
+      image = l.adds ? image + sums[i] : sums[i];
+    }
+  }
+}

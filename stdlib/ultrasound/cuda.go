@@ -1,0 +1,46 @@
+package ultrasound
+
+import (
+	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
+	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/ultrasound/internal/loops"
+)
+
+type cudaKernels struct {
+	Setup
+	pixels, fronts, elements *gpu.Array
+}
+
+func newCUDAKernels(d *gpu.Device, s Setup, pixels []loops.Pixel, fronts []front) cudaKernels {
+	return cudaKernels{
+		s, d.FromSlice(numeric.Cast[float32](pixels)), d.FromSlice(numeric.Cast[float32](fronts)),
+		d.FromSlice(numeric.Tabulate(s.Elements, func(i int) complex64 {
+			x, z, _ := s.element(i)
+			return complex64(complex(x, z))
+		})),
+	}
+}
+
+func (k cudaKernels) free() { raw.Free(k.pixels, k.fronts, k.elements) }
+
+func (k cudaKernels) baseband(data *gpu.Array, group int) *gpu.Array {
+	var scope raw.Scope
+	defer scope.Free()
+	n := data.Shape()
+	groups := numeric.CeilDiv(n[2], group)
+	data = scope.Keep(scope.Keep(data.PadWith(0, 0, 0, 0, 0, 0, groups*group-n[2], 0, 0)).Reshape(n[0], n[1], groups, group, n[3]))
+	return k.Setup.baseband(scope.Keep(scope.Keep(data.Transpose(2, 4, 1, 0, 3)).Reshape(-1, n[0], group)))
+}
+
+func (k cudaKernels) sum(images, iq *gpu.Array, firstWave, waves int) {
+	frames, pixels, samples, group := images.Shape()[0], images.Shape()[1], iq.Shape()[1], iq.Shape()[3]
+	launch.BeamSum(raw.Stream(iq.Device()), cuda.Blocks(pixels*numeric.CeilDiv(frames, group), 128), group,
+		raw.Buffer(images), raw.Buffer(iq), raw.Buffer(k.pixels), raw.Buffer(k.fronts).At(firstWave*k.fronts.Bytes()/len(k.Waves)), raw.Buffer(k.elements),
+		launch.BeamLayout{
+			Pixels: int32(pixels), Frames: int32(frames), Waves: int32(waves), Elements: int32(k.Elements), Samples: int32(samples), Adds: int32(min(firstWave, 1)),
+			Rate: float32(k.SamplingRate / k.speed()), Start: float32(-k.Start * k.SamplingRate), Cycles: float32(1 / k.Wavelength()),
+		})
+}
