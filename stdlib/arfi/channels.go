@@ -121,7 +121,7 @@ func (p Phantom) planeWave(ctx context.Context) (*gpu.Array, error) {
 		return 1e3 * p.Modulus / 3 / density * dt * dt / (h * h)
 	}
 	moduli, drag := []*gpu.Array{plane(1, 0, stiffness), plane(0, 1, stiffness)}, p.Viscosity/density*dt/(h*h)
-	keep := plane(0, 0, func(z, x float64) float64 {
+	keep := plane(0, 0, func(_, x float64) float64 {
 		inside := max(0, math.Abs(x)-channelSide) / channelBorder // the top and the bottom are free, which suits a wave that runs across
 		return math.Exp(-4000 * inside * inside * dt)
 	})

@@ -10,7 +10,8 @@
 //	speeds := Radon(traces, o)
 //	moduli := Gate(Modulus(speeds, o), Quality(traces, speeds, o), o)
 //
-// [MeasureField] gives the speed at each depth of a whole displacement field, and [Simulate] makes data of known stiffness.
+// [MeasureField] gives the speed at each depth of a whole displacement field, and [MapField] at each place. [Displacements] makes
+// such a field from beamformed channels. [Simulate] and [SimulateChannels] make data of known stiffness.
 //
 // Float32, complex64 and integers of up to 16 bits are worked on in single precision, and all else in double: for
 // double precision from int16, pass rf.As(gpu.Float64). Frequencies are in Hz, lengths in mm, displacements in µm,

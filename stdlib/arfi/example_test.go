@@ -7,6 +7,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/arfi"
+	"github.com/gopherscope/gopherscope/stdlib/ultrasound"
 )
 
 // travelling returns a pulse that crosses lines 0.52 mm apart at a speed in m/s, in 100 frames at 10 kHz.
@@ -148,4 +149,34 @@ func ExampleRegionOf() {
 	inside, outside := arfi.RegionOf(image, lesion), arfi.RegionOf(image, lesion.Not())
 	fmt.Printf("%+v; SNR %g, CNR %g\n", inside, inside.SNR(), inside.CNR(outside))
 	// Output: {Mean:40 Std:4 Valid:3 Invalid:1}; SNR 10, CNR 6
+}
+
+func ExampleMapField() {
+	x, t := gpu.Arange(gpu.Float32, 40).Reshape(40, 1).Mul(0.25), gpu.Arange(gpu.Float32, 80).Mul(0.125)
+	late := t.Sub(x.Div(2)).Sub(1).Div(0.4)
+	field := late.Mul(late).Neg().Exp().Div(x.Add(1))
+	local, _ := arfi.MapField(context.Background(), field, arfi.FieldOptions{Pitch: 0.25, FrameRate: 8e3})
+	fmt.Printf("%.1f m/s\n", local.Speed.At(0, 20))
+	// Output: 2.0 m/s
+}
+
+func ExampleFieldDepths() {
+	fmt.Printf("%.2f\n", arfi.FieldDepths(gpu.Zeros(gpu.Int16, 4, 50, 160), arfi.Options{Carrier: 5e6}).Float64s())
+	// Output: [1.38 1.53 1.68]
+}
+
+func ExampleDisplacements() {
+	setup := ultrasound.Setup{SamplingRate: 20e6, Carrier: 5e6, Elements: 32, Pitch: 0.3}
+	rf, _ := ultrasound.Simulate(context.Background(), setup, ultrasound.Scene{Depth: gpu.Linspace(10, 10.01, 3).Reshape(3, 1), Lateral: gpu.Zeros(gpu.Float64, 1)})
+	grid := ultrasound.Grid{Depth: gpu.Linspace(9.9, 10.1, 3), Lateral: gpu.Linspace(-0.1, 0.1, 3)}
+	images, _ := ultrasound.Beamform(context.Background(), rf, setup, ultrasound.Options{Grid: grid, FNumber: 2})
+	field, _ := arfi.Displacements(images)
+	fmt.Printf("%.0f µm\n", field.Float64s())
+	// Output: [0 5 10] µm
+}
+
+func ExampleSimulateChannels() {
+	scan, _ := arfi.SimulateChannels(context.Background(), arfi.Phantom{LesionModulus: 40, Frames: 2, Device: gpu.CPU()})
+	fmt.Println(scan.Data.Shape())
+	// Output: [540 96 2]
 }

@@ -28,6 +28,13 @@ func Field(signal *gpu.Array, o Options) *gpu.Array {
 	return o.accumulate(s.Keep(mean.Transpose(append(numeric.Tabulate(n, func(i int) int { return i }), n+2, n, n+1)...)))
 }
 
+// FieldDepths returns the depths of what [Field] gives for the same arguments, in mm from the first sample, as float64 on the CPU.
+func FieldDepths(signal *gpu.Array, o Options) *gpu.Array {
+	o = o.settled()
+	w := o.windowsIn("FieldDepths", signal)
+	return raw.Wrap(numeric.Tabulate(w.count, func(i int) float64 { return (float64(w.first+i*w.hop) + float64(w.length-1)/2) * o.sampleDepth() }))
+}
+
 // Directional returns the part of a field, with the axes (..., lateral, time), that travels towards later columns, or
 // with a direction of -1 towards earlier ones. The two parts add up to the field. It removes reflections, and needs tens
 // of columns. The field is padded with zeros, and the mask on its spectrum is tapered.

@@ -45,7 +45,7 @@ func MapField(ctx context.Context, field *gpu.Array, f FieldOptions) (_ *Result,
 	task := progress.Start(ctx, "speed map", "depths", depths)
 	defer task.Finish()
 	halo := 2 * m.down
-	step := max(batchWork/(4*2*lagPoints*length(field, -2)*(end-first)), 2*halo, 1)
+	step := max(batchWork/(16*2*lagPoints*length(field, -2)*(end-first)), 2*halo, 1)
 	for top := 0; top < depths; top += step {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)

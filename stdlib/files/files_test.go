@@ -44,9 +44,9 @@ func ramp() *volume.Volume {
 	return v
 }
 
-func wantVolume(t *testing.T, path, variable string, want *volume.Volume) {
+func wantVolume(t *testing.T, path string, want *volume.Volume) {
 	t.Helper()
-	got, err := volume.ReadWith(path, volume.Options{Variable: variable, Device: gpu.CPU()})
+	got, err := volume.ReadWith(path, volume.Options{Device: gpu.CPU()})
 	check(t, err)
 	got.FileDetails = nil
 	if !slices.Equal(got.Data.Shape(), want.Data.Shape()) || !bytes.Equal(raw.Bytes(got.Data), raw.Bytes(want.Data)) {
@@ -122,7 +122,7 @@ func TestOtherProgramsOpenWhatIsWritten(t *testing.T) {
 			c.Path, c.Version = fmt.Sprint(i, ending), version
 			check(t, write(c.Path))
 			if cases = append(cases, c); len(letters) > 1 || !strings.HasSuffix(ending, ".mat") {
-				wantVolume(t, c.Path, "", v)
+				wantVolume(t, c.Path, v)
 			}
 		}
 		o := volume.ZarrOptions{Version: 2 + rng.IntN(2), Codec: volume.Codec(i % 4), Levels: 1 + rng.IntN(min(len(letters), 2)*2-1)}
@@ -174,7 +174,7 @@ func TestBothVersionsOfMATReadAlike(t *testing.T) {
 	for _, o := range []files.MATOptions{{}, {HDF5: true}} {
 		path := filepath.Join(t.TempDir(), "all.mat")
 		check(t, files.WriteMAT(path, variables(), o))
-		wantVolume(t, path, "", ramp())
+		wantVolume(t, path, ramp())
 		fs, err := files.Number(path, "param.Fs")
 		check(t, err)
 		probe, err := files.Text(path, "param.Probe")
@@ -233,13 +233,13 @@ func TestReplacingAStoreLosesNothing(t *testing.T) {
 		wantError(t, volume.Write(path, next), "would be lost")
 		check(t, os.Remove(filepath.Join(path, name)))
 	}
-	wantVolume(t, path, "", old)
+	wantVolume(t, path, old)
 
 	r, err := volume.Open(path, volume.Options{})
 	check(t, err)
 	defer r.Close()
 	check(t, volume.Write(path, next))
-	wantVolume(t, path, "", next)
+	wantVolume(t, path, next)
 	_, err = r.Slab(0, 1)
 	wantError(t, err, "replaced")
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 {
@@ -249,7 +249,7 @@ func TestReplacingAStoreLosesNothing(t *testing.T) {
 	defer new(ledger.Ledger).Guard()()
 	for range 2 { // what the work wrote itself is no input
 		check(t, volume.Write(path, old))
-		wantVolume(t, path, "", old)
+		wantVolume(t, path, old)
 	}
 }
 
@@ -283,6 +283,6 @@ func TestStreamOfFiveAxes(t *testing.T) {
 	check(t, err)
 	check(t, volume.Write("map.zarr", whole))
 	for _, path := range []string{"chain.zarr", "map.zarr"} {
-		wantVolume(t, path, "", v.WithData(double(v.Data).Compute()))
+		wantVolume(t, path, v.WithData(double(v.Data).Compute()))
 	}
 }

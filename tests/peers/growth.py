@@ -59,8 +59,16 @@ def wave(times: int) -> list[str]:
     return ["input=in.npy", "dx=0.3", "dt=0.1", "kind=displacement", "output=out.csv"]
 
 
+def channels(times: int) -> list[str]:
+    """Return the parameters for 32 frames of 64 channels, or more."""
+    swing = np.cos(np.pi / 2 * np.arange(600))[:, None, None]
+    np.save("in.npy", (swing * np.random.default_rng(1).normal(0, 500, (64, 32 * times))).astype("i2"))
+    return ["input=in.npy", "fs=20e6", "carrier=5e6", "pitch=0.3", "output=out.npy"]
+
+
 RECIPES: dict[str, Callable[[int], list[str]]] = {
     "segment-volume": scan, "cut-video": cut, "filter-frames": frames, "light-in-mesh": body, "shear-speed": wave,
+    "beamform": channels,
 }
 
 

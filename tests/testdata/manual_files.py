@@ -5,6 +5,7 @@ from pathlib import Path
 import h5py
 import meshio
 import numpy as np
+import pydicom
 import scipy.io
 import SimpleITK as sitk
 
@@ -36,3 +37,20 @@ for folder in "study", "normal001":
         writer.KeepOriginalImageUIDOn()
         writer.SetFileName(f"{folder}/{z}.dcm")
         writer.Execute(image)
+    image = sitk.ReadImage([f"{folder}/{z}.dcm" for z in range(3)])
+sitk.WriteImage(image, "ct.nii")
+
+
+def item(**fields: object) -> pydicom.Dataset:
+    d = pydicom.Dataset()
+    for name, value in fields.items():
+        setattr(d, name, value)
+    return d
+
+
+outline = item(ContourGeometricType="CLOSED_PLANAR", ContourData=[0.5, 0.5, 1, 3.5, 0.5, 1, 3.5, 2.5, 1])
+item(
+    SOPClassUID=pydicom.uid.RTStructureSetStorage, SOPInstanceUID="1.2.8", Modality="RTSTRUCT",
+    ReferencedFrameOfReferenceSequence=[item(RTReferencedStudySequence=[item(RTReferencedSeriesSequence=[item(SeriesInstanceUID="1.2.3")])])],
+    StructureSetROISequence=[item(ROINumber=1, ROIName="Liver")], ROIContourSequence=[item(ReferencedROINumber=1, ContourSequence=[outline])],
+).save_as("RS.dcm", implicit_vr=True, enforce_file_format=True)

@@ -115,17 +115,18 @@ func (d *describer) facts(n *tree.Node) Facts {
 // value returns an attribute as itself where it is short, and else its facts.
 func (d *describer) value(n *tree.Node) any {
 	const short = 64
-	if numbers := n.Numbers(n.Name); numbers != nil && len(n.Shape) == 0 {
+	switch numbers := n.Numbers(n.Name); {
+	case numbers != nil && len(n.Shape) == 0:
 		return numbers[0]
-	} else if numbers != nil && len(numbers) <= short && !slices.ContainsFunc(numbers, func(x float64) bool { return !dense.Finite(x) }) {
+	case numbers != nil && len(numbers) <= short && !slices.ContainsFunc(numbers, func(x float64) bool { return !dense.Finite(x) }):
 		return numbers
-	} else if n.Text != nil {
+	case n.Text != nil:
 		text, _ := n.Text() // it has been read once
 		if len(n.Shape) == 0 || !slices.ContainsFunc(text, func(s string) bool { return len(s) > 1 }) {
 			return strings.Join(text, "") // Imaris stores a letter in each string
 		}
 		return text
-	} else if d.below[n] == nil {
+	case d.below[n] == nil:
 		return d.own[n]
 	}
 	var parts Facts

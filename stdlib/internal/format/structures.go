@@ -47,11 +47,12 @@ func openStructures(path string, options Options) (*dense.File, error) {
 		return s.Labels(scan.Only(dense.Reversed(scan.SpaceAxes())), nil, options.Variable)
 	}
 	named, alike := s.DrawnOn(candidates)
-	if options.Series != "" {
+	switch {
+	case options.Series != "":
 		named = slices.DeleteFunc(append(named, alike...), func(s *dicom.Series) bool { return !s.Is(options.Series) })
-	} else if named == nil && len(alike) > 1 {
+	case named == nil && len(alike) > 1:
 		return nil, fmt.Errorf("it is an RT structure set that suits several scans; name the series: %s", list(alike))
-	} else if named == nil {
+	case named == nil:
 		named = alike
 	}
 	if len(named) == 0 {

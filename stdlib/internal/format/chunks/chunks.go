@@ -222,12 +222,13 @@ func (b *Body) readChunk(dst []byte, lo, box, index []int, buffers *codec.Buffer
 		return err
 	}
 	data, err := b.Load(index, buffers)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if data == nil {
+	case data == nil:
 		Copy(to, View{b.Fill, make([]int, len(part))}, part, b.size)
 		return nil
-	} else if len(data) != b.kept.bytes {
+	case len(data) != b.kept.bytes:
 		return errors.New("a chunk has the wrong size")
 	}
 	Copy(to, View{data[Offset(within, b.stored)*b.size:], b.stored}, part, b.size)

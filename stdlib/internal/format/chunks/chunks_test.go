@@ -64,7 +64,7 @@ func TestOnlyNeededChunksAreDecodedAndOnce(t *testing.T) {
 		}
 		for n := range loads {
 			joined := !slices.Equal(b.Chunk, g.Chunk) // a chunk then brings its neighbours in a row
-			if loaded := loads[n].Load(); loaded != needed[n] && !(joined && loaded == 1) {
+			if loaded := loads[n].Load(); loaded != needed[n] && (!joined || loaded != 1) {
 				t.Fatalf("in %v by %v, chunk %d was loaded %d times, want %d", g.Shape, g.Chunk, n, loads[n].Load(), needed[n])
 			}
 		}

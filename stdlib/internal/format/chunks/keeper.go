@@ -68,11 +68,12 @@ func (k *keeper) take() (s *slot, err error) {
 // add keeps the chunk that fill writes.
 func (k *keeper) add(first, last int, buffers *codec.Buffers, fill func([]byte)) error {
 	s, err := k.take()
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if s.data != nil {
+	case s.data != nil:
 		fill(s.data)
-	} else {
+	default:
 		data, err := buffers.Spare(int64(k.bytes))
 		if err != nil {
 			return err

@@ -91,7 +91,7 @@ func drain(dst []byte, r io.Reader) ([]byte, error) {
 		more, err := r.Read(into)
 		if n += more; n > len(dst) || err != nil && !errors.Is(err, io.EOF) {
 			return nil, errDamaged
-		} else if err != nil {
+		} else if errors.Is(err, io.EOF) {
 			return dst[:n], nil
 		}
 	}

@@ -36,11 +36,12 @@ func (s *Series) Is(name string) bool { return name == s.Name || name != "" && n
 // File returns the series of a single file.
 func File(path string) ([]*Series, error) {
 	o, err := parse(path, 0)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if o.text(modality) == "RTSTRUCT" {
+	case o.text(modality) == "RTSTRUCT":
 		return nil, ErrStructures
-	} else if !o.hasPixels {
+	case !o.hasPixels:
 		return nil, errors.New("it is a DICOM file with no image in it; for a DICOMDIR, give its folder")
 	}
 	frames, err := o.frames()

@@ -70,13 +70,14 @@ func (o *Object) Dataset() (_ *Dataset, err error) {
 
 // Class returns the name of the stored type of number, or of what else the values are.
 func (d *Dataset) Class() string {
-	if n := d.value.asNumber(); n != nil && n.name != "" {
+	switch n := d.value.asNumber(); {
+	case n != nil && n.name != "":
 		return n.name
-	} else if n != nil {
+	case n != nil:
 		return n.Type.String()
-	} else if d.IsText() {
+	case d.IsText():
 		return tree.Text
-	} else if d.value.class <= classFloat {
+	case d.value.class <= classFloat:
 		return fmt.Sprintf("%d-bit %s", d.value.precision, classNames[d.value.class])
 	}
 	return classNames[d.value.class]

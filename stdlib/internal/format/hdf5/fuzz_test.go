@@ -106,8 +106,7 @@ func TestLoopsAndLies(t *testing.T) {
 			return data
 		},
 		"stores next to none": func(data []byte) []byte {
-			binary.LittleEndian.PutUint64(data[bytes.Index(data, shape):], 1<<40)
-			return data
+			return bytes.Replace(data, shape, append(binary.LittleEndian.AppendUint64(nil, 1<<40), shape[8:]...), 1)
 		},
 	} {
 		if err := readAll(t, t.TempDir(), change(slices.Clone(old))); err == nil || !strings.Contains(err.Error(), words) {

@@ -289,9 +289,10 @@ func (o *Object) Attributes() (_ map[string]*Dataset, err error) {
 	attributes := map[string]*Dataset{}
 	o.each(msgAttribute, msgAttributeInfo, "an attribute", func(c *cursor) {
 		version, flags, sizes, multiple := c.number(1), c.number(1), []int{c.number(2), c.number(2), c.number(2)}, 1
-		if version == 1 {
+		switch version {
+		case 1:
 			flags, multiple = 0, 8
-		} else if version == 3 {
+		case 3:
 			c.skip(1)
 		}
 		name, _, _ := strings.Cut(string(c.bytes(padded(sizes[0], multiple))), "\x00")

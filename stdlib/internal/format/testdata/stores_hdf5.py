@@ -101,7 +101,7 @@ def structures(c, path, libver):
         file.create_group("csr").update({"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr})
         file["csr"].attrs.update({"encoding-type": "csr_matrix", "shape": matrix.shape})
     with h5py.File(path) as file:
-        for name in ("fixed one two paged grown compact implicit nbit unwritten empty enum vectors typed a.b /soft outside/x").split():
+        for name in ["fixed", "one", "two", "paged", "grown", "compact", "implicit", "nbit", "unwritten", "empty", "enum", "vectors", "typed", "a.b", "/soft", "outside/x"]:
             c.array(path, name, file[name][()])
         c.array(path, f"many/{'long' * 40}699", small)
     expected = {"table.x": record["x"], "table.v": record["v"], "table.inner.b": record["inner"]["b"], "pairs": small + 1j * small[::-1], "csr": matrix.toarray()}

@@ -111,9 +111,10 @@ func (r resolution) place(f *dense.File) {
 			break
 		}
 		for k := range rank {
-			if t.Type == "scale" {
+			switch t.Type {
+			case "scale":
 				g.Spacing[k], start[k] = g.Spacing[k]*t.Scale[k], start[k]*t.Scale[k]
-			} else if t.Type == "translation" {
+			case "translation":
 				start[k] += t.Translation[k]
 			}
 		}

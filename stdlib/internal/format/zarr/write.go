@@ -59,11 +59,12 @@ func Create(name string, h dense.Header, o Options, memory int) (_ *Writer, err 
 	}
 	h.Geometry = h.AsITK()
 	a := arrange(h)
-	if a == nil && !o.Plain && (h.Placed() || slices.ContainsFunc(h.Spacing, func(x float64) bool { return x != 1 })) {
+	switch {
+	case a == nil && !o.Plain && (h.Placed() || slices.ContainsFunc(h.Spacing, func(x float64) bool { return x != 1 })):
 		w.Warnings = []string{"OME-Zarr needs 2 or 3 axes in space and at most 2 others, so it is a plain array, without its geometry"}
-	} else if o.Plain {
+	case o.Plain:
 		a = nil
-	} else if a != nil && turned(h.Geometry) {
+	case a != nil && turned(h.Geometry):
 		w.Warnings = []string{"OME-Zarr has no directions, so other programs will show it with its axes along z, y and x"}
 	}
 	if err := o.complete(h, a != nil, cmp.Or(memory, 1<<29)); err != nil {

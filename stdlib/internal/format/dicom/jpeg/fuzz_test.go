@@ -14,7 +14,9 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			f.Fatal(err)
 		}
-		f.Add(file[bytes.Index(file, []byte{0xff, 0xd8, 0xff}):])
+		start := []byte{0xff, 0xd8, 0xff}
+		_, rest, _ := bytes.Cut(file, start)
+		f.Add(append(start, rest...))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, marker := range []byte{extendedFrame, losslessFrame, lsFrame} {
