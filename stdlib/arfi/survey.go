@@ -67,7 +67,7 @@ func resting(trace []float64) float64 {
 	passes := func(share float64) int {
 		return slices.IndexFunc(trace, func(x float64) bool { return (x-trace[0])/rise > share })
 	}
-	if math.Abs(rise) > 0.7*(slices.Max(trace)-slices.Min(trace)) && 3*passes(0.1) > passes(0.9) {
+	if math.Abs(rise) > 0.7*(slices.Max(trace)-slices.Min(trace)) && 3*passes(0.1) > max(passes(0.9), 3*3) {
 		return trace[0]
 	}
 	return median(trace)
@@ -103,7 +103,7 @@ func (v *view) push() int {
 		if heights[x] < nearly*slices.Max(heights) {
 			return math.Inf(1)
 		}
-		return around(x, func(x int) float64 { return float64(v.front(x)) })
+		return around(x, func(x int) float64 { return float64(min(v.front(x), v.crest(x))) })
 	})
 	highest, first := floats.MaxIdx(heights), floats.MinIdx(times)
 	if times[first] < times[highest]-max(2, v.period) {

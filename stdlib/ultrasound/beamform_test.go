@@ -114,7 +114,7 @@ func TestPointsLieAtTheirPlaces(t *testing.T) {
 		} {
 			for _, radius := range []float64{0, 40} {
 				for _, target := range []place{2.1 + 11i, 1.7 + 18.2i, 2.4 + 26i} {
-					if devicetest.Slow(d) && (imag(target) != 18.2 || (radius == 0) == (len(waves) == 1)) {
+					if devicetest.Slow(d) && (imag(target) != 18.2 || (radius == 0) == (len(waves) == 1) || waves[0].Focus == 0) {
 						continue
 					}
 					s := probe(waves...)

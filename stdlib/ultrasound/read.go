@@ -101,11 +101,13 @@ func ordered(data *gpu.Array, axes string) *gpu.Array {
 
 // checkEchoes returns an error if RF swings at the carrier along another axis and not along the first, and warns if along none.
 func (s Setup) checkEchoes(data *gpu.Array) error {
-	const some, weak, plain = 256, 0.15, 0.4
+	const some, weak, plain, margin, fewestElements = 256, 0.15, 0.6, 0.35, 8
 	var scope raw.Scope
 	defer scope.Free()
 	k := scope.Keep
-	if data.DType() >= gpu.Float32 && !k(k(data.Abs()).IsFinite()).All() {
+	if n := data.Shape(); n[1] < fewestElements && n[2] > n[1] {
+		return fmt.Errorf("want the axes (samples, elements, transmissions), and the shape %v has only %d elements; give the axes' order", n, n[1])
+	} else if data.DType() >= gpu.Float32 && !k(k(data.Abs()).IsFinite()).All() {
 		return errors.New("its channel data hold NaN or infinity")
 	} else if isComplex(data) {
 		return nil
@@ -122,15 +124,15 @@ func (s Setup) checkEchoes(data *gpu.Array) error {
 		x = k(x.Sub(k(x.Mean(0))))
 		return -raw.Item(k(x.Slice(0, 0, n-lag)).Dot(k(x.Slice(0, lag, n)))) / raw.Item(x.Dot(x))
 	}
-	if swing(0) > weak {
+	first := swing(0)
+	if first > plain {
 		return nil
+	} else if second, third := swing(1), swing(2); max(second, third) > max(first, 0)+margin {
+		return fmt.Errorf("want the axes (samples, elements, transmissions), but in the shape %v the echoes swing along the %s; give the axes' order, or check the carrier",
+			data.Shape(), []string{"second", "third"}[numeric.Bit(third > second)])
+	} else if !(first > weak) {
+		output.Warn(fmt.Sprintf("the data show no clear echoes at %.4g MHz; check the carrier, the sampling rate and the order of the axes", s.Carrier/1e6))
 	}
-	for axis, name := range []string{1: "second", 2: "third"} {
-		if axis > 0 && swing(axis) > plain {
-			return fmt.Errorf("want the axes (samples, elements, transmissions), but in the shape %v the echoes swing along the %s; give the axes' order", data.Shape(), name)
-		}
-	}
-	output.Warn(fmt.Sprintf("the data show no clear echoes at %.4g MHz; check the carrier, the sampling rate and the order of the axes", s.Carrier/1e6))
 	return nil
 }
 

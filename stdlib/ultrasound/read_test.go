@@ -61,6 +61,8 @@ func TestSettingsComeFromTheFile(t *testing.T) {
 		"give fs (the sampling rate, in Hz), and carrier": {"RF": rf, "pitch": 3e-4},
 		"the pitch is 300":       param("RF", rf, "pitch", 0.3),
 		"differ":                 {"RF": rf, "a": param(), "b": param("fc", 4e6)},
+		"only 6 elements":        param("RF", rf.Transpose(0, 2, 1), "TXdelay", nil),
+		"swing along the third":  param("RF", rf.Slice(2, 0, 1).Mul(gpu.CPU().Arange(gpu.Float64, 24)).T(), "TXdelay", nil),
 		"has 40 elements":        param("RF", rf.Transpose(0, 2, 1), "Nelements", 40),
 		"a row for each wave":    param("RF", rf.Transpose(1, 0, 2)),
 		"swing along the second": param("RF", rf.Transpose(1, 0, 2), "TXdelay", nil),

@@ -66,7 +66,7 @@ func firing(s ultrasound.Setup, w ultrasound.Wave) []float64 {
 
 // huygens returns the RF of a point, as the sum over all pairs of elements, each of which sends a short pulse.
 func huygens(s ultrasound.Setup, target place, samples int) *gpu.Array {
-	const deviation, fine = 0.9 / carrier, 400e6
+	const deviation, fine = 0.9 / carrier, 200e6
 	rf := make([]float64, samples*s.Elements*len(s.Waves))
 	distance := func(e int) float64 {
 		at, _ := onProbe(s, along(s, e))
@@ -74,7 +74,7 @@ func huygens(s ultrasound.Setup, target place, samples int) *gpu.Array {
 	}
 	for k, w := range s.Waves {
 		// The field at the target, on a fine line in time. Elements add up to a half-integral of their pulse, so it leads by 45°.
-		field := make([]float64, int(200e-6*fine))
+		field := make([]float64, int(80e-6*fine))
 		for e, fired := range firing(s, w) {
 			arrival := fired + distance(e)/sound
 			for i := int((arrival - 4*deviation) * fine); !math.IsNaN(fired) && float64(i) < (arrival+4*deviation)*fine; i++ {
@@ -83,8 +83,9 @@ func huygens(s ultrasound.Setup, target place, samples int) *gpu.Array {
 			}
 		}
 		for e := range s.Elements {
+			back := distance(e) / sound
 			for n := range samples {
-				if i, part := math.Modf((s.Start + float64(n)/s.SamplingRate - distance(e)/sound) * fine); i > 0 {
+				if i, part := math.Modf((s.Start + float64(n)/s.SamplingRate - back) * fine); i > 0 {
 					rf[(n*s.Elements+e)*len(s.Waves)+k] = (1-part)*field[int(i)] + part*field[int(i)+1]
 				}
 			}
