@@ -122,7 +122,7 @@ func (s Setup) checkEchoes(data *gpu.Array) error {
 		x := k(data.MoveAxis(axis, 0))
 		x = k(k(k(x.SliceStep(1, 0, x.Shape()[1], 1+x.Shape()[1]/some)).SliceStep(2, 0, x.Shape()[2], 1+x.Shape()[2]/4)).As(gpu.Float64))
 		x = k(x.Sub(k(x.Mean(0))))
-		return -raw.Item(k(x.Slice(0, 0, n-lag)).Dot(k(x.Slice(0, lag, n)))) / raw.Item(x.Dot(x))
+		return -raw.Item(k(x.Slice(0, 0, n-lag)).Dot(k(x.Slice(0, lag, n)))) / max(raw.Item(x.Dot(x)), math.SmallestNonzeroFloat64)
 	}
 	first := swing(0)
 	if first > plain {
@@ -130,7 +130,7 @@ func (s Setup) checkEchoes(data *gpu.Array) error {
 	} else if second, third := swing(1), swing(2); max(second, third) > max(first, 0)+margin {
 		return fmt.Errorf("want the axes (samples, elements, transmissions), but in the shape %v the echoes swing along the %s; give the axes' order, or check the carrier",
 			data.Shape(), []string{"second", "third"}[numeric.Bit(third > second)])
-	} else if !(first > weak) {
+	} else if first < weak {
 		output.Warn(fmt.Sprintf("the data show no clear echoes at %.4g MHz; check the carrier, the sampling rate and the order of the axes", s.Carrier/1e6))
 	}
 	return nil
