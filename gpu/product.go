@@ -29,8 +29,9 @@ func (a *Array) MatMul(b *Array) *Array {
 	if len(columns) == 0 {
 		y = core.Reshape(y, []int{depth, 1})
 	}
-	const thin = 4
-	if t.isInteger() || min(m, n, depth) <= thin || m*n <= thin*thin*thin || countElements(shape) == 0 {
+	const thin = matrix.Thin
+	fuses := min(m, n, depth) <= thin && (a.Device() != cpu || min(m, n) > thin)
+	if t.isInteger() || fuses || m*n <= thin*thin*thin || countElements(shape)*depth == 0 {
 		left := core.Reshape(x, append(slices.Clone(x.Shape), 1))
 		right := core.Reshape(y, slices.Insert(slices.Clone(y.Shape), len(y.Shape)-2, 1))
 		terms := opMul.apply(t.wide(), slices.Concat(batch, []int{m, depth, n}), left, right)

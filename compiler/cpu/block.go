@@ -77,10 +77,15 @@ func (s stretch) straight() bool {
 }
 
 // contiguous returns the memory of an access for the block's n elements, if machine code can work on it there.
-func (m *machine) contiguous(a *ir.Access, n int) (p unsafe.Pointer) {
+func (m *machine) contiguous(a *ir.Access, n int) unsafe.Pointer {
 	if a.Parts > 1 || n%x86.Lanes != 0 {
 		return nil
 	}
+	return m.whole(a)
+}
+
+// whole returns the memory of an access for the block, if that is in one piece.
+func (m *machine) whole(a *ir.Access) unsafe.Pointer {
 	start, whole := 0, true
 	m.stretches(a, func(s stretch) {
 		if s.lane == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/compiler/cpu/internal/x86"
 	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // A machine is the state of one goroutine. It runs each step for a block of elements, its lanes, before the next. Where
@@ -132,16 +133,23 @@ func (m *machine) compute(n int) {
 		block, rest := m.Blocks[id-1], 0
 		if block.Condition != nil {
 			taken := m.waiting[block.Next[0].ID][:n] // a branch is the only way to its two blocks
-			for i, holds := range view[uint8](m.at[block.Condition.ID], n) {
-				taken[i] |= holds & m.active[i]
-				m.active[i] &^= holds
-			}
+			holds, words := view[uint8](m.at[block.Condition.ID], n), n/8
+			branch(numeric.Cast[uint64](taken), numeric.Cast[uint64](m.active), numeric.Cast[uint64](holds))
+			branch(taken[8*words:], m.active[8*words:], holds[8*words:])
 			m.pending[block.Next[0].ID], rest = true, 1
 		}
 		if next := block.Next[rest]; next != nil {
 			subtle.XORBytes(m.waiting[next.ID][:n], m.waiting[next.ID][:n], m.active) // a lane waits for one block only
 			m.pending[next.ID] = true
 		}
+	}
+}
+
+// branch moves the active lanes for which a condition holds to those that have taken it.
+func branch[T uint8 | uint64](taken, active, holds []T) {
+	for i, h := range holds {
+		taken[i] |= h & active[i]
+		active[i] &^= h
 	}
 }
 

@@ -1,10 +1,12 @@
 package cpu
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/compiler/cpu/internal/x86"
 	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // movers are the loops that do not look at values, for one size of them. Steps count in values.
@@ -77,10 +79,25 @@ func (s sized[T]) line(to unsafe.Pointer, outStep int, from unsafe.Pointer, inSt
 	}
 }
 
+// blend copies the active lanes. In a loop that few lanes are still in, most runs of eight have none.
 func (sized[T]) blend(to, from unsafe.Pointer, active []uint8) {
-	out, in := view[T](to, len(active)), view[T](from, len(active))
-	for i, on := range active {
-		out[i] ^= (out[i] ^ in[i]) & -T(on)
+	const run = 8
+	whole := len(active) &^ (run - 1)
+	for i, word := range numeric.Cast[uint64](active[:whole]) {
+		out, in := (*[run]T)(unsafe.Pointer(element[T](to, i*run))), (*[run]T)(unsafe.Pointer(element[T](from, i*run)))
+		if word == 0x0101010101010101 {
+			*out = *in
+			continue
+		}
+		for ; word != 0; word &= word - 1 {
+			lane := bits.TrailingZeros64(word) / 8 % run
+			out[lane] = in[lane]
+		}
+	}
+	for i := whole; i < len(active); i++ {
+		if active[i] != 0 {
+			*element[T](to, i) = *element[T](from, i)
+		}
 	}
 }
 

@@ -100,12 +100,34 @@ func (l *Loop) tasks(r *run) (tasks, each int, work func(m *machine, lo, hi int)
 }
 
 func (m *machine) blocks(lo, hi int) {
+	if m.copies(lo*m.lanes, min(hi*m.lanes, m.len)) {
+		return
+	}
 	for first := lo * m.lanes; first < min(hi*m.lanes, m.len); first += m.lanes {
 		n := min(m.lanes, m.len-first)
 		if m.cover(first, n); !m.late() {
 			m.block(n, 0)
 		}
 	}
+}
+
+// copies moves some elements straight to their place, if that is all that the kernel does, and reports whether it is.
+func (m *machine) copies(first, end int) bool {
+	out := m.Outputs[0]
+	v, to := out.Parts[0], &m.accesses[out.Access]
+	if len(m.Outputs) > 1 || len(m.leaves) != 1 || m.leaves[0] != v || v.Op != ir.Read || m.Checks || m.Compiled || to.Parts > 1 || to.Type != v.Type {
+		return false
+	}
+	const step = 1 << 14 // the narrow strips of a border are copied while their rows are in the cache
+	for ; first < end; first += step {
+		m.cover(first, min(step, end-first))
+		place := m.whole(to)
+		if place == nil {
+			return false
+		}
+		m.transfer(&m.accesses[v.Index], int(v.Bits), place, false)
+	}
+	return true
 }
 
 // tile returns the size of a tile.

@@ -63,3 +63,47 @@ func matrixTile(p precision, vectors, bytes int, register func() reg.VecVirtual)
 	}
 	finish()
 }
+
+// thinLoops writes the loops of a product with a few vectors. Each takes a whole number of groups of four AVX2 vectors.
+func thinLoops() {
+	const group = 4
+	sweep := func(a, b, bytes reg.Register, each func(v int, a, b operand.Mem)) {
+		build.Label("group")
+		for v := range group {
+			each(v, operand.Mem{Base: a, Disp: 32 * v}, operand.Mem{Base: b, Disp: 32 * v})
+		}
+		build.ADDQ(operand.U32(32*group), a)
+		build.ADDQ(operand.U32(32*group), b)
+		build.SUBQ(operand.U32(32*group), bytes)
+		build.JNZ(operand.LabelRef("group"))
+	}
+	for _, p := range []precision{single, double} {
+		function(fmt.Sprint("Dot", p.bits), "(lanes *byte, a *byte, b *byte, bytes int)")
+		var sums [group]reg.VecVirtual
+		for v := range sums {
+			sums[v] = build.YMM()
+			build.VXORPS(sums[v], sums[v], sums[v])
+		}
+		sweep(argument("a"), argument("b"), argument("bytes"), func(v int, a, b operand.Mem) {
+			x := build.YMM()
+			build.VMOVUPS(a, x)
+			p.fmadd(b, x, sums[v])
+		})
+		for _, sum := range sums[1:] {
+			p.add(sum, sums[0], sums[0])
+		}
+		build.VMOVUPS(sums[0], operand.Mem{Base: argument("lanes")})
+		finish()
+
+		function(fmt.Sprint("AddScaled", p.bits), "(sums *byte, a *byte, factor *byte, bytes int)")
+		factor := build.YMM()
+		p.broadcast(operand.Mem{Base: argument("factor")}, factor)
+		sweep(argument("sums"), argument("a"), argument("bytes"), func(_ int, sum, a operand.Mem) {
+			x := build.YMM()
+			build.VMOVUPS(sum, x)
+			p.fmadd(a, factor, x)
+			build.VMOVUPS(x, sum)
+		})
+		finish()
+	}
+}

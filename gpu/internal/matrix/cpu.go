@@ -84,9 +84,12 @@ func pack[T numeric.Float](to, data []T, start int, f Factor, lines, width, dept
 func onCPU[T numeric.Float](p Product, result []byte, starts []int, span int) {
 	size, m, n, batches := int(unsafe.Sizeof(T(0))), p.Left.Lines, p.Right.Lines, len(starts)/2
 	a, b, out := numeric.Cast[T](p.Left.Data.Block().Host), numeric.Cast[T](p.Right.Data.Block().Host), numeric.Cast[T](result)
+	if min(m, n) <= Thin {
+		thinOnCPU(p, out, starts, span)
+		return
+	}
 	loop, width := loopOf[T](n)
 	across, down := numeric.CeilDiv(n, taskBytes/size), numeric.CeilDiv(m, taskRows)
-	address := func(s []T, i int) *byte { return (*byte)(unsafe.Pointer(&s[i])) }
 	const taskProducts = 1 << 20
 	parallel.For(len(out)/m/n*down*across, taskProducts/(min(m, taskRows)*min(n, taskBytes/size)*span), func(lo, hi int) {
 		memory := scratch.Get().(*[sliceDepth*taskBytes + 4096]byte)

@@ -10,7 +10,12 @@ import (
 
 // Small whole numbers add up exactly in any order.
 func TestEveryFormOfTheLoopIsExact(t *testing.T) {
-	const m, n, depth = 13, 70, 300
+	for _, c := range [][3]int{{13, 70, 300}, {1100, 1, 2100}, {3, 1100, 2100}, {2000, 3, 3}, {70, 4, 33}} {
+		tryLoops(t, c[0], c[1], c[2])
+	}
+}
+
+func tryLoops(t *testing.T, m, n, depth int) {
 	d := core.NewDevice(nil, func(err error) { t.Fatal(err) })
 	values := make([]float32, (m+n)*depth)
 	for i := range values {
@@ -21,13 +26,17 @@ func TestEveryFormOfTheLoopIsExact(t *testing.T) {
 	widest := panelBytes
 	defer func() { panelBytes = widest }()
 	for _, panelBytes = range []int{0, min(widest, 64), widest} {
-		for i, got := range numeric.Cast[float32](p.Parts().Block().Host) {
-			var want float32
+		parts := numeric.Cast[float32](p.Parts().Block().Host)
+		for i := range m * n {
+			var got, want float32
+			for k := i; k < len(parts); k += m * n {
+				got += parts[k]
+			}
 			for k := range depth {
 				want += values[i/n*depth+k] * values[m*depth+k*n+i%n]
 			}
 			if got != want {
-				t.Fatalf("with panels of %d bytes, element %d is %v, want %v", panelBytes, i, got, want)
+				t.Fatalf("%d by %d, with panels of %d bytes: element %d is %v, want %v", m, n, panelBytes, i, got, want)
 			}
 		}
 	}

@@ -39,18 +39,19 @@ func newItems[K key](n int, indices bool) (s items[K]) {
 func (s items[K]) toKeys(in []K, order launch.Ordering, first int) {
 	width := 8 * unsafe.Sizeof(K(0))
 	top, infinity := K(1)<<(width-1), K(map[uintptr]uint64{32: 0xff << 23, 64: math.Float64bits(math.Inf(1))}[width])
-	for i, x := range in {
-		switch size := x &^ top; {
-		case order != launch.OrderFloat:
-			x ^= top * K(order)
-		case size > infinity:
-			x = ^K(0)
-		case size == 0 && s.at != nil:
-			x = top
-		default:
-			x ^= -(x >> (width - 1)) | top
+	keys := s.keys[:len(in)]
+	if flip := top * K(order); order != launch.OrderFloat {
+		for i, x := range in {
+			keys[i] = x ^ flip
 		}
-		s.keys[i] = x
+	} else {
+		lowest := K(numeric.Bit(s.at != nil)) // with indices, the zeros are equal
+		for i, x := range in {
+			keys[i] = x ^ (-(x >> (width - 1)) | top)
+			if size := x &^ top; size-lowest > infinity-lowest {
+				keys[i] = top | -min(size, 1) // zero or NaN
+			}
+		}
 	}
 	for i := range s.at {
 		s.at[i] = uint32(first + i)
@@ -65,8 +66,9 @@ func (s items[K]) deliver(j *job, first int) {
 	}
 	last := 8*unsafe.Sizeof(K(0)) - 1
 	out, top, float := numeric.Cast[K](j.out.Host)[first:], K(1)<<last, K(j.order/launch.OrderFloat)
+	out, flip := out[:len(s.keys)], top*K(min(j.order, 1))
 	for i, x := range s.keys {
-		out[i] = x ^ (-(^x >> last & float) | top*K(min(j.order, 1)))
+		out[i] = x ^ (-(^x >> last & float) | flip)
 	}
 }
 
@@ -76,8 +78,8 @@ func (s items[K]) spread(to items[K], next []uint32, shift int) {
 	if s.at == nil {
 		for _, x := range s.keys {
 			digit := uint64(x) >> (shift & 63) & mask
-			to.keys[next[digit]] = x
-			next[digit]++
+			place := next[digit]
+			to.keys[place], next[digit] = x, place+1
 		}
 		return
 	}

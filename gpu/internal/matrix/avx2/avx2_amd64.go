@@ -13,3 +13,15 @@ func Tile64x2(out *byte, pitch int, a *byte, apart int, step int, panel *byte, d
 
 //go:noescape
 func Tile64x4(out *byte, pitch int, a *byte, apart int, step int, panel *byte, depth int)
+
+//go:noescape
+func Dot32(lanes *byte, a *byte, b *byte, bytes int)
+
+//go:noescape
+func AddScaled32(sums *byte, a *byte, factor *byte, bytes int)
+
+//go:noescape
+func Dot64(lanes *byte, a *byte, b *byte, bytes int)
+
+//go:noescape
+func AddScaled64(sums *byte, a *byte, factor *byte, bytes int)

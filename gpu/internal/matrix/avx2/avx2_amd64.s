@@ -435,3 +435,125 @@ depth:
 	ADDQ         CX, AX
 	VZEROUPPER
 	RET
+
+// func Dot32(lanes *byte, a *byte, b *byte, bytes int)
+// Requires: AVX, FMA3
+TEXT ·Dot32(SB), $0-32
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   a+8(FP), AX
+	MOVQ   b+16(FP), CX
+	MOVQ   bytes+24(FP), DX
+
+group:
+	VMOVUPS     (AX), Y4
+	VFMADD231PS (CX), Y4, Y0
+	VMOVUPS     32(AX), Y4
+	VFMADD231PS 32(CX), Y4, Y1
+	VMOVUPS     64(AX), Y4
+	VFMADD231PS 64(CX), Y4, Y2
+	VMOVUPS     96(AX), Y4
+	VFMADD231PS 96(CX), Y4, Y3
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x00000080, DX
+	JNZ         group
+	VADDPS      Y1, Y0, Y0
+	VADDPS      Y2, Y0, Y0
+	VADDPS      Y3, Y0, Y0
+	MOVQ        lanes+0(FP), AX
+	VMOVUPS     Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func AddScaled32(sums *byte, a *byte, factor *byte, bytes int)
+// Requires: AVX, FMA3
+TEXT ·AddScaled32(SB), $0-32
+	MOVQ         factor+16(FP), AX
+	VBROADCASTSS (AX), Y0
+	MOVQ         sums+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         bytes+24(FP), DX
+
+group:
+	VMOVUPS     (AX), Y1
+	VFMADD231PS (CX), Y0, Y1
+	VMOVUPS     Y1, (AX)
+	VMOVUPS     32(AX), Y1
+	VFMADD231PS 32(CX), Y0, Y1
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     64(AX), Y1
+	VFMADD231PS 64(CX), Y0, Y1
+	VMOVUPS     Y1, 64(AX)
+	VMOVUPS     96(AX), Y1
+	VFMADD231PS 96(CX), Y0, Y1
+	VMOVUPS     Y1, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x00000080, DX
+	JNZ         group
+	VZEROUPPER
+	RET
+
+// func Dot64(lanes *byte, a *byte, b *byte, bytes int)
+// Requires: AVX, FMA3
+TEXT ·Dot64(SB), $0-32
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   a+8(FP), AX
+	MOVQ   b+16(FP), CX
+	MOVQ   bytes+24(FP), DX
+
+group:
+	VMOVUPS     (AX), Y4
+	VFMADD231PD (CX), Y4, Y0
+	VMOVUPS     32(AX), Y4
+	VFMADD231PD 32(CX), Y4, Y1
+	VMOVUPS     64(AX), Y4
+	VFMADD231PD 64(CX), Y4, Y2
+	VMOVUPS     96(AX), Y4
+	VFMADD231PD 96(CX), Y4, Y3
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x00000080, DX
+	JNZ         group
+	VADDPD      Y1, Y0, Y0
+	VADDPD      Y2, Y0, Y0
+	VADDPD      Y3, Y0, Y0
+	MOVQ        lanes+0(FP), AX
+	VMOVUPS     Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func AddScaled64(sums *byte, a *byte, factor *byte, bytes int)
+// Requires: AVX, FMA3
+TEXT ·AddScaled64(SB), $0-32
+	MOVQ         factor+16(FP), AX
+	VBROADCASTSD (AX), Y0
+	MOVQ         sums+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         bytes+24(FP), DX
+
+group:
+	VMOVUPS     (AX), Y1
+	VFMADD231PD (CX), Y0, Y1
+	VMOVUPS     Y1, (AX)
+	VMOVUPS     32(AX), Y1
+	VFMADD231PD 32(CX), Y0, Y1
+	VMOVUPS     Y1, 32(AX)
+	VMOVUPS     64(AX), Y1
+	VFMADD231PD 64(CX), Y0, Y1
+	VMOVUPS     Y1, 64(AX)
+	VMOVUPS     96(AX), Y1
+	VFMADD231PD 96(CX), Y0, Y1
+	VMOVUPS     Y1, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x00000080, DX
+	JNZ         group
+	VZEROUPPER
+	RET

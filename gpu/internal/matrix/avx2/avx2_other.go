@@ -19,3 +19,11 @@ func Tile64x2(out *byte, pitch int, a *byte, apart int, step int, panel *byte, d
 func Tile64x4(out *byte, pitch int, a *byte, apart int, step int, panel *byte, depth int) {
 	panic("no AVX2")
 }
+
+func Dot32(lanes *byte, a *byte, b *byte, bytes int) { panic("no AVX2") }
+
+func AddScaled32(sums *byte, a *byte, factor *byte, bytes int) { panic("no AVX2") }
+
+func Dot64(lanes *byte, a *byte, b *byte, bytes int) { panic("no AVX2") }
+
+func AddScaled64(sums *byte, a *byte, factor *byte, bytes int) { panic("no AVX2") }
