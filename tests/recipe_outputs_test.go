@@ -59,7 +59,10 @@ func TestRecipesRefuseBeforeTheWork(t *testing.T) {
 		"light-in-mesh input=box.vtu tissues=tissues.vtu output=tissues.vtu": "would replace tissues.vtu",
 		"light-in-mesh input=box.vtu output=new.vtu photons=5":               "at least 32",
 		"light-in-mesh input=box.vtu spacing=2":                              "spacing has no effect on a mesh",
-		"light-in-mesh input=cube.npy scale=2":                               "scale has no effect on a volume",
+		"light-in-mesh input=cube.npy spacing=1 scale=2":                     "scale has no effect on a volume",
+		"light-in-mesh input=cube.npy":                                       "give spacing in mm",
+		"light-in-mesh input=box.vtu output=new.nii":                         "must end in .vtu",
+		"find-source input=box.vtu tissues=tissues.vtu":                      "an input needs readings",
 		"shear-speed input=field.npy dx=1 dt=1 output=absent/a.csv cutoff=1": "folder does not exist",
 		"shear-speed input=field.npy dx=1 dt=1 carrier=5e6":                  "carrier has no effect",
 		"shear-speed dx=1": "dx has no effect",
@@ -88,11 +91,11 @@ func TestRecipesRecordWhatTheyAssume(t *testing.T) {
 	d.write("noted.csv", "frame,informative\n0,1\n1,0\nmade in haste,\n")
 	d.write("dark.y4m", barsHeader+strings.Repeat("FRAME\n"+strings.Repeat("\x00", 128*128), 2))
 	for line, wanted := range map[string][]string{
-		"segment-volume input=field.npy classes=2":      {"no unit of length"},
-		"light-in-mesh input=cube.npy size=2":           {"mouse muscle", "centre of mass", "no unit of length"},
-		"shear-speed input=field.npy dx=1 dt=1":         {"taken as displacement", "no clear shear wave"},
-		"filter-frames input=dark.y4m labels=noted.csv": {"no block of tissue", "line 4 is left out"},
-		"cut-video input=frames box=0,0,0.5,0.5":        {"0,0,48,32 in pixels"},
+		"segment-volume input=field.npy classes=2":              {"no unit of length"},
+		"light-in-mesh input=cube.npy spacing=1 size=2 order=1": {"mouse muscle", "centre of mass"},
+		"shear-speed input=field.npy dx=1 dt=1":                 {"taken as displacement", "no clear shear wave"},
+		"filter-frames input=dark.y4m labels=noted.csv":         {"no block of tissue", "line 4 is left out"},
+		"cut-video input=frames box=0,0,0.5,0.5":                {"0,0,48,32 in pixels"},
 	} {
 		o := d.try(program(t), append(recipe(line), "--results", "out.json")...)
 		r := d.results()

@@ -45,7 +45,7 @@ func TestLightInMeshNeedsNoInput(t *testing.T) {
 	t.Parallel()
 	for _, engine := range []string{"ixgo", "yaegi"} {
 		d := newDesk(t)
-		contains(t, d.gopherscope("run", "light-in-mesh", "--engine", engine, "-p", "quick=true", "-p", "photons=1000", "--results", "out.json"), "liver", "standard error")
+		contains(t, d.gopherscope("run", "light-in-mesh", "--engine", engine, "-p", "quick=true", "-p", "order=3", "-p", "photons=1000", "--results", "out.json"), "liver", "standard error")
 		values := d.results().Values
 		near(t, "the balance", []any{values["escape"].(float64) + values["absorbed"].(float64)}, 1e-9, 1)
 	}
@@ -83,10 +83,89 @@ func TestLightInMeshMeshesAVolume(t *testing.T) {
 	d.write("tissues.csv", paperTissues)
 	for axes, source := range map[string]string{"zyx": "7.5,6,5.5", "xyz": "5.5,6,7.5"} {
 		d.gopherscope(strings.Fields(fmt.Sprintf(
-			"run light-in-mesh -p input=ball.npy -p spacing=0.25 -p size=0.5 -p axes=%s -p source=%s -p tissues=tissues.csv --results out.json", axes, source))...)
+			"run light-in-mesh -p input=ball.npy -p spacing=0.25 -p size=0.5 -p axes=%s -p order=3 -p source=%s -p tissues=tissues.csv --results out.json", axes, source))...)
 		// The closed form for the sphere.
 		near(t, "the escape", []any{d.results().Values["escape"]}, 0.02*0.06116, 0.06116)
 	}
+}
+
+// A MAT-file as MCX has them: a slab whose first index is x, with an organ near one end, and its own tissues.
+func TestLightInMeshAsksForWhatAMATFileDoesNotSay(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.python("-c", `
+import numpy as np, scipy.io
+labels = np.zeros((40, 20, 28), "u1")
+labels[2:-2, 2:-2, 2:-2] = 1
+labels[26:34, 6:14, 10:18] = 2
+scipy.io.savemat("slab.mat", {"labels": labels, "prop": [[0, 0, 1, 1], [0.3, 0.5, 0, 1], [0.6, 0.5, 0, 1]]})
+`)
+	const slab = "light-in-mesh input=slab.mat size=1 "
+	d.fails(1, "says neither how large", recipe(slab+"source=3,2,2")...)
+	d.fails(1, "fit both orders", recipe(slab+"spacing=0.25 source=3,2,2")...)
+	d.fails(1, `the name "liver"`, recipe(slab+"spacing=0.25 organ=liver")...)
+	contains(t, d.gopherscope(recipe(slab+"spacing=0.25 source=8,2,3 order=1")...), "Only axes=xyz fits", "own variable prop")
+	d.gopherscope(append(recipe(slab+"spacing=0.25 axes=xyz organ=2 output=fluence.nii.gz"), "--results", "out.json")...)
+	values := d.results().Values
+	near(t, "the organ's middle", values["source"], 0.05, 29.5/4, 9.5/4, 13.5/4)
+	contains(t, values["method"].(string), "Monte Carlo was chosen")
+	d.python("-c", `
+import json, numpy as np, scipy.io, SimpleITK as sitk
+image, labels = sitk.ReadImage("fluence.nii.gz"), scipy.io.loadmat("slab.mat")["labels"]
+fluence = sitk.GetArrayFromImage(image)
+assert ((fluence > 0) == (labels > 0)).all()
+peak = np.unravel_index(fluence.argmax(), fluence.shape)
+values = json.load(open("out.json"))["values"]
+np.testing.assert_allclose(image.TransformIndexToPhysicalPoint([int(i) for i in peak[::-1]]), values["source"], atol=0.6)
+np.testing.assert_allclose((0.3 * labels * fluence).sum() / 64, values["absorbed"], rtol=0.04)
+`)
+}
+
+// The readings come from light-in-mesh, at two wavelengths, on a finer mesh, and by way of meshio.
+func TestFindSourceUndoesLightInMesh(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	must(t, mesh.Write(d.path("fine.vtu"), mesh.Cylinder(6, 12, 9)))
+	must(t, mesh.Write(d.path("body.vtu"), mesh.Cylinder(6, 12, 7)))
+	d.write("tissues.csv", "wavelength,label,mua,mus,g,n\n600,1,0.08,12,0.9,1.37\n660,1,0.02,10,0.9,1.37\n")
+	d.gopherscope(recipe("light-in-mesh input=fine.vtu tissues=tissues.csv source=1,2.5,-1 order=3 output=light.vtu")...)
+	d.python("-c", `
+import meshio, numpy as np
+m, rows = meshio.read("light.vtu"), []
+for wavelength in 600, 660:
+    light = m.point_data[f"exitance_{wavelength}"].ravel()
+    noisy = 40 * light * np.random.default_rng(wavelength).normal(1, 0.05, len(light))
+    rows += [np.column_stack([m.points, noisy, np.full(len(light), wavelength)])[light > 0]]
+for name, scale in ("readings.csv", 1), ("cm.csv", [0.1, 0.1, 0.1, 1, 1]):
+    np.savetxt(name, np.concatenate(rows) * scale, delimiter=",", header="x,y,z,value,wavelength", comments="")
+`)
+	const find = "find-source input=body.vtu tissues=tissues.csv order=3 "
+	d.fails(1, "other units of length", recipe(find+"readings=cm.csv")...)
+	d.fails(1, "would replace body.vtu", recipe(find+"readings=readings.csv output=body.vtu")...)
+	d.gopherscope(append(recipe(find+"readings=readings.csv output=source.vtu"), "--engine", "yaegi", "--results", "out.json")...)
+	values := d.results().Values
+	near(t, "the position", values["position"], 0.2, 1, 2.5, -1)
+	near(t, "the power", []any{values["power"]}, 2, 40)
+	contains(t, d.read("source.vtu"), `"source"`)
+}
+
+func TestFindSourceNeedsNoInput(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.gopherscope(append(recipe("find-source quick=true photons=40000"), "--results", "out.json")...)
+	values := d.results().Values
+	truth := values["true_position"].([]any)
+	near(t, "the position", values["position"], 0.6, truth[0].(float64), truth[1].(float64), truth[2].(float64))
+	near(t, "the power", []any{values["power"]}, 0.25, 1)
+}
+
+func TestTheMouseNotebook(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.gopherscope(append(recipe("mouse size=2 voxel=0.5 photons=40000"), "--results", "out.json")...)
+	values := d.results().Values
+	near(t, "the miss", []any{values["miss"]}, 1, 0)
+	near(t, "the power", []any{values["power"]}, 0.25, 1)
 }
 
 func TestLightInMeshNamesTheCulprit(t *testing.T) {

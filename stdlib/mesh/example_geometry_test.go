@@ -109,3 +109,17 @@ func ExampleMesh_Quality() {
 	// edges from 1 to 1.73 mm, 1.26 on average; angles between faces from 45.0° to 90.0°
 	// shapes, of 1 at best: median 0.76, lowest 0.76 in tetrahedron 0
 }
+
+func ExampleMesh_Voxels() {
+	labels := volume.New(gpu.Full(gpu.Uint8, 1, 9, 9, 9))
+	body, err := mesh.FromLabels(context.Background(), labels, mesh.Options{Size: 2})
+	if err != nil {
+		panic(err)
+	}
+	var x []float64
+	for _, p := range body.Nodes {
+		x = append(x, p[0])
+	}
+	fmt.Printf("%.3f\n", body.Voxels(x, labels).Data.At(4, 4, 3))
+	// Output: 3.000
+}

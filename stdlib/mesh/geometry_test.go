@@ -153,7 +153,7 @@ func TestABallOfVoxelsGetsTheAreaOfABall(t *testing.T) {
 		t.Log(q)
 		within(t, "the area", q.SkinArea/(100*math.Pi), 1, 0.015)
 		within(t, "the volume", q.Volume/(500*math.Pi/3), 1, 0.02)
-		within(t, "the mean edge", q.MeanEdge/size, 0.95, 0.1)
+		within(t, "the mean edge with no organs", fromLabels(t, v.WithData(v.Data.Minimum(1)), size).Quality().MeanEdge/size, 0.95, 0.1)
 		for _, p := range m.Surface().Nodes {
 			within(t, "the skin's radius", tetra.Distance(p, centre), 5, 0.25) // the voxels say no more than half their longest side
 		}
@@ -165,6 +165,65 @@ func TestABallOfVoxelsGetsTheAreaOfABall(t *testing.T) {
 		within(t, "the core", volumes[300]/(36*math.Pi), 1, 0.03)
 		if len(volumes) != 2 || q.Pieces != 1 || q.SmallestAngle < 10 {
 			t.Errorf("got the volumes %v in\n%v", volumes, q)
+		}
+	}
+}
+
+func TestOrgansKeepTheirSizesAndBorders(t *testing.T) {
+	balls := []struct {
+		centre point
+		radius float64
+	}{{point{7, 7, 7}, 6.5}, {point{6.3, 7.2, 5}, 3}, {point{8, 4.6, 10.1}, 1.4}, {point{9.5, 9.1, 9.2}, 0.5}}
+	v := labelled(gpu.CPU(), volume.Geometry{Spacing: []float64{0.2, 0.2, 0.2}}, [3]int{71, 71, 71}, func(p point) (label int32) {
+		for i, b := range balls {
+			if tetra.Distance(p, b.centre) < b.radius {
+				label = int32(i + 1)
+			}
+		}
+		return label
+	})
+	for _, size := range []float64{1, 1.5, 2} {
+		m := fromLabels(t, v, size)
+		if q := sound(t, m); q.SmallestAngle < 10 {
+			t.Error(q)
+		}
+		for i, b := range balls[1:] {
+			organ := &mesh.Mesh{Nodes: m.Nodes}
+			for k, tet := range m.Tets {
+				if m.Labels[k] == i+2 {
+					organ.Tets = append(organ.Tets, tet)
+				}
+			}
+			within(t, "an organ's volume", organ.Volume()/(v.Data.Equal(i+2).Sum().Item()*0.008), 1, 0.06)
+			border, squares := organ.Surface().Nodes, 0.0
+			for _, p := range border {
+				squares += math.Pow(tetra.Distance(p, b.centre)-b.radius, 2)
+			}
+			// The voxels say no more than half their side, and a border that follows no faces is a third of the size off.
+			within(t, "its border's distance from the ball", math.Sqrt(squares/float64(len(border))), 0, math.Hypot(0.1, 0.08*size))
+		}
+	}
+}
+
+func TestAFieldAsVoxels(t *testing.T) {
+	g := volume.Geometry{Spacing: []float64{0.5, 0.3, 0.4}, Origin: point{10, -5, 7}, Direction: []point{{0, 0, -1}, {-0.6, 0.8, 0}, {0.8, 0.6, 0}}}
+	centre, n := g.Position(6, 10, 8), [3]int{13, 21, 17}
+	v := labelled(gpu.CPU(), g, n, func(p point) int32 { return map[bool]int32{true: 3}[tetra.Distance(p, centre) < 2.7] })
+	m, linear := fromLabels(t, v, 0.8), func(p point) float64 { return 100 + p[0] - 2*p[1] + 3*p[2] }
+	var values []float64
+	for _, p := range m.Nodes {
+		values = append(values, linear(p))
+	}
+	voxels, labels := m.Voxels(values, v), v.Data.Ints()
+	for i, got := range voxels.Data.Float64s() {
+		p := voxels.Position(float64(i/n[2]/n[1]), float64(i/n[2]%n[1]), float64(i%n[2]))
+		switch {
+		case labels[i] == 0:
+			within(t, "a voxel outside", got, 0, 0)
+		case tetra.Distance(p, centre) < 2.3:
+			within(t, "a voxel inside", got, linear(p), 1e-4)
+		default:
+			within(t, "a voxel at the skin", got, linear(p), 0.25*math.Sqrt(14))
 		}
 	}
 }

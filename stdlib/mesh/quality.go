@@ -66,14 +66,8 @@ func (m *Mesh) Quality() *Quality {
 		if q.Volume, q.Shapes[i] = q.Volume+math.Abs(volume), 12*math.Cbrt(9*volume*volume)/squares; volume < 0 {
 			q.Inverted = append(q.Inverted, i)
 		}
-		normals := t.Gradients()
-		for k := range normals {
-			normals[k] = dense.Unit(normals[k])
-			for _, other := range normals[:k] {
-				cosine := -dense.Dot(normals[k], other)
-				lowest, highest = min(lowest, cosine), max(highest, cosine)
-			}
-		}
+		low, high := t.Cosines()
+		lowest, highest = min(lowest, low), max(highest, high)
 	}
 	q.SmallestAngle, q.LargestAngle = math.Acos(min(highest, 1))*180/math.Pi, math.Acos(max(lowest, -1))*180/math.Pi
 	q.Worst = slices.Index(q.Shapes, slices.Min(q.Shapes))

@@ -16,7 +16,7 @@ import (
 // FromSurface returns a mesh of the tetrahedra that fill closed surfaces, such as those of an STL, PLY or OBJ file.
 //
 // A surface within another is an organ, unless it faces the other way, which makes it a cavity. A tetrahedron has the label of
-// the smallest surface round its centre. Unless each label of the triangles is a closed surface, the surfaces are numbered
+// the smallest surface round it. Unless each label of the triangles is a closed surface, the surfaces are numbered
 // from 1, the largest first. The skin's nodes lie on the triangles; edges sharper, and parts thinner, than Size are lost.
 //
 // It is an error if the surface has a hole.
@@ -32,6 +32,7 @@ func FromSurface(ctx context.Context, surface *Mesh, options ...Options) (m *Mes
 		}
 	}
 	s.sortIntoColumns()
+	s.nearby = tetra.NewShell(s.nodes, s.triangles)
 	if s.nest(); !(s.filled > 0) {
 		return nil, errors.New("mesh: the surface encloses no volume")
 	}
@@ -46,6 +47,7 @@ type solid struct {
 	shells    []shell
 	box       tetra.Box
 	filled    float64
+	nearby    *tetra.Shell
 
 	side    int       // columns along x, and along y
 	columns [][]int32 // the triangles that may cross each
@@ -233,16 +235,26 @@ func (s *solid) inside(p tetra.Point) bool {
 	return found != nil && !found.cavity
 }
 
-// labelAt returns the label at p, or just outside the skin, that of the nearest corner.
-func (s *solid) labelAt(p tetra.Point) (label int) {
+func (s *solid) organs() int { return len(s.shells) }
+
+func (s *solid) specks(volume float64) (points []tetra.Point) {
+	for i, t := range s.triangles {
+		if own := s.shells[s.shellOf[i]]; !own.cavity && math.Abs(own.volume) < volume {
+			points = raw.Append(points, s.nodes[t[0]])
+		}
+	}
+	return points
+}
+
+// labelAt returns the label at p, or just outside the skin, that of the nearest surface.
+func (s *solid) labelAt(p tetra.Point) int {
 	if found := s.smallestRound(p, 0); found != nil && !found.cavity {
 		return found.label
 	}
-	nearest := math.Inf(1)
-	for i, t := range s.triangles {
-		if d, own := tetra.Distance(p, s.nodes[t[0]]), s.shells[s.shellOf[i]]; d < nearest && !own.cavity {
-			nearest, label = d, own.label
-		}
+	face, _ := s.nearby.Nearest(p)
+	own := &s.shells[s.shellOf[face]]
+	if own.cavity {
+		own = s.smallestRound(own.corner, math.Abs(own.volume))
 	}
-	return label
+	return own.label
 }

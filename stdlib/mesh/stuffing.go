@@ -16,6 +16,9 @@ import (
 type body interface {
 	inside(p tetra.Point) bool
 	labelAt(p tetra.Point) int
+	organs() int
+	// specks returns points all over the organs that have less than the given volume.
+	specks(volume float64) []tetra.Point
 	bounds() tetra.Box
 	volume() float64
 }
@@ -47,6 +50,9 @@ func stuff(ctx context.Context, b body, size, finest float64) (*Mesh, error) {
 	}
 	if len(l.mesh.Tets) == 0 {
 		return nil, fmt.Errorf("mesh: nothing is left of the body at the size %.3g mm: it is thinner than that, or than two voxels", l.size)
+	}
+	if err := fitOrgans(ctx, b, &l.mesh, size, finest); err != nil {
+		return nil, err
 	}
 	return &l.mesh, nil
 }
@@ -200,8 +206,6 @@ func (l *stuffing) add(corners ...vertex) {
 		tet[k] = number
 	}
 	l.mesh.addTet(tet)
-	t := tetra.TetOf(l.mesh.Nodes, tet)
-	l.mesh.Labels = raw.Append(l.mesh.Labels, l.labelAt(t.Centre()))
 }
 
 // clip adds the part of a tetrahedron that is inside.

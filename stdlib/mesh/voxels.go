@@ -14,16 +14,21 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 
-// A figure is the part of a label volume that holds the body, with a margin, and the body's smoothed shape.
-type figure struct {
-	n      [3]int
-	labels []int32
-	shape  []float32 // above a half inside the body
-	filled int       // voxels that are not 0
-
-	origin  tetra.Point    // of the first voxel here
+// A voxelGrid is where the voxels of a 3D volume lie.
+type voxelGrid struct {
+	n       [3]int
+	origin  tetra.Point    // of the first voxel
 	steps   [3]tetra.Point // along each axis
 	inverse [3]tetra.Point // the gradient of each index
+}
+
+// A figure is the part of a label volume that holds the body, with a margin, and the body's smoothed shape.
+type figure struct {
+	voxelGrid
+	labels []int32
+	shape  []float32     // above a half inside the body
+	filled int           // voxels that are not 0
+	counts map[int32]int // of each label but 0
 }
 
 const (
@@ -31,7 +36,7 @@ const (
 	margin = 6   // voxels, in which the blur dies away
 )
 
-func newFigure(v *volume.Volume) (*figure, error) {
+func gridOf(v *volume.Volume) (*voxelGrid, error) {
 	if v == nil || v.Data == nil {
 		return nil, errors.New("the volume is nil")
 	}
@@ -45,7 +50,7 @@ func newFigure(v *volume.Volume) (*figure, error) {
 	if len(axes) != 3 || v.Data.Len() == 0 || v.Data.DType() >= gpu.Complex64 {
 		return nil, fmt.Errorf("want a 3D volume of labels, have %v of shape %v", v.Data.DType(), shape)
 	}
-	f, index := new(figure), make([]float64, len(shape))
+	f, index := &voxelGrid{n: [3]int(n)}, make([]float64, len(shape))
 	f.origin = v.Position(index...)
 	for k, axis := range axes {
 		index[axis] = 1
@@ -57,13 +62,28 @@ func newFigure(v *volume.Volume) (*figure, error) {
 	}
 	gradients := frame.Gradients()
 	f.inverse = [3]tetra.Point(gradients[1:])
+	return f, nil
+}
 
+func (f *voxelGrid) offset(i, j, k int) int { return (i*f.n[1]+j)*f.n[2] + k }
+
+func (f *voxelGrid) position(offset int) tetra.Point {
+	p := dense.Add(dense.Add(f.origin, float64(offset/f.n[2]/f.n[1]), f.steps[0]), float64(offset/f.n[2]%f.n[1]), f.steps[1])
+	return dense.Add(p, float64(offset%f.n[2]), f.steps[2])
+}
+
+func newFigure(v *volume.Volume) (*figure, error) {
+	whole, err := gridOf(v)
+	if err != nil {
+		return nil, err
+	}
+	f := &figure{voxelGrid: *whole, counts: map[int32]int{}}
 	labels, err := wholeNumbers(v.Data)
 	if err != nil {
 		return nil, err
 	}
 	defer labels.Free()
-	if f.crop(raw.Slice[int32](labels), [3]int(n)); f.filled == 0 {
+	if f.crop(raw.Slice[int32](labels), whole.n); f.filled == 0 {
 		return nil, errors.New("every voxel has the label 0, which is outside the body")
 	}
 	f.smooth()
@@ -92,6 +112,7 @@ func (f *figure) crop(labels []int32, n [3]int) {
 		for column, label := range labels[row*n[2]:][:n[2]] {
 			if label != 0 {
 				f.filled++
+				f.counts[label]++
 				for axis, i := range [3]int{row / n[1], row % n[1], column} {
 					low[axis], high[axis] = min(low[axis], i), max(high[axis], i+1)
 				}
@@ -111,8 +132,6 @@ func (f *figure) crop(labels []int32, n [3]int) {
 		}
 	}
 }
-
-func (f *figure) offset(i, j, k int) int { return (i*f.n[1]+j)*f.n[2] + k }
 
 // smooth blurs the mask. A blur lowers it at a curved skin in proportion to the blur's width, which would shrink the
 // body; so the widths of one blur and of two, 1 and √2, are extrapolated to none.
@@ -138,6 +157,21 @@ func (f *figure) voxelVolume() float64 {
 }
 
 func (f *figure) volume() float64 { return float64(f.filled) * f.voxelVolume() }
+
+func (f *figure) organs() int { return len(f.counts) }
+
+func (f *figure) specks(volume float64) (points []tetra.Point) {
+	most, last, small := volume/f.voxelVolume(), int32(0), false
+	for i, label := range f.labels {
+		if label != last {
+			last, small = label, label != 0 && float64(f.counts[label]) < most
+		}
+		if small {
+			points = raw.Append(points, f.position(i))
+		}
+	}
+	return points
+}
 
 // bounds returns a box round the body's voxels, and one more on each side.
 func (f *figure) bounds() tetra.Box {
@@ -183,8 +217,10 @@ func (f *figure) inside(p tetra.Point) bool {
 // labelAt returns the label of the voxel that holds p, or if that is 0, of the nearest that is not.
 func (f *figure) labelAt(p tetra.Point) int {
 	var at [3]int
-	for axis, gradient := range f.inverse {
-		at[axis] = min(max(int(math.Round(dense.Dot(gradient, tetra.Sub(p, f.origin)))), 0), f.n[axis]-1)
+	x, y, z := p[0]-f.origin[0], p[1]-f.origin[1], p[2]-f.origin[2]
+	for axis := range at {
+		g := &f.inverse[axis]
+		at[axis] = min(max(int(g[0]*x+g[1]*y+g[2]*z+0.5), 0), f.n[axis]-1)
 	}
 	label := f.labels[f.offset(at[0], at[1], at[2])]
 	for reach := 1; label == 0 && reach < 2*slices.Max(f.n[:]); reach *= 2 {

@@ -1,6 +1,7 @@
 package recipe_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -72,4 +73,25 @@ func ExampleSave() {
 	v := volume.New(gpu.Zeros(gpu.Uint8, 2, 2, 2))
 	fmt.Println(recipe.Save("", v), recipe.Save("absent/a.nii", v) != nil)
 	// Output: <nil> true
+}
+
+func ExampleReadBody() {
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "labels.npy")
+	if err := volume.Write(path, volume.New(gpu.Full(gpu.Uint8, 1, 8, 8, 8))); err != nil {
+		panic(err)
+	}
+	_, err := recipe.ReadBody(context.Background(), path, recipe.BodyOptions{})
+	fmt.Println(strings.ReplaceAll(err.Error(), dir+"/", ""))
+	// Output: labels.npy does not say how large its voxels are: give spacing in mm
+}
+
+func ExampleBodyOf() {
+	body, err := recipe.BodyOf(context.Background(), volume.New(gpu.Full(gpu.Uint8, 1, 10, 10, 10)), recipe.BodyOptions{Spacing: []float64{2}})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Printf("%.0f ml\n", body.Mesh.Volume()/1000)
+	// Output: 8 ml
 }

@@ -27,13 +27,24 @@ var fluenceOf = evenMoments[0]
 
 // volumeTerms returns the diagonal of D, and C.
 func volumeTerms(t Tissue, fields int) (d vector, c block) {
-	attenuation := func(l int) float64 { return t.Absorption + t.Scattering*(1-math.Pow(t.Anisotropy, float64(l))) }
+	dOf, cOf := complexTerms(t, fields, 0, 0)
+	return dOf[0], cOf[0]
+}
+
+// complexTerms returns the real and imaginary parts of [volumeTerms], with imaginary parts added to μa and μs.
+func complexTerms(t Tissue, fields int, absorption, scattering float64) (d [2]vector, c [2]block) {
+	attenuation := func(l int) complex128 {
+		turned := 1 - math.Pow(t.Anisotropy, float64(l))
+		return complex(t.Absorption+t.Scattering*turned, absorption+scattering*turned)
+	}
 	for l, row := range evenMoments[:fields] {
-		d[l] = 1 / (float64(4*l+3) * attenuation(2*l+1))
-		weight := float64(4*l+1) * attenuation(2*l)
+		diffusion := 1 / (complex(float64(4*l+3), 0) * attenuation(2*l+1))
+		d[0][l], d[1][l] = real(diffusion), imag(diffusion)
+		weight := complex(float64(4*l+1), 0) * attenuation(2*l)
 		for i := range fields {
 			for j := range fields {
-				c[i][j] += weight * (row[i] * row[j])
+				c[0][i][j] += real(weight) * (row[i] * row[j])
+				c[1][i][j] += imag(weight) * (row[i] * row[j])
 			}
 		}
 	}

@@ -1,10 +1,13 @@
 package spn
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
@@ -21,6 +24,7 @@ type Detector struct {
 type probe struct {
 	nodes   []int
 	weights []float64
+	centre  tetra.Point // on the skin
 }
 
 func (p probe) read(exitance []float64) (sum float64) {
@@ -28,6 +32,19 @@ func (p probe) read(exitance []float64) (sum float64) {
 		sum += p.weights[i] * exitance[node]
 	}
 	return sum
+}
+
+func (b *body) probes(ctx context.Context, detectors []Detector) (probes []probe, err error) {
+	for i, d := range detectors {
+		p, err := b.probe(d)
+		if err != nil {
+			return nil, fmt.Errorf("detector %d, at %.6g: %w", i, d.At, err)
+		}
+		if probes = append(probes, p); ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+	}
+	return probes, nil
 }
 
 func (b *body) probe(d Detector) (p probe, err error) {
@@ -52,11 +69,18 @@ func (b *body) probe(d Detector) (p probe, err error) {
 	if total == 0 {
 		add(face, weights, 1)
 	}
+	p = probeOf(shares)
+	floats.Scale(1/total, p.weights)
+	p.centre = centre
+	return p, nil
+}
+
+func probeOf(shares map[int]float64) (p probe) {
 	p.nodes = slices.Sorted(maps.Keys(shares))
 	for _, node := range p.nodes {
-		p.weights = append(p.weights, shares[node]/total)
+		p.weights = append(p.weights, shares[node])
 	}
-	return p, nil
+	return p
 }
 
 // integrate cuts a face into equal triangles, and visits the centres of those within the radius.

@@ -1,5 +1,6 @@
 // Package spn finds where light goes in tissue: by the simplified spherical harmonics (SPN) equations of orders 1, 3, 5
-// and 7 on a mesh of tetrahedra, and by Monte Carlo on the same mesh, which checks them.
+// and 7 on a mesh of tetrahedra, and by Monte Carlo on the same mesh. [Solve] chooses between them.
+// [FindSources] and [FindAbsorption] go the other way, from readings on the skin to what is inside.
 //
 // Lengths are in mm and coefficients in 1/mm. A source has the power 1, so fluence and exitance are in 1/mm².
 // Indices count from 0.

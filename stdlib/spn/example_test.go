@@ -18,18 +18,17 @@ func ExampleSolve() {
 		panic(err)
 	}
 	light, err := spn.Solve(context.Background(), model, spn.Options{
-		Order:   7,
 		Tissues: []spn.Tissue{{Absorption: 0.3, Scattering: 5, Anisotropy: 0.9, Index: 1.37}},
 		Sources: []spn.Source{spn.Point(0, 1.5, 0)},
 	})
 	if err != nil {
 		panic(err)
 	}
-	fmt.Printf("%.6f escapes and %.6f is absorbed\n", light.Escape[0], light.Absorbed[0])
-	fmt.Println(light.Mesh(0))
+	fmt.Printf("%.2f escapes and %.2f is absorbed\n", light.Escape[0], light.Absorbed[0])
+	fmt.Println(light.Method)
 	// Output:
-	// 0.055435 escapes and 0.944565 is absorbed
-	// mesh of 549 nodes and 2304 tetrahedra, fields ["exitance" "fluence"]
+	// 0.06 escapes and 0.94 is absorbed
+	// Monte Carlo was chosen, since the body is small for SPN, at 3.9 transport mean free paths in radius.
 }
 
 // One call gives the matrix of a tomograph: a row for each beam, and a column for each detector.
@@ -38,12 +37,12 @@ func ExampleBeam() {
 	if err != nil {
 		panic(err)
 	}
-	o := spn.Options{Tissues: []spn.Tissue{{Absorption: 0.01, Scattering: 10, Anisotropy: 0.9, Index: 1.37}}}
+	o := spn.Options{Photons: 1000, Tissues: []spn.Tissue{{Absorption: 0.01, Scattering: 10, Anisotropy: 0.9, Index: 1.37}}}
 	for _, p := range mesh.Ring([3]float64{}, [3]float64{0, 0, 1}, 10, 6) {
 		o.Sources = append(o.Sources, spn.Beam(p, [3]float64{-p[0], -p[1], 0}))
 		o.Detectors = append(o.Detectors, spn.Detector{At: p, Radius: 1})
 	}
-	light, err := spn.Solve(context.Background(), model, o)
+	light, err := spn.MonteCarlo(context.Background(), model, o)
 	if err != nil {
 		panic(err)
 	}

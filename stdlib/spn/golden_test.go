@@ -223,8 +223,8 @@ func marshakEscape(t *testing.T, m *Model, o Options) (escape float64) {
 	s := must(newSystem(t.Context(), m, o))
 	s.skins[0] = marshak(paperTissue.Index, s.fields)
 	b := make([]float64, len(m.mesh.Nodes)*s.fields)
-	s.load(b, s.fields, s.emissions[0], 1)
-	a := s.sum(s.fields).CSR()
+	s.add(b, s.fields, s.emitted(s.emissions[0]), 1)
+	a := s.sum(s.fields, s.steady).CSR()
 	u := must(sparse.BiCGStab(t.Context(), a, m.device.FromSlice(b), sparse.Options{Tolerance: 1e-11})).X.Float64s()
 	for run, kind := range m.kinds {
 		if isSkin(kind) {

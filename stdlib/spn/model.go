@@ -118,6 +118,11 @@ func (b *body) on(d *gpu.Device) *Model {
 	return m
 }
 
+func (m *Model) free() {
+	r := &m.resident
+	raw.Free(r.nodes, r.runs, r.kinds, r.columns, r.firstCells, r.cells)
+}
+
 // To returns the model on device d.
 func (m *Model) To(d *gpu.Device) *Model {
 	if m == nil || m.body == nil {
@@ -144,6 +149,17 @@ type pattern struct {
 	firstCells []int32     // of each run, and the number of cells
 	cells      [][3]uint16 // as for spnAssemble in spn.cu
 	measures   []float64   // the volume or area that each run's hat function covers
+}
+
+// covered returns the volume and the area of skin that each node's hat function covers.
+func (p *pattern) covered() (volumes, areas []float64) {
+	volumes, areas = raw.Make[float64](len(p.rows)-1), raw.Make[float64](len(p.rows)-1)
+	for node := range volumes {
+		for run := p.rows[node]; run < p.rows[node+1]; run++ {
+			[2][]float64{volumes, areas}[p.kinds[run]&1][node] += p.measures[run]
+		}
+	}
+	return volumes, areas
 }
 
 func isSkin(kind int32) bool { return kind%2 == 1 }

@@ -3,6 +3,7 @@ package spn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -32,6 +33,13 @@ const (
 func MonteCarlo(ctx context.Context, m *Model, o Options) (result *Result, err error) {
 	defer raw.Catch(&err)
 	defer named(ctx, &err)
+	if o.Frequency != 0 {
+		return nil, errors.New("MonteCarlo is for steady light; use Solve with a Frequency")
+	}
+	return compose(ctx, m, o, monteCarlo)
+}
+
+func monteCarlo(ctx context.Context, m *Model, o Options) (*Result, error) {
 	photons := cmp.Or(o.Photons, 1_000_000)
 	if photons < batches || photons > mostPhotons {
 		return nil, fmt.Errorf("want from %d to %g photons, have %d", batches, mostPhotons, o.Photons)
@@ -40,12 +48,16 @@ func MonteCarlo(ctx context.Context, m *Model, o Options) (result *Result, err e
 	if err != nil {
 		return nil, err
 	}
-	result = x.newResult()
+	return x.follow(ctx, photons, o.Seed)
+}
+
+func (x *experiment) follow(ctx context.Context, photons, seed int) (*Result, error) {
+	result := x.newResult()
 	result.Errors, result.Photons = new(Light), photons
 	task := progress.Start(ctx, "Monte Carlo", "photons", photons*len(x.emissions))
 	defer task.Finish()
 	for i, e := range x.emissions {
-		w := x.newWalk(e, numeric.SplitMix(uint64(o.Seed), uint64(i)))
+		w := x.newWalk(e, numeric.SplitMix(uint64(seed), uint64(i)))
 		err := w.run(ctx, photons, func(done int) { task.Set(i*photons + done) })
 		if err == nil {
 			w.gather(e, photons, result)

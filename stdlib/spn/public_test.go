@@ -15,7 +15,7 @@ import (
 // bothMethods runs SP3 and Monte Carlo on each device that is fast enough, and checks that they are within a share of each other.
 func bothMethods(t *testing.T, m *mesh.Mesh, o Options, share float64, check func(*Result)) {
 	b := must(newBody(m))
-	o.Tolerance = 1e-12
+	o.Order, o.Tolerance = 3, 1e-12
 	photons := o.Photons
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		if devicetest.Slow(d) {
@@ -42,12 +42,7 @@ func TestDigimouse(t *testing.T) {
 	body := must(mesh.FromLabels(t.Context(), labels, mesh.Options{}))
 	near(t, "the volume over the voxels'", body.Volume()/(0.008*labels.Data.NotEqual(0).Sum().Item()), 1, 0.01)
 	liver := body.Centroid(18)
-	o := Options{Sources: []Source{Ball(liver[0], liver[1], liver[2], 1.7)}, Photons: 30_000}
-	for label := 1; label <= 21; label++ {
-		tissue := MouseTissues()[map[int]int{18: 1, 21: 2, 9: 3, 19: 4, 15: 5}[label]]
-		tissue.Label = label
-		o.Tissues = append(o.Tissues, tissue)
-	}
+	o := Options{Tissues: paperTissues(), Sources: []Source{Ball(liver[0], liver[1], liver[2], 1.7)}, Photons: 30_000}
 	bothMethods(t, body, o, paperGap, func(r *Result) {
 		if r.Warnings != nil {
 			t.Error(r.Warnings)
@@ -57,10 +52,7 @@ func TestDigimouse(t *testing.T) {
 
 func TestTheHead(t *testing.T) {
 	body := must(mesh.Read(testenv.Data(t, "mesh/head_atlas.mat")))
-	o := Options{Sources: []Source{Beam([3]float64{86, 88, 230}, [3]float64{0, 0, -1})}, Photons: 3000, Tissues: []Tissue{
-		{2, "", 0.019, 7.8, 0.89, 1.37}, {3, "", 0.019, 7.8, 0.89, 1.37}, {4, "CSF", 0.0004, 0.009, 0.89, 1.37},
-		{5, "", 0.02, 9, 0.89, 1.37}, {6, "", 0.08, 40.9, 0.84, 1.37},
-	}}
+	o := Options{Sources: []Source{Beam([3]float64{86, 88, 230}, [3]float64{0, 0, -1})}, Photons: 3000, Tissues: headTissues}
 	bothMethods(t, body, o, paperGap, func(r *Result) {
 		if !strings.Contains(fmt.Sprint(r.Warnings), `nearly clear tissue: label 4 ("CSF")`) || r.Fluence[0][0] != 0 {
 			t.Errorf("got the fluence %g at an unused node, and %v", r.Fluence[0][0], r)

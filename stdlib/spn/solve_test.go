@@ -182,7 +182,7 @@ func TestSolveAgreesWithMonteCarloWhereLightDiffuses(t *testing.T) {
 	}
 	m, o := modelOn(gpu.CPU(), body), Options{
 		Tissues: []Tissue{{0, "", 0.03, 3, 0.5, 1.37}, {1, "", 0.01, 2, 0, 1.37}, {2, "", 0.02, 5, 0.8, 1.37}},
-		Sources: []Source{Ball(0, 1, 0, 1)}, Photons: 50_000,
+		Sources: []Source{Ball(0, 1, 0, 1)}, Photons: 50_000, Order: 3,
 	}
 	solved, walked := must(Solve(t.Context(), m, o)), must(MonteCarlo(t.Context(), m, o))
 	const model = 0.02 // SP3's own error
@@ -215,7 +215,7 @@ func TestWarnings(t *testing.T) {
 		"differ in n, from 1.37 for label 1 to 1.5 for la": {soft, {2, "", 0.01, 10, 0.9, 1.5}},
 		"too coarse": {{1, "", 2, 100, 0.5, 1.37}, {2, "", 2, 100, 0.5, 1.37}},
 	} {
-		r := must(Solve(t.Context(), m, Options{Tissues: tissues, Sources: []Source{Point(10, 10, 10)}}))
+		r := must(Solve(t.Context(), m, Options{Order: 3, Tissues: tissues, Sources: []Source{Point(10, 10, 10)}}))
 		if len(r.Warnings) != 1 || !strings.Contains(r.String(), want) {
 			t.Errorf("got %q, want one warning with %q", r.Warnings, want)
 		}
@@ -291,7 +291,7 @@ func TestBadOptionsNameTheCulprit(t *testing.T) {
 func TestInterruptsStopTheWorkAndLeaveNoMemory(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		m := modelOn(d, mesh.Ball(1, 2))
-		o := Options{Tissues: []Tissue{paperTissue}, Sources: slices.Repeat([]Source{Point(0, 0, 0)}, 3), Photons: 64}
+		o := Options{Tissues: []Tissue{paperTissue}, Sources: slices.Repeat([]Source{Point(0, 0, 0)}, 3), Photons: 64, Order: 3}
 		must(MonteCarlo(t.Context(), m, o))
 		before := d.Memory().InUse
 		must(Solve(t.Context(), m, o))

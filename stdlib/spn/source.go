@@ -10,13 +10,14 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 )
 
-// A Source is light that goes into the body. [Point], [Ball], [Nodal] and [Beam] make one.
+// A Source is light that goes into the body. [Point], [Ball], [InOrgan], [Nodal] and [Beam] make one.
 type Source struct {
 	form      sourceForm
 	at        tetra.Point
 	radius    float64
 	direction tetra.Point
 	density   []float64
+	label     int
 }
 
 type sourceForm int
@@ -25,6 +26,7 @@ const (
 	ballForm sourceForm = iota + 1
 	nodalForm
 	beamForm
+	organForm
 )
 
 // Point returns a source of power 1 at a point inside the body, which shines equally in all directions.
@@ -33,6 +35,12 @@ func Point(x, y, z float64) Source { return Ball(x, y, z, 0) }
 // Ball returns a source of power 1 that fills a ball inside the body. It is a grid of 900 points or more.
 func Ball(x, y, z, radius float64) Source {
 	return Source{form: ballForm, at: tetra.Point{x, y, z}, radius: radius}
+}
+
+// InOrgan returns a [Ball], or for the radius 0 a [Point], at the centre of mass of the organ that has the label.
+// Where that is not in the organ, as for a pair of kidneys, it is at the place in the organ that is farthest from its border.
+func InOrgan(label int, radius float64) Source {
+	return Source{form: organForm, label: label, radius: radius}
 }
 
 // Nodal returns a source that has the given power per mm³ at each node of the mesh, and is linear between them.
@@ -54,6 +62,8 @@ func (s Source) String() string {
 		return fmt.Sprintf("density at %d nodes", len(s.density))
 	case s.form == beamForm:
 		return fmt.Sprintf("beam through %.6g along %.6g", s.at, s.direction)
+	case s.form == organForm:
+		return fmt.Sprintf("source of radius %.6g in label %d", s.radius, s.label)
 	case s.form != ballForm:
 		return "empty source"
 	case s.radius == 0:
@@ -67,6 +77,7 @@ type emission struct {
 	spots     []spot
 	spread    bool        // the spots are whole tetrahedra, not points
 	direction tetra.Point // of a beam
+	at        tetra.Point // the centre of a ball, or where a beam enters
 	power     float64
 	reflected float64 // the share of a beam that never gets in
 }
@@ -82,15 +93,48 @@ type spot struct {
 func (b *body) emit(s Source, tissues []Tissue, diffuse bool) (emission, error) {
 	switch {
 	case s.form == 0:
-		return emission{}, errors.New("make one with Point, Ball, Nodal or Beam")
+		return emission{}, errors.New("make one with Point, Ball, InOrgan, Nodal or Beam")
 	case !tetra.Finite(s.at) || !tetra.Finite(s.direction) || !dense.Finite(s.radius) || s.radius < 0:
 		return emission{}, errors.New("want finite numbers, and a radius of 0 or more")
 	case s.form == nodalForm:
 		return b.emitNodal(s.density)
 	case s.form == beamForm:
 		return b.emitBeam(s.at, dense.Unit(s.direction), tissues, diffuse)
+	case s.form == organForm:
+		at, err := b.middleOf(s.label)
+		if err != nil {
+			return emission{}, err
+		}
+		return b.emitBall(at, s.radius)
 	}
 	return b.emitBall(s.at, s.radius)
+}
+
+func (b *body) middleOf(label int) (at tetra.Point, err error) {
+	tissue, found := slices.BinarySearch(b.labels, label)
+	if !found || b.mesh.Labels == nil {
+		return at, fmt.Errorf("the %v has no such label", b.mesh)
+	}
+	at = b.mesh.Centroid(label)
+	if tet, _ := b.solid.Locate(at); tet >= 0 && b.mesh.Labels[tet] == label {
+		return at, nil
+	}
+	var own [][4]int
+	for i, tet := range b.mesh.Tets {
+		if int(b.tissueOf[i]) == tissue {
+			own = append(own, tet)
+		}
+	}
+	nodes, deepest := b.mesh.Nodes, -1.0
+	border := tetra.NewShell(nodes, tetra.SkinOf(nodes, own, tetra.Neighbours(own, tetra.IncidenceOf(len(nodes), own))).Faces)
+	const mostTried = 20_000
+	for i := 0; i < len(own); i += 1 + len(own)/mostTried {
+		t := tetra.TetOf(nodes, own[i])
+		if depth := tetra.Distance(t.Centre(), border.At(border.Nearest(t.Centre()))); depth > deepest {
+			at, deepest = t.Centre(), depth
+		}
+	}
+	return at, nil
 }
 
 func (b *body) emitBall(centre tetra.Point, radius float64) (emission, error) {
@@ -99,12 +143,12 @@ func (b *body) emitBall(centre tetra.Point, radius float64) (emission, error) {
 		return emission{}, fmt.Errorf("it is outside the mesh, %.3g mm from the skin; the mesh has %v", tetra.Distance(b.onSkin(centre), centre), b.bounds)
 	}
 	if radius == 0 {
-		return emission{spots: []spot{{tet, weights, 1}}, power: 1}, nil
+		return emission{spots: []spot{{tet, weights, 1}}, at: centre, power: 1}, nil
 	}
 	// Enough points for two along the side of an element.
 	t := b.tet(tet)
 	side := min(max(12, 2*math.Ceil(2*radius/math.Cbrt(6*math.Abs(t.Volume())))), 48)
-	e := emission{power: 1}
+	e := emission{at: centre, power: 1}
 	for i := range int(side * side * side) {
 		n := int(side)
 		step := dense.Add(tetra.Point{1/side - 1, 1/side - 1, 1/side - 1}, 2/side, tetra.Point{float64(i / n / n), float64(i / n % n), float64(i % n)})
@@ -182,7 +226,7 @@ func (b *body) emitBeam(through, direction tetra.Point, tissues []Tissue, diffus
 			return emission{}, fmt.Errorf("the body there is thinner than the transport mean free path, %.3g mm; use MonteCarlo", 1/tissue.transport())
 		}
 	}
-	return emission{spots: []spot{s}, direction: direction, power: 1, reflected: reflected}, nil
+	return emission{spots: []spot{s}, direction: direction, at: entry, power: 1, reflected: reflected}, nil
 }
 
 // skinSlack is how far from a face a point may be that is meant to lie on the skin.

@@ -1,15 +1,9 @@
 package spn
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/gopherscope/gopherscope/stdlib/table"
 )
 
 // A Tissue is the optical properties of the tetrahedra that have one label.
@@ -102,75 +96,6 @@ func (m *Model) tissuesFor(given []Tissue) ([]Tissue, error) {
 		return nil, fmt.Errorf("there is no tissue for %s of the mesh", listed(missing))
 	}
 	return tissues, nil
-}
-
-// ReadTissues returns the tissues in a CSV file with the columns label, mua, mus, g and n, and perhaps name.
-//
-// Columns may come in any order and letter case; five with no header are taken in that order. Coefficients are in 1/mm,
-// unless their header gives 1/cm or 1/m in brackets, as in "mua (1/cm)", or a row of units under it does.
-func ReadTissues(path string) ([]Tissue, error) {
-	t, err := table.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	tissues, err := tissuesIn(t)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read tissues from %s: %w", path, err)
-	}
-	return tissues, nil
-}
-
-func tissuesIn(t *table.Table) ([]Tissue, error) {
-	names := []string{"label", "mua", "mus", "g", "n"}
-	if numbered := []string{"1", "2", "3", "4", "5"}; slices.Equal(t.Names(), numbered) {
-		names = numbered
-	}
-	labels, err := t.Ints(names[0])
-	var columns [4][]float64
-	for i := range columns {
-		var failed error
-		columns[i], failed = t.Floats(names[i+1])
-		err = cmp.Or(err, failed)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if len(labels) == 0 {
-		return nil, errors.New("the table has no rows")
-	}
-	absorptionUnit, err := unitOf(t, "mua")
-	scatteringUnit, failed := unitOf(t, "mus")
-	if err = cmp.Or(err, failed); err != nil {
-		return nil, err
-	}
-	titles, _ := t.Strings("name") // the column is optional
-	tissues := make([]Tissue, len(labels))
-	for i, label := range labels {
-		tissues[i] = Tissue{label, "", columns[0][i] / absorptionUnit, columns[1][i] / scatteringUnit, columns[2][i], columns[3][i]}
-		if titles != nil {
-			tissues[i].Name = titles[i]
-		}
-	}
-	return tissues, nil
-}
-
-// scaledUnit matches a unit with a factor or a power, such as 0.01/mm or mm^-2.
-var scaledUnit = regexp.MustCompile(`[02-9²³%]|11|\.1`)
-
-// unitOf returns the mm in the length that a column's header names.
-func unitOf(t *table.Table, column string) (float64, error) {
-	for _, header := range t.Names() {
-		if !table.New(header).Has(column) {
-			continue
-		}
-		_, unit, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(header, "[", "(")), "(")
-		letters := strings.Join(strings.FieldsFunc(strings.ReplaceAll(unit, "per", ""), func(r rune) bool { return !unicode.IsLetter(r) }), "")
-		if mm, known := map[string]float64{"": 1, "mm": 1, "cm": 10, "m": 1000}[letters]; known && !scaledUnit.MatchString(unit) {
-			return mm, nil
-		}
-		return 0, fmt.Errorf("the column %.40q has an unknown unit; want 1/mm, 1/cm or 1/m", header)
-	}
-	return 1, nil
 }
 
 // listed joins the first few items as a sentence would.

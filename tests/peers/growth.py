@@ -48,7 +48,7 @@ def body(times: int) -> list[str]:
     """Return the parameters for a block of tissue that is meshed at 1 mm, of 32³ mm or longer."""
     np.save("in.npy", np.pad(np.ones((32 * times, 32, 32), "u1"), 1))
     Path("tissues.csv").write_text("label,mua,mus,g,n\n1,0.02,10,0.9,1.37\n")
-    return ["input=in.npy", "tissues=tissues.csv", "spacing=1", "size=1", "output=out.vtu"]
+    return ["input=in.npy", "tissues=tissues.csv", "spacing=1", "size=1", "order=3", "output=out.vtu"]
 
 
 def wave(times: int) -> list[str]:

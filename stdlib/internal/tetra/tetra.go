@@ -68,6 +68,25 @@ func (t *Tet) Gradients() (g [4]Point) {
 	return g
 }
 
+// Cosines returns those of the largest and the smallest angle between two faces.
+func (t *Tet) Cosines() (low, high float64) {
+	var x, y, z [4]float64 // the unit normals; single numbers, unlike a Point, stay in registers
+	for k, c := range outward {
+		p, q, r := &t[c[0]], &t[c[1]], &t[c[2]]
+		ux, uy, uz, vx, vy, vz := q[0]-p[0], q[1]-p[1], q[2]-p[2], r[0]-p[0], r[1]-p[1], r[2]-p[2]
+		nx, ny, nz := uy*vz-uz*vy, uz*vx-ux*vz, ux*vy-uy*vx
+		scale := 1 / math.Sqrt(nx*nx+ny*ny+nz*nz)
+		x[k], y[k], z[k] = nx*scale, ny*scale, nz*scale
+	}
+	low, high = 1, -1
+	for _, pair := range &Ends {
+		i, j := pair[0], pair[1]
+		cosine := -(x[i]*x[j] + y[i]*y[j] + z[i]*z[j])
+		low, high = min(low, cosine), max(high, cosine)
+	}
+	return low, high
+}
+
 // Weights returns the barycentric coordinates of p.
 func (t *Tet) Weights(p Point) [4]float64 {
 	w := [4]float64{1}
