@@ -94,7 +94,7 @@ func FindSources(ctx context.Context, m *Model, readings []Reading, o Options) (
 
 // correct makes the fit agree with photons from its sources, until they no longer move.
 func (f *fit) correct(ctx context.Context, o Options) error {
-	const rounds, still = 5, 0.25 // mm
+	const rounds, still = 5, 0.15 // mm
 	for round := 0; round < rounds && o.Order == 0 && !f.corrected; round++ {
 		budget := 0.5
 		if round == 0 && len(f.spots) == 1 {
@@ -141,7 +141,9 @@ func (f *fit) found(ctx context.Context, o Options) (*Found, error) {
 			density[node] += s.Power * max(weights[k], 0) / volumes[node]
 		}
 	}
-	r.light = f.mesh.WithNodeField("source", density).WithNodeField("fluence", fluence).WithNodeField("exitance", exitance)
+	fields := &Result{Light: Light{Fluence: [][]float64{fluence, density}, Exitance: [][]float64{exitance}}}
+	f.halved.coarsen(fields, f.body, f.original)
+	r.light = fields.Mesh(0).WithNodeField("source", fields.Fluence[1])
 	r.Misfit = floats.Distance(r.Fitted, values, 2) / floats.Norm(values, 2)
 	const poor, unsure = 0.3, 2
 	if r.Misfit > poor {

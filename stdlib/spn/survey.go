@@ -11,11 +11,14 @@ import (
 
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
+	"github.com/gopherscope/gopherscope/stdlib/mesh"
 )
 
 // A survey is readings, gathered into patches, and what each patch would read from a source at each node.
 type survey struct {
 	*body
+	original *mesh.Mesh // the user's, of which the body's is a refinement
+	halved   halvings
 	readings []Reading
 	probes   []probe // of each reading
 	colours  []*experiment
@@ -46,7 +49,18 @@ func newSurvey(ctx context.Context, m *Model, readings []Reading, o Options) (*s
 	if err != nil {
 		return nil, err
 	}
-	v := &survey{readings: readings}
+	if _, err := m.filledWith(bands[0].Tissues); err != nil {
+		return nil, bands[0].failure(err)
+	}
+	v := &survey{readings: readings, original: m.mesh}
+	if v.probes, err = m.onTheSkin(ctx, readings); err != nil {
+		return nil, err
+	}
+	if o.Order == 0 {
+		if m, o, err = v.sharpen(ctx, m, o); err != nil {
+			return nil, err
+		}
+	}
 	for _, band := range bands {
 		x, err := m.filledWith(band.Tissues)
 		if err != nil {
@@ -56,9 +70,6 @@ func newSurvey(ctx context.Context, m *Model, readings []Reading, o Options) (*s
 	}
 	if len(bands) > 1 && !slices.ContainsFunc(bands, func(b Band) bool { return b.Strength > 0 }) {
 		v.given = nil
-	}
-	if v.probes, err = m.onTheSkin(ctx, readings); err != nil {
-		return nil, err
 	}
 	if err := v.sortIntoViews(bands, len(o.Sources)); err != nil {
 		return nil, err
@@ -80,6 +91,49 @@ func newSurvey(ctx context.Context, m *Model, readings []Reading, o Options) (*s
 		v.views[i].first, v.rows = v.rows, v.rows+len(v.views[i].groups)
 	}
 	return v, nil
+}
+
+// sharpen halves coarse elements under the bright readings. They would blur the photons' spot, and a source would be moved towards
+// the skin to make up for that.
+func (v *survey) sharpen(ctx context.Context, m *Model, o Options) (*Model, Options, error) {
+	const rounds, bright, longest = 2, 0.1, 1.05 // the last in mm
+	brightest := slices.MaxFunc(v.readings, func(a, b Reading) int { return cmp.Compare(a.Value, b.Value) }).Value
+	for range rounds {
+		lit, chosen := map[int]bool{}, []int(nil)
+		for i, p := range v.probes {
+			for _, node := range p.nodes {
+				lit[node] = lit[node] || v.readings[i].Value > bright*brightest
+			}
+		}
+		for face, nodes := range m.skin.Faces {
+			a, b, c := m.shell.Corners(face)
+			if (lit[nodes[0]] || lit[nodes[1]] || lit[nodes[2]]) && tetra.Distance(a, b)+tetra.Distance(b, c)+tetra.Distance(c, a) > 3*longest {
+				chosen = append(chosen, m.skin.Owners[face])
+			}
+		}
+		if chosen == nil {
+			break
+		}
+		edges := tetra.Halving(m.mesh.Nodes, m.mesh.Tets, chosen)
+		finer, err := newBody(halved(m.mesh, edges))
+		if err != nil { // a sliver's pieces count as flat
+			break
+		}
+		if o.Dye != nil {
+			x, err := newExperiment(ctx, m, o, false)
+			if err != nil {
+				return nil, o, err
+			}
+			o = x.carriedOver(o, edges)
+		}
+		m, v.halved = finer.on(m.device), append(v.halved, edges...)
+		for i, p := range v.probes {
+			if v.probes[i], err = m.probe(Detector{At: p.centre}); err != nil {
+				return nil, o, err
+			}
+		}
+	}
+	return m, o, nil
 }
 
 // emitted returns the bands of the light that FindSources looks for.
