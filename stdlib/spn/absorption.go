@@ -13,7 +13,9 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
+	"github.com/gopherscope/gopherscope/stdlib/sparse"
 )
 
 // An AbsorptionMap is how a body's absorption differs from that of its tissues.
@@ -78,16 +80,54 @@ func FindAbsorption(ctx context.Context, m *Model, measured, reference [][]float
 	if err != nil {
 		return nil, err
 	}
-	defer rows.jacobian.Free()
-	volumes, _ := m.covered()
+	// The unknowns are the strengths of blobs. Single nodes beside a fibre would take up its noise.
+	const blobsInRadius = 10
+	volumes, areas := m.covered()
+	mean, rounds := m.blur(volumes, 3*floats.Sum(volumes)/floats.Sum(areas)/blobsInRadius)
+	spread := mean.Transpose()
+	defer func() { mean.Free(); spread.Free(); rows.jacobian.Free() }()
+	for range rounds {
+		rows.jacobian = raw.Then(rows.jacobian, spread.Mul(rows.jacobian))
+	}
 	if err := rows.invert(ctx, a, volumes); err != nil {
 		return nil, err
 	}
+	change := m.device.FromSlice(a.Change)
+	for range rounds {
+		change = raw.Then(change, mean.Mul(change))
+	}
+	a.Change = change.Float64s()
+	change.Free()
 	a.Total, a.Peak = floats.Dot(a.Change, volumes), m.peakOf(a.Change, volumes)
 	if a.After > 0.9*a.Before {
 		a.Warnings = append(a.Warnings, "the change explains little of the readings, so it may be only their noise")
 	}
 	return a, nil
+}
+
+// blur returns the float32 matrix that takes the mean round each node, and how many times it must be applied to blur by the given length.
+func (m *Model) blur(volumes []float64, length float64) (mean *sparse.CSR, rounds int) {
+	var rows, columns []int
+	var shares []float64
+	variance := 0.0 // of one round, along one axis
+	for node, at := range m.mesh.Nodes {
+		round := slices.Compact(slices.Sorted(slices.Values(m.columns[m.runs[m.rows[node]]:m.runs[m.rows[node+1]]])))
+		total := math.SmallestNonzeroFloat64
+		for _, other := range round {
+			total += volumes[other]
+		}
+		for _, other := range round {
+			share, distance := volumes[other]/total, tetra.Distance(at, m.mesh.Nodes[other])
+			rows, columns, shares = append(rows, node), append(columns, int(other)), append(shares, share)
+			variance += volumes[node] * share * distance * distance / 3
+		}
+	}
+	const mostRounds = 40
+	wide := sparse.FromTriplets(len(volumes), len(volumes), rows, columns, shares)
+	narrow := wide.As(gpu.Float32)
+	defer wide.Free()
+	defer narrow.Free()
+	return narrow.To(m.device), int(min(math.Ceil(length*length*floats.Sum(volumes)/variance), mostRounds))
 }
 
 // A linearFit is the equations jacobian × change + gain × weights = gaps, whose rows have been weighted to the same noise.
@@ -125,29 +165,32 @@ func (p *pairs) relative(ctx context.Context, measured, reference, spreads []flo
 	return f, nil
 }
 
-// invert takes each node's change as drawn with a variance of its own: first one that evens out how well depths are seen,
-// and then, some times over, one that is larger where the last answer was.
+// invert takes each node's change as drawn with a variance of its own: first one that is larger where less is seen (by the
+// fourth root in size: more would push a change out of sight), and then, some times over,
+// one that is larger where the last answer was.
 func (f linearFit) invert(ctx context.Context, a *AbsorptionMap, volumes []float64) error {
 	const rounds, dimmest, background = 4, 0.01, 0.01
 	var scope raw.Scope
 	defer scope.Free()
 	d, jacobian := f.jacobian.Device(), scope.Borrow(f.jacobian)
-	seen, even := scope.Term(f.jacobian.Norm(0)).A.Float64s(), make([]float64, len(volumes))
+	variances := scope.Term(f.jacobian.Norm(0)).A.Float64s()
 	for node, volume := range volumes {
-		seen[node] /= max(volume, math.SmallestNonzeroFloat64)
+		variances[node] /= max(volume, math.SmallestNonzeroFloat64)
 	}
-	floor := dimmest * slices.Sorted(slices.Values(seen))[len(seen)*99/100]
-	for node, volume := range volumes {
-		if volume > 0 {
-			even[node] = 1 / (volume * (seen[node] + floor) * (seen[node] + floor))
-		}
+	floor := dimmest * slices.Sorted(slices.Values(variances))[len(volumes)*99/100]
+	for node, seen := range variances {
+		variances[node] = 1 / math.Sqrt(seen+floor)
 	}
-	variances := slices.Clone(even)
 	for range rounds {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		var round raw.Scope
+		for node, volume := range volumes {
+			if variances[node] /= volume; volume == 0 {
+				variances[node] = 0
+			}
+		}
 		floats.Scale(1/floats.Max(variances), variances)
 		weighted := round.Term(d.FromSlice(variances)).As(gpu.Float32).Mul(jacobian).Compute()
 		gram := round.Term(weighted.A.MatMul(round.Term(f.jacobian.T()).A)).A.Float64s()
@@ -159,10 +202,9 @@ func (f linearFit) invert(ctx context.Context, a *AbsorptionMap, volumes []float
 			return err
 		}
 		for node, change := range a.Change {
-			variances[node] = math.Abs(change) * seen[node]
+			variances[node] = math.Abs(change)
 		}
 		floats.AddConst(background*floats.Max(variances)+math.SmallestNonzeroFloat32, variances)
-		floats.Mul(variances, even)
 	}
 	return nil
 }
@@ -184,10 +226,12 @@ func (f linearFit) likeliest(gram *mat.SymDense, a *AbsorptionMap) ([]float64, e
 	eigen.VectorsTo(&vectors)
 	parts.MulVec(vectors.T(), gaps)
 	values, best, least := eigen.Values(nil)[:n-1], 0.0, math.Inf(1)
+	// The model is trusted no further than a tenth of the gaps, even if they have no noise.
+	distrust := 0.01 * mat.Dot(gaps, gaps) / float64(n)
 	for strength := 1e-6 * size; strength < 100*size; strength *= 1.25 {
 		squares, logs := math.SmallestNonzeroFloat64, 0.0
 		for i, value := range values {
-			squares, logs = squares+parts.AtVec(i)*parts.AtVec(i)/(max(value, 0)+strength), logs+math.Log(max(value, 0)+strength)
+			squares, logs = squares+(parts.AtVec(i)*parts.AtVec(i)+distrust)/(max(value, 0)+strength), logs+math.Log(max(value, 0)+strength)
 		}
 		if cost := float64(n-1)*math.Log(squares) + logs; cost < least {
 			best, least = strength, cost
@@ -221,3 +265,4 @@ func (b *body) peakOf(field, volumes []float64) (centre [3]float64) {
 	}
 	return dense.Scale(centre, 1/max(total, math.SmallestNonzeroFloat32))
 }
+

@@ -28,7 +28,7 @@ func ExampleSolve() {
 	fmt.Println(light.Method)
 	// Output:
 	// 0.06 escapes and 0.94 is absorbed
-	// Monte Carlo was chosen, since the body is small for SPN, at 3.9 transport mean free paths in radius.
+	// Monte Carlo was chosen, since the body is small for SPN, at 4 transport mean free paths in radius.
 }
 
 // One call gives the matrix of a tomograph: a row for each beam, and a column for each detector.

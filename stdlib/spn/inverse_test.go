@@ -218,8 +218,8 @@ func TestAnAbsorberIsFound(t *testing.T) {
 	m := modelOn(gpu.CPU(), mesh.Cylinder(10, 20, 7))
 	found := must(FindAbsorption(t.Context(), m, measured, reference, o))
 	t.Log(found, found.Total)
-	// The absorber shades its own middle, which a first order does not see.
-	if share := found.Total / (0.05 * 36 * math.Pi); tetra.Distance(found.Peak, truth) > 2 || share < 0.4 || share > 1.1 || found.Warnings != nil {
+	// The absorber shades its own middle, which a first order does not see, and a faint, even change looks like a gain.
+	if share := found.Total / (0.05 * 36 * math.Pi); tetra.Distance(found.Peak, truth) > 2 || math.Abs(share-1) > 0.3 || found.Warnings != nil {
 		t.Errorf("the absorber is at %v; found %.2g of it: %v", truth, share, found)
 	}
 	if none := must(FindAbsorption(t.Context(), m, noisy(must(Solve(t.Context(), m, o)).Readings, 1, 2), nil, o)); none.Warnings == nil {
