@@ -265,4 +265,3 @@ func (b *body) peakOf(field, volumes []float64) (centre [3]float64) {
 	}
 	return dense.Scale(centre, 1/max(total, math.SmallestNonzeroFloat32))
 }
-

@@ -49,14 +49,13 @@ func refine(ctx context.Context, m *Model, o Options) (*refinement, error) {
 		if len(chosen) == 0 || room <= len(chosen)/4 {
 			return f, nil
 		}
-		edges := tetra.Halving(model.mesh.Nodes, model.mesh.Tets, chosen[max(len(chosen)-room, 0):])
-		finer, err := newBody(halved(model.mesh, edges))
-		if err != nil { // a sliver's pieces count as flat
+		finer, edges := model.halved(chosen[max(len(chosen)-room, 0):])
+		if finer == nil {
 			return f, nil
 		}
 		o = f.carriedOver(o, edges)
 		f.free()
-		f.halved, model = append(f.halved, edges...), finer.on(m.device)
+		f.halved, model = append(f.halved, edges...), finer
 	}
 }
 
@@ -81,13 +80,22 @@ func worst(shares []float64, total float64) []int {
 	return order[first:]
 }
 
-func halved(m *mesh.Mesh, edges []tetra.Edge) *mesh.Mesh {
-	nodes, tets, parents := tetra.Split(m.Nodes, m.Tets, edges)
-	finer := &mesh.Mesh{Nodes: nodes, Tets: tets}
-	for i := 0; m.Labels != nil && i < len(tets); i++ {
-		finer.Labels = raw.Append(finer.Labels, m.Labels[parents[i]])
+// halved returns the model with some tetrahedra halved, and the edges that were. It returns nil if there are none, or if
+// the pieces of a sliver count as flat.
+func (m *Model) halved(chosen []int) (*Model, []tetra.Edge) {
+	if len(chosen) == 0 {
+		return nil, nil
 	}
-	return finer
+	edges := tetra.Halving(m.mesh.Nodes, m.mesh.Tets, chosen)
+	nodes, tets, parents := tetra.Split(m.mesh.Nodes, m.mesh.Tets, edges)
+	finer := &mesh.Mesh{Nodes: nodes, Tets: tets}
+	for i := 0; m.mesh.Labels != nil && i < len(tets); i++ {
+		finer.Labels = raw.Append(finer.Labels, m.mesh.Labels[parents[i]])
+	}
+	if b, err := newBody(finer); err == nil {
+		return b.on(m.device), edges
+	}
+	return nil, nil
 }
 
 // carriedOver returns options that put the sources and detectors at the same places when the edges have been halved.
@@ -188,16 +196,12 @@ func (x *experiment) sharpened(ctx context.Context, o Options) (_ *experiment, h
 				}
 			})
 		}
-		if chosen == nil {
-			break
-		}
-		edges := tetra.Halving(x.mesh.Nodes, x.mesh.Tets, chosen)
-		finer, err := newBody(halved(x.mesh, edges))
-		if err != nil { // a sliver's pieces count as flat
+		finer, edges := x.halved(chosen)
+		if finer == nil {
 			break
 		}
 		o, h = x.carriedOver(o, edges), append(h, edges...)
-		if x, err = newExperiment(ctx, finer.on(x.device), o, false); err != nil {
+		if x, err = newExperiment(ctx, finer, o, false); err != nil {
 			return nil, nil, err
 		}
 	}

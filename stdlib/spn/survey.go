@@ -111,12 +111,8 @@ func (v *survey) sharpen(ctx context.Context, m *Model, o Options) (*Model, Opti
 				chosen = append(chosen, m.skin.Owners[face])
 			}
 		}
-		if chosen == nil {
-			break
-		}
-		edges := tetra.Halving(m.mesh.Nodes, m.mesh.Tets, chosen)
-		finer, err := newBody(halved(m.mesh, edges))
-		if err != nil { // a sliver's pieces count as flat
+		finer, edges := m.halved(chosen)
+		if finer == nil {
 			break
 		}
 		if o.Dye != nil {
@@ -126,8 +122,9 @@ func (v *survey) sharpen(ctx context.Context, m *Model, o Options) (*Model, Opti
 			}
 			o = x.carriedOver(o, edges)
 		}
-		m, v.halved = finer.on(m.device), append(v.halved, edges...)
+		m, v.halved = finer, append(v.halved, edges...)
 		for i, p := range v.probes {
+			var err error
 			if v.probes[i], err = m.probe(Detector{At: p.centre}); err != nil {
 				return nil, o, err
 			}

@@ -20,6 +20,8 @@ corners = [[10.0, 38, 7], [20, 38, 7], [10, 48, 7], [10, 38, 17]]
 tags = {"gmsh:physical": [[1]], "gmsh:geometrical": [[1]]}
 body = meshio.Mesh(corners, [("tetra", [[0, 1, 2, 3]])], cell_data=tags)
 body.write("mouse.msh", "gmsh22")
+spot = [f"{10 + x},{38 + y},7,{(4 + (x - 2) ** 2 + (y - 2) ** 2) ** -1.5}" for x in range(5) for y in range(5)]
+Path("readings.csv").write_text("\n".join(["x,y,z,value", *spot]))
 
 for folder in "study", "normal001":
     Path(folder).mkdir()
