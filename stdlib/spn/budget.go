@@ -81,9 +81,9 @@ func (x *experiment) followEnough(ctx context.Context, o Options) (*Result, erro
 		return worst
 	}
 	readings := func() float64 { return noise(slices.Concat(r.Readings...), slices.Concat(r.Errors.Readings...)) }
-	// A dark body, or a dim detector, is worth a longer wait.
-	excess := max(min(noise(r.Escape, r.Errors.Escape)/fair, 3), min(readings()/poor, 2))
-	if more := int(1.2 * excess * excess * float64(r.Photons)); excess > 1 || o.Photons > r.Photons {
+	// A dark body, or a dim detector, is worth a longer wait, unless many sources have had that already.
+	excess := max(min(noise(r.Escape, r.Errors.Escape)/fair, 3), min(readings()/poor, 2)) / math.Pow(float64(len(r.Escape)), 0.25)
+	if more := int(excess * excess * float64(r.Photons)); excess > 1.3 || o.Photons > r.Photons {
 		if r, err = x.follow(ctx, min(max(more, o.Photons), mostPhotons), o.Seed); err != nil {
 			return nil, err
 		}
