@@ -212,9 +212,10 @@ meshio.write("open.ply", meshio.Mesh(m.points, [("triangle", m.cells_dict["trian
 	recipe := func(input string) []string {
 		return strings.Fields("run light-in-mesh -p size=0.5 -p source=0,0,0 -p tissues=tissues.csv --results out.json -p input=" + input)
 	}
-	for _, input := range []string{"ball.stl", "metres.obj -p scale=1000"} {
+	// For the true sphere: another program's Monte Carlo, and the closed form of SP3.
+	for input, want := range map[string]float64{"ball.stl": 0.0684, "metres.obj -p scale=1000 -p order=3": 0.06116} {
 		d.gopherscope(recipe(input)...)
-		near(t, "the escape from "+input, []any{d.results().Values["escape"]}, 0.02*0.06116, 0.06116) // the closed form for the sphere
+		near(t, "the escape from "+input, []any{d.results().Values["escape"]}, 0.02*want, want)
 	}
 	d.fails(1, "closed", recipe("open.ply")...)
 }
