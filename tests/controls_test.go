@@ -119,6 +119,7 @@ func TestAThresholdIsDragged(t *testing.T) {
 		v.set("axial", 14)
 		v.set("window", "lung")
 		v.says("axial 14")
+		v.until(`%s.querySelector(".view.live") && (globalThis.firstHost = %[1]s.host)`, v.root)
 		places := []float64{0.6, 0.52, 0.13, 0.02}
 		if public {
 			places = []float64{0.6, 0.57, 0.54, 0.51, 0.48, 0.45, 0.42, 0.39, 0.36, 0.33, 0.3, 0.27, 0.24, 0.21, 0.18, 0.15, 0.12, 0.09, 0.06, 0.03}
@@ -132,6 +133,7 @@ func TestAThresholdIsDragged(t *testing.T) {
 		l.savedPicture("above "+threshold)
 		v.says("axial 14")
 		v.until(`%s.value == "-600"`, v.control("level"))
+		v.until("firstHost.isConnected") // moving the viewer would have ended any drag in it
 		l.screenshot(fmt.Sprint("threshold-", public))
 		if !public {
 			tryFailures(l, form, v)
@@ -221,6 +223,14 @@ func TestControlsAreStandardWidgets(t *testing.T) {
 	l.checkQuiet()
 }
 
+// liverDice only checks that it is the liver that was marked. How well is for package segment's tests.
+const liverDice = `
+import sys, nibabel
+ours, liver = nibabel.load("labels.nii.gz").get_fdata() == 1, nibabel.load(sys.argv[1]).get_fdata() == 5
+dice = 2 * (ours & liver).sum() / (ours.sum() + liver.sum())
+assert dice > 0.6, dice
+print(round(dice, 2), end="")`
+
 func TestAnOrganIsMarkedSavedAndRunAgain(t *testing.T) {
 	onPhantomAndScan(t, "volumes/abdomen_ct_3mm.nii.gz", func(d *desk, public bool) {
 		// The label, and the row and column of the clicks in one plane. Both scans run against the screen in both.
@@ -271,6 +281,10 @@ fmt.Printf("%v: %d voxels, %x\n", organ.Seeds(), labels.Data.CountNonzero(), sha
 		l.runAll()
 		if got := l.runCell(2); got != want {
 			d.Errorf("after a restart and a reload: %s, want %s", got, want)
+		}
+		if public {
+			dice := d.ok(testenv.Tool(d, "python"), "-c", liverDice, testenv.Data(d, "volumes/abdomen_ct_3mm_labels.nii.gz"))
+			d.Logf("the liver has a Dice score of %s", dice)
 		}
 		l.dark()
 		l.planes(0).screenshot(fmt.Sprint("organ-dark-", public))

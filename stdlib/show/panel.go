@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	// controlsType has our extension for JupyterLab draw an output's HTML, which ipywidgets' view would otherwise come before.
+	// controlsType has our extension for JupyterLab draw an output's HTML, which ipywidgets' view would otherwise come before,
+	// and keep a viewer in place as its output is replaced.
 	controlsType = "application/vnd.gopherscope.controls+json"
 
 	// staleAfter is how long a call may run though the controls have moved on. Stopping every one would show nothing during a drag.
@@ -141,7 +142,10 @@ func (p *panel) letterBox() *widget.Widget {
 // display returns one of the outputs that are replaced. Its metadata name it too, since a reloaded page has lost its id.
 func (p *panel) display(part string, d output.Data) output.Display {
 	id, metadata := p.id+"-"+part, output.Bundle{}
-	maps.Copy(metadata, d.Metadata)
+	if maps.Copy(metadata, d.Metadata); part == "picture" && d.Data["text/html"] != nil {
+		d.Data = maps.Clone(d.Data)
+		d.Data[controlsType] = viewer.Settings{}
+	}
 	metadata["gopherscope"] = output.Bundle{"output": id}
 	return output.Display{Data: d.Data, Metadata: metadata, ID: id}
 }

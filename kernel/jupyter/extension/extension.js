@@ -117,6 +117,19 @@
     };
   }
 
+  /** Offers an output's new settings to the viewer that it has, and returns whether that took them. Replacing it would end a drag. */
+  function offer(node, model) {
+    const host = node.querySelector(".gopherscope-planes");
+    if (!model.trusted || !host?.shadowRoot) return false;
+    const { content } = Object.assign(document.createElement("template"), { innerHTML: model.data["text/html"] });
+    const script = document.createElement("script");
+    script.text = content.querySelector(".gopherscope-planes > script")?.text ?? "";
+    const offered = { taken: false };
+    Object.assign(host, { offered }).appendChild(script).remove();
+    host.offered = undefined;
+    return offered.taken;
+  }
+
   async function plugin() {
     const [{ INotebookTracker }, { IRenderMimeRegistry, htmlRendererFactory }, { KernelMessage }] = await Promise.all(
       ["notebook", "rendermime", "services"].map((name) => load(`@jupyterlab/${name}`)),
@@ -126,7 +139,12 @@
       const factory = {
         safe: false,
         mimeTypes: [controlsType],
-        createRenderer: (options) => htmlRendererFactory.createRenderer({ ...options, mimeType: "text/html" }),
+        createRenderer(options) {
+          const renderer = htmlRendererFactory.createRenderer({ ...options, mimeType: "text/html" });
+          const render = renderer.renderModel.bind(renderer);
+          renderer.renderModel = (model) => (offer(renderer.node, model) ? Promise.resolve() : render(model));
+          return renderer;
+        },
       };
       const beforeWidgets = -20;
       renderers.addFactory(factory, beforeWidgets);

@@ -3,6 +3,7 @@
 /**
  * Replaces the still picture in host with a viewer. If that cannot be built, the picture stays.
  * With settings.keep, the viewer that this output had before goes on, if its method adopt takes the new settings.
+ * Our extension for JupyterLab offers them first in the old host, so that the viewer need not move.
  */
 export async function start(host, build, style, settings) {
   globalThis.gopherscopeViews ??= new Map();
@@ -15,6 +16,7 @@ export async function start(host, build, style, settings) {
   };
   try {
     const old = settings.keep && kept.get(settings.id);
+    if (host.offered) return Object.assign(host.offered, { taken: host.shadowRoot.lastChild === old && old.adopt(settings) });
     if (old && !old.isConnected && old.adopt(settings)) return show(old);
     const view = element("div", { className: "view" });
     const [title, legend, note, reduction] = ["title", "row", "note", "note reduction"].map((className) => element("div", { className }));
