@@ -66,7 +66,10 @@ func statement(s *input.Scanner) [][]byte {
 		if kept > 1 && len(words[kept-1]) == 0 {
 			kept--
 		}
-		words = append(words[:kept], s.Fields('#')...)
+		more := s.Fields('#')
+		if words = append(words[:kept], more...); more == nil {
+			break
+		}
 		watch(s, max(kept, 1))
 	}
 	return words
