@@ -130,7 +130,7 @@ func TestAThresholdIsDragged(t *testing.T) {
 		v.says("above " + threshold)
 		contains(d, l.runCell(2), d.countAbove(threshold)+" 0")
 
-		l.savedPicture("above "+threshold)
+		l.savedPicture("above " + threshold)
 		v.says("axial 14")
 		v.until(`%s.value == "-600"`, v.control("level"))
 		v.until("firstHost.isConnected") // moving the viewer would have ended any drag in it
