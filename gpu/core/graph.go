@@ -128,7 +128,7 @@ func (n *Node) bends() int {
 	return most
 }
 
-// simplify makes one move of moves upon moves, and of a join of views of one array. Nothing else is folded.
+// simplify makes one move of moves upon moves, of a join of views of one array, and of one layer of a join. Nothing else is folded.
 func (n *Node) simplify() {
 	before := n.args
 	switch {
@@ -197,7 +197,28 @@ func squeezed(from, to []int) ([]Axis, bool) {
 	return axes, true
 }
 
+// narrow makes a move that reads a single place along a join's axis a move of the part that holds it.
+func (n *Node) narrow() {
+	join := n.args[0]
+	axis := join.axes[0].From
+	if a := n.axes[axis]; a.From >= 0 && n.Shape[a.From] > 1 {
+		return
+	}
+	place := n.axes[axis].Path.At(0)
+	for _, part := range join.args {
+		if place < part.Shape[axis] {
+			n.args, n.axes = []*Node{part}, slices.Clone(n.axes)
+			n.axes[axis] = Axis{-1, ir.Line(place, 0)}
+			return
+		}
+		place -= part.Shape[axis]
+	}
+}
+
 func (n *Node) compose() {
+	if n.args[0].kind == joined {
+		n.narrow()
+	}
 	inner := n.args[0]
 	if inner.kind != moved || inner.bends()*n.bends() > mostBends {
 		return
