@@ -140,6 +140,33 @@ func TestALoopCompilesItsBodyOnce(t *testing.T) {
 	})
 }
 
+func TestALoopOfSeveralArraysRepeatsNoPass(t *testing.T) {
+	const steps = 60
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		u, v := d.Normal(gpu.Float32, 1, 9, 11).Compute(), d.Normal(gpu.Float32, 2, 9, 11).Compute()
+		_, _, passes := traffic(u.Bytes(), func() {
+			for range steps {
+				v = diffused(v).Add(u.Mul(0.1))
+				u = diffused(u).Sub(v.Mul(0.1))
+			}
+		})
+		if passes > 2*steps {
+			t.Errorf("%d steps of two arrays took %d passes", steps, passes)
+		}
+	})
+}
+
+func TestALayerOfAStackIsReadAlone(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		v := d.Normal(gpu.Float32, 1, 4096).Compute()
+		var layer *gpu.Array
+		_, written, _ := traffic(v.Bytes(), func() { layer = gpu.Stack(0, v.Exp(), v.Mul(2), v.Sin(), v).Get(1, gpu.Span{Step: -1}) })
+		if written != 1 || layer.NotEqual(v.Flip(0).Mul(2)).Any() {
+			t.Errorf("%v arrays were written, and the layer is %v", written, layer)
+		}
+	})
+}
+
 // inUse returns the memory that reachable arrays hold, without computing anything.
 func inUse(d *gpu.Device) int {
 	if s := (*core.Device)(d).Stream(); s != nil {

@@ -75,7 +75,38 @@ func newPlan(j *job) *plan {
 	for _, n := range slices.Backward(j.nodes) {
 		p.share(n)
 	}
+	p.keepStates()
 	return p.lower()
+}
+
+// keepStates keeps what the last passes store, if their history does not all go through one array. That is a loop which
+// carries several, and is cut at one of them: the others would take all of the history to compute again.
+func (p *planner) keepStates() {
+	const recent = 3
+	// A node lives from the most passes before the results that its ways to them take, to just before its last reader.
+	most, fewest := make([]int, len(p.nodes)), slices.Repeat([]int{len(p.nodes)}, len(p.nodes))
+	var alive [recent + 2]int
+	var last []*Node
+	for i, n := range slices.Backward(p.nodes) {
+		far, near := most[i], min(fewest[i], most[i])
+		if p.of(n).stored && n.pending() {
+			for before := near; before <= min(far, recent+1); before++ {
+				alive[before]++
+			}
+			if far <= recent {
+				last = append(last, n)
+			}
+			far, near = far+1, far+1
+		}
+		for _, arg := range n.args {
+			most[arg.slot], fewest[arg.slot] = max(most[arg.slot], far), min(fewest[arg.slot], near)
+		}
+	}
+	if slices.Min(alive[1:]) > 1 {
+		for _, n := range last {
+			p.of(n).kept = true
+		}
+	}
 }
 
 func (p *planner) countReads(n *Node) {
