@@ -140,18 +140,25 @@ func TestALoopCompilesItsBodyOnce(t *testing.T) {
 	})
 }
 
-func TestALoopOfSeveralArraysRepeatsNoPass(t *testing.T) {
-	const steps = 60
+func TestALoopOfSeveralArraysRepeatsFewPasses(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
-		u, v := d.Normal(gpu.Float32, 1, 9, 11).Compute(), d.Normal(gpu.Float32, 2, 9, 11).Compute()
-		_, _, passes := traffic(u.Bytes(), func() {
-			for range steps {
-				v = diffused(v).Add(u.Mul(0.1))
-				u = diffused(u).Sub(v.Mul(0.1))
-			}
-		})
-		if passes > 2*steps {
-			t.Errorf("%d steps of two arrays took %d passes", steps, passes)
+		f := d.Normal(gpu.Float32, 1, 9, 11).Compute()
+		// Chambolle's projection carries an image and two fluxes.
+		passesOf := func(endOfStep func(...*gpu.Array)) int {
+			_, _, passes := traffic(f.Bytes(), func() {
+				u, p, q := f, f, f
+				for range 60 {
+					a, b := u.Roll(0, -1).Sub(u), u.Roll(1, -1).Sub(u)
+					length := a.Mul(a).Add(b.Mul(b)).Sqrt().Add(1)
+					p, q = p.Sub(a.Mul(0.25)).Div(length), q.Sub(b.Mul(0.25)).Div(length)
+					u = f.Sub(p.Sub(p.Roll(0, 1))).Sub(q.Sub(q.Roll(1, 1)))
+					endOfStep(u, p, q)
+				}
+			})
+			return passes
+		}
+		if left, led := passesOf(func(...*gpu.Array) {}), passesOf(gpu.Compute); 2*left > 3*led {
+			t.Errorf("the loop took %d passes, and %d when told what to keep", left, led)
 		}
 	})
 }

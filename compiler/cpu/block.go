@@ -120,7 +120,22 @@ func (m *machine) transfer(a *ir.Access, part int, lanes unsafe.Pointer, write b
 			}
 		}
 	}
+	// A shift along the rows is one copy, if that is made before those of the border, which it runs over.
+	shifted := func(s stretch) bool {
+		return !write && s.rows > 1 && s.across == 1 && s.down == s.pitch && 2*s.columns > s.pitch
+	}
+	if len(a.On(len(m.shape)-1)) > 1 {
+		m.stretches(a, func(s stretch) {
+			if shifted(s) {
+				s.rows, s.columns = 1, (s.rows-1)*s.pitch+s.columns
+				byLines(s)
+			}
+		})
+	}
 	m.stretches(a, func(s stretch) {
+		if shifted(s) && s.columns < s.pitch {
+			return
+		}
 		if !write && s.down == 0 && s.columns == s.pitch { // every row is the same
 			byLines(s.part(0, 1, 0, s.columns))
 			repeat(view[byte](unsafe.Add(lanes, s.lane*size), s.rows*s.columns*size), s.columns*size)
@@ -156,6 +171,10 @@ func (m *machine) readLeaves(n, turn int) {
 			m.stretches(&m.accesses[v.Index], func(s stretch) {
 				if s.straight() {
 					s.rows, s.columns = 1, s.rows*s.columns
+				} else if size := v.Type.Size(); s.down == 0 && s.columns == s.pitch { // every row is the same
+					movers.ramp(unsafe.Add(to, s.lane*size), s.at, s.across, s.columns)
+					repeat(view[byte](unsafe.Add(to, s.lane*size), s.rows*s.columns*size), s.columns*size)
+					return
 				}
 				for r := range s.rows {
 					movers.ramp(unsafe.Add(to, (s.lane+r*s.pitch)*v.Type.Size()), s.at+r*s.down, s.across, s.columns)

@@ -20,6 +20,14 @@ type linearAxis struct {
 	last, stride                float64 // of the input
 }
 
+const longestRun = 512
+
+// A linearRun is what one vector loop hands the next.
+type linearRun struct {
+	index, known [longestRun]int32
+	fractions    [3][longestRun]float32
+}
+
 // A sampler interpolates runs of places that lie in one row of the result.
 type sampler[T float] struct {
 	in     []T
@@ -28,6 +36,7 @@ type sampler[T float] struct {
 	slack  float64
 	axes   [3]linearAxis
 	values [3][]float64
+	run    linearRun
 
 	// The taps along each axis are kept while the position stays.
 	kept   [3]axisTaps[T]
@@ -35,7 +44,6 @@ type sampler[T float] struct {
 }
 
 func resample[T float](out, in []T, n [3]int, p places, taps int) {
-	const longestRun = 1024
 	var positions [3][]float64
 	if p.positions != nil {
 		all := raw.Slice[float64](p.positions)
@@ -68,7 +76,10 @@ func resample[T float](out, in []T, n [3]int, p places, taps int) {
 }
 
 func (s *sampler[T]) fill(out []T) {
-	started := s.fillInterior(out)
+	started, doubts := s.fillInterior(out)
+	if started && !doubts {
+		return
+	}
 	for i, v := range out {
 		if !started || math.IsNaN(float64(v)) {
 			out[i] = s.at(i)
@@ -76,26 +87,27 @@ func (s *sampler[T]) fill(out []T) {
 	}
 }
 
-// fillInterior does, if it can, what is linear and clear of the border, and leaves NaN for the rest.
-func (s *sampler[T]) fillInterior(out []T) bool {
+// fillInterior does, if it can, what is linear and clear of the border. It reports whether it has left NaN for any other places.
+func (s *sampler[T]) fillInterior(out []T) (started, doubts bool) {
 	first := 0
 	if s.values[0] == nil || s.n[0] == 1 && s.axes[0] == (linearAxis{stride: s.axes[0].stride}) {
 		first = 1
 	}
 	dst, single := any(&out[0]).(*float32)
 	if !simd.UseAVX2 || !single || s.taps != 2 || len(out) < simd.Lanes || len(s.in) > math.MaxInt32 || slices.Contains(s.n[first:], 1) {
-		return false
+		return false, true
 	}
 	axes := s.axes
 	for a := first; a < 3; a++ {
 		axes[a].values = &s.values[a][:len(out)][0]
 	}
-	if src, list := any(&s.in[0]).(*float32), (*byte)(unsafe.Pointer(&axes[first])); first == 0 {
-		avx2.Interpolate3(dst, src, list, 2*s.slack, len(out))
-	} else {
-		avx2.Interpolate2(dst, src, list, 2*s.slack, len(out))
+	src, run, list := any(&s.in[0]).(*float32), (*byte)(unsafe.Pointer(&s.run)), (*byte)(unsafe.Pointer(&axes[first]))
+	if first == 0 {
+		avx2.Locate3(run, list, 2*s.slack, len(out))
+		return true, avx2.Blend3(dst, src, run, s.n[1]*s.n[2], s.n[2], len(out)) != 0
 	}
-	return true
+	avx2.Locate2(run, list, 2*s.slack, len(out))
+	return true, avx2.Blend2(dst, src, run, 0, s.n[2], len(out)) != 0
 }
 
 // at returns the value at a place of the run.

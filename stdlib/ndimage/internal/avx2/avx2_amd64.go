@@ -30,7 +30,13 @@ func Greatest64(dst *float64, src *float64, offsets *int, taps int, n int)
 func Network64(dst *float64, src *float64, offsets *int, taps int, wires *byte, pairs *[2]uint32, count int, result int, n int)
 
 //go:noescape
-func Interpolate2(out *float32, in *float32, axes *byte, margin float64, n int)
+func Locate2(run *byte, axes *byte, margin float64, n int)
 
 //go:noescape
-func Interpolate3(out *float32, in *float32, axes *byte, margin float64, n int)
+func Blend2(out *float32, in *float32, run *byte, area int, width int, n int) (doubts uint32)
+
+//go:noescape
+func Locate3(run *byte, axes *byte, margin float64, n int)
+
+//go:noescape
+func Blend3(out *float32, in *float32, run *byte, area int, width int, n int) (doubts uint32)

@@ -582,17 +582,18 @@ pair:
 	VZEROUPPER
 	RET
 
-// func Interpolate2(out *float32, in *float32, axes *byte, margin float64, n int)
+// func Locate2(run *byte, axes *byte, margin float64, n int)
 // Requires: AVX, AVX2, CMOV, SSE2
-TEXT ·Interpolate2(SB), $48-40
-	MOVQ         out+0(FP), AX
-	MOVQ         in+8(FP), CX
-	MOVQ         axes+16(FP), DX
-	MOVSD        margin+24(FP), X0
+TEXT ·Locate2(SB), $0-32
+	MOVQ         run+0(FP), AX
+	MOVQ         axes+8(FP), CX
+	MOVSD        margin+16(FP), X0
 	VBROADCASTSD X0, Y0
-	VMOVUPS      Y0, (SP)
-	VCVTTSD2SIQ  48(DX), BX
-	MOVQ         n+32(FP), DI
+	VXORPS       Y1, Y1, Y1
+	VSUBPD       Y0, Y1, Y2
+	MOVQ         (CX), DX
+	MOVQ         56(CX), BX
+	MOVQ         n+24(FP), DI
 	SUBQ         $0x04, DI
 	MOVQ         $-4, SI
 
@@ -600,111 +601,64 @@ places:
 	ADDQ         $0x04, SI
 	CMPQ         SI, DI
 	CMOVQGT      DI, SI
-	VMOVUPS      allffffffff<>+0(SB), Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	MOVQ         (DX), R8
-	VBROADCASTSD 16(DX), Y3
-	VMULPD       (R8)(SI*8), Y3, Y3
-	VBROADCASTSD 8(DX), Y4
-	VBROADCASTSD 24(DX), Y5
-	VBROADCASTSD 32(DX), Y6
+	VBROADCASTSD 16(CX), Y3
+	VMULPD       (DX)(SI*8), Y3, Y3
+	VBROADCASTSD 8(CX), Y4
+	VBROADCASTSD 24(CX), Y5
+	VBROADCASTSD 32(CX), Y6
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y5, Y3, Y3
 	VADDPD       Y6, Y3, Y3
-	VBROADCASTSD 40(DX), Y4
-	VXORPS       Y5, Y5, Y5
-	VCMPPD       $0x1d, Y5, Y3, Y5
-	VCMPPD       $0x11, Y4, Y3, Y6
-	VANDPS       Y5, Y0, Y0
-	VANDPS       Y6, Y0, Y0
-	VADDPD       (SP), Y3, Y5
-	VXORPS       Y6, Y6, Y6
-	VCMPPD       $0x11, Y6, Y5, Y5
-	VADDPD       (SP), Y4, Y4
-	VCMPPD       $0x1e, Y4, Y3, Y4
-	VORPS        Y5, Y1, Y1
-	VORPS        Y4, Y1, Y4
-	VROUNDPD     $0x09, Y3, Y1
-	VBROADCASTSD 48(DX), Y5
-	VMULPD       Y5, Y1, Y5
-	VADDPD       Y5, Y2, Y2
-	VSUBPD       Y1, Y3, Y1
-	VCVTPD2PSY   Y1, X1
-	MOVQ         56(DX), R8
-	VBROADCASTSD 72(DX), Y3
-	VMULPD       (R8)(SI*8), Y3, Y3
-	VBROADCASTSD 64(DX), Y5
-	VBROADCASTSD 80(DX), Y6
-	VBROADCASTSD 88(DX), Y7
-	VADDPD       Y5, Y3, Y3
-	VADDPD       Y6, Y3, Y3
-	VADDPD       Y7, Y3, Y3
-	VBROADCASTSD 96(DX), Y5
-	VXORPS       Y6, Y6, Y6
-	VCMPPD       $0x1d, Y6, Y3, Y6
-	VCMPPD       $0x11, Y5, Y3, Y7
-	VANDPS       Y6, Y0, Y0
-	VANDPS       Y7, Y0, Y0
-	VADDPD       (SP), Y3, Y6
-	VXORPS       Y7, Y7, Y7
-	VCMPPD       $0x11, Y7, Y6, Y6
-	VADDPD       (SP), Y5, Y5
-	VCMPPD       $0x1e, Y5, Y3, Y5
-	VORPS        Y6, Y4, Y4
-	VORPS        Y5, Y4, Y5
+	VBROADCASTSD 40(CX), Y4
+	VCMPPD       $0x19, Y1, Y3, Y5
+	VCMPPD       $0x15, Y4, Y3, Y6
+	VORPS        Y6, Y5, Y5
+	VORPS        Y1, Y5, Y6
+	VCMPPD       $0x15, Y2, Y3, Y7
+	VADDPD       Y0, Y4, Y4
+	VCMPPD       $0x1a, Y4, Y3, Y4
+	VANDPS       Y4, Y7, Y4
+	VANDPS       allffffffff<>+0(SB), Y4, Y7
 	VROUNDPD     $0x09, Y3, Y4
-	VBROADCASTSD 104(DX), Y6
-	VMULPD       Y6, Y4, Y6
-	VADDPD       Y6, Y2, Y2
+	VBROADCASTSD 48(CX), Y8
+	VMULPD       Y8, Y4, Y8
+	VADDPD       Y8, Y1, Y8
 	VSUBPD       Y4, Y3, Y3
+	VORPS        Y5, Y3, Y3
 	VCVTPD2PSY   Y3, X3
-	VANDPS       Y0, Y2, Y2
-	VCVTTPD2DQY  Y2, X2
-	VMOVUPS      X2, 32(SP)
-	MOVL         32(SP), R8
-	MOVL         36(SP), R9
-	MOVL         40(SP), R10
-	MOVL         44(SP), R11
-	VEXTRACTF128 $0x01, Y0, X2
-	VSHUFPS      $0x88, X2, X0, X4
-	VSHUFPS      $0xdd, X2, X0, X2
-	VORPS        Y5, Y0, Y0
-	VXORPS       allffffffff<>+0(SB), Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X2
-	VSHUFPS      $0x88, X2, X0, X5
-	VSHUFPS      $0xdd, X2, X0, X0
-	LEAQ         (CX)(BX*4), R12
-	VMOVSD       (CX)(R8*4), X0
-	VMOVHPS      (CX)(R9*4), X0, X0
-	VMOVSD       (CX)(R10*4), X2
-	VMOVHPS      (CX)(R11*4), X2, X2
-	VSHUFPS      $0x88, X2, X0, X6
-	VSHUFPS      $0xdd, X2, X0, X0
-	VMOVUPS      all3f800000<>+0(SB), X2
-	VSUBPS       X3, X2, X2
-	VMULPS       X0, X3, X0
-	VMULPS       X6, X2, X2
-	VADDPS       X0, X2, X0
-	VMOVSD       (R12)(R8*4), X2
-	VMOVHPS      (R12)(R9*4), X2, X2
-	VMOVSD       (R12)(R10*4), X6
-	VMOVHPS      (R12)(R11*4), X6, X6
-	VSHUFPS      $0x88, X6, X2, X7
-	VSHUFPS      $0xdd, X6, X2, X2
-	VMOVUPS      all3f800000<>+0(SB), X6
-	VSUBPS       X3, X6, X6
-	VMULPS       X2, X3, X2
-	VMULPS       X7, X6, X3
-	VADDPS       X2, X3, X2
-	VMOVUPS      all3f800000<>+0(SB), X3
-	VSUBPS       X1, X3, X3
-	VMULPS       X2, X1, X1
-	VMULPS       X0, X3, X0
-	VADDPS       X1, X0, X0
-	VANDPS       X4, X0, X0
-	VORPS        X5, X0, X0
-	VMOVUPS      X0, (AX)(SI*4)
+	VMOVUPS      X3, 4096(AX)(SI*4)
+	VBROADCASTSD 72(CX), Y3
+	VMULPD       (BX)(SI*8), Y3, Y3
+	VBROADCASTSD 64(CX), Y4
+	VBROADCASTSD 80(CX), Y5
+	VBROADCASTSD 88(CX), Y9
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y9, Y3, Y3
+	VBROADCASTSD 96(CX), Y4
+	VCMPPD       $0x19, Y1, Y3, Y5
+	VCMPPD       $0x15, Y4, Y3, Y9
+	VORPS        Y9, Y5, Y5
+	VORPS        Y6, Y5, Y6
+	VCMPPD       $0x15, Y2, Y3, Y9
+	VADDPD       Y0, Y4, Y4
+	VCMPPD       $0x1a, Y4, Y3, Y4
+	VANDPS       Y4, Y9, Y4
+	VANDPS       Y7, Y4, Y7
+	VROUNDPD     $0x09, Y3, Y4
+	VBROADCASTSD 104(CX), Y9
+	VMULPD       Y9, Y4, Y9
+	VADDPD       Y9, Y8, Y8
+	VSUBPD       Y4, Y3, Y3
+	VORPS        Y5, Y3, Y3
+	VCVTPD2PSY   Y3, X3
+	VMOVUPS      X3, 6144(AX)(SI*4)
+	VANDNPS      Y8, Y6, Y3
+	VCVTTPD2DQY  Y3, X3
+	VMOVUPS      X3, (AX)(SI*4)
+	VEXTRACTF128 $0x01, Y7, X3
+	VSHUFPS      $0x88, X3, X7, X3
+	VMOVUPS      X3, 2048(AX)(SI*4)
 	CMPQ         SI, DI
 	JLT          places
 	VZEROUPPER
@@ -720,6 +674,81 @@ DATA allffffffff<>+24(SB)/4, $0xffffffff
 DATA allffffffff<>+28(SB)/4, $0xffffffff
 GLOBL allffffffff<>(SB), RODATA|NOPTR, $32
 
+// func Blend2(out *float32, in *float32, run *byte, area int, width int, n int) (doubts uint32)
+// Requires: AVX, CMOV
+TEXT ·Blend2(SB), $0-52
+	MOVQ   out+0(FP), AX
+	MOVQ   in+8(FP), CX
+	MOVQ   run+16(FP), DX
+	MOVQ   width+32(FP), BX
+	LEAQ   (CX)(BX*4), BX
+	VXORPS Y0, Y0, Y0
+	MOVQ   n+40(FP), DI
+	SUBQ   $0x08, DI
+	MOVQ   $-8, SI
+
+places:
+	ADDQ        $0x08, SI
+	CMPQ        SI, DI
+	CMOVQGT     DI, SI
+	MOVL        (DX)(SI*4), R8
+	MOVL        4(DX)(SI*4), R9
+	VMOVSD      (CX)(R8*4), X1
+	VMOVHPS     (CX)(R9*4), X1, X1
+	VMOVSD      (BX)(R8*4), X2
+	VMOVHPS     (BX)(R9*4), X2, X2
+	MOVL        8(DX)(SI*4), R8
+	MOVL        12(DX)(SI*4), R9
+	VMOVSD      (CX)(R8*4), X3
+	VMOVHPS     (CX)(R9*4), X3, X3
+	VMOVSD      (BX)(R8*4), X4
+	VMOVHPS     (BX)(R9*4), X4, X4
+	MOVL        16(DX)(SI*4), R8
+	MOVL        20(DX)(SI*4), R9
+	VMOVSD      (CX)(R8*4), X5
+	VMOVHPS     (CX)(R9*4), X5, X5
+	VINSERTF128 $0x01, X5, Y1, Y1
+	VMOVSD      (BX)(R8*4), X5
+	VMOVHPS     (BX)(R9*4), X5, X5
+	VINSERTF128 $0x01, X5, Y2, Y2
+	MOVL        24(DX)(SI*4), R8
+	MOVL        28(DX)(SI*4), R9
+	VMOVSD      (CX)(R8*4), X5
+	VMOVHPS     (CX)(R9*4), X5, X5
+	VINSERTF128 $0x01, X5, Y3, Y3
+	VMOVSD      (BX)(R8*4), X5
+	VMOVHPS     (BX)(R9*4), X5, X5
+	VINSERTF128 $0x01, X5, Y4, Y4
+	VSHUFPS     $0x88, Y3, Y1, Y5
+	VSHUFPS     $0xdd, Y3, Y1, Y6
+	VSHUFPS     $0x88, Y4, Y2, Y7
+	VSHUFPS     $0xdd, Y4, Y2, Y8
+	VMOVUPS     6144(DX)(SI*4), Y9
+	VMOVUPS     all3f800000<>+0(SB), Y10
+	VSUBPS      Y9, Y10, Y10
+	VMULPS      Y5, Y10, Y5
+	VMULPS      Y6, Y9, Y6
+	VADDPS      Y6, Y5, Y5
+	VMULPS      Y7, Y10, Y6
+	VMULPS      Y8, Y9, Y7
+	VADDPS      Y7, Y6, Y6
+	VMOVUPS     4096(DX)(SI*4), Y7
+	VMOVUPS     all3f800000<>+0(SB), Y8
+	VSUBPS      Y7, Y8, Y8
+	VMULPS      Y5, Y8, Y5
+	VMULPS      Y6, Y7, Y6
+	VADDPS      Y6, Y5, Y5
+	VANDPS      2048(DX)(SI*4), Y5, Y5
+	VMOVUPS     Y5, (AX)(SI*4)
+	VCMPPS      $0x03, Y5, Y5, Y5
+	VORPS       Y5, Y0, Y0
+	CMPQ        SI, DI
+	JLT         places
+	VMOVMSKPS   Y0, AX
+	MOVL        AX, doubts+48(FP)
+	VZEROUPPER
+	RET
+
 DATA all3f800000<>+0(SB)/4, $0x3f800000
 DATA all3f800000<>+4(SB)/4, $0x3f800000
 DATA all3f800000<>+8(SB)/4, $0x3f800000
@@ -730,18 +759,19 @@ DATA all3f800000<>+24(SB)/4, $0x3f800000
 DATA all3f800000<>+28(SB)/4, $0x3f800000
 GLOBL all3f800000<>(SB), RODATA|NOPTR, $32
 
-// func Interpolate3(out *float32, in *float32, axes *byte, margin float64, n int)
+// func Locate3(run *byte, axes *byte, margin float64, n int)
 // Requires: AVX, AVX2, CMOV, SSE2
-TEXT ·Interpolate3(SB), $48-40
-	MOVQ         out+0(FP), AX
-	MOVQ         in+8(FP), CX
-	MOVQ         axes+16(FP), DX
-	MOVSD        margin+24(FP), X0
+TEXT ·Locate3(SB), $0-32
+	MOVQ         run+0(FP), AX
+	MOVQ         axes+8(FP), CX
+	MOVSD        margin+16(FP), X0
 	VBROADCASTSD X0, Y0
-	VMOVUPS      Y0, (SP)
-	VCVTTSD2SIQ  48(DX), BX
-	VCVTTSD2SIQ  104(DX), SI
-	MOVQ         n+32(FP), R8
+	VXORPS       Y1, Y1, Y1
+	VSUBPD       Y0, Y1, Y2
+	MOVQ         (CX), DX
+	MOVQ         56(CX), BX
+	MOVQ         112(CX), SI
+	MOVQ         n+24(FP), R8
 	SUBQ         $0x04, R8
 	MOVQ         $-4, DI
 
@@ -749,174 +779,208 @@ places:
 	ADDQ         $0x04, DI
 	CMPQ         DI, R8
 	CMOVQGT      R8, DI
-	VMOVUPS      allffffffff<>+0(SB), Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	MOVQ         (DX), R9
-	VBROADCASTSD 16(DX), Y3
-	VMULPD       (R9)(DI*8), Y3, Y3
-	VBROADCASTSD 8(DX), Y4
-	VBROADCASTSD 24(DX), Y5
-	VBROADCASTSD 32(DX), Y6
+	VBROADCASTSD 16(CX), Y3
+	VMULPD       (DX)(DI*8), Y3, Y3
+	VBROADCASTSD 8(CX), Y4
+	VBROADCASTSD 24(CX), Y5
+	VBROADCASTSD 32(CX), Y6
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y5, Y3, Y3
 	VADDPD       Y6, Y3, Y3
-	VBROADCASTSD 40(DX), Y4
-	VXORPS       Y5, Y5, Y5
-	VCMPPD       $0x1d, Y5, Y3, Y5
-	VCMPPD       $0x11, Y4, Y3, Y6
-	VANDPS       Y5, Y0, Y0
-	VANDPS       Y6, Y0, Y0
-	VADDPD       (SP), Y3, Y5
-	VXORPS       Y6, Y6, Y6
-	VCMPPD       $0x11, Y6, Y5, Y5
-	VADDPD       (SP), Y4, Y4
-	VCMPPD       $0x1e, Y4, Y3, Y4
-	VORPS        Y5, Y1, Y1
-	VORPS        Y4, Y1, Y4
-	VROUNDPD     $0x09, Y3, Y1
-	VBROADCASTSD 48(DX), Y5
-	VMULPD       Y5, Y1, Y5
-	VADDPD       Y5, Y2, Y2
-	VSUBPD       Y1, Y3, Y1
-	VCVTPD2PSY   Y1, X1
-	MOVQ         56(DX), R9
-	VBROADCASTSD 72(DX), Y3
-	VMULPD       (R9)(DI*8), Y3, Y3
-	VBROADCASTSD 64(DX), Y5
-	VBROADCASTSD 80(DX), Y6
-	VBROADCASTSD 88(DX), Y7
-	VADDPD       Y5, Y3, Y3
-	VADDPD       Y6, Y3, Y3
-	VADDPD       Y7, Y3, Y3
-	VBROADCASTSD 96(DX), Y5
-	VXORPS       Y6, Y6, Y6
-	VCMPPD       $0x1d, Y6, Y3, Y6
-	VCMPPD       $0x11, Y5, Y3, Y7
-	VANDPS       Y6, Y0, Y0
-	VANDPS       Y7, Y0, Y0
-	VADDPD       (SP), Y3, Y6
-	VXORPS       Y7, Y7, Y7
-	VCMPPD       $0x11, Y7, Y6, Y6
-	VADDPD       (SP), Y5, Y5
-	VCMPPD       $0x1e, Y5, Y3, Y5
-	VORPS        Y6, Y4, Y4
-	VORPS        Y5, Y4, Y5
+	VBROADCASTSD 40(CX), Y4
+	VCMPPD       $0x19, Y1, Y3, Y5
+	VCMPPD       $0x15, Y4, Y3, Y6
+	VORPS        Y6, Y5, Y5
+	VORPS        Y1, Y5, Y6
+	VCMPPD       $0x15, Y2, Y3, Y7
+	VADDPD       Y0, Y4, Y4
+	VCMPPD       $0x1a, Y4, Y3, Y4
+	VANDPS       Y4, Y7, Y4
+	VANDPS       allffffffff<>+0(SB), Y4, Y7
 	VROUNDPD     $0x09, Y3, Y4
-	VBROADCASTSD 104(DX), Y6
-	VMULPD       Y6, Y4, Y6
-	VADDPD       Y6, Y2, Y2
+	VBROADCASTSD 48(CX), Y8
+	VMULPD       Y8, Y4, Y8
+	VADDPD       Y8, Y1, Y8
 	VSUBPD       Y4, Y3, Y3
+	VORPS        Y5, Y3, Y3
 	VCVTPD2PSY   Y3, X3
-	MOVQ         112(DX), R9
-	VBROADCASTSD 128(DX), Y4
-	VMULPD       (R9)(DI*8), Y4, Y4
-	VBROADCASTSD 120(DX), Y6
-	VBROADCASTSD 136(DX), Y7
-	VBROADCASTSD 144(DX), Y8
-	VADDPD       Y6, Y4, Y4
-	VADDPD       Y7, Y4, Y4
-	VADDPD       Y8, Y4, Y4
-	VBROADCASTSD 152(DX), Y6
-	VXORPS       Y7, Y7, Y7
-	VCMPPD       $0x1d, Y7, Y4, Y7
-	VCMPPD       $0x11, Y6, Y4, Y8
-	VANDPS       Y7, Y0, Y0
-	VANDPS       Y8, Y0, Y0
-	VADDPD       (SP), Y4, Y7
-	VXORPS       Y8, Y8, Y8
-	VCMPPD       $0x11, Y8, Y7, Y7
-	VADDPD       (SP), Y6, Y6
-	VCMPPD       $0x1e, Y6, Y4, Y6
-	VORPS        Y7, Y5, Y5
+	VMOVUPS      X3, 4096(AX)(DI*4)
+	VBROADCASTSD 72(CX), Y3
+	VMULPD       (BX)(DI*8), Y3, Y3
+	VBROADCASTSD 64(CX), Y4
+	VBROADCASTSD 80(CX), Y5
+	VBROADCASTSD 88(CX), Y9
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y9, Y3, Y3
+	VBROADCASTSD 96(CX), Y4
+	VCMPPD       $0x19, Y1, Y3, Y5
+	VCMPPD       $0x15, Y4, Y3, Y9
+	VORPS        Y9, Y5, Y5
 	VORPS        Y6, Y5, Y6
-	VROUNDPD     $0x09, Y4, Y5
-	VBROADCASTSD 160(DX), Y7
-	VMULPD       Y7, Y5, Y7
-	VADDPD       Y7, Y2, Y2
-	VSUBPD       Y5, Y4, Y4
-	VCVTPD2PSY   Y4, X4
-	VANDPS       Y0, Y2, Y2
-	VCVTTPD2DQY  Y2, X2
-	VMOVUPS      X2, 32(SP)
-	MOVL         32(SP), R9
-	MOVL         36(SP), R10
-	MOVL         40(SP), R11
-	MOVL         44(SP), R12
-	VEXTRACTF128 $0x01, Y0, X2
-	VSHUFPS      $0x88, X2, X0, X5
-	VSHUFPS      $0xdd, X2, X0, X2
-	VORPS        Y6, Y0, Y0
-	VXORPS       allffffffff<>+0(SB), Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X2
-	VSHUFPS      $0x88, X2, X0, X6
-	VSHUFPS      $0xdd, X2, X0, X0
-	LEAQ         (CX)(BX*4), R13
-	LEAQ         (CX)(SI*4), R14
-	VMOVSD       (CX)(R9*4), X0
-	VMOVHPS      (CX)(R10*4), X0, X0
-	VMOVSD       (CX)(R11*4), X2
-	VMOVHPS      (CX)(R12*4), X2, X2
-	VSHUFPS      $0x88, X2, X0, X7
-	VSHUFPS      $0xdd, X2, X0, X0
-	VMOVUPS      all3f800000<>+0(SB), X2
-	VSUBPS       X4, X2, X2
-	VMULPS       X0, X4, X0
-	VMULPS       X7, X2, X2
-	VADDPS       X0, X2, X0
-	VMOVSD       (R14)(R9*4), X2
-	VMOVHPS      (R14)(R10*4), X2, X2
-	VMOVSD       (R14)(R11*4), X7
-	VMOVHPS      (R14)(R12*4), X7, X7
-	VSHUFPS      $0x88, X7, X2, X8
-	VSHUFPS      $0xdd, X7, X2, X2
-	VMOVUPS      all3f800000<>+0(SB), X7
-	VSUBPS       X4, X7, X7
-	VMULPS       X2, X4, X2
-	VMULPS       X8, X7, X7
-	VADDPS       X2, X7, X2
-	VMOVUPS      all3f800000<>+0(SB), X7
-	VSUBPS       X3, X7, X7
-	VMULPS       X2, X3, X2
-	VMULPS       X0, X7, X0
-	VADDPS       X2, X0, X0
-	LEAQ         (R13)(SI*4), R14
-	VMOVSD       (R13)(R9*4), X2
-	VMOVHPS      (R13)(R10*4), X2, X2
-	VMOVSD       (R13)(R11*4), X7
-	VMOVHPS      (R13)(R12*4), X7, X7
-	VSHUFPS      $0x88, X7, X2, X8
-	VSHUFPS      $0xdd, X7, X2, X2
-	VMOVUPS      all3f800000<>+0(SB), X7
-	VSUBPS       X4, X7, X7
-	VMULPS       X2, X4, X2
-	VMULPS       X8, X7, X7
-	VADDPS       X2, X7, X2
-	VMOVSD       (R14)(R9*4), X7
-	VMOVHPS      (R14)(R10*4), X7, X7
-	VMOVSD       (R14)(R11*4), X8
-	VMOVHPS      (R14)(R12*4), X8, X8
-	VSHUFPS      $0x88, X8, X7, X9
-	VSHUFPS      $0xdd, X8, X7, X7
-	VMOVUPS      all3f800000<>+0(SB), X8
-	VSUBPS       X4, X8, X8
-	VMULPS       X7, X4, X4
-	VMULPS       X9, X8, X7
-	VADDPS       X4, X7, X4
-	VMOVUPS      all3f800000<>+0(SB), X7
-	VSUBPS       X3, X7, X7
-	VMULPS       X4, X3, X3
-	VMULPS       X2, X7, X2
-	VADDPS       X3, X2, X2
-	VMOVUPS      all3f800000<>+0(SB), X3
-	VSUBPS       X1, X3, X3
-	VMULPS       X2, X1, X1
-	VMULPS       X0, X3, X0
-	VADDPS       X1, X0, X0
-	VANDPS       X5, X0, X0
-	VORPS        X6, X0, X0
-	VMOVUPS      X0, (AX)(DI*4)
+	VCMPPD       $0x15, Y2, Y3, Y9
+	VADDPD       Y0, Y4, Y4
+	VCMPPD       $0x1a, Y4, Y3, Y4
+	VANDPS       Y4, Y9, Y4
+	VANDPS       Y7, Y4, Y7
+	VROUNDPD     $0x09, Y3, Y4
+	VBROADCASTSD 104(CX), Y9
+	VMULPD       Y9, Y4, Y9
+	VADDPD       Y9, Y8, Y8
+	VSUBPD       Y4, Y3, Y3
+	VORPS        Y5, Y3, Y3
+	VCVTPD2PSY   Y3, X3
+	VMOVUPS      X3, 6144(AX)(DI*4)
+	VBROADCASTSD 128(CX), Y3
+	VMULPD       (SI)(DI*8), Y3, Y3
+	VBROADCASTSD 120(CX), Y4
+	VBROADCASTSD 136(CX), Y5
+	VBROADCASTSD 144(CX), Y9
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y9, Y3, Y3
+	VBROADCASTSD 152(CX), Y4
+	VCMPPD       $0x19, Y1, Y3, Y5
+	VCMPPD       $0x15, Y4, Y3, Y9
+	VORPS        Y9, Y5, Y5
+	VORPS        Y6, Y5, Y6
+	VCMPPD       $0x15, Y2, Y3, Y9
+	VADDPD       Y0, Y4, Y4
+	VCMPPD       $0x1a, Y4, Y3, Y4
+	VANDPS       Y4, Y9, Y4
+	VANDPS       Y7, Y4, Y7
+	VROUNDPD     $0x09, Y3, Y4
+	VBROADCASTSD 160(CX), Y9
+	VMULPD       Y9, Y4, Y9
+	VADDPD       Y9, Y8, Y8
+	VSUBPD       Y4, Y3, Y3
+	VORPS        Y5, Y3, Y3
+	VCVTPD2PSY   Y3, X3
+	VMOVUPS      X3, 8192(AX)(DI*4)
+	VANDNPS      Y8, Y6, Y3
+	VCVTTPD2DQY  Y3, X3
+	VMOVUPS      X3, (AX)(DI*4)
+	VEXTRACTF128 $0x01, Y7, X3
+	VSHUFPS      $0x88, X3, X7, X3
+	VMOVUPS      X3, 2048(AX)(DI*4)
 	CMPQ         DI, R8
 	JLT          places
+	VZEROUPPER
+	RET
+
+// func Blend3(out *float32, in *float32, run *byte, area int, width int, n int) (doubts uint32)
+// Requires: AVX, CMOV
+TEXT ·Blend3(SB), $0-52
+	MOVQ   out+0(FP), AX
+	MOVQ   in+8(FP), CX
+	MOVQ   run+16(FP), DX
+	MOVQ   width+32(FP), BX
+	LEAQ   (CX)(BX*4), BX
+	MOVQ   area+24(FP), SI
+	LEAQ   (CX)(SI*4), DI
+	LEAQ   (BX)(SI*4), SI
+	VXORPS Y0, Y0, Y0
+	MOVQ   n+40(FP), R9
+	SUBQ   $0x08, R9
+	MOVQ   $-8, R8
+
+places:
+	ADDQ        $0x08, R8
+	CMPQ        R8, R9
+	CMOVQGT     R9, R8
+	MOVL        (DX)(R8*4), R10
+	MOVL        4(DX)(R8*4), R11
+	VMOVSD      (CX)(R10*4), X1
+	VMOVHPS     (CX)(R11*4), X1, X1
+	VMOVSD      (BX)(R10*4), X2
+	VMOVHPS     (BX)(R11*4), X2, X2
+	VMOVSD      (DI)(R10*4), X3
+	VMOVHPS     (DI)(R11*4), X3, X3
+	VMOVSD      (SI)(R10*4), X4
+	VMOVHPS     (SI)(R11*4), X4, X4
+	MOVL        8(DX)(R8*4), R10
+	MOVL        12(DX)(R8*4), R11
+	VMOVSD      (CX)(R10*4), X5
+	VMOVHPS     (CX)(R11*4), X5, X5
+	VMOVSD      (BX)(R10*4), X6
+	VMOVHPS     (BX)(R11*4), X6, X6
+	VMOVSD      (DI)(R10*4), X7
+	VMOVHPS     (DI)(R11*4), X7, X7
+	VMOVSD      (SI)(R10*4), X8
+	VMOVHPS     (SI)(R11*4), X8, X8
+	MOVL        16(DX)(R8*4), R10
+	MOVL        20(DX)(R8*4), R11
+	VMOVSD      (CX)(R10*4), X9
+	VMOVHPS     (CX)(R11*4), X9, X9
+	VINSERTF128 $0x01, X9, Y1, Y1
+	VMOVSD      (BX)(R10*4), X9
+	VMOVHPS     (BX)(R11*4), X9, X9
+	VINSERTF128 $0x01, X9, Y2, Y2
+	VMOVSD      (DI)(R10*4), X9
+	VMOVHPS     (DI)(R11*4), X9, X9
+	VINSERTF128 $0x01, X9, Y3, Y3
+	VMOVSD      (SI)(R10*4), X9
+	VMOVHPS     (SI)(R11*4), X9, X9
+	VINSERTF128 $0x01, X9, Y4, Y4
+	MOVL        24(DX)(R8*4), R10
+	MOVL        28(DX)(R8*4), R11
+	VMOVSD      (CX)(R10*4), X9
+	VMOVHPS     (CX)(R11*4), X9, X9
+	VINSERTF128 $0x01, X9, Y5, Y5
+	VMOVSD      (BX)(R10*4), X9
+	VMOVHPS     (BX)(R11*4), X9, X9
+	VINSERTF128 $0x01, X9, Y6, Y6
+	VMOVSD      (DI)(R10*4), X9
+	VMOVHPS     (DI)(R11*4), X9, X9
+	VINSERTF128 $0x01, X9, Y7, Y7
+	VMOVSD      (SI)(R10*4), X9
+	VMOVHPS     (SI)(R11*4), X9, X9
+	VINSERTF128 $0x01, X9, Y8, Y8
+	VSHUFPS     $0x88, Y5, Y1, Y9
+	VSHUFPS     $0xdd, Y5, Y1, Y10
+	VSHUFPS     $0x88, Y6, Y2, Y11
+	VSHUFPS     $0xdd, Y6, Y2, Y12
+	VSHUFPS     $0x88, Y7, Y3, Y13
+	VSHUFPS     $0xdd, Y7, Y3, Y14
+	VSHUFPS     $0x88, Y8, Y4, Y15
+	VSHUFPS     $0xdd, Y8, Y4, Y16
+	VMOVUPS     8192(DX)(R8*4), Y17
+	VMOVUPS     all3f800000<>+0(SB), Y18
+	VSUBPS      Y17, Y18, Y18
+	VMULPS      Y9, Y18, Y9
+	VMULPS      Y10, Y17, Y10
+	VADDPS      Y10, Y9, Y9
+	VMULPS      Y11, Y18, Y10
+	VMULPS      Y12, Y17, Y11
+	VADDPS      Y11, Y10, Y10
+	VMULPS      Y13, Y18, Y11
+	VMULPS      Y14, Y17, Y12
+	VADDPS      Y12, Y11, Y11
+	VMULPS      Y15, Y18, Y12
+	VMULPS      Y16, Y17, Y13
+	VADDPS      Y13, Y12, Y12
+	VMOVUPS     6144(DX)(R8*4), Y13
+	VMOVUPS     all3f800000<>+0(SB), Y14
+	VSUBPS      Y13, Y14, Y14
+	VMULPS      Y9, Y14, Y9
+	VMULPS      Y10, Y13, Y10
+	VADDPS      Y10, Y9, Y9
+	VMULPS      Y11, Y14, Y10
+	VMULPS      Y12, Y13, Y11
+	VADDPS      Y11, Y10, Y10
+	VMOVUPS     4096(DX)(R8*4), Y11
+	VMOVUPS     all3f800000<>+0(SB), Y12
+	VSUBPS      Y11, Y12, Y12
+	VMULPS      Y9, Y12, Y9
+	VMULPS      Y10, Y11, Y10
+	VADDPS      Y10, Y9, Y9
+	VANDPS      2048(DX)(R8*4), Y9, Y9
+	VMOVUPS     Y9, (AX)(R8*4)
+	VCMPPS      $0x03, Y9, Y9, Y9
+	VORPS       Y9, Y0, Y0
+	CMPQ        R8, R9
+	JLT         places
+	VMOVMSKPS   Y0, AX
+	MOVL        AX, doubts+48(FP)
 	VZEROUPPER
 	RET

@@ -28,6 +28,10 @@ func Network64(dst, src *float64, offsets *int, taps int, wires *byte, pairs *[2
 	panic("no AVX2")
 }
 
-func Interpolate2(out, in *float32, axes *byte, margin float64, n int) { panic("no AVX2") }
+func Locate2(run, axes *byte, margin float64, n int) { panic("no AVX2") }
 
-func Interpolate3(out, in *float32, axes *byte, margin float64, n int) { panic("no AVX2") }
+func Blend2(out, in *float32, run *byte, area, width, n int) (doubts uint32) { panic("no AVX2") }
+
+func Locate3(run, axes *byte, margin float64, n int) { panic("no AVX2") }
+
+func Blend3(out, in *float32, run *byte, area, width, n int) (doubts uint32) { panic("no AVX2") }
