@@ -96,7 +96,7 @@ func (m *machine) whole(a *ir.Access) unsafe.Pointer {
 	if !whole {
 		return nil
 	}
-	return unsafe.Add(m.buffers[a.Buffer], start*a.Type.Size())
+	return unsafe.Add(m.buffers[a.Buffer], start*a.Parts*a.Type.Size())
 }
 
 // transfer copies one part of an access to lanes, or from them.
@@ -204,10 +204,21 @@ func (m *machine) block(n, turn int) {
 	}
 	m.compute(n)
 	for _, out := range m.Outputs {
+		if out.PerLine || out.Fold != ir.NoFold || m.zipped(out, n) {
+			continue
+		}
 		for part, v := range out.Parts {
-			if !out.PerLine && out.Fold == ir.NoFold {
-				m.transfer(&m.accesses[out.Access], part, m.at[v.ID], true)
-			}
+			m.transfer(&m.accesses[out.Access], part, m.at[v.ID], true)
 		}
 	}
+}
+
+// zipped writes both parts of a complex output at once, and reports whether it could.
+func (m *machine) zipped(out ir.Output, n int) bool {
+	a := &m.accesses[out.Access]
+	if len(out.Parts) != 2 || a.Parts != 2 || !native() {
+		return false
+	}
+	to := m.whole(a)
+	return to != nil && x86.Zip(to, m.at[out.Parts[0].ID], m.at[out.Parts[1].ID], a.Type.Size(), n)
 }

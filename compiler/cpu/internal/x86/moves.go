@@ -82,6 +82,36 @@ func Pick(to, from unsafe.Pointer, size, step, n int) int {
 	return bytes / size
 }
 
+var zippers = [2]func() *routine{lazily(func() assembler { return zipCode(vunpcklps, vunpckhps) }), lazily(func() assembler { return zipCode(vunpcklpd, vunpckhpd) })}
+
+// zipCode finds its second input at inPitch.
+func zipCode(low, high opcode) (a assembler) {
+	a.begin()
+	a.target()
+	a.raw(0x48, 0x8b, 0x52, byte(unsafe.Offsetof(move{}.inPitch))) // mov rdx
+	top := len(a)
+	a.vex(vload, 0, 0, address(rdi, 1, 0))
+	a.vex(low, 1, 0, address(rdx, 1, 0))
+	a.vex(high, 2, 0, address(rdx, 1, 0))
+	for k, halves := range []byte{0x20, 0x31} {
+		a.vex(vperm2f128, 0, 1, ymm(2), halves)
+		a.vex(vstore, 0, 0, address(rax, 2, 32*k))
+	}
+	a.repeat(top, 32)
+	a.finish()
+	return a
+}
+
+// Zip copies n values of a size from each of two lanes in turn, and reports whether it could. They must be whole vectors.
+func Zip(to, first, second unsafe.Pointer, size, n int) bool {
+	code := zippers[size/8]()
+	if code == nil || n == 0 || n*size%32 != 0 {
+		return false
+	}
+	code.run(first, n*size, unsafe.Pointer(&move{to: uintptr(to), inPitch: int(uintptr(second))}))
+	return true
+}
+
 var transposers = [2]func() *routine{lazily(func() assembler { return transposeCode(8) }), lazily(func() assembler { return transposeCode(4) })}
 
 // transposeCode turns squares of n by n values, from a strip of n rows into a strip of n columns.
