@@ -1,4 +1,4 @@
-// Package notebooks holds the notebooks that come with the program: the tour, the recipes and the papers.
+// Package notebooks holds the notebooks that come with the program: the tour, the recipes, the gallery and the papers.
 package notebooks
 
 import (
