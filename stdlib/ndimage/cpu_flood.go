@@ -8,6 +8,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
+	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
 
 // A tide is a queue of voxels by a height that never falls below the last one taken: a radix heap on the height's bytes.
@@ -62,7 +63,7 @@ func (t *tide) lowest() []waiting {
 }
 
 // cheapestPaths is Dijkstra's search from the voxels whose distance is 0.
-func cheapestPaths[T numeric.Float](distance, cost []T, offsets []int, halfLengths []float64, limit T) {
+func cheapestPaths[T float](distance, cost []T, offsets []int, halfLengths []float64, limit T) {
 	queue, halves := new(tide), numeric.Tabulate(len(offsets), func(k int) T { return T(halfLengths[k]) })
 	for p, d := range distance {
 		if d == 0 {
@@ -77,9 +78,8 @@ func cheapestPaths[T numeric.Float](distance, cost []T, offsets []int, halfLengt
 				continue
 			}
 			for k, offset := range offsets {
-				// The conversion keeps the product from being fused with the sum.
 				q := p + offset
-				if next := d + T((cost[q]+c)*halves[k]); next < distance[q] && next <= limit {
+				if next := d + simd.Mul(cost[q]+c, halves[k]); next < distance[q] && next <= limit {
 					distance[q] = next
 					queue.push(waiting{key: keyOf(float64(next)), voxel: int32(q)})
 				}

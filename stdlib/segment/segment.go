@@ -100,7 +100,7 @@ func (s *Segmenter) Update(ctx context.Context, seeds Seeds) (_ *Result, err err
 		}
 		// Where labels overlap, the voxel goes to the one that it is deepest in.
 		var temp raw.Scope
-		field := temp.Borrow(r.field).Do(func(a *gpu.Array) *gpu.Array { return a.PadWith(0, r.box.margins(s.shape)...) })
+		field := temp.Borrow(r.field).Do(func(a *gpu.Array) *gpu.Array { return a.PadWith(0, r.margins(s.shape)...) })
 		labels = raw.Then(labels, field.Greater(best).Choose(label, labels).Out())
 		if i < len(all)-1 {
 			best = raw.Then(best, field.Maximum(best).Out())

@@ -146,7 +146,7 @@ func (s *Segmenter) look(w window) *view {
 	}
 	for range diffusions {
 		smoothed = smoothed.Add(v.overNeighbours(smoothed, func(axis, _ int, rise raw.Term) raw.Term {
-			return rise.Div(rise.Square().Add(1)).Mul(0.4 / v.Rank() * math.Pow(finest/v.Steps[axis], 2))
+			return rise.Div(rise.Square().Add(1)).Mul(0.4 / v.Rank() * finest * finest / (v.Steps[axis] * v.Steps[axis]))
 		})).Compute()
 	}
 	slope := v.slope(smoothed)
