@@ -62,6 +62,8 @@ motion = sitk.Euler3DTransform((25, 9, 38), 0.05, 0, 0.12, (2, -1, 1))
 sitk.WriteImage(sitk.Resample(scan(ct), motion, defaultPixelValue=-1000)[::-1], "moving.nrrd")
 sitk.WriteImage(scan((100 * tube + random.normal(50, 10, tube.shape)).astype("u1")), "tube.mha")
 np.save("noisy.npy", (50 + 100 * square + random.normal(0, 10, square.shape)).astype("u1"))
+np.save("holed.npy", np.where(square, np.nan, 1))
+sitk.WriteImage(sitk.GetImageFromArray(random.integers(0, 255, (9, 9, 3), "u1"), True), "colour.png")
 np.save("psf.npy", 7 * psf)
 np.save("blurred.npy", (1000 * ni.convolve(square, psf)).astype("u2"))
 np.save("sinogram.npy", transform.radon(square, np.arange(0, 180, 6)).T)
@@ -106,6 +108,14 @@ func TestTheGalleryTakesFiles(t *testing.T) {
 		}
 	}
 	d.python("-c", galleryCheck)
-	d.fails(1, "would replace noisy.npy", recipe("denoise input=noisy.npy output=noisy.npy size=16")...)
-	d.fails(1, "should be from 0 to 0.4", recipe("denoise iterations=1 size=16")...)
+	for line, cause := range map[string]string{
+		"denoise input=noisy.npy output=noisy.npy": "would replace noisy.npy",
+		"denoise input=holed.npy":                  "NaN or infinity in 192",
+		"denoise input=colour.png":                 "3 colours",
+		"denoise iterations=1":                     "should be from 0 to 0.4",
+		"vessels input=noisy.npy":                  "number of axes",
+		"register-rigid fixed=fixed.nii.gz":        "input is missing",
+	} {
+		d.fails(1, cause, recipe(line+" size=16")...)
+	}
 }

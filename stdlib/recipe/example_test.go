@@ -95,3 +95,15 @@ func ExampleBodyOf() {
 	fmt.Printf("%.0f ml\n", body.Mesh.Volume()/1000)
 	// Output: 8 ml
 }
+
+func ExampleRead() {
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "a.npy")
+	if err := volume.Write(path, volume.New(gpu.Zeros(gpu.Uint8, 4, 5))); err != nil {
+		panic(err)
+	}
+	_, err := recipe.Read(path, 3)
+	fmt.Println(strings.ReplaceAll(err.Error(), dir+"/", ""))
+	// Output: recipe: a.npy has shape [4 5], but its number of axes must be among [3]
+}
