@@ -2,6 +2,7 @@ package tests
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -118,4 +119,33 @@ func TestTheGalleryTakesFiles(t *testing.T) {
 	} {
 		d.fails(1, cause, recipe(line+" size=16")...)
 	}
+}
+
+func TestTheGalleryAgreesOnCUDA(t *testing.T) {
+	d := cudaDesk(t)
+	d.python("-c", `
+import numpy as np
+from scipy import ndimage
+a = ndimage.gaussian_filter(np.random.default_rng(1).random((17, 18, 19)), 2).astype("f4") * 1000
+for name, values in dict(a=a, b=np.roll(a, 1, 2), p=a[0, :8, :9], psf=a[0, :3, :3]).items():
+    np.save(name, values)`)
+	var names []string
+	for _, line := range []string{
+		"deconvolve input=p.npy psf=psf.npy iterations=2", "denoise input=p.npy iterations=2", "vessels input=a.npy scales=1 contrast=1",
+		"register-rigid fixed=a.npy moving=b.npy", "register-demons fixed=a.npy moving=b.npy iterations=2",
+		"reconstruct-ct input=p.npy iterations=1 views=1", "reconstruct-mri input=p.npy iterations=2",
+	} {
+		name := strings.Fields(line)[0]
+		names = append(names, name)
+		for _, device := range []string{"cpu", "cuda"} {
+			args := recipe(line + " size=4 output=" + name + "." + device + ".npy")
+			args[slices.Index(args, "cpu")] = device
+			d.gopherscope(args...)
+		}
+	}
+	d.python(append([]string{"-c", `
+import sys, numpy as np
+for name in sys.argv[1:]:
+    cpu, cuda = np.load(name + ".cpu.npy"), np.load(name + ".cuda.npy")
+    assert np.linalg.norm(cuda - cpu) < 1e-3 * np.linalg.norm(cpu), name`}, names...)...)
 }
