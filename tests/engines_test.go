@@ -24,7 +24,11 @@ var (
 // valuesOn runs a notebook, and returns by name what it recorded and what its cells showed, times aside.
 func valuesOn(t *testing.T, engine, notebook string) map[string]any {
 	d := newDesk(t)
-	d.gopherscope("run", notebook, "--engine", engine, "-p", "quick=true", "--results", "out.json", "-o", "out.ipynb")
+	args := []string{"run", notebook, "--engine", engine, "--results", "out.json", "-o", "out.ipynb"}
+	if text, _ := notebooks.Find(notebook); strings.Contains(string(text), `"quick := `) {
+		args = append(args, "-p", "quick=true")
+	}
+	d.gopherscope(args...)
 	results, values := d.results(), map[string]any{}
 	if results.Provenance.Engine != engine {
 		t.Fatalf("it ran on %s, not %s", results.Provenance.Engine, engine)
