@@ -32,8 +32,6 @@ func (g grid) move(z, y, x float64) [3]float64 {
 	return dense.Add(dense.Add(dense.Scale(g.steps[0], z), y, g.steps[1]), x, g.steps[2])
 }
 
-func length(v [3]float64) float64 { return math.Sqrt(dense.Dot(v, v)) }
-
 func (g grid) columns() []string {
 	names := []string{"voxels", "volume", "surface", "diameter", "major", "middle", "minor"}
 	if g.picture {
@@ -63,7 +61,7 @@ func (g grid) row(s *shape) []any {
 	return append(row, s.low[0], s.low[1], s.low[2], s.high[0]-1, s.high[1]-1, s.high[2]-1)
 }
 
-func (g grid) pixel() float64 { return length(dense.Cross(g.steps[1], g.steps[2])) }
+func (g grid) pixel() float64 { return dense.Length(dense.Cross(g.steps[1], g.steps[2])) }
 
 // surface counts where lines of voxels leave the shape, in 13 directions or a picture's 4, as in Lehmann and Legland,
 // Efficient N-dimensional surface estimation using Crofton formula and run-length encoding, Insight Journal, 2012.
@@ -74,11 +72,11 @@ func (g grid) surface(s *shape) float64 {
 	if g.picture {
 		shares, factor, rows = [4]float64{1: 0.25, 2: 0.25}, math.Pi*g.pixel(), rows[:1]
 	}
-	sum := shares[1] * float64(s.runs) / length(g.steps[2])
+	sum := shares[1] * float64(s.runs) / dense.Length(g.steps[2])
 	for k, step := range rows {
 		for i, pairs := range s.pairs[k] {
 			z, y, x := step[0], step[1], i-1
-			sum += shares[z*z+y*y+x*x] * float64(s.voxels-pairs) / length(g.move(float64(z), float64(y), float64(x)))
+			sum += shares[z*z+y*y+x*x] * float64(s.voxels-pairs) / dense.Length(g.move(float64(z), float64(y), float64(x)))
 		}
 	}
 	return factor * sum
@@ -128,7 +126,7 @@ func (g grid) diameter(s *shape) float64 {
 		for _, p := range slices.Concat(halfHull(rest[:n], 1), halfHull(rest[:n], -1)) {
 			from := func(k int) float64 { return float64(2*p[k]-s.low[k]-s.high[k]+1) / 2 }
 			at := g.move(from(0), from(1), from(2))
-			corners = append(corners, corner{at, length(at)})
+			corners = append(corners, corner{at, dense.Length(at)})
 		}
 		rest = rest[n:]
 	}
@@ -139,7 +137,7 @@ func (g grid) diameter(s *shape) float64 {
 			if a.radius+b.radius < longest {
 				break
 			}
-			longest = max(longest, length(dense.Add(a.at, -1, b.at)))
+			longest = max(longest, dense.Length(dense.Add(a.at, -1, b.at)))
 		}
 	}
 	return longest

@@ -161,7 +161,7 @@ func (p *pairs) relative(ctx context.Context, measured, reference, spreads []flo
 	if len(f.gaps) < 4 {
 		return f, fmt.Errorf("%d readings are above 0, and at least 4 are needed", len(f.gaps))
 	}
-	f.jacobian = shaped(p.device, rows, len(f.gaps), nodes)
+	f.jacobian = onDevice(p.device, rows, len(f.gaps), nodes)
 	return f, nil
 }
 

@@ -25,8 +25,6 @@ func choose(ctx context.Context, m *Model, o Options) (*Result, error) {
 	const leastPaths = 5
 	if paths := x.radiusInPaths(); paths < leastPaths {
 		reasons = append(reasons, fmt.Sprintf("the body is small for SPN, at %.2g transport mean free paths in radius", paths))
-	} else if _, err := newExperiment(ctx, m, Options{Tissues: o.Tissues, Sources: o.Sources}, true); err != nil {
-		reasons = append(reasons, "a beam meets a part that is too thin for SPN")
 	}
 	if reasons == nil {
 		r, reason, err := x.checked(ctx, o)

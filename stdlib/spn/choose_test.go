@@ -99,6 +99,15 @@ func TestTheDefaultChoosesItsMethod(t *testing.T) {
 	}
 }
 
+func TestABeamOnAThinPartTakesMonteCarlo(t *testing.T) {
+	beam := Beam([3]float64{0.1, 6, 0}, [3]float64{-1, 0, 1}) // it leaves by the side within a transport mean free path
+	o := Options{Tissues: []Tissue{{0, "", 1, 0.25, 0, 1}}, Sources: []Source{beam}}
+	r := must(Solve(t.Context(), modelOn(gpu.CPU(), mesh.Box(12, 12, 12, 3)), o))
+	if r.Errors == nil || !strings.Contains(r.Method, "thinner than the transport mean free path") {
+		t.Errorf("got %v", r)
+	}
+}
+
 func TestModulatedLightInASphere(t *testing.T) {
 	const frequency, radius = 5e8, 10
 	tissue := Tissue{Absorption: 0.01, Scattering: 10, Anisotropy: 0.9, Index: 1.4}

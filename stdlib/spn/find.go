@@ -10,7 +10,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
@@ -106,7 +105,7 @@ func (f *fit) correct(ctx context.Context, o Options) error {
 		}
 		before := slices.Clone(f.spots)
 		f.scaleTo(lights)
-		f.corrected = budget > 0.1 && !slices.ContainsFunc(dense.InOrder(len(before)), func(i int) bool { return tetra.Distance(before[i].At, f.spots[i].At) > still })
+		f.corrected = budget > 0.1 && slices.EqualFunc(before, f.spots, func(a, b Spot) bool { return tetra.Distance(a.At, b.At) <= still })
 	}
 	f.corrected = true
 	return context.Cause(ctx)

@@ -103,8 +103,8 @@ func newBody(m *mesh.Mesh) (*body, error) {
 func (b *body) tet(i int) tetra.Tet { return tetra.TetOf(b.mesh.Nodes, b.mesh.Tets[i]) }
 
 // onDevice returns an array that on the CPU shares the slice's memory.
-func onDevice(d *gpu.Device, data any) *gpu.Array {
-	host := raw.Wrap(data)
+func onDevice(d *gpu.Device, data any, shape ...int) *gpu.Array {
+	host := raw.Wrap(data, shape...)
 	defer host.Free()
 	return host.To(d)
 }

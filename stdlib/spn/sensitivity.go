@@ -52,7 +52,7 @@ func Sensitivities(ctx context.Context, m *Model, o Options) (_ *Sensitivity, er
 	for i := range worth {
 		worth[i] = p.backward[i/nodes].fluence(i % nodes)
 	}
-	s := &Sensitivity{Source: shaped(m.device, worth, detectors, nodes), Readings: p.readings}
+	s := &Sensitivity{Source: onDevice(m.device, worth, detectors, nodes), Readings: p.readings}
 	for k := 0; k < 2 && sources > 0; k++ {
 		atNodes, inTissues := raw.Make[float64](sources*detectors*nodes), make([]float64, sources*detectors*tissues)
 		err := p.derivatives(ctx, k == 1, func(pair int) (_, _ []float64) { return atNodes[pair*nodes:], inTissues[pair*tissues:] })
@@ -60,14 +60,9 @@ func Sensitivities(ctx context.Context, m *Model, o Options) (_ *Sensitivity, er
 			return nil, err
 		}
 		s.Absorption, s.AbsorptionIn = s.Scattering, s.ScatteringIn
-		s.Scattering, s.ScatteringIn = shaped(m.device, atNodes, sources, detectors, nodes), shaped(m.device, inTissues, sources, detectors, tissues)
+		s.Scattering, s.ScatteringIn = onDevice(m.device, atNodes, sources, detectors, nodes), onDevice(m.device, inTissues, sources, detectors, tissues)
 	}
 	return s, nil
-}
-
-func shaped(d *gpu.Device, data any, shape ...int) *gpu.Array {
-	host := raw.Wrap(data, shape...)
-	return raw.Then(host, host.To(d))
 }
 
 // pairs is the light of each source and the adjoint light of each detector.
