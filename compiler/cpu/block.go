@@ -15,10 +15,18 @@ type patch struct {
 	rows, columns int
 }
 
-// cover makes the block of n elements from the given one on. Its rows lie along the last axis but one.
-func (m *machine) cover(first, n int) {
-	m.first, m.patches = first, m.patches[:0]
-	last := len(m.shape) - 1
+// An access is flat if it goes through its buffer as the loop does through its elements. Then it needs no patches.
+type access struct {
+	ir.Access
+	flat bool
+}
+
+// cover makes the block of n elements from the given one on.
+func (m *machine) cover(first, n int) { m.first, m.count, m.patches = first, n, m.patches[:0] }
+
+// cut finds the block's patches. Their rows lie along the last axis but one.
+func (m *machine) cut() {
+	first, n, last := m.first, m.count, len(m.shape)-1
 	p := patch{rows: 1, columns: n}
 	for axis := last; axis > 0; axis-- {
 		first, p.index[axis] = first/m.shape[axis], first%m.shape[axis]
@@ -48,7 +56,13 @@ type stretch struct {
 }
 
 // stretches visits the stretches of an access in the block.
-func (m *machine) stretches(a *ir.Access, visit func(stretch)) {
+func (m *machine) stretches(a *access, visit func(stretch)) {
+	if n := m.count; a.flat {
+		visit(stretch{0, n, a.Offset + m.first, n, 1, 1, n})
+		return
+	} else if len(m.patches) == 0 {
+		m.cut()
+	}
 	last, lane := len(m.shape)-1, 0
 	across, down := a.On(last), a.On(m.rowAxis)
 	for i := range m.patches {
@@ -77,7 +91,7 @@ func (s stretch) straight() bool {
 }
 
 // contiguous returns the memory of an access for the block's n elements, if machine code can work on it there.
-func (m *machine) contiguous(a *ir.Access, n int) unsafe.Pointer {
+func (m *machine) contiguous(a *access, n int) unsafe.Pointer {
 	if a.Parts > 1 || n%x86.Lanes != 0 {
 		return nil
 	}
@@ -85,14 +99,16 @@ func (m *machine) contiguous(a *ir.Access, n int) unsafe.Pointer {
 }
 
 // whole returns the memory of an access for the block, if that is in one piece.
-func (m *machine) whole(a *ir.Access) unsafe.Pointer {
-	start, whole := 0, true
-	m.stretches(a, func(s stretch) {
-		if s.lane == 0 {
-			start = s.at
-		}
-		whole = whole && s.across == 1 && s.straight() && s.at == start+s.lane
-	})
+func (m *machine) whole(a *access) unsafe.Pointer {
+	start, whole := a.Offset+m.first, true
+	if !a.flat {
+		m.stretches(a, func(s stretch) {
+			if s.lane == 0 {
+				start = s.at
+			}
+			whole = whole && s.across == 1 && s.straight() && s.at == start+s.lane
+		})
+	}
 	if !whole {
 		return nil
 	}
@@ -100,7 +116,7 @@ func (m *machine) whole(a *ir.Access) unsafe.Pointer {
 }
 
 // transfer copies one part of an access to lanes, or from them.
-func (m *machine) transfer(a *ir.Access, part int, lanes unsafe.Pointer, write bool) {
+func (m *machine) transfer(a *access, part int, lanes unsafe.Pointer, write bool) {
 	const narrow = 8
 	size, movers := a.Type.Size(), moversOf(a.Type)
 	byLines := func(s stretch) {

@@ -31,6 +31,7 @@ type machine struct {
 	active   []uint8
 	full     bool // every lane is active
 	first    int  // the element of lane 0
+	count    int  // of the block's elements, unless it is a tile
 }
 
 func view[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }

@@ -28,20 +28,28 @@ func Split(outer, n, inner int, scan bool) ir.Lines {
 
 // A Loop is a kernel that is ready to run, on any goroutine.
 type Loop struct {
-	kernel *ir.Kernel
-	code   *code
-	tile   int
+	kernel   *ir.Kernel
+	code     *code
+	tile     int
+	accesses []access
 }
 
 // Prepare returns the loop of a kernel. It compiles each structure once.
-func Prepare(k *ir.Kernel) *Loop { return &Loop{k, codeOf(k), k.TileAxis()} }
+func Prepare(k *ir.Kernel) *Loop {
+	l, flat := &Loop{kernel: k, code: codeOf(k), tile: k.TileAxis()}, ir.Flat(k.Shape)
+	for _, a := range k.Accesses {
+		flat.Offset = a.Offset
+		l.accesses = append(l.accesses, access{a, l.tile < 0 && a.Equal(flat)})
+	}
+	return l
+}
 
 // A run is what one call of Run adds to the code: all that its structure leaves open.
 type run struct {
 	shape     []int
 	len       int
 	lines     ir.Lines
-	accesses  []ir.Access
+	accesses  []access
 	outputs   []ir.Output
 	rowAxis   int // of patches, or -1
 	buffers   []unsafe.Pointer
@@ -52,7 +60,7 @@ type run struct {
 // Run carries out the kernel, with the given values for its arguments.
 func (l *Loop) Run(buffers []unsafe.Pointer, arguments []uint64) *ir.Fault {
 	k := l.kernel
-	r := &run{shape: k.Shape, len: k.Len, lines: k.Lines, accesses: k.Accesses, outputs: k.Outputs, rowAxis: len(k.Shape) - 2, buffers: buffers, arguments: arguments}
+	r := &run{shape: k.Shape, len: k.Len, lines: k.Lines, accesses: l.accesses, outputs: k.Outputs, rowAxis: len(k.Shape) - 2, buffers: buffers, arguments: arguments}
 	r.earliest.Store(ir.NoFault)
 	tasks, each, work := l.tasks(r)
 	const light = 16 // values in a program
