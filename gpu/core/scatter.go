@@ -2,6 +2,8 @@ package core
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/cuda"
@@ -91,11 +93,26 @@ func (a *Array) Ones() *Array {
 	out := a.header.Device.Empty(int64Type, []int{starts[len(starts)-1]})
 	all := elements[int64](out)
 	eachRun(func(k int, part []uint8) {
-		places := all[starts[k]:starts[k+1]]
-		for i, n := 0, 0; n < len(places); i++ { // with no branch on the mask, which may be noise
-			places[n] = int64(k*run + i)
-			n += int(part[i])
-		}
+		listOnes(all[starts[k]:starts[k+1]], part, k*run)
 	})
 	return out
+}
+
+// listOnes fills places with those of the ones of a mask, which starts at first. It branches once in 64, since a mask may be noise.
+func listOnes(places []int64, mask []uint8, first int) {
+	const lowBits = 0x0102040810204080 // times a word, it has the lowest bit of each byte in its highest byte
+	n := 0
+	for ; len(mask) >= 64; mask, first = mask[64:], first+64 {
+		var ones uint64
+		for i := 56; i >= 0; i -= 8 {
+			ones = ones<<8 | binary.LittleEndian.Uint64(mask[i:])*lowBits>>56
+		}
+		for ; ones != 0; ones, n = ones&(ones-1), n+1 {
+			places[n] = int64(first + bits.TrailingZeros64(ones))
+		}
+	}
+	for i := 0; n < len(places); i++ {
+		places[n] = int64(first + i)
+		n += int(mask[i])
+	}
 }
