@@ -18,7 +18,7 @@ import (
 
 // sets are the generators of each package's loops.
 var sets = map[string][]func(){
-	"gpu/internal/matrix/avx2":          {matrixTiles, thinLoops},
+	"gpu/internal/matrix/avx2":          {matrixTiles, thinLoops, shortLines},
 	"gpu/internal/sorting/avx2":         {exchange},
 	"stdlib/internal/simd/avx2":         {sharedLoops, blendRows, resample},
 	"stdlib/internal/format/movie/avx2": {colours},

@@ -107,3 +107,33 @@ func thinLoops() {
 		finish()
 	}
 }
+
+// shortLines writes the product of many short lines with four vectors, whose weights lie side by side. It stores four
+// sums for each line, whatever the pitch, and rounds as plain Go does.
+func shortLines() {
+	for i, p := range []precision{single, double} {
+		register := []func() reg.VecVirtual{build.XMM, build.YMM}[i]
+		function(fmt.Sprint("ShortLines", p.bits), "(sums *byte, pitch int, a *byte, apart int, step int, weights *byte, bytes int, lines int)")
+		sums, pitch, a, apart, step := argument("sums"), argument("pitch"), argument("a"), argument("apart"), argument("step")
+		weights, bytes, lines := argument("weights"), argument("bytes"), argument("lines")
+		sum, x, from, k := register(), register(), build.GP64(), build.GP64()
+		build.Label("line")
+		build.VXORPS(sum, sum, sum)
+		build.MOVQ(a, from)
+		build.XORQ(k, k)
+		build.Label("depth")
+		p.broadcast(operand.Mem{Base: from}, x)
+		p.mul(at(weights, k, 1), x, x)
+		p.add(x, sum, sum)
+		build.ADDQ(step, from)
+		build.ADDQ(operand.U8(p.bits/2), k)
+		build.CMPQ(k, bytes)
+		build.JLT(operand.LabelRef("depth"))
+		build.VMOVUPS(sum, operand.Mem{Base: sums})
+		build.ADDQ(pitch, sums)
+		build.ADDQ(apart, a)
+		build.DECQ(lines)
+		build.JNZ(operand.LabelRef("line"))
+		finish()
+	}
+}

@@ -20,7 +20,9 @@ type thinTask[T numeric.Float] struct {
 	vectors              [Thin][]T // the few lines
 	count                int       // of those
 	sums                 []T
-	lineStep, vectorStep int // among the sums
+	lineStep, vectorStep int  // among the sums
+	whole                bool // the slice is all of the depth
+	weights              [][Thin]T
 }
 
 func address[T any](s []T, i int) *byte { return (*byte)(unsafe.Pointer(&s[i])) }
@@ -40,7 +42,7 @@ func thinOnCPU[T numeric.Float](p Product, out []T, starts []int, span int) {
 	}
 	tasks, size := numeric.CeilDiv(many.Lines, lines), many.Lines*few.Lines
 	parallel.For(len(out)/size*tasks, max(4*taskProducts/(lines*span), 1), func(lo, hi int) {
-		t := thinTask[T]{Factor: many, count: few.Lines, lineStep: lineStep, vectorStep: vectorStep}
+		t := thinTask[T]{Factor: many, count: few.Lines, lineStep: lineStep, vectorStep: vectorStep, whole: span <= taskDepth}
 		for j := range t.vectors {
 			t.vectors[j] = make([]T, min(span, taskDepth))
 		}
@@ -91,9 +93,17 @@ func (t *thinTask[T]) add(a []T, start, depth int) {
 
 // addRest is add for what is short, or lies in no useful order: from one line on, and from one element of each.
 func (t *thinTask[T]) addRest(a []T, start, line, done, depth int) {
-	weights := make([][Thin]T, depth-done)
-	for k := range weights {
-		weights[k] = [Thin]T{t.vectors[0][done+k], t.vectors[1][done+k], t.vectors[2][done+k], t.vectors[3][done+k]}
+	weights := t.weights[:0]
+	for k := done; k < depth; k++ {
+		weights = append(weights, [Thin]T{t.vectors[0][k], t.vectors[1][k], t.vectors[2][k], t.vectors[3][k]})
+	}
+	// The vector loop stores over the sums of the next lines, so it leaves the last few.
+	if t.weights = weights; panelBytes > 0 && t.whole && line+done == 0 && t.vectorStep == 1 && t.Lines > Thin {
+		size := int(unsafe.Sizeof(T(0)))
+		line = t.Lines - Thin
+		[...]func(*byte, int, *byte, int, int, *byte, int, int){avx2.ShortLines32, avx2.ShortLines64}[size/8](
+			address(t.sums, 0), t.lineStep*size, address(a, start), t.Apart*size, t.Step*size, address(weights, 0), depth*Thin*size, line)
+		clear(t.sums[line*t.lineStep:][:Thin])
 	}
 	sums, step, apart, count := t.sums, t.Step, t.vectorStep, t.count
 	for i := line; i < t.Lines; i++ {

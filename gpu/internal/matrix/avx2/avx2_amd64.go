@@ -25,3 +25,9 @@ func Dot64(lanes *byte, a *byte, b *byte, bytes int)
 
 //go:noescape
 func AddScaled64(sums *byte, a *byte, factor *byte, bytes int)
+
+//go:noescape
+func ShortLines32(sums *byte, pitch int, a *byte, apart int, step int, weights *byte, bytes int, lines int)
+
+//go:noescape
+func ShortLines64(sums *byte, pitch int, a *byte, apart int, step int, weights *byte, bytes int, lines int)

@@ -557,3 +557,69 @@ group:
 	JNZ         group
 	VZEROUPPER
 	RET
+
+// func ShortLines32(sums *byte, pitch int, a *byte, apart int, step int, weights *byte, bytes int, lines int)
+// Requires: AVX
+TEXT ·ShortLines32(SB), $0-64
+	MOVQ sums+0(FP), AX
+	MOVQ pitch+8(FP), CX
+	MOVQ a+16(FP), DX
+	MOVQ apart+24(FP), BX
+	MOVQ step+32(FP), SI
+	MOVQ weights+40(FP), DI
+	MOVQ bytes+48(FP), R8
+	MOVQ lines+56(FP), R9
+
+line:
+	VXORPS X0, X0, X0
+	MOVQ   DX, R10
+	XORQ   R11, R11
+
+depth:
+	VBROADCASTSS (R10), X1
+	VMULPS       (DI)(R11*1), X1, X1
+	VADDPS       X1, X0, X0
+	ADDQ         SI, R10
+	ADDQ         $0x10, R11
+	CMPQ         R11, R8
+	JLT          depth
+	VMOVUPS      X0, (AX)
+	ADDQ         CX, AX
+	ADDQ         BX, DX
+	DECQ         R9
+	JNZ          line
+	VZEROUPPER
+	RET
+
+// func ShortLines64(sums *byte, pitch int, a *byte, apart int, step int, weights *byte, bytes int, lines int)
+// Requires: AVX
+TEXT ·ShortLines64(SB), $0-64
+	MOVQ sums+0(FP), AX
+	MOVQ pitch+8(FP), CX
+	MOVQ a+16(FP), DX
+	MOVQ apart+24(FP), BX
+	MOVQ step+32(FP), SI
+	MOVQ weights+40(FP), DI
+	MOVQ bytes+48(FP), R8
+	MOVQ lines+56(FP), R9
+
+line:
+	VXORPS Y0, Y0, Y0
+	MOVQ   DX, R10
+	XORQ   R11, R11
+
+depth:
+	VBROADCASTSD (R10), Y1
+	VMULPD       (DI)(R11*1), Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         SI, R10
+	ADDQ         $0x20, R11
+	CMPQ         R11, R8
+	JLT          depth
+	VMOVUPS      Y0, (AX)
+	ADDQ         CX, AX
+	ADDQ         BX, DX
+	DECQ         R9
+	JNZ          line
+	VZEROUPPER
+	RET

@@ -27,3 +27,11 @@ func AddScaled32(sums *byte, a *byte, factor *byte, bytes int) { panic("no AVX2"
 func Dot64(lanes *byte, a *byte, b *byte, bytes int) { panic("no AVX2") }
 
 func AddScaled64(sums *byte, a *byte, factor *byte, bytes int) { panic("no AVX2") }
+
+func ShortLines32(sums *byte, pitch int, a *byte, apart int, step int, weights *byte, bytes int, lines int) {
+	panic("no AVX2")
+}
+
+func ShortLines64(sums *byte, pitch int, a *byte, apart int, step int, weights *byte, bytes int, lines int) {
+	panic("no AVX2")
+}
