@@ -7,6 +7,7 @@ import (
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/arfi/internal/loops"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/hilbert"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
@@ -20,7 +21,7 @@ func converted[T float32 | float64](values []float64) []T {
 
 func (cpuKernels[T]) track(shifts, coefficients, signal *gpu.Array, w windows) {
 	var h *hilbert.Plan[T]
-	if !isComplex(signal) {
+	if !dense.IsComplex(signal.DType()) {
 		if h = hilbert.NewPlan[T](length(signal, -1)); h == nil {
 			signal = Analytic(signal)
 			defer signal.Free()

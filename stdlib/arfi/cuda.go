@@ -4,6 +4,7 @@ import (
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -19,7 +20,7 @@ const warp = 32
 func covering(n, perBlock int) cuda.Grid { return cuda.Grid{X: (n + perBlock - 1) / perBlock, Y: 1} }
 
 func (k cudaKernels) track(shifts, coefficients, signal *gpu.Array, w windows) {
-	if !isComplex(signal) {
+	if !dense.IsComplex(signal.DType()) {
 		signal = Analytic(signal)
 		defer signal.Free()
 	}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -17,7 +18,7 @@ func BMode(signal *gpu.Array, dynamicRange float64) *gpu.Array {
 	within("the dynamic range", dynamicRange, 1, 300, " dB")
 	var s raw.Scope
 	defer s.Free()
-	if !isComplex(signal) {
+	if !dense.IsComplex(signal.DType()) {
 		signal = s.Keep(Analytic(signal))
 	}
 	envelope := s.Keep(signal.Abs())

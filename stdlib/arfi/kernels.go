@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -42,8 +43,6 @@ func precision(a *gpu.Array) gpu.DType {
 	return gpu.Float64
 }
 
-func isComplex(a *gpu.Array) bool { return a.DType() >= gpu.Complex64 }
-
 // table puts a slice on a device, as type t.
 func table(s *raw.Scope, d *gpu.Device, t gpu.DType, values any) *gpu.Array {
 	return s.Keep(s.Keep(raw.Wrap(values).As(t)).To(d))
@@ -51,7 +50,7 @@ func table(s *raw.Scope, d *gpu.Device, t gpu.DType, values any) *gpu.Array {
 
 // inPrecision returns a real array in its precision, after checking that it ends in the named axes.
 func inPrecision(s *raw.Scope, function string, a *gpu.Array, axes ...axis) *gpu.Array {
-	if checkAxes(function, a, axes...); isComplex(a) {
+	if checkAxes(function, a, axes...); dense.IsComplex(a.DType()) {
 		raw.Failf("arfi: %s wants real numbers, have %v", function, a.DType())
 	}
 	return s.Keep(a.As(precision(a)))

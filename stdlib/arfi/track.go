@@ -10,13 +10,14 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/fft"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/hilbert"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
 // Analytic returns the analytic signal of real RF along its last axis, without its mean, so a DC offset has no effect.
 func Analytic(rf *gpu.Array) *gpu.Array {
-	if checkAxes("Analytic", rf, axis{"samples", 1}); isComplex(rf) {
+	if checkAxes("Analytic", rf, axis{"samples", 1}); dense.IsComplex(rf.DType()) {
 		raw.Failf("arfi: Analytic wants real RF, have %v; Track takes complex data as they are", rf.DType())
 	}
 	var s raw.Scope
@@ -29,7 +30,7 @@ func Analytic(rf *gpu.Array) *gpu.Array {
 
 // echoes returns RF or an analytic signal in a type that the kernels read.
 func echoes(s *raw.Scope, a *gpu.Array) *gpu.Array {
-	if a.DType() == gpu.Int16 || isComplex(a) {
+	if a.DType() == gpu.Int16 || dense.IsComplex(a.DType()) {
 		return a
 	}
 	return s.Keep(a.As(precision(a)))
@@ -37,7 +38,7 @@ func echoes(s *raw.Scope, a *gpu.Array) *gpu.Array {
 
 // centred subtracts each frame's mean. Taking its first sample off beforehand makes a constant frame exactly zero.
 func centred(s *raw.Scope, a *gpu.Array) *gpu.Array {
-	if !isComplex(a) {
+	if !dense.IsComplex(a.DType()) {
 		a = s.Keep(a.As(precision(a)))
 	}
 	a = s.Keep(a.Sub(s.Keep(a.Slice(-1, 0, 1))))
@@ -57,7 +58,7 @@ func (o Options) windowsIn(function string, signal *gpu.Array) windows {
 	room := length(signal, -1) - o.Window - 2*o.Lags
 	w := windows{o.Lags + room%o.Hop/2, 1 + room/o.Hop, o.Window, o.Hop, o.Lags, o.Estimator, 2 * math.Pi * o.Carrier / o.SamplingRate}
 	switch {
-	case o.Demodulation != 0 && !isComplex(signal):
+	case o.Demodulation != 0 && !dense.IsComplex(signal.DType()):
 		raw.Failf("arfi: Demodulation is for complex IQ data, have %v; join I and Q with gpu.Complex", signal.DType())
 	case o.Demodulation == 0 && w.carrier >= math.Pi:
 		raw.Failf("arfi: a Carrier of %g Hz needs a SamplingRate above twice that, have %g Hz; for IQ data give Demodulation",
@@ -86,7 +87,7 @@ func typicalFrequency(signal *gpu.Array) float64 {
 				before := stretch[i] - mean
 				turn, energy = turn+conj(before)*(z-mean), energy+conj(before)*before
 			}
-			if cosine := real(turn) / real(energy); !isComplex(signal) {
+			if cosine := real(turn) / real(energy); !dense.IsComplex(signal.DType()) {
 				found = append(found, math.Acos(cosine))
 			} else if isFinite(cosine) {
 				found = append(found, phase(turn))
@@ -96,7 +97,7 @@ func typicalFrequency(signal *gpu.Array) float64 {
 	frequency := median(found)
 	if math.IsNaN(frequency) {
 		return usual
-	} else if isComplex(signal) && frequency < lowest {
+	} else if dense.IsComplex(signal.DType()) && frequency < lowest {
 		raw.Failf("arfi: the complex data have no carrier; if they are IQ, give Demodulation")
 	}
 	return frequency
@@ -148,7 +149,7 @@ func (o Options) track(signal *gpu.Array, w windows) (shifts, coefficients *gpu.
 func upsampled(signal *gpu.Array, factor int) *gpu.Array {
 	var s raw.Scope
 	defer s.Free()
-	if !isComplex(signal) {
+	if !dense.IsComplex(signal.DType()) {
 		signal = s.Keep(Analytic(signal))
 	}
 	n, spectrum := length(signal, -1), s.Keep(fft.Forward(signal, -1))

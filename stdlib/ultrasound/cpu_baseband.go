@@ -4,6 +4,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/simd"
 )
@@ -12,7 +13,7 @@ func (k cpuKernels) baseband(data *gpu.Array, group int) *gpu.Array {
 	n := data.Shape()
 	out := raw.Empty(gpu.CPU(), gpu.Float32, numeric.CeilDiv(n[2], group)*n[3]*n[1], n[0], 2, group)
 	switch {
-	case isComplex(data):
+	case dense.IsComplex(data.DType()):
 		single := data.As(gpu.Complex64)
 		defer single.Free()
 		eachTrace(out, raw.Slice[complex64](single), n, func() func([]float32, func(int) []complex64) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
@@ -19,7 +20,7 @@ import (
 // order 5 that is run both ways. The RF may be band-pass sampled, so long as the band does not fold onto itself.
 // Of the setup it uses SamplingRate, Carrier, Start and Bandwidth.
 func Demodulate(rf *gpu.Array, s Setup) *gpu.Array {
-	if rf == nil || isComplex(rf) || len(rf.Shape()) == 0 || rf.Len() == 0 {
+	if rf == nil || dense.IsComplex(rf.DType()) || len(rf.Shape()) == 0 || rf.Len() == 0 {
 		raw.Failf("ultrasound: Demodulate wants real RF with samples along its first axis, have %.80v", rf)
 	}
 	var scope raw.Scope
@@ -33,7 +34,7 @@ func (s Setup) baseband(data *gpu.Array) *gpu.Array {
 	var scope raw.Scope
 	defer scope.Free()
 	n := data.Shape()
-	if isComplex(data) {
+	if dense.IsComplex(data.DType()) {
 		return scope.Keep(gpu.Stack(2, scope.Keep(data.Real()), scope.Keep(data.Imag()))).As(gpu.Float32).Compute()
 	}
 	rf := scope.Keep(scope.Keep(data.As(gpu.Float32)).Reshape(n[0], n[1], 1, n[2]))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 )
@@ -26,7 +27,7 @@ const mostEnsemble = 2048 // frames; a filter's matrix has their square
 
 // RemoveClutter returns complex images, with the axes (frames, ...), without so many terms of a filter.
 func RemoveClutter(iq *gpu.Array, filter Filter, terms int) *gpu.Array {
-	if iq == nil || !isComplex(iq) || len(iq.Shape()) == 0 || iq.Len() == 0 {
+	if iq == nil || !dense.IsComplex(iq.DType()) || len(iq.Shape()) == 0 || iq.Len() == 0 {
 		raw.Failf("ultrasound: RemoveClutter wants complex images with the axes (frames, ...), have %.80v", iq)
 	}
 	frames := iq.Shape()[0]

@@ -12,6 +12,7 @@ import (
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/output"
 	"github.com/gopherscope/gopherscope/stdlib/files"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
@@ -109,7 +110,7 @@ func (s Setup) checkEchoes(data *gpu.Array) error {
 		return fmt.Errorf("want the axes (samples, elements, transmissions), and the shape %v has only %d elements; give the axes' order", n, n[1])
 	} else if data.DType() >= gpu.Float32 && !k(k(data.Abs()).IsFinite()).All() {
 		return errors.New("its channel data hold NaN or infinity")
-	} else if isComplex(data) {
+	} else if dense.IsComplex(data.DType()) {
 		return nil
 	}
 	// Echoes half a cycle apart are opposite, which neighbouring elements and transmissions seldom are.

@@ -123,5 +123,3 @@ func (s Setup) onArray(along float64) (x, z, angle float64) {
 func (s Setup) element(i int) (x, z, angle float64) {
 	return s.onArray(s.Pitch * (float64(i) - float64(s.Elements-1)/2))
 }
-
-func isComplex(a *gpu.Array) bool { return a.DType() >= gpu.Complex64 }
