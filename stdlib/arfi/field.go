@@ -98,7 +98,8 @@ type FieldResult struct {
 
 	// Speeds and Qualities have a value for each depth. A quality is the mean of the correlations that [Quality] takes
 	// the least of. At a depth that moves under a third as much as the strong ones, other waves rival the shear wave, and
-	// the quality is that mean's tenth power. An invalid speed is NaN.
+	// the quality is that mean's tenth power. It is 0 where the record misses the crest, and where a speed 1.3 times as fast or as
+	// slow fits better. An invalid speed is NaN.
 	Speeds, Qualities *gpu.Array
 
 	Depths   []int   // where the wave is strong
@@ -161,7 +162,7 @@ func MeasureField(ctx context.Context, field *gpu.Array, f FieldOptions) (_ *Fie
 	if err != nil {
 		return nil, err
 	}
-	r.Qualities = v.doubted(s.Keep(s.Keep(parts[1]).Mul(numeric.Bit(!v.cutShort))))
+	r.Qualities = v.doubted(s.Keep(s.Keep(parts[1]).Mul(numeric.Bit(!v.cutShort))), 0)
 	r.Speeds = Gate(s.Keep(parts[0]), r.Qualities, o)
 	r.Plane = field.Device().FromSlice(v.plane)
 	r.Arrival = 1e3 * float64(v.crest(from)) / f.FrameRate
@@ -222,10 +223,16 @@ func (f FieldOptions) follow(field *gpu.Array, from, to int, sign float64, o Opt
 	}
 	// Motion that crosses the stretch within two frames is that of the probe or of the whole organ, and no wave.
 	speeds = gpu.Where(s.Keep(speeds.Less(p.pace/float64(2*o.Upsampling))), speeds, math.NaN())
-	mean := s.Keep(s.Keep(likeness(traces, speeds, p)).Mean(-1))
+	alike := func(factor float64) *gpu.Array {
+		return s.Keep(s.Keep(likeness(traces, s.Keep(speeds.Mul(factor)), p)).Mean(-1))
+	}
+	// Noise moves a broad crest far, and over few columns the pulses still look alike. Then another speed fits them better.
+	const rival = 1.3
+	mean := alike(1)
+	sound := s.Keep(s.Keep(mean.GreaterEqual(s.Keep(alike(rival).Maximum(alike(1 / rival))))).And(p.holdCrests(&s, traces)))
 	// As in Quality, but for the middle column, since a wave is followed until it leaves the record.
 	longestDelay := 2 * max(0, float64(p.points-1)-fewestCycles*max(2, period)*float64(o.Upsampling))
-	return speeds, gpu.Where(s.Keep(speeds.GreaterEqual(p.pace/longestDelay)), mean, 0)
+	return speeds, gpu.Where(s.Keep(s.Keep(speeds.GreaterEqual(p.pace/longestDelay)).And(sound)), mean, 0)
 }
 
 func (r *FieldResult) summarise(f FieldOptions, density float64) {
@@ -243,7 +250,7 @@ func (r *FieldResult) summarise(f FieldOptions, density float64) {
 	switch {
 	case 2*len(valid) < len(r.Depths):
 		r.Speed = math.NaN()
-		warn("no clear shear wave: %d of %d depths are valid; check that there was a push, that the record lasts until the wave has passed, and that the axes are depth, lateral, time",
+		warn("no clear shear wave: %d of %d depths are valid; check that there was a push, that the record lasts until the wave has passed, that the columns span a few mm, and that the axes are depth, lateral, time",
 			len(valid), len(r.Depths))
 	case r.Speed < slowestTissue || r.Speed > fastestTissue:
 		warn("%.3g m/s is no shear speed of soft tissue (%g to %g m/s); check the units: the columns were given as %g mm apart, and the frames as %g ms",

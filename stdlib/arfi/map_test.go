@@ -75,11 +75,13 @@ func TestChannelsGiveTheStiffnessOfGroundAndLesion(t *testing.T) {
 		// The regions keep 1 mm and 1.5 mm from the lesion's border, which half a span blurs. Behind it, two waves cross.
 		distance := grid.Depth.Reshape(-1, 1).Sub(arfi.LesionDepth).Hypot(grid.Lateral)
 		lesion, ground := arfi.RegionOf(moduli, distance.Less(4)), arfi.RegionOf(moduli, distance.Greater(6.5).And(grid.Lateral.Less(0)))
-		t.Logf("lesion %+.4v, ground %+.4v, and with the wake %+.4v", lesion, ground, arfi.RegionOf(moduli, distance.Greater(6.5)))
+		all := arfi.RegionOf(moduli, distance.Greater(6.5))
+		t.Logf("lesion %+.4v, ground %+.4v, and with the wake %+.4v", lesion, ground, all)
 		near(t, "the lesion", lesion.Mean, 40, 4)
 		near(t, "the ground", ground.Mean, 10, 1)
-		if lesion.Invalid > lesion.Valid/20 || ground.Valid < 200 {
-			t.Errorf("too few places are valid: %+v, %+v", lesion, ground)
+		near(t, "the ground with the wake", all.Mean, 10, 1)
+		if lesion.Invalid > lesion.Valid/20 || ground.Valid < 200 || all.Valid < 2*ground.Valid {
+			t.Errorf("too few places are valid: %+v, %+v, %+v", lesion, ground, all)
 		}
 	})
 }

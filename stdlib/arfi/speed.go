@@ -84,8 +84,8 @@ const fewestCycles = 4
 // Quality returns how well a wave of the given speed explains each box, from -1 to 1. It is the least of Pearson's
 // correlations between the first line's trace and each other line's, moved back by the wave's delay.
 //
-// It takes the traces that gave the speeds. It is 0 where the speed is NaN, where a line is still, and where the delay
-// leaves under 4 cycles of Options.Cutoff to compare.
+// It takes the traces that gave the speeds. It is 0 where the speed is NaN, where a line is still, where the delay
+// leaves under 4 cycles of Options.Cutoff to compare, and where the record misses the crest on the first line or the last.
 func Quality(traces, speeds *gpu.Array, o Options) *gpu.Array {
 	var s raw.Scope
 	defer s.Free()
@@ -97,7 +97,21 @@ func Quality(traces, speeds *gpu.Array, o Options) *gpu.Array {
 	p := o.pathsIn(traces)
 	least := s.Keep(s.Keep(likeness(traces, s.Keep(speeds.As(traces.DType())), p)).Min(-1))
 	longestDelay := max(0, float64(p.points-1)-fewestCycles*o.framesPerCycle()*float64(o.Upsampling))
-	return gpu.Where(s.Keep(speeds.GreaterEqual(p.pace/longestDelay)), least, 0).Compute()
+	return gpu.Where(s.Keep(s.Keep(speeds.GreaterEqual(p.pace/longestDelay)).And(p.holdCrests(&s, traces))), least, 0).Compute()
+}
+
+// holdCrests returns the boxes whose record starts before the crest reaches the first line, and ends after it has left the last.
+// Otherwise the best path is pressed against an end, and so too fast, while the flanks that are left look alike.
+// Of many lines a sixteenth at each end may miss it, since the rest hold the path.
+func (p paths) holdCrests(s *raw.Scope, traces *gpu.Array) *gpu.Array {
+	k, spare := s.Keep, p.lines/16
+	return k(clearOfCrest(s, k(traces.Index(-2, spare)), 0).And(clearOfCrest(s, k(traces.Index(-2, p.lines-1-spare)), p.points-1)))
+}
+
+// clearOfCrest returns the traces that at one time are not at their crest, nor on its brow.
+func clearOfCrest(s *raw.Scope, traces *gpu.Array, time int) *gpu.Array {
+	const brow = 0.9
+	return s.Keep(s.Keep(traces.Index(-1, time)).LessEqual(s.Keep(s.Keep(traces.Max(-1)).Mul(brow))))
 }
 
 // likeness returns the correlation of each line after the first.

@@ -71,7 +71,7 @@ func TestRadonAndQualityMatchTheirDefinitions(t *testing.T) {
 			for values := range slices.Chunk(traces.Float64s(), lines*100) {
 				box := slices.Collect(slices.Chunk(values, 100))
 				delay, quality := radonPlainly(box, int(math.Ceil(pace/10)), int(pace)), 0.0
-				if !math.IsNaN(delay) {
+				if last := box[lines-1]; !math.IsNaN(delay) && box[0][0] <= 0.9*slices.Max(box[0]) && last[99] <= 0.9*slices.Max(last) {
 					quality = slices.Min(tabulate(lines-1, func(i int) float64 {
 						late := int(math.Round(delay * float64(i+1) / float64(lines-1)))
 						return stat.Correlation(box[0][:100-late], box[i+1][late:], nil)

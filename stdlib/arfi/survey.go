@@ -31,7 +31,7 @@ func survey(field *gpu.Array, period float64) (*view, error) {
 	defer s.Free()
 	columns, frames := length(field, -2), length(field, -1)
 	sizes := s.Keep(s.Keep(field.Variance(-1)).Mean(-1)).Float64s()
-	v, high := &view{sign: 1, period: period}, quantile(sizes, 0.9)
+	v, high := &view{period: period}, quantile(sizes, 0.9)
 	for depth, size := range sizes {
 		if v.faint = append(v.faint, size < faint*faint*high); size >= strong*strong*high && isFinite(size) {
 			v.depths = append(v.depths, depth)
@@ -48,26 +48,44 @@ func survey(field *gpu.Array, period float64) (*view, error) {
 
 	smooth := s.Keep(lowPass(raw.Wrap(plane, columns, frames), period)).Float64s()
 	v.smooth = slices.Collect(slices.Chunk(smooth, frames))
-	// A record that starts after the push has the push's own columns falling back, so the sign is a vote of all columns.
-	var votes float64
 	for _, trace := range v.smooth {
 		floats.AddConst(-resting(trace), trace)
-		votes += math.Copysign(1, slices.Max(trace)+slices.Min(trace))
 	}
-	if votes < 0 {
-		v.sign = -1
-		floats.Scale(-1, smooth)
-	}
+	v.sign = v.vote()
+	floats.Scale(v.sign, smooth)
 	return v, nil
+}
+
+// vote returns the sign of the push. A record that starts after the push has the push's own columns falling back, so all
+// columns have a say, though little if the wave has not reached them. A pulse that fills half of the record takes the median
+// with it. So a column that waits for the wave counts from its start, and is the surest; others count from halfway to their end.
+func (v *view) vote() float64 {
+	const reached, surer = 0.2, 4 // the first of the widest swing
+	swings := numeric.Tabulate(len(v.smooth), v.swing)
+	votes, enough := 0.0, reached*slices.Max(swings)
+	for x, trace := range v.smooth {
+		high, low := slices.Max(trace), slices.Min(trace)
+		rest, say := trace[len(trace)-1]/2, math.Pow(min(swings[x], enough), 2)
+		if farthest := max(high-trace[0], trace[0]-low); waits(trace, func(y float64) float64 { return math.Abs(y) / farthest }) {
+			rest, say = trace[0], surer*say
+		}
+		votes += math.Copysign(say, high+low-2*rest)
+	}
+	return math.Copysign(1, votes)
+}
+
+// waits reports whether a trace stays at its start for a while. progress gives the share of its way that a change from there is.
+func waits(trace []float64, progress func(change float64) float64) bool {
+	passes := func(share float64) int {
+		return slices.IndexFunc(trace, func(x float64) bool { return progress(x-trace[0]) > share })
+	}
+	return 3*passes(0.1) > max(passes(0.9), 3*3)
 }
 
 // resting returns the level of a trace at rest: its median, or its start if it waits, then moves and stays there.
 func resting(trace []float64) float64 {
 	rise := trace[len(trace)-1] - trace[0]
-	passes := func(share float64) int {
-		return slices.IndexFunc(trace, func(x float64) bool { return (x-trace[0])/rise > share })
-	}
-	if math.Abs(rise) > 0.7*(slices.Max(trace)-slices.Min(trace)) && 3*passes(0.1) > max(passes(0.9), 3*3) {
+	if math.Abs(rise) > 0.7*(slices.Max(trace)-slices.Min(trace)) && waits(trace, func(y float64) float64 { return y / rise }) {
 		return trace[0]
 	}
 	return median(trace)
@@ -77,6 +95,9 @@ func resting(trace []float64) float64 {
 func (v *view) crest(column int) int { return floats.MaxIdx(v.smooth[column]) }
 
 func (v *view) height(column int) float64 { return slices.Max(v.smooth[column]) }
+
+// swing is a column's motion whatever its resting level, which a short record may not show.
+func (v *view) swing(column int) float64 { return v.height(column) - slices.Min(v.smooth[column]) }
 
 // leaves reports whether a column's peak is too near the end of the record to be seen whole.
 func (v *view) leaves(column int) bool {
@@ -98,7 +119,7 @@ func (v *view) push() int {
 	around := func(x int, value func(int) float64) float64 {
 		return median([]float64{value(max(x-1, 1-x)), value(x), value(min(x+1, 2*last-1-x))})
 	}
-	heights := numeric.Tabulate(last+1, func(x int) float64 { return around(x, v.height) })
+	heights := numeric.Tabulate(last+1, func(x int) float64 { return around(x, v.swing) })
 	times := numeric.Tabulate(last+1, func(x int) float64 {
 		if heights[x] < nearly*slices.Max(heights) {
 			return math.Inf(1)
@@ -194,12 +215,13 @@ func (v *view) passage(from, to int) (first, end int) {
 	return max(0, early-room), min(len(trace), late+room+1)
 }
 
-// doubted returns qualities, with a value or a row for each depth, that are lowered at the faint ones. What moves there is
+// doubted returns qualities, with a value or a row for each depth, that are lowered within reach of the faint ones. What moves there is
 // as much the push's compression wave, and waves from the boundaries, as the shear wave, so only one clean wave is believed.
-func (v *view) doubted(qualities *gpu.Array) *gpu.Array {
+func (v *view) doubted(qualities *gpu.Array, reach int) *gpu.Array {
 	const power = 10 // 0.965 becomes 0.7
 	var s raw.Scope
 	defer s.Free()
-	faint := s.Keep(qualities.Device().FromSlice(v.faint, append([]int{len(v.faint)}, slices.Repeat([]int{1}, len(qualities.Shape())-1)...)...))
+	near := numeric.Tabulate(len(v.faint), func(z int) bool { return slices.Contains(v.faint[max(z-reach, 0):min(z+reach+1, len(v.faint))], true) })
+	faint := s.Keep(qualities.Device().FromSlice(near, append([]int{len(v.faint)}, slices.Repeat([]int{1}, len(qualities.Shape())-1)...)...))
 	return gpu.Where(faint, s.Keep(qualities.Minimum(s.Keep(qualities.Pow(power)))), qualities).Compute()
 }
