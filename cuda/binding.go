@@ -10,11 +10,13 @@ import (
 type binding interface {
 	setCurrent() error
 	fork() (binding, error) // the same with a new stream
+	visible() (int, error)  // the number of devices that the driver shows
+	name(index int) (string, error)
 	memory() (free, total int, err error)
 	alloc(bytes int) (uintptr, error)
 	free(address uintptr) error
 	allocPinned(bytes int) (unsafe.Pointer, error)
-	pin(memory unsafe.Pointer, bytes int) error
+	pin(memory unsafe.Pointer, bytes int, flags uintptr) error
 	unpin(memory unsafe.Pointer) error
 
 	// These are queued on the stream.
@@ -52,6 +54,7 @@ type call struct {
 // Info describes a device.
 type Info struct {
 	Name            string
+	Index           int // among the visible devices
 	Major, Minor    int // compute capability
 	Multiprocessors int
 	SharedMemory    int // the most bytes that a block can ask for
@@ -72,5 +75,6 @@ const (
 	attributeSharedOptIn     = 97
 	functionMaxDynamicShared = 8
 	streamNonBlocking        = 1
+	pinPortable              = 1
 	eventDisableTiming       = 2
 )

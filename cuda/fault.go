@@ -14,6 +14,12 @@ type unfit struct{ error }
 
 func (u unfit) Unwrap() error { return u.error }
 
+// A Failure is that of a device, such as a lack of memory, and no mistake in a call.
+type Failure struct{ Err error }
+
+func (f Failure) Error() string { return f.Err.Error() }
+func (f Failure) Unwrap() error { return f.Err }
+
 var errNoDevice = errors.New("no device is found")
 
 // Wasted reports whether an error of [Open] leaves an NVIDIA GPU of this machine unused.

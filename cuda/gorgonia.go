@@ -24,11 +24,11 @@ type linked struct {
 	stream  cu.Stream
 }
 
-func bind(library string) (binding, Info, error) {
+func bind(library string, index int) (binding, Info, error) {
 	if library != DriverLibrary {
 		return nil, Info{}, fmt.Errorf("no NVIDIA driver can be loaded from %s: this build is linked to %s", library, DriverLibrary)
 	}
-	device, err := cu.GetDevice(0)
+	device, err := cu.GetDevice(index)
 	if err != nil {
 		return nil, Info{}, fmt.Errorf("the NVIDIA driver has no usable GPU (%w)", err)
 	}
@@ -70,6 +70,16 @@ func (l *linked) fork() (binding, error) {
 	return &linked{l.context, stream}, err
 }
 
+func (l *linked) visible() (int, error) { return cu.NumDevices() }
+
+func (l *linked) name(index int) (string, error) {
+	device, err := cu.GetDevice(index)
+	if err != nil {
+		return "", err
+	}
+	return device.Name()
+}
+
 func (l *linked) memory() (free, total int, err error) {
 	f, t, err := cu.MemInfo()
 	return int(f), int(t), err
@@ -107,8 +117,8 @@ func (l *linked) fill(dst uintptr, value byte, bytes int) error {
 	return cu.MemsetD8Async(cu.DevicePtr(dst), value, int64(bytes), l.stream)
 }
 
-func (l *linked) pin(memory unsafe.Pointer, bytes int) error {
-	return status("cuMemHostRegister", C.cuMemHostRegister(memory, C.size_t(bytes), 0))
+func (l *linked) pin(memory unsafe.Pointer, bytes int, flags uintptr) error {
+	return status("cuMemHostRegister", C.cuMemHostRegister(memory, C.size_t(bytes), C.uint(flags)))
 }
 
 func (l *linked) unpin(memory unsafe.Pointer) error {

@@ -41,14 +41,14 @@ type dynamic struct {
 	cu              struct {
 		init, version, deviceGet, deviceName, attribute, retain, setCurrent symbol
 		memInfo, alloc, free, allocHost, upload, download, copy, set        symbol
-		pin, unpin                                                          symbol
+		count, pin, unpin                                                   symbol
 		loadModule, unloadModule, function, setAttribute, launch            symbol
 		newStream, waitStream, newEvent, record, waitEvent                  symbol
 		newGraph, addKernel, instantiate, launchGraph, freeGraph, freeExec  symbol
 	}
 }
 
-func bind(library string) (binding, Info, error) {
+func bind(library string, index int) (binding, Info, error) {
 	handle, err := purego.Dlopen(library, purego.RTLD_NOW|purego.RTLD_LOCAL)
 	if err != nil {
 		return nil, Info{}, fmt.Errorf("no NVIDIA driver (%w)", err)
@@ -60,7 +60,7 @@ func bind(library string) (binding, Info, error) {
 		return nil, Info{}, fmt.Errorf("%s is not an NVIDIA driver", library)
 	}
 	for name, s := range map[string]*symbol{
-		"cuInit": &cu.init, "cuDriverGetVersion": &cu.version, "cuDeviceGet": &cu.deviceGet,
+		"cuInit": &cu.init, "cuDriverGetVersion": &cu.version, "cuDeviceGet": &cu.deviceGet, "cuDeviceGetCount": &cu.count,
 		"cuDeviceGetName": &cu.deviceName, "cuDeviceGetAttribute": &cu.attribute,
 		"cuDevicePrimaryCtxRetain": &cu.retain, "cuCtxSetCurrent": &cu.setCurrent,
 		"cuMemGetInfo_v2": &cu.memInfo, "cuMemAlloc_v2": &cu.alloc, "cuMemFree_v2": &cu.free,
@@ -81,15 +81,15 @@ func bind(library string) (binding, Info, error) {
 		}
 		*s = symbol{name, address, errorName}
 	}
-	info, err := d.start()
+	info, err := d.start(index)
 	if err != nil && !errors.Is(err, errNoDevice) {
 		err = unfit{err}
 	}
 	return d, info, err
 }
 
-// start opens the first visible device.
-func (d *dynamic) start() (Info, error) {
+// start opens one of the visible devices.
+func (d *dynamic) start(index int) (Info, error) {
 	cu := &d.cu
 	var device, version int32
 	var name [256]byte
@@ -98,7 +98,7 @@ func (d *dynamic) start() (Info, error) {
 	}
 	err := firstError(
 		cu.version.call(uintptr(unsafe.Pointer(&version))),
-		cu.deviceGet.call(uintptr(unsafe.Pointer(&device)), 0),
+		cu.deviceGet.call(uintptr(unsafe.Pointer(&device)), uintptr(index)),
 		cu.deviceName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), uintptr(device)),
 		cu.retain.call(uintptr(unsafe.Pointer(&d.context)), uintptr(device)),
 		d.setCurrent(),
@@ -124,6 +124,22 @@ func (d *dynamic) fork() (binding, error) {
 	return &forked, d.cu.newStream.call(uintptr(unsafe.Pointer(&forked.stream)), streamNonBlocking)
 }
 
+func (d *dynamic) visible() (int, error) {
+	var count int32
+	err := d.cu.count.call(uintptr(unsafe.Pointer(&count)))
+	return int(count), err
+}
+
+func (d *dynamic) name(index int) (string, error) {
+	var device int32
+	var name [256]byte
+	if err := d.cu.deviceGet.call(uintptr(unsafe.Pointer(&device)), uintptr(index)); err != nil {
+		return "", err
+	}
+	err := d.cu.deviceName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), uintptr(device))
+	return goString(&name[0]), err
+}
+
 func (d *dynamic) memory() (free, total int, err error) {
 	err = d.cu.memInfo.call(uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
 	return free, total, err
@@ -141,8 +157,8 @@ func (d *dynamic) allocPinned(bytes int) (p unsafe.Pointer, err error) {
 	return p, err
 }
 
-func (d *dynamic) pin(memory unsafe.Pointer, bytes int) error {
-	return d.cu.pin.call(uintptr(memory), uintptr(bytes), 0)
+func (d *dynamic) pin(memory unsafe.Pointer, bytes int, flags uintptr) error {
+	return d.cu.pin.call(uintptr(memory), uintptr(bytes), flags)
 }
 
 func (d *dynamic) unpin(memory unsafe.Pointer) error { return d.cu.unpin.call(uintptr(memory)) }

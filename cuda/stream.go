@@ -38,12 +38,12 @@ type device struct {
 	}
 }
 
-// Open loads a driver library and returns the stream of its first visible device.
+// Open loads a driver library and returns the stream of a visible device, counted from 0.
 // Later failures are passed to fail, which must not return.
-func Open(library string, fail func(error)) (*Stream, error) {
+func Open(library string, index int, fail func(error)) (*Stream, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	driver, info, err := bind(library)
+	driver, info, err := bind(library, index)
 	switch visible, limited := os.LookupEnv("CUDA_VISIBLE_DEVICES"); {
 	case errors.Is(err, errNoDevice) && limited:
 		return nil, fmt.Errorf("%w, with CUDA_VISIBLE_DEVICES=%q", err, visible)
@@ -54,6 +54,7 @@ func Open(library string, fail func(error)) (*Stream, error) {
 	case info.Driver < oldestDriver:
 		return nil, unfit{fmt.Errorf("the NVIDIA driver supports CUDA %d.%d; 12.0 (driver 525) or later is needed", info.Driver/1000, info.Driver%1000/10)}
 	}
+	info.Index = index
 	d := &device{info: info, driver: driver, fail: fail}
 	d.pool.lent, d.pool.spare, d.pool.batches = map[uintptr]loan{}, map[int][]uintptr{}, map[int][]batch{}
 	strict := os.Getenv("GOPHERSCOPE_CUDA_STRICT")
@@ -67,6 +68,19 @@ func Open(library string, fail func(error)) (*Stream, error) {
 
 // Info describes the stream's device.
 func (s *Stream) Info() Info { return s.info }
+
+// Models returns the name of each visible device. It opens none, which would take some of their memory.
+func (s *Stream) Models() (names []string, err error) {
+	count, err := s.driver.visible()
+	for index := 0; index < count && err == nil; index++ {
+		name := s.info.Name
+		if index != s.info.Index {
+			name, err = s.driver.name(index)
+		}
+		names = append(names, name)
+	}
+	return names, err
+}
 
 // Wait returns when all queued work is done.
 func (s *Stream) Wait() { s.must(s.driver.wait) }

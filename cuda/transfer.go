@@ -124,10 +124,13 @@ func (s *Stream) Scatter(src Buffer, bytes int, drain func(part []byte, offset i
 }
 
 // Pin lets the device copy host memory by itself, until unpin is called. That takes about as long as a few copies.
-// It returns nil if the system refuses.
-func (s *Stream) Pin(memory []byte) (unpin func()) {
-	start := unsafe.Pointer(unsafe.SliceData(memory))
-	if s.try(func() error { return s.driver.pin(start, len(memory)) }) != nil {
+// With shared, other devices can too. It returns nil if the system refuses.
+func (s *Stream) Pin(memory []byte, shared bool) (unpin func()) {
+	start, flags := unsafe.Pointer(unsafe.SliceData(memory)), uintptr(0)
+	if shared {
+		flags = pinPortable
+	}
+	if s.try(func() error { return s.driver.pin(start, len(memory), flags) }) != nil {
 		return nil
 	}
 	// Unpinning fails only where the context is lost, and with it the pin.

@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/gopherscope/gopherscope/cuda"
@@ -42,17 +41,13 @@ var (
 	cpu           = (*Device)(core.NewDevice(nil, fail))
 	warned        atomic.Bool // of a GPU that is not used
 	defaultDevice atomic.Pointer[Device]
-	opened        struct {
-		sync.Mutex
-		byLibrary map[string]*Device
-	}
 )
 
 // CPU returns the device that computes on all of the host's cores.
 func CPU() *Device { return cpu }
 
 // Open returns the device named "cpu" or "cuda", or for "auto" CUDA where it works and otherwise the CPU.
-// CUDA is the first GPU that CUDA_VISIBLE_DEVICES lists. Opening a device again returns the same one.
+// CUDA is the first GPU that CUDA_VISIBLE_DEVICES lists: for the others, see [GPUs]. Opening a device again returns the same one.
 func Open(name string) (*Device, error) {
 	switch name {
 	case "cpu":
@@ -70,25 +65,6 @@ func Open(name string) (*Device, error) {
 		return cpu, nil
 	}
 	return nil, fmt.Errorf("gpu: unknown device %q; want auto, cpu or cuda", name)
-}
-
-func openCUDA() (*Device, error) {
-	library := cmp.Or(os.Getenv("GOPHERSCOPE_CUDA_DRIVER"), cuda.DriverLibrary)
-	opened.Lock()
-	defer opened.Unlock()
-	if d := opened.byLibrary[library]; d != nil {
-		return d, nil
-	}
-	stream, err := cuda.Open(library, fail)
-	if err != nil {
-		return nil, fmt.Errorf("gpu: cannot use cuda: %w", err)
-	}
-	if opened.byLibrary == nil {
-		opened.byLibrary = map[string]*Device{}
-	}
-	d := (*Device)(core.NewDevice(stream, fail))
-	opened.byLibrary[library] = d
-	return d, nil
 }
 
 // Default returns the device that new arrays are made on. Until [SetDefault] is called, that is the one named by
@@ -115,10 +91,13 @@ func (d *Device) Kind() string {
 	return "cuda"
 }
 
-// String returns the kind and the hardware, such as "cuda (NVIDIA H100 80GB HBM3)".
+// String returns the kind and the hardware, such as "cuda (NVIDIA H100 80GB HBM3)". A GPU after the first has its number too.
 func (d *Device) String() string {
 	if d.stream() == nil {
 		return fmt.Sprintf("cpu (%s, %d threads)", runtime.GOARCH, parallel.Workers())
+	}
+	if info := d.stream().Info(); info.Index > 0 {
+		return fmt.Sprintf("cuda (%s, GPU %d)", info.Name, info.Index)
 	}
 	return "cuda (" + d.stream().Info().Name + ")"
 }

@@ -74,3 +74,16 @@ func TestAFaultOnTheGPUAsksForARestart(t *testing.T) {
 	d.writeNotebook("in.ipynb", "%%cuda\n__global__ void stray(int *a) { a[-1] = 1; }", "stray(gpu.Threads(1), gpu.Zeros(gpu.Int32, 4)).Sum().Item()")
 	contains(t, d.try(program(t), "run", "in.ipynb").stderr, "ILLEGAL_ADDRESS", "restart the kernel")
 }
+
+// Of five GPUs the third is of another model, and the fourth is busy.
+func TestACellsStreamUsesTheGPUsOfOneModel(t *testing.T) {
+	d, _ := mockDesk(t, "DEVICES=aabxa")
+	d.writeNotebook("in.ipynb", `s := volume.NewStream(volume.New(gpu.Arange(gpu.Float32, 8000).Reshape(20, 20, 20)), volume.StreamOptions{Budget: 64 << 10})
+two := gpu.Full(gpu.Float32, 2)
+fmt.Println(s.Devices(), len(gpu.GPUs()))
+fmt.Println("moved", s.Map(ctx, 0, func(a *gpu.Array) *gpu.Array { return a * two.To(a.Device()) }).Statistics(ctx).Mean)`,
+		`fmt.Println("captured", s.Map(ctx, 0, func(a *gpu.Array) *gpu.Array { return a * two }).Statistics(ctx).Mean)`)
+	o := d.try(program(t), "run", "in.ipynb")
+	contains(t, o.stdout, "[cuda (host stand-in) cuda (host stand-in, GPU 1) cuda (host stand-in, GPU 4)] 4", "moved 7999", "captured 7999")
+	contains(t, o.stderr, "GPU 3 (host stand-in) is not used", "UNAVAILABLE", "one GPU of 3 finished the stream")
+}

@@ -30,7 +30,7 @@ func begin(t *testing.T, d *gpu.Device, m model, image *gpu.Array, o Options) *e
 	j := &job{model: m, ctx: t.Context(), o: &o, place: brick.Place{Device: d, Whole: true}}
 	t.Cleanup(j.close)
 	levels := j.own(brick.OfArray(image.Reshape(m.n[:]...)))
-	c, _ := j.begin(levels, j.firstCodes(levels))
+	c, _, _ := j.begin(levels, j.firstCodes(levels))
 	t.Cleanup(func() { c.finish() })
 	return c.(*wholeCourse).evolution
 }

@@ -20,8 +20,8 @@ type course interface {
 // worthPinning is the number of iterations from which a streamed run gains by pinning its fields in host memory.
 const worthPinning = 4
 
-// begin returns a course from the first codes, and the number of its bricks.
-func (j *job) begin(image, codes *brick.Store) (course, int) {
+// begin returns a course from the first codes, the number of its bricks, and that of the devices which share them.
+func (j *job) begin(image, codes *brick.Store) (_ course, bricks, devices int) {
 	defer discard(codes)
 	t := newTally(j.imageTotals(image, codes))
 	if j.place.Whole {
@@ -32,7 +32,7 @@ func (j *job) begin(image, codes *brick.Store) (course, int) {
 		}
 		c := &wholeCourse{j, evolve(j.model, firstFields(j.model, first), image.Array(), mask, t, j.watch)}
 		c.settle()
-		return c, 1
+		return c, 1, 1
 	}
 	fields, more := j.fieldBytes()
 	c := &streamedCourse{job: j, tally: t}
@@ -44,9 +44,10 @@ func (j *job) begin(image, codes *brick.Store) (course, int) {
 	})})
 	c.pass = brick.Pass{
 		In: []*brick.Store{phi, image, j.mask}, Halo: j.halo(), Bytes: (more+1)*fields + 1, Layers: j.fieldCount, Work: j.work(c.advance),
-		Often: j.o.Iterations == 0 || j.o.Iterations >= worthPinning,
+		Collect: c.collect, Often: j.o.Iterations == 0 || j.o.Iterations >= worthPinning,
 	}
-	return c, must(j.place.Count(c.pass))
+	bricks, devices, err := j.place.Count(c.pass)
+	return must(c, err), bricks, devices
 }
 
 type wholeCourse struct {
@@ -70,13 +71,15 @@ func (c *wholeCourse) finish() (phi *brick.Store) {
 // A streamedCourse moves every brick by the means of the whole volume, from one store to another.
 type streamedCourse struct {
 	*job
-	pass  brick.Pass
-	tally tally
+	pass   brick.Pass
+	tally  tally
+	moving []*evolution // one for each device, whose tally has yet to be read
 }
 
 func (c *streamedCourse) changed() int { return c.tally.changed }
 
 func (c *streamedCourse) finish() *brick.Store {
+	c.freeMoving()
 	discard(c.pass.Into)
 	return c.pass.In[0]
 }
@@ -88,15 +91,30 @@ func (c *streamedCourse) iterate() {
 }
 
 func (c *streamedCourse) advance(p part) *gpu.Array {
+	c.watch.turnTo(p.in[0].Device())
 	c.watch.lap(copyStage)
 	// The brick is this pass's own copy, so the evolution may write to it.
 	e := evolve(p.model, p.in[0].As(gpu.Float32), p.in[1], p.in[2], tally{means: c.tally.means}, c.watch)
-	defer e.free()
+	c.moving = append(c.moving, e)
 	e.iterate()
-	moved := e.k.read()
-	c.tally.add(&moved.totals)
-	c.tally.changed += moved.changed
 	return e.fields()
+}
+
+// collect reads the tallies. That waits for each device, and so is left until all have their work.
+func (c *streamedCourse) collect() {
+	defer c.freeMoving()
+	for _, e := range c.moving {
+		moved := e.k.read()
+		c.tally.add(&moved.totals)
+		c.tally.changed += moved.changed
+	}
+}
+
+func (c *streamedCourse) freeMoving() {
+	for _, e := range c.moving {
+		e.free()
+	}
+	c.moving = nil
 }
 
 // quietIterations is how many in a row must change less than the tolerance.

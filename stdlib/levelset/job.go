@@ -68,8 +68,8 @@ func (j *job) contents(source volume.Source) (*brick.Store, volume.Geometry, bri
 	switch s := source.(type) {
 	case *volume.Volume:
 		if s != nil && s.Data != nil {
-			place := brick.Place{Device: s.Data.Device()}
-			if place.Device == gpu.CPU() && j.o.Device == nil && s.Data.Bytes() > 1<<28 && brick.TooLarge(gpu.Default(), s.Data.Bytes()) {
+			place := brick.Place{Device: s.Data.Device(), Peers: true}
+			if place.Device == gpu.CPU() && j.o.Device == nil && len(j.o.Devices) == 0 && s.Data.Bytes() > 1<<28 && brick.TooLarge(gpu.Default(), s.Data.Bytes()) {
 				place.Device = gpu.Default()
 			}
 			return j.own(brick.OfArray(s.Data.As(s.Data.DType()))), s.WithData(s.Data).Geometry, place
@@ -88,9 +88,8 @@ func (j *job) open(source volume.Source) {
 		failf("the volume is nil")
 	}
 	j.shape = j.data.Shape
-	j.place = brick.Place{
-		Device: cmp.Or(j.o.Device, j.place.Device), Budget: cmp.Or(j.o.Budget, j.place.Budget), Scratch: cmp.Or(j.o.Scratch, j.place.Scratch),
-	}
+	j.place = must(j.place.On(j.o.Device, j.o.Devices))
+	j.place.Budget, j.place.Scratch = cmp.Or(j.o.Budget, j.place.Budget), cmp.Or(j.o.Scratch, j.place.Scratch)
 	must(0, j.place.Check())
 	j.checkGrey()
 	n, spacing := extentOf(j.data.Type, j.shape, j.geometry.Spacing)
@@ -220,7 +219,7 @@ type part struct {
 func (j *job) work(f func(p part) *gpu.Array) func(brick.Brick, []*gpu.Array) *gpu.Array {
 	return func(b brick.Brick, in []*gpu.Array) *gpu.Array {
 		m := j.within(b)
-		return f(part{m, kernelsFor(j.place.Device, m), in})
+		return f(part{m, kernelsFor(in[0].Device(), m), in})
 	}
 }
 

@@ -15,7 +15,8 @@ import (
 // Segment returns the classes of a volume, a 2D image or a stream.
 //
 // Held whole, the work needs about 8 bytes a voxel for each field, and there are ceil(log2(Classes)) fields; Cubic needs
-// twice that. What does not fit the device or the budget is streamed, with the same result to the bit.
+// twice that. What does not fit the device or the budget is streamed, through all the GPUs that it is given,
+// with the same result to the bit.
 // A volume that is constant, holds NaN or infinity, or has several colours or times, is an error.
 func Segment(ctx context.Context, v volume.Source, o Options) (_ *Result, err error) {
 	defer raw.Catch(&err)
@@ -35,10 +36,10 @@ func Segment(ctx context.Context, v volume.Source, o Options) (_ *Result, err er
 
 	image := j.quantise()
 	j.limitClasses(image)
-	c, bricks := j.begin(image, j.firstCodes(image))
+	c, bricks, devices := j.begin(image, j.firstCodes(image))
 	defer c.finish()
 	j.watch.lap(startStage)
-	r.Bricks = bricks
+	r.Bricks, r.Devices = bricks, devices
 	moving := j.iterate(c, r)
 	j.watch.lap(copyStage)
 	phi := c.finish()

@@ -89,12 +89,14 @@ type Options struct {
 	// The default is 1e-4, and for Paper not to end early.
 	Tolerance float64
 
-	// Budget is the most memory to use on the device, in bytes. If the work needs more than that, or than the device has,
-	// it is streamed. Scratch and Device are as in [volume.StreamOptions]. All three default to those of a stream.
+	// Budget is the most memory to use on each device, in bytes. If the work needs more than that, or than the device has,
+	// it is streamed. Scratch, Device and Devices are as in [volume.StreamOptions]. All four default to those of a stream.
 	// For a volume the device is the one that holds it, or the default GPU if the volume is too large to be held there.
+	// If the work is streamed, that device's peers share it.
 	Budget  int
 	Scratch string
 	Device  *gpu.Device
+	Devices []*gpu.Device
 
 	// TimeStages fills in the result's Stages. It waits for the device after each, which costs a little.
 	TimeStages bool

@@ -30,6 +30,7 @@ type Result struct {
 	Iterations int
 	Converged  bool     // less than the tolerance changed class in each of the last 5 iterations
 	Bricks     int      // in each iteration; 1 if the work was held whole
+	Devices    int      // that shared the bricks
 	Stages     Stages   // only with TimeStages
 	Warnings   []string // what the user should know before trusting the labels
 }
@@ -47,6 +48,9 @@ func (r *Result) String() string {
 	text := fmt.Sprintf("%d classes with means %s; %s after %d iterations", len(means), strings.Join(means, ", "), state, r.Iterations)
 	if r.Bricks > 1 {
 		text += fmt.Sprintf(", streamed in %d bricks", r.Bricks)
+	}
+	if r.Devices > 1 {
+		text += fmt.Sprintf(" on %d GPUs", r.Devices)
 	}
 	return text
 }
@@ -83,7 +87,7 @@ func (r *Result) Surface(labels ...int) *mesh.Mesh {
 	return mesh.Boundary(r.Labels.WithData(inside))
 }
 
-// Stages are the wall times of a run's parts, over all its iterations.
+// Stages are the wall times of a run's parts, over all its iterations. To be timed, several GPUs work one after another.
 type Stages struct {
 	Start        time.Duration // the window, the first classes and their fields
 	Coefficients time.Duration // of the spline, for Cubic
@@ -112,6 +116,13 @@ type stopwatch struct {
 func newStopwatch(d *gpu.Device) *stopwatch {
 	d.Wait()
 	return &stopwatch{device: d, last: time.Now()}
+}
+
+// turnTo has the next laps wait for another device.
+func (w *stopwatch) turnTo(d *gpu.Device) {
+	if w != nil {
+		w.device = d
+	}
 }
 
 // lap gives a stage the time since the last lap.

@@ -37,7 +37,7 @@ func fieldsAfter(t *testing.T, v *volume.Volume, o Options) (phi []float32, chan
 	defer j.close()
 	j.open(v)
 	image := j.quantise()
-	c, bricks := j.begin(image, j.firstCodes(image))
+	c, bricks, _ := j.begin(image, j.firstCodes(image))
 	for range o.Iterations {
 		c.iterate()
 		changed = append(changed, c.changed())
@@ -117,6 +117,44 @@ func TestTheDeviceKeepsWithinItsBudget(t *testing.T) {
 	check(t, err)
 	if r.Bricks < 2 || most-before > budget || most-before < budget/4 || d.Memory().InUse > before {
 		t.Errorf("%v took %d bytes of the device", r, most-before)
+	}
+}
+
+func TestSeveralGPUsChangeNoBit(t *testing.T) {
+	const budget = 60 << 10
+	devices, n := devicetest.Several(t), [3]int{1, 83, 59}
+	v := volume.New(blobs(devices[0], n, 30).Reshape(n[:]...).As(gpu.Float32).Mul(0.37))
+	o := Options{Classes: 3, Iterations: worthPinning, Mask: volume.New(devices[0].Uniform(gpu.Float32, 5, n[:]...).Less(0.9))}
+	want, wantChanged, _ := fieldsAfter(t, v, o)
+	o.Budget, o.Devices = budget, devices[:2]
+	if got, changed, _ := fieldsAfter(t, v, o); !slices.Equal(got, want) || !slices.Equal(changed, wantChanged) || slices.Max(changed) == 0 {
+		t.Errorf("the fields differ, or %v voxels changed class and not %v", changed, wantChanged)
+	}
+
+	o.Budget, o.Devices, o.Iterations = 0, nil, 1
+	whole, err := Segment(t.Context(), v, o)
+	check(t, err)
+	before, most := make([]gpu.Memory, len(devices)), make([]int, len(devices))
+	for i, d := range devices {
+		before[i] = d.Memory()
+	}
+	o.Budget = budget // and by default all take part
+	streamed, err := Segment(progress.With(t.Context(), func(u progress.Update) {
+		for i, d := range devices[1:] {
+			if u.Done > 0 {
+				most[i+1] = max(most[i+1], d.Memory().Reserved-before[i+1].InUse)
+			}
+		}
+	}), v, o)
+	check(t, err)
+	if !slices.Equal(streamed.Labels.Data.Ints(), whole.Labels.Data.Ints()) || whole.Devices != 1 || streamed.Devices != min(len(devices), streamed.Bricks) ||
+		fmt.Sprint(streamed.Means, streamed.Counts) != fmt.Sprint(whole.Means, whole.Counts) {
+		t.Errorf("streamed: %v; whole: %v", streamed, whole)
+	}
+	for i := 1; i < streamed.Devices; i++ {
+		if left := devices[i].Memory().InUse - before[i].InUse; most[i] > budget || most[i] < budget/4 || left > 0 {
+			t.Errorf("%v took %d bytes, and kept %d", devices[i], most[i], left)
+		}
 	}
 }
 

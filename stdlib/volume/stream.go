@@ -26,7 +26,7 @@ func (*Volume) source() {}
 func (*Stream) source() {}
 
 // A Stream is a volume in host memory or in a file, which passes through a device in bricks. While the device works on
-// one brick, the next is copied in and the last is copied out. Like an array, it never changes.
+// one brick, the next is copied in and the last is copied out. Several GPUs take the bricks in turn. Like an array, it never changes.
 type Stream struct {
 	Geometry
 	voxels        //nolint:unused // package brick reaches it
@@ -37,26 +37,31 @@ type voxels = brick.Handle //nolint:unused // as the field
 
 // StreamOptions say where a stream works. The streams that are made from it work there too.
 type StreamOptions struct {
-	// Budget is the most memory to use on the device, in bytes. By default bricks take up to 2 GiB of what is free.
+	// Budget is the most memory to use on each device, in bytes. By default bricks take up to 2 GiB of what is free.
 	Budget int
 
 	// Scratch is a folder for the results of passes. By default they stay in host memory while there is room, and else, or
 	// under a budget on the CPU, go to the system's temporary folder. The files have no names, so none is ever left behind.
 	Scratch string
 
-	// Device does the work. By default it is gpu.Default().
-	Device *gpu.Device
+	// Device does the work alone, or Devices share it: set one at most. By default it is gpu.Default() with its peers, the
+	// other visible GPUs of its model. Results have the same bits however many of one model there are.
+	Device  *gpu.Device
+	Devices []*gpu.Device
 
 	// File is for [OpenStream]: what the file cannot say itself.
 	File Options
 }
 
 func newStream(store *brick.Store, g Geometry, o StreamOptions) (*Stream, error) {
-	place := brick.Place{Device: cmp.Or(o.Device, o.File.Device), Budget: o.Budget, Scratch: o.Scratch}
-	if place.Device == nil {
-		place.Device = gpu.Default()
+	if len(o.Devices) == 0 {
+		o.Device = cmp.Or(o.Device, o.File.Device)
 	}
-	err := place.Check()
+	place, err := brick.Place{Budget: o.Budget, Scratch: o.Scratch}.On(o.Device, o.Devices)
+	if err == nil && place.Device == nil {
+		place.Device, place.Peers = gpu.Default(), true
+	}
+	err = cmp.Or(err, place.Check())
 	if len(store.Shape) == 0 || store.Len() == 0 {
 		err = fmt.Errorf("the shape %v has no voxels to stream", store.Shape)
 	}
@@ -115,6 +120,12 @@ func (s *Stream) Shape() []int { return slices.Clone(s.contents().Shape) }
 // DType returns the element type.
 func (s *Stream) DType() gpu.DType { return s.contents().Type }
 
+// Devices returns those that share the stream's bricks. The first is the stream's own, where its results go.
+func (s *Stream) Devices() []*gpu.Device {
+	s.contents()
+	return brick.PlaceOf(s).Devices()
+}
+
 // String describes the stream in one line.
 func (s *Stream) String() string {
 	if s == nil || brick.StoreOf(s) == nil {
@@ -142,7 +153,7 @@ func failure(err error) error {
 	return fmt.Errorf("volume: %w", err)
 }
 
-// A Brick is a part of one or more streams, on their device. Its arrays are freed when the function that got it returns.
+// A Brick is a part of one or more streams, on one of their devices. Its arrays are freed when the function that got it returns.
 type Brick struct {
 	Data   *gpu.Array
 	With   []*gpu.Array // the same part of each other stream
@@ -152,10 +163,23 @@ type Brick struct {
 // workBytes is what a user's function may hold for each element, and 8 more for a result on its way out.
 const workBytes = 32 + 8
 
+// sharing is how work may be spread over a stream's devices.
+type sharing int
+
+const (
+	alone   sharing = iota // it keeps arrays from brick to brick
+	retried                // it may have arrays of its own, and can be called again
+	freely
+)
+
 // run passes the streams through work.
-func (s *Stream) run(ctx context.Context, halo int, with []*Stream, work func(Brick) *gpu.Array) (_ *brick.Store, err error) {
+func (s *Stream) run(ctx context.Context, how sharing, halo int, with []*Stream, work func(Brick) *gpu.Array) (_ *brick.Store, err error) {
 	defer raw.Catch(&err)
-	pass := brick.Pass{Label: "stream", In: []*brick.Store{s.contents()}, Halo: halo, Bytes: workBytes}
+	pass := brick.Pass{Label: "stream", In: []*brick.Store{s.contents()}, Halo: halo, Bytes: workBytes, Retry: how == retried}
+	place := brick.PlaceOf(s)
+	if how == alone {
+		place = place.Alone()
+	}
 	for _, other := range with {
 		aligned, copied, err := other.alignTo(ctx, s)
 		if err != nil {
@@ -175,7 +199,7 @@ func (s *Stream) run(ctx context.Context, halo int, with []*Stream, work func(Br
 	pass.Work = func(b brick.Brick, in []*gpu.Array) *gpu.Array {
 		return work(Brick{in[0], slices.Clone(in[1:]), brick.OnAxes(make([]int, len(brick.StoreOf(s).Shape)), b.Outer.Lo)})
 	}
-	out, err := brick.PlaceOf(s).Run(ctx, pass)
+	out, err := place.Run(ctx, pass)
 	return out, failure(err)
 }
 
@@ -186,6 +210,10 @@ func (s *Stream) run(ctx context.Context, halo int, with []*Stream, work func(Br
 // Within the budget f may hold 32 bytes for each element, which is eight float32 arrays.
 //
 // A halo that is too small is an error: f is also tried on thin parts of a few bricks, and must give the same there.
+//
+// On several GPUs f is still called for one brick at a time, in order. If it fails on another than the first, as it does
+// where it meets a captured array, it is called for that brick again, and the first GPU does the rest, with a warning.
+// To use them all, move such arrays within f: weights.To(a.Device()).
 func (s *Stream) Map(ctx context.Context, halo int, f func(*gpu.Array) *gpu.Array) (*Stream, error) {
 	if f == nil {
 		return s.MapBricks(ctx, halo, nil)
@@ -200,7 +228,7 @@ func (s *Stream) MapBricks(ctx context.Context, halo int, f func(Brick) *gpu.Arr
 	if f == nil {
 		return nil, errors.New("volume: the function to map is nil")
 	}
-	out, err := s.run(ctx, halo, with, func(b Brick) *gpu.Array {
+	out, err := s.run(ctx, retried, halo, with, func(b Brick) *gpu.Array {
 		result := f(b)
 		if result == nil {
 			raw.Failf("volume: the function returned nil for a brick; use Each if it has no result")
@@ -214,12 +242,13 @@ func (s *Stream) MapBricks(ctx context.Context, halo int, f func(Brick) *gpu.Arr
 	return brick.Attach(&Stream{Geometry: Geometry(s.filled(len(out.Shape)))}, out, brick.PlaceOf(s)), nil
 }
 
-// Each calls f with bricks that cover the volume once, in order.
+// Each calls f with bricks that cover the volume once, in order. All are on the first device, so that f can add up arrays.
+// For a reduction on several GPUs, use [MapReduce].
 func (s *Stream) Each(ctx context.Context, f func(Brick), with ...*Stream) error {
 	if f == nil {
 		return errors.New("volume: the function for each brick is nil")
 	}
-	_, err := s.run(ctx, 0, with, func(b Brick) *gpu.Array { f(b); return nil })
+	_, err := s.run(ctx, alone, 0, with, func(b Brick) *gpu.Array { f(b); return nil })
 	return err
 }
 

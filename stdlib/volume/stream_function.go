@@ -7,6 +7,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/gpu/core"
+	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -52,13 +53,18 @@ func MapReduce(ctx context.Context, f, combine any, streams ...*Stream) (_ *gpu.
 	if len(streams) == 0 {
 		return nil, errNoStream
 	}
-	var parts []*gpu.Array
+	var parts raw.Scope
+	defer parts.Free()
 	run := func(arrays ...*gpu.Array) *gpu.Array { return gpu.MapReduce(f, combine, arrays...) }
-	err = streams[0].Each(ctx, func(b Brick) {
-		parts = append(parts, streams[0].apply(b, 0, run).Compute())
-	}, streams[1:]...)
+	_, err = streams[0].run(ctx, retried, 0, streams[1:], func(b Brick) *gpu.Array {
+		parts.Keep(streams[0].apply(b, 0, run).Compute())
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	return gpu.MapReduce(nil, combine, gpu.Stack(0, parts...)).Compute(), nil
+	for i, part := range parts.Scope {
+		parts.Scope[i] = raw.Then(part, part.To(brick.PlaceOf(streams[0]).Device))
+	}
+	return gpu.MapReduce(nil, combine, gpu.Stack(0, parts.Scope...)).Compute(), nil
 }

@@ -12,7 +12,10 @@ import (
 )
 
 func (s *Stream) parts(ctx context.Context) brick.Parts {
-	return func(visit func(*gpu.Array)) error { return s.Each(ctx, func(b Brick) { visit(b.Data) }) }
+	return func(visit func(*gpu.Array)) error {
+		_, err := s.run(ctx, freely, 0, nil, func(b Brick) *gpu.Array { visit(b.Data); return nil })
+		return err
+	}
 }
 
 // Statistics describe all the elements of a stream. All but Count are NaN if any element is.

@@ -17,6 +17,9 @@ type Place struct {
 	Budget  int    // the bytes of the device's memory to keep within, or 0 for what it can spare
 	Scratch string // the folder for results; if it is empty, they stay in host memory where they can
 	Whole   bool   // there is one brick, and stores are arrays on the device
+
+	Helpers []*gpu.Device // other GPUs that share the bricks, each within the budget
+	Peers   bool          // the helpers are the device's peers, which are opened when there are bricks to share
 }
 
 // A Handle is what a volume.Stream embeds. It shows users nothing, and gives the project's packages the stream's store.

@@ -11,17 +11,24 @@
 
 namespace {
 
-enum Status { Success = 0, InvalidValue = 1, OutOfMemory = 2, InvalidContext = 201, InvalidPTX = 218, NewerPTX = 222, NotFound = 500, IllegalAddress = 700 };
+enum Status { Success = 0, InvalidValue = 1, OutOfMemory = 2, Unavailable = 46, InvalidDevice = 101, InvalidContext = 201, InvalidPTX = 218, NewerPTX = 222, InvalidHandle = 400, NotFound = 500, IllegalAddress = 700 };
 
 constexpr size_t totalMemory = size_t(2) << 30, guardBytes = 256;
 constexpr unsigned sharedLimit = 64 << 10; // that of the smallest supported GPU
 
+// A device's context, and each of its streams and events, is the address of its Device.
+struct Device {
+  size_t used;
+};
+
 struct Allocation {
+  Device *device;
   size_t size;
   char guard; // differs between neighbours, or copying one's guard over another's would pass
 };
 
 struct Module {
+  Device *device;
   std::string ptx;
   std::map<std::string, Entry> written;
 };
@@ -41,8 +48,15 @@ using Graph = std::vector<Node>;
 
 std::mutex lock;
 std::map<char *, Allocation> allocations;
-size_t used;
-thread_local bool hasContext;
+Device devices[16];
+thread_local Device *current;
+std::map<Entry *, Device *> owners; // of the entries that were written at run time
+
+// models has a letter for each device: a for the usual one, b for another model, and x for a usual one that is busy.
+const std::string &models() {
+  static std::string all = std::string(getenv("GOPHERSCOPE_STANDIN_DEVICES") ?: "a").substr(0, std::size(devices));
+  return all;
+}
 
 std::map<std::string, Entry> &entries() {
   static std::map<std::string, Entry> all;
@@ -59,6 +73,12 @@ std::pair<char *const, Allocation> *holder(const void *p, size_t bytes) {
 
 bool isOnDevice(const void *p, size_t bytes) { return holder(p, bytes); }
 
+// isForeign reports whether p lies in the memory of another device than the current one.
+bool isForeign(const void *p) {
+  auto *found = holder(p, 1);
+  return found && found->second.device != current;
+}
+
 // checkGuards reports whether the bytes around a launch's buffers are as they were, and mends them for the next one.
 bool checkGuards(const Launch &l) {
   bool whole = true;
@@ -74,37 +94,41 @@ bool checkGuards(const Launch &l) {
 
 int run(const Launch &l) {
   if (!l.grid.x || !l.grid.y || l.grid.y > 65535 || !l.block.x || l.block.x > 1024 || l.sharedBytes > sharedLimit) return InvalidValue;
+  if (l.entry->interpreted && owners[l.entry] != current) return InvalidHandle;
+  for (int i = 0; !l.entry->interpreted && i < l.entry->count; i++)
+    if (l.entry->sizes[i] == sizeof(void *) && isForeign(*(void **)l.args[i])) return IllegalAddress;
   if (l.entry->interpreted) return runPTX(l.entry->interpreted, l.grid, l.block.x, l.sharedBytes, l.args[0]) ? Success : IllegalAddress;
   runGrid(*l.entry, l.grid, l.block.x, l.sharedBytes, l.args);
   return checkGuards(l) ? Success : IllegalAddress;
 }
 
-template <class F> int inContext(F call) {
+// inContext also checks that a stream or an event belongs to the current device.
+template <class F> int inContext(F call, void *handle = nullptr) {
   std::lock_guard<std::mutex> held(lock);
-  return hasContext ? call() : InvalidContext;
+  return !current ? InvalidContext : handle && handle != current ? InvalidHandle : call();
 }
 
-int copy(void *to, const void *from, size_t bytes, bool toDevice, bool fromDevice) {
+int copy(void *to, const void *from, size_t bytes, bool toDevice, bool fromDevice, void *stream) {
   return inContext([&] {
-    if (isOnDevice(to, bytes) != toDevice || isOnDevice(from, bytes) != fromDevice) return InvalidValue;
+    if (isOnDevice(to, bytes) != toDevice || isOnDevice(from, bytes) != fromDevice || isForeign(to) || isForeign(from)) return InvalidValue;
     memmove(to, from, bytes);
     return Success;
-  });
+  }, stream);
 }
 
 // setting lets a test pose as another machine.
 int setting(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 int driverVersion() { return setting("GOPHERSCOPE_STANDIN_DRIVER", 12040); }
 
-int nothing() {
-  return inContext([] { return Success; });
+int nothing(void *handle = nullptr) {
+  return inContext([] { return Success; }, handle);
 }
 
 } // namespace
 
 bool findAllocation(const void *p, size_t bytes, char **low, char **high) {
   auto *found = holder(p, bytes);
-  return found && (*low = found->first, *high = found->first + found->second.size, true);
+  return found && found->second.device == current && (*low = found->first, *high = found->first + found->second.size, true);
 }
 
 bool registerEntry(const char *name, Entry entry) { return entries().emplace(name, entry).second; }
@@ -116,6 +140,8 @@ int cuGetErrorName(int status, const char **name) {
           : status == InvalidPTX   ? "CUDA_ERROR_INVALID_PTX"
           : status == NewerPTX     ? "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"
           : status == NotFound     ? "CUDA_ERROR_NOT_FOUND"
+          : status == Unavailable  ? "CUDA_ERROR_DEVICE_UNAVAILABLE"
+          : status == InvalidHandle ? "CUDA_ERROR_INVALID_HANDLE"
           : status == InvalidValue ? "CUDA_ERROR_INVALID_VALUE"
                                    : "CUDA_ERROR_INVALID_CONTEXT";
   return Success;
@@ -123,8 +149,9 @@ int cuGetErrorName(int status, const char **name) {
 
 int cuInit(unsigned) { return setting("GOPHERSCOPE_STANDIN_INIT", Success); }
 int cuDriverGetVersion(int *version) { return *version = driverVersion(), Success; }
-int cuDeviceGet(int *device, int) { return *device = 0, Success; }
-int cuDeviceGetName(char *name, int size, int) { return snprintf(name, size, "host stand-in"), Success; }
+int cuDeviceGetCount(int *count) { return *count = models().size(), Success; }
+int cuDeviceGet(int *device, int index) { return size_t(index) < models().size() ? (*device = index, Success) : InvalidDevice; }
+int cuDeviceGetName(char *name, int size, int device) { return snprintf(name, size, models()[device] == 'b' ? "other stand-in" : "host stand-in"), Success; }
 
 int cuDeviceGetAttribute(int *value, int attribute, int) {
   int capability = setting("GOPHERSCOPE_STANDIN_CAPABILITY", 75);
@@ -132,30 +159,30 @@ int cuDeviceGetAttribute(int *value, int attribute, int) {
   return known.count(attribute) ? (*value = known.at(attribute), Success) : InvalidValue;
 }
 
-int cuDevicePrimaryCtxRetain(void **context, int) { return *context = &lock, Success; }
-int cuCtxSetCurrent(void *context) { return hasContext = context == &lock, Success; }
+int cuDevicePrimaryCtxRetain(Device **context, int device) { return models()[device] == 'x' ? Unavailable : (*context = &devices[device], Success); }
+int cuCtxSetCurrent(Device *context) { return current = context, Success; }
 
 int cuMemGetInfo_v2(size_t *free, size_t *total) {
-  return inContext([&] { return *free = totalMemory - used, *total = totalMemory, Success; });
+  return inContext([&] { return *free = totalMemory - current->used, *total = totalMemory, Success; });
 }
 
 int cuMemAlloc_v2(char **p, size_t size) {
   return inContext([&] {
-    if (size > totalMemory - used) return OutOfMemory;
+    if (size > totalMemory - current->used) return OutOfMemory;
     static int count;
-    Allocation a{size, char(0x40 + count++ % 61)};
+    Allocation a{current, size, char(0x40 + count++ % 61)};
     *p = (char *)aligned_alloc(guardBytes, (size + 3 * guardBytes - 1) / guardBytes * guardBytes) + guardBytes;
     memset(*p - guardBytes, a.guard, guardBytes);
     memset(*p + size, a.guard, guardBytes);
-    allocations[*p] = a, used += size;
+    allocations[*p] = a, current->used += size;
     return Success;
   });
 }
 
 int cuMemFree_v2(char *p) {
   return inContext([&] {
-    if (!allocations.count(p)) return InvalidValue;
-    used -= allocations[p].size;
+    if (!allocations.count(p) || isForeign(p)) return InvalidValue;
+    current->used -= allocations[p].size;
     allocations.erase(p);
     free(p - guardBytes);
     return Success;
@@ -165,12 +192,12 @@ int cuMemFree_v2(char *p) {
 int cuMemAllocHost_v2(void **p, size_t size) { return (*p = malloc(size)) ? Success : OutOfMemory; }
 int cuMemHostRegister_v2(void *, size_t, unsigned) { return nothing(); }
 int cuMemHostUnregister(void *) { return nothing(); }
-int cuMemcpyHtoDAsync_v2(void *to, void *from, size_t bytes, void *) { return copy(to, from, bytes, true, false); }
-int cuMemcpyDtoHAsync_v2(void *to, void *from, size_t bytes, void *) { return copy(to, from, bytes, false, true); }
-int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, void *) { return copy(to, from, bytes, true, true); }
+int cuMemcpyHtoDAsync_v2(void *to, void *from, size_t bytes, void *stream) { return copy(to, from, bytes, true, false, stream); }
+int cuMemcpyDtoHAsync_v2(void *to, void *from, size_t bytes, void *stream) { return copy(to, from, bytes, false, true, stream); }
+int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, void *stream) { return copy(to, from, bytes, true, true, stream); }
 
-int cuMemsetD8Async(void *p, unsigned char value, size_t bytes, void *) {
-  return inContext([&] { return isOnDevice(p, bytes) ? (memset(p, value, bytes), Success) : InvalidValue; });
+int cuMemsetD8Async(void *p, unsigned char value, size_t bytes, void *stream) {
+  return inContext([&] { return isOnDevice(p, bytes) && !isForeign(p) ? (memset(p, value, bytes), Success) : InvalidValue; }, stream);
 }
 
 // The PTX of a kernel that was compiled into this library is read only to see that it has the entry asked for.
@@ -179,7 +206,7 @@ int cuModuleLoadData(Module **module, const char *ptx) {
   int major, minor; // CUDA 12.0 brought PTX 8.0, and so on
   if (const char *v = strstr(ptx, ".version "); v && sscanf(v, ".version %d.%d", &major, &minor) == 2 && 1000 * (major + 4) + 10 * minor > driverVersion())
     return NewerPTX;
-  *module = new Module{ptx};
+  *module = new Module{current, ptx};
   if (!strstr(ptx, ".entry loop0(") && !strstr(ptx, ".entry fft(")) return nothing();
   if (const char *folder = getenv("GOPHERSCOPE_STANDIN_PTX"))
     std::ofstream(std::string(folder) + "/" + std::to_string(std::hash<std::string>()(ptx)) + ".ptx") << ptx;
@@ -187,8 +214,10 @@ int cuModuleLoadData(Module **module, const char *ptx) {
 }
 
 int cuModuleUnload(Module *module) {
-  for (auto &[name, entry] : module->written) freePTX(entry.interpreted);
-  return delete module, nothing();
+  return inContext([&] {
+    for (auto &[name, entry] : module->written) freePTX(entry.interpreted), owners.erase(&entry);
+    return delete module, Success;
+  }, module->device);
 }
 
 int cuModuleGetFunction(Entry **entry, Module *module, const char *name) {
@@ -196,21 +225,22 @@ int cuModuleGetFunction(Entry **entry, Module *module, const char *name) {
   if (start == std::string::npos) return NotFound;
   if (entries().count(name)) return *entry = &entries().at(name), nothing();
   *entry = &module->written[name];
-  return ((*entry)->interpreted = parsePTX(module->ptx.c_str() + start)) ? nothing() : InvalidPTX;
+  if (!((*entry)->interpreted = parsePTX(module->ptx.c_str() + start))) return InvalidPTX;
+  return inContext([&] { return owners[*entry] = current, Success; }, module->device);
 }
 
 int cuFuncSetAttribute(Entry *, int, int) { return nothing(); }
 
 int cuLaunchKernel(Entry *entry, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
-                   unsigned sharedBytes, void *, void **args, void **) {
-  return inContext([&] { return run({entry, {gx, gy, gz}, {bx, by, bz}, sharedBytes, args}); });
+                   unsigned sharedBytes, void *stream, void **args, void **) {
+  return inContext([&] { return run({entry, {gx, gy, gz}, {bx, by, bz}, sharedBytes, args}); }, stream);
 }
 
-int cuStreamCreate(void **stream, unsigned) { return *stream = &lock, nothing(); }
-int cuStreamSynchronize(void *) { return nothing(); }
-int cuEventCreate(void **event, unsigned) { return *event = &lock, nothing(); }
-int cuEventRecord(void *, void *) { return nothing(); }
-int cuEventSynchronize(void *) { return nothing(); }
+int cuStreamCreate(void **stream, unsigned) { return *stream = current, nothing(); }
+int cuStreamSynchronize(void *stream) { return nothing(stream); }
+int cuEventCreate(void **event, unsigned) { return *event = current, nothing(); }
+int cuEventRecord(void *event, void *stream) { return event == stream ? nothing(stream) : InvalidHandle; }
+int cuEventSynchronize(void *event) { return nothing(event); }
 
 int cuGraphCreate(Graph **graph, unsigned) { return *graph = new Graph, nothing(); }
 int cuGraphInstantiateWithFlags(Graph **exec, Graph *graph, unsigned long long) { return *exec = new Graph(*graph), nothing(); }

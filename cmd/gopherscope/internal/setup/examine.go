@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/gopherscope/gopherscope/compiler/cpu"
 	"github.com/gopherscope/gopherscope/gpu"
@@ -30,6 +31,9 @@ func Examine(say func(topic, format string, args ...any)) error {
 		info := (*core.Device)(d).Stream().Info()
 		say("cuda", "%s, compute capability %d.%d, %s, driver for CUDA %d.%d, through %s", info.Name, info.Major, info.Minor,
 			numeric.ByteSize(d.Memory().Total), info.Driver/1000, info.Driver%1000/10, info.Binding)
+		if models, err := (*core.Device)(d).Stream().Models(); err == nil && len(models) > 1 {
+			say("gpus", "%s; streams use those of the first model", strings.Join(models, ", "))
+		}
 		say("nvrtc", "%s", tryCompiler(d))
 	}
 	name := cmp.Or(os.Getenv("GOPHERSCOPE_DEVICE"), "auto")
