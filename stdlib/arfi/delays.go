@@ -58,7 +58,8 @@ func (c *correlator) delays(axis, half int) (delays, likeness *gpu.Array) {
 	at := func(offset int) *gpu.Array { return k(coefficients.TakeAlong(-1, k(best.Add(offset)))) }
 	early, peak, late := at(-1), at(0), at(1)
 	between := k(k(early.Sub(late)).Div(k(k(k(early.Add(late)).Sub(k(peak.Mul(2)))).Mul(2))))
-	// A best delay at the edge of those that were searched is no peak.
+	// A best delay at the edge of those that were searched is no peak. Over a short overlap noise can look alike, so the
+	// plain correlation bounds the likeness.
 	likeness = k(gpu.Where(k(peak.GreaterEqual(k(early.Maximum(late)))), k(k(peak.Minimum(k(plain.TakeAlong(-1, best)))).Minimum(1)), 0))
 	shape := ending(plain, 1)
 	return k(k(between.Add(k(k(best.As(peak.DType())).Sub(n - 1)))).Reshape(shape...)), k(likeness.Reshape(shape...))
