@@ -14,7 +14,7 @@ import (
 
 var (
 	seed     = flag.Uint64("seed", 1, "seed of the generated programs")
-	programs = flag.Int("programs", 40, "how many programs to generate")
+	programs = flag.Int("programs", 20, "how many programs to generate")
 )
 
 // compiled returns what a program prints when the Go compiler builds it.

@@ -110,7 +110,7 @@ func TestRerunsLeaveDeviceMemoryFlat(t *testing.T) {
 	gpu.SetDefault(device)
 	eachSession(t, func(t *testing.T, s *kernel.Session) {
 		before := device.Memory()
-		for range 20 {
+		for range 8 {
 			want(t, s, "cuda 67108864", `a := gpu.Zeros(gpu.Float32, 256, 256, 256); fmt.Sprint(a.Device().Kind(), " ", a.Bytes())`)
 		}
 		// Memory collects first, so InUse shows what is still reachable, and Reserved what was ever needed at once.

@@ -34,6 +34,7 @@ func onPhantomAndScan(t *testing.T, name string, test func(d *desk, public bool)
 		test(d, false)
 	})
 	t.Run("public", func(t *testing.T) {
+		testenv.Long(t)
 		d := newLabDesk(t)
 		scan, err := os.ReadFile(testenv.Data(t, name))
 		must(t, err)

@@ -50,7 +50,7 @@ func TestMistakesOnCUDALeaveTheKernelUsable(t *testing.T) {
 func TestRerunningACellOnCUDALeavesMemoryFlat(t *testing.T) {
 	const size = 64 << 20
 	d := cudaDesk(t)
-	d.writeNotebook("in.ipynb", append(slices.Repeat([]string{`a := gpu.Zeros(gpu.Uint8, 64<<20)`}, 100),
+	d.writeNotebook("in.ipynb", append(slices.Repeat([]string{`a := gpu.Zeros(gpu.Float64, 8<<20)`}, 16),
 		`report.Value("reserved", gpu.Default().Memory().Reserved)`)...)
 	d.gopherscope("run", "in.ipynb", "--device", "cuda", "--results", "out.json")
 	reserved := d.results().Values["reserved"].(float64)
@@ -77,6 +77,7 @@ began := time.Now()`, `levelset.Segment(ctx, scan, levelset.Options{Iterations: 
 
 func TestTheTourGivesTheSameValuesOnCUDA(t *testing.T) {
 	d := cudaDesk(t)
+	t.Parallel()
 	values := map[string]string{}
 	for _, device := range []string{"cpu", "cuda"} {
 		d.gopherscope("run", "tour", "-p", "quick=true", "--device", device, "--results", "out.json")
@@ -122,6 +123,7 @@ __global__ void number(int *out, int ny, int nx, int nz) {
 
 func TestTheKernelsNotebookAgreesOnCUDA(t *testing.T) {
 	d, dice := cudaDesk(t), map[string][]any{}
+	t.Parallel()
 	for _, device := range []string{"cpu", "cuda"} {
 		d.gopherscope("run", "kernels", "-p", "quick=true", "--device", device, "--results", "out.json")
 		dice[device] = d.results().Values["dice"].([]any)

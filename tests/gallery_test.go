@@ -123,6 +123,7 @@ func TestTheGalleryTakesFiles(t *testing.T) {
 
 func TestTheGalleryAgreesOnCUDA(t *testing.T) {
 	d := cudaDesk(t)
+	t.Parallel()
 	d.python("-c", `
 import numpy as np
 from scipy import ndimage

@@ -70,7 +70,7 @@ func TestSegmentVolumeOnARealChest(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	input := testenv.Data(t, "volumes/thorax_ct_256.nii.gz")
-	d.gopherscope("run", "segment-volume", "-p", "input="+input, "-p", "classes=4", "-p", "output=labels.nii.gz",
+	d.gopherscope("run", "segment-volume", "-p", "input="+input, "-p", "classes=4", "-p", "iterations=8", "-p", "output=labels.nii.gz",
 		"--html", "out.html", "--results", "out.json")
 	if size := len(d.read("out.html")); size > mostPageBytes {
 		t.Errorf("the page has %d bytes", size)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -22,6 +21,7 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 	"github.com/gopherscope/gopherscope/tools/devicetest"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 func check(t *testing.T, err error) {
@@ -219,13 +219,9 @@ func TestAFileFourTimesTheBudget(t *testing.T) {
 	checkBudget(t, path, v, 4)
 }
 
-var takeLong = flag.Bool("long", false, "also run the tests that take long")
-
 // The store is a microscope's: it has five axes, and a layer of its chunks is more than the whole budget.
 func TestOMEZarrTenTimesTheBudget(t *testing.T) {
-	if !*takeLong {
-		t.Skip("it takes long; run it with -long")
-	}
+	testenv.Long(t)
 	wave := func(length int, shape ...int) *gpu.Array {
 		return gpu.CPU().Arange(gpu.Float64, length).Div(17).Sin().Reshape(shape...)
 	}

@@ -1,7 +1,6 @@
 package spn
 
 import (
-	"flag"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -16,14 +15,6 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 	"github.com/gopherscope/gopherscope/tools/testenv"
 )
-
-var takeLong = flag.Bool("long", false, "also run the tests on whole animals, which take a quarter of an hour on two cores")
-
-func long(t *testing.T) {
-	if !*takeLong {
-		t.Skip("this takes minutes; give -long")
-	}
-}
 
 // digimouse returns its mesh with edges of the given size, and its file's own tissues.
 func digimouse(t *testing.T, size float64) (*mesh.Mesh, []Tissue) {
@@ -48,7 +39,7 @@ var headTissues = []Tissue{
 }
 
 func TestTheDefaultAgreesWithMonteCarloOnWholeBodies(t *testing.T) {
-	long(t)
+	testenv.Long(t)
 	mouse, own := digimouse(t, 0)
 	head := must(mesh.Read(testenv.Data(t, "mesh/head_atlas.mat")))
 	_, crown := head.Bounds()
@@ -96,7 +87,7 @@ func placeAt(b *body, random *rand.Rand, shallowest, deepest float64) (p tetra.P
 }
 
 func TestSourcesAreFoundInDigimouse(t *testing.T) {
-	long(t)
+	testenv.Long(t)
 	other, _ := digimouse(t, 0.8)
 	body, own := digimouse(t, 0)
 	m, random, hits := modelOn(gpu.Default(), body), rand.New(rand.NewPCG(24, 0)), 0
@@ -123,7 +114,7 @@ func TestSourcesAreFoundInDigimouse(t *testing.T) {
 }
 
 func TestTwoSourcesAreToldApartInDigimouse(t *testing.T) {
-	long(t)
+	testenv.Long(t)
 	other, _ := digimouse(t, 0.8)
 	body, own := digimouse(t, 0)
 	m, random := modelOn(gpu.Default(), body), rand.New(rand.NewPCG(25, 0))
@@ -155,7 +146,7 @@ func TestTwoSourcesAreToldApartInDigimouse(t *testing.T) {
 }
 
 func TestAnAbsorberIsFoundFromPhotons(t *testing.T) {
-	long(t)
+	testenv.Long(t)
 	for i, truth := range [][3]float64{{4, -2.5, 1}, {-1, 2, -1.5}, {-5, -4, 0}} {
 		o := ringsOf(10, 8)
 		o.Tissues, o.Photons, o.Seed = []Tissue{{0, "", 0.01, 5, 0.8, 1.4}, {1, "", 0.08, 5, 0.8, 1.4}}, 100_000, 300+i

@@ -2,6 +2,7 @@
 package testenv
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,4 +47,14 @@ func Tool(t testing.TB, name string) string {
 		t.Fatalf("%v; add it to scripts/environment.yml", err)
 	}
 	return path
+}
+
+var long = flag.Bool("long", false, "also run the tests that are too long for CI")
+
+// Long skips a test that is too long for CI, unless go test was given -long.
+func Long(t testing.TB) {
+	t.Helper()
+	if !*long {
+		t.Skip("takes long; run with -long")
+	}
 }

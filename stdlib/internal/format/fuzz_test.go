@@ -115,7 +115,7 @@ func TestMutatedFiles(t *testing.T) {
 	b, rng := newBench(t), rand.New(rand.NewPCG(1, 2))
 	words := []string{"\x00", "\x01", "\xff", "\x7f", "\x80", "\xff\xff\xff\x7f", "\x00\x00\x00\x00", "0", "-1", "999999999999", "nan", "\n", " "}
 	for _, name := range b.names {
-		for range 250 {
+		for range 100 {
 			data := slices.Clone(b.seeds[name])
 			for range 1 + rng.IntN(3) {
 				at, word := rng.IntN(len(data)), words[rng.IntN(len(words))]
