@@ -2,7 +2,6 @@ package core
 
 import (
 	"errors"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -25,9 +24,6 @@ type Block struct {
 // Blocks from this size up are checked against free memory, and are kept for reuse when freed.
 const large = 1 << 20
 
-// From this size up, faulting small pages in takes longer than most passes do.
-const huge = 4 << 20
-
 // spare holds freed blocks until the next collection. Reusing one saves clearing it and faulting its pages in.
 var spare struct {
 	sync.Mutex
@@ -48,15 +44,7 @@ func NewHost(bytes int) (*Block, error) {
 	if bytes < large {
 		return &Block{Host: numeric.Cast[byte](make([]uint64, (bytes+7)/8))[:bytes]}, nil
 	}
-	// A builder is the one way to get memory from Go's heap that is not cleared first, on a single core.
-	var uncleared strings.Builder
-	uncleared.Grow(bytes)
-	uncleared.WriteByte(0)
-	host := unsafe.Slice(unsafe.StringData(uncleared.String()), bytes)
-	if bytes >= huge {
-		wantHugePages(host)
-	}
-	return &Block{Host: host, own: true}, nil
+	return &Block{Host: takePages(bytes), own: true}, nil
 }
 
 func reuse(bytes int) *byte {

@@ -1,3 +1,5 @@
 package core
 
 func wantHugePages([]byte) {}
+
+func untouched([]byte) int { return 0 }
