@@ -5,6 +5,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/compiler/cpu/internal/x86"
 	"github.com/gopherscope/gopherscope/compiler/ir"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 const mostAxes = 16
@@ -206,8 +207,22 @@ func (m *machine) readLeaves(n, turn int) {
 	}
 }
 
+// lookAhead says where the next block lies, so that memory is at work while this one is computed.
+func (m *machine) lookAhead(n int) {
+	if m.lines.Order == ir.Columns {
+		n = m.lines.Inner * numeric.CeilDiv(m.lanes/4, n)
+	}
+	for i, lead := range m.leads {
+		if m.ahead[i] = uintptr(unsafe.Pointer(m.ahead)); lead >= 0 {
+			a := &m.accesses[lead]
+			m.ahead[i] = uintptr(m.buffers[a.Buffer]) + uintptr((a.Offset+m.first+n)*a.Bytes())
+		}
+	}
+}
+
 // block computes the n elements that the patches cover, and writes the outputs that have a value for each.
 func (m *machine) block(n, turn int) {
+	m.lookAhead(n)
 	m.readLeaves(n, turn)
 	// A kernel's only output is computed in its place.
 	if out := m.Outputs[0]; len(m.Outputs) == 1 && m.Lines.Order == ir.Each && out.Parts[0].Block != nil && len(m.Blocks) == 1 {

@@ -3,6 +3,7 @@
 package cpu
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -27,6 +28,7 @@ type code struct {
 	bytes      int      // of the registers
 	scratch    int
 	spread     []bool // by value: it is uniform, and yet is needed in every lane
+	streams    []int  // the buffers whose next block is fetched during this one
 	machines   sync.Pool
 }
 
@@ -72,7 +74,7 @@ func (c *code) uniform(v *ir.Value) bool {
 }
 
 func compile(k *ir.Kernel) *code {
-	c := &code{Kernel: k, steps: make([][]step, len(k.Blocks)+1), spread: make([]bool, len(k.Values)+1)}
+	c := &code{Kernel: k, steps: make([][]step, len(k.Blocks)+1), spread: make([]bool, len(k.Values)+1), scratch: 8 * x86.MostStreams}
 	// Steps are numbered through all blocks. A value that only its own step uses needs no memory.
 	number, count := make([]int, len(k.Values)+1), 0
 	for _, block := range k.Blocks {
@@ -88,18 +90,30 @@ func compile(k *ir.Kernel) *code {
 		}
 	}
 	lastUse := c.lastUses(number)
+	sizes := c.findStreams()
 	for _, steps := range c.steps {
 		for i := range steps {
-			c.assemble(&steps[i], func(v *ir.Value) bool { return lastUse[v.ID] > number[v.ID] })
+			c.assemble(&steps[i], func(v *ir.Value) bool { return lastUse[v.ID] > number[v.ID] }, sizes)
+			sizes = nil
 		}
 	}
 	c.allocate(number, lastUse)
 	return c
 }
 
-func (c *code) assemble(s *step, wanted func(*ir.Value) bool) {
+// findStreams chooses the streams, and returns the size of an element of each.
+func (c *code) findStreams() (sizes []int) {
+	for _, a := range c.Accesses {
+		if a.Buffer >= 0 && len(a.Terms) > 0 && a.Bytes() <= 8 && len(sizes) < x86.MostStreams && !slices.Contains(c.streams, a.Buffer) {
+			c.streams, sizes = append(c.streams, a.Buffer), append(sizes, a.Bytes())
+		}
+	}
+	return sizes
+}
+
+func (c *code) assemble(s *step, wanted func(*ir.Value) bool, streams []int) {
 	if native() && x86.Supports(s.values[0]) {
-		if segment, err := x86.Compile(s.values, wanted, c.uniform); err == nil {
+		if segment, err := x86.Compile(s.values, wanted, c.uniform, streams); err == nil {
 			s.segment, c.scratch = segment, max(c.scratch, segment.Scratch)
 			return
 		}

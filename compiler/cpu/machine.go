@@ -26,7 +26,8 @@ type machine struct {
 	cells    [][]unsafe.Pointer // by memory
 	folders  []folder           // by output
 	patches  []patch
-	operands []unsafe.Pointer // of the operation at hand
+	ahead    *[x86.MostStreams]uintptr // where each stream goes on
+	operands []unsafe.Pointer          // of the operation at hand
 	grid     ir.Grid
 	active   []uint8
 	full     bool // every lane is active
@@ -48,6 +49,7 @@ func (c *code) newMachine() *machine {
 		actions: make([][]func(), len(c.Blocks)+1), pending: make([]bool, len(c.Blocks)+1), cells: make([][]unsafe.Pointer, len(c.Memories)+1),
 	}
 	registers, scratch := allocate(c.bytes), allocate(c.scratch)
+	m.ahead = (*[x86.MostStreams]uintptr)(scratch)
 	for _, v := range c.Values {
 		if offset := c.offsets[v.ID]; offset >= 0 {
 			m.own[v.ID] = unsafe.Add(registers, offset)

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -32,6 +33,7 @@ type Loop struct {
 	code     *code
 	tile     int
 	accesses []access
+	leads    []int // by stream: a flat access of its buffer, or -1
 }
 
 // Prepare returns the loop of a kernel. It compiles each structure once.
@@ -40,6 +42,9 @@ func Prepare(k *ir.Kernel) *Loop {
 	for _, a := range k.Accesses {
 		flat.Offset = a.Offset
 		l.accesses = append(l.accesses, access{a, l.tile < 0 && a.Equal(flat)})
+	}
+	for _, buffer := range l.code.streams {
+		l.leads = append(l.leads, slices.IndexFunc(l.accesses, func(a access) bool { return a.flat && a.Buffer == buffer }))
 	}
 	return l
 }
@@ -50,6 +55,7 @@ type run struct {
 	len       int
 	lines     ir.Lines
 	accesses  []access
+	leads     []int
 	outputs   []ir.Output
 	rowAxis   int // of patches, or -1
 	buffers   []unsafe.Pointer
@@ -60,7 +66,7 @@ type run struct {
 // Run carries out the kernel, with the given values for its arguments.
 func (l *Loop) Run(buffers []unsafe.Pointer, arguments []uint64) *ir.Fault {
 	k := l.kernel
-	r := &run{shape: k.Shape, len: k.Len, lines: k.Lines, accesses: l.accesses, outputs: k.Outputs, rowAxis: len(k.Shape) - 2, buffers: buffers, arguments: arguments}
+	r := &run{shape: k.Shape, len: k.Len, lines: k.Lines, accesses: l.accesses, leads: l.leads, outputs: k.Outputs, rowAxis: len(k.Shape) - 2, buffers: buffers, arguments: arguments}
 	r.earliest.Store(ir.NoFault)
 	tasks, each, work := l.tasks(r)
 	const light = 16 // values in a program

@@ -21,8 +21,11 @@ type Block struct {
 	born   int64 // by the clock
 }
 
-// Blocks from this size up are checked against free memory, and are kept for reuse when freed.
-const large = 1 << 20
+// Blocks from the size reusable up are kept when freed, and large ones are checked against free memory.
+const reusable, large = 64 << 10, 1 << 20
+
+// mostSizes bounds the list of spare blocks, where the data decide their sizes.
+const mostSizes = 1024
 
 // spare holds freed blocks until the next collection. Reusing one saves clearing it and faulting its pages in.
 var spare struct {
@@ -32,17 +35,15 @@ var spare struct {
 
 // NewHost returns host memory, aligned for any element type, with arbitrary contents.
 func NewHost(bytes int) (*Block, error) {
-	if bytes >= large {
-		if p := reuse(bytes); p != nil {
-			return &Block{Host: unsafe.Slice(p, bytes), own: true}, nil
-		}
-		// Go ends the process when an allocation fails, so ask first.
-		if sizes, short := errors.AsType[memory.Shortage](memory.Ask(bytes)); short {
-			return nil, errors.New("out of host memory: " + string(sizes))
-		}
-	}
-	if bytes < large {
+	if bytes < reusable {
 		return &Block{Host: numeric.Cast[byte](make([]uint64, (bytes+7)/8))[:bytes]}, nil
+	}
+	if p := reuse(bytes); p != nil {
+		return &Block{Host: unsafe.Slice(p, bytes), own: true}, nil
+	}
+	// Go ends the process when an allocation fails, so ask first.
+	if sizes, short := errors.AsType[memory.Shortage](memory.Ask(bytes)); short {
+		return nil, errors.New("out of host memory: " + string(sizes))
 	}
 	return &Block{Host: takePages(bytes), own: true}, nil
 }
@@ -75,7 +76,7 @@ func (b *Block) Release() {
 	if b.own {
 		spare.Lock()
 		defer spare.Unlock()
-		if spare.bySize == nil {
+		if spare.bySize == nil || len(spare.bySize) > mostSizes {
 			spare.bySize = map[int][]weak.Pointer[byte]{}
 		}
 		spare.bySize[len(b.Host)] = append(spare.bySize[len(b.Host)], weak.Make(&b.Host[0]))

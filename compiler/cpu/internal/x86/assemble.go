@@ -75,6 +75,8 @@ type operand struct {
 func ymm(r int) operand                       { return operand{register: r} }
 func address(base, scale, offset int) operand { return operand{0, true, base, scale, offset} }
 
+var scales = [...]byte{1: 0, 2: 1, 4: 2, 8: 3}
+
 type assembler []byte
 
 func (a *assembler) raw(bytes ...byte) { *a = append(*a, bytes...) }
@@ -97,13 +99,19 @@ func (a *assembler) vex(o opcode, to, first int, second operand, immediate ...by
 		a.raw(0x80 | reg | byte(second.base))
 		a.int32(second.offset)
 	default:
-		a.raw(0x44|reg, [...]byte{1: 0, 2: 1, 4: 2, 8: 3}[second.scale]<<6|rcx<<3|byte(second.base), byte(second.offset))
+		a.raw(0x44|reg, scales[second.scale]<<6|rcx<<3|byte(second.base), byte(second.offset))
 	}
 	a.raw(immediate...)
 }
 
 // pointer loads rax from the table at rdi.
 func (a *assembler) pointer(index int) { a.raw(0x48, 0x8b, 0x87); a.int32(8 * index) }
+
+// prefetch asks for element rcx of a stream, whose address is in a table at rdx. It cannot fault.
+func (a *assembler) prefetch(stream, size int) {
+	a.raw(0x48, 0x8b, 0x42, byte(8*stream)) // mov rax
+	a.raw(0x0f, 0x18, 0x14, scales[size]<<6|rcx<<3|rax)
+}
 
 func (a *assembler) literal(to int, bits uint64) {
 	*a = binary.LittleEndian.AppendUint64(append(*a, 0x48, 0xb8), bits)

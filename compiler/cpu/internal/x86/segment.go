@@ -9,6 +9,9 @@ import (
 // Lanes is the number of elements that code takes at a time. It reads and writes whole groups of so many.
 const Lanes = 8
 
+// MostStreams is the number of addresses that a segment's scratch starts with.
+const MostStreams = 8
+
 // A Segment is the machine code of some operations.
 type Segment struct {
 	routine *routine
@@ -35,7 +38,8 @@ type writer struct {
 
 // Compile returns the code of operations that it [Supports], which leaves in memory those that are wanted.
 // An operand that is uniform is the same for all elements, and is read for the first Lanes only.
-func Compile(values []*ir.Value, wanted, uniform func(*ir.Value) bool) (*Segment, error) {
+// As it goes, it fetches into the cache some streams with elements of the given sizes, whose addresses start its scratch.
+func Compile(values []*ir.Value, wanted, uniform func(*ir.Value) bool, streams []int) (*Segment, error) {
 	w := &writer{literals: map[uint64]vector{}, numbers: map[*ir.Value]number{}, uniform: uniform}
 	w.list = &w.loop
 	for _, v := range values {
@@ -43,15 +47,18 @@ func Compile(values []*ir.Value, wanted, uniform func(*ir.Value) bool) (*Segment
 			w.store(v)
 		}
 	}
-	a := allocator{slots: map[vector]int{}}
+	a := allocator{slots: map[vector]int{}, firstSlot: 8 * MostStreams}
 	a.begin()
 	a.run(w.before, w.vectors, true)
 	top := len(a.assembler)
+	for i, size := range streams {
+		a.prefetch(i, size)
+	}
 	a.run(w.loop, w.vectors, false)
 	a.repeat(top, Lanes)
 	a.finish()
 	r, err := load(a.assembler)
-	return &Segment{r, 32 * len(a.slots)}, err
+	return &Segment{r, a.firstSlot + 32*len(a.slots)}, err
 }
 
 func (w *writer) add(in instruction) vector {
