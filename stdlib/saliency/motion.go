@@ -2,6 +2,7 @@ package saliency
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
@@ -52,6 +53,32 @@ func barrier(stack, open *gpu.Array) *gpu.Array {
 		kernelsFor(stack).barrier(lows, highs, stack, sweep%2 == 0)
 	}
 	return highs.Sub(lows)
+}
+
+// mostlyEnclosed returns the barrier of motion that parts each pixel from at least three sides of the frame. It works at
+// a third of the size, which is about as fine as the flow is.
+func mostlyEnclosed(field *gpu.Array) *gpu.Array {
+	const step = 3
+	var s raw.Scope
+	defer s.Free()
+	keep := s.Keep
+	_, fullH, fullW := plane.Size(field)
+	h, w := (fullH+step-1)/step, (fullW+step-1)/step
+	few := keep(ndimage.Stretch(field, h, w))
+	values := slices.Repeat([]float32{1}, 4*h*w)
+	for y := range h {
+		values[y*w], values[(h+y)*w+w-1] = 0, 0
+	}
+	clear(values[2*h*w:][:w])
+	clear(values[4*h*w-w:])
+	open := keep(keep(keep(field.Device().FromSlice(values, 4, 1, h, w)).BroadcastTo(4, 2, h, w)).Reshape(8, h, w))
+	spans := keep(keep(barrier(keep(gpu.Concat(0, few, few, few, few)), open)).Reshape(4, 2, h, w))
+	side := func(i int) *gpu.Array { return keep(flow.Speed(keep(spans.Index(0, i)))) }
+	left, right, top, foot := side(0), side(1), side(2), side(3)
+	// The second least of the four.
+	second := keep(keep(left.Minimum(right)).Maximum(keep(top.Minimum(foot))))
+	second = keep(second.Minimum(keep(keep(left.Maximum(right)).Minimum(keep(top.Maximum(foot))))))
+	return ndimage.Stretch(second, fullH, fullW)
 }
 
 // contrast returns the barrier of colour between each pixel and those where open is 0, summed over the channels.
@@ -115,7 +142,9 @@ func judge(from, to *shot, field, reverse, centre *gpu.Array) *link {
 	l.weight = from.held.Keep(blend(&s, l.trust, 0.8).Mul(inside))
 
 	// Parallax and things in front of the camera move against the scene too, but they reach to the frame's edge.
-	enclosed := keep(keep(flow.Speed(keep(barrier(residual, keep(inner(field.Device(), h, w)))))).Minimum(speed))
+	// So does an object that is partly out of view, though seldom to more than one side.
+	enclosed := keep(flow.Speed(keep(barrier(residual, keep(inner(field.Device(), h, w))))))
+	enclosed = keep(keep(enclosed.Minimum(speed)).Maximum(keep(keep(keep(mostlyEnclosed(residual)).Minimum(speed)).Mul(oneSideShare))))
 	motion := keep(keep(enclosed.Mul(1 - openShare)).Add(keep(speed.Mul(openShare))))
 	// What streams past faster than the scene does is near the camera, and is not what the camera follows.
 	sweep := keep(flow.Speed(camera))

@@ -15,6 +15,7 @@ const (
 
 	// Evidence of motion.
 	openShare    = 0.1  // of a speed that counts even if it reaches to the frame's edge
+	oneSideShare = 0.6  // and if it reaches to one side only
 	passingShare = 0.7  // of a speed that is dropped if it adds to the camera's
 	provenShare  = 0.6  // of the evidence that counts only if the camera's motion fits the colours worse
 	colourNoise  = 6.0  // a difference that proves nothing
