@@ -36,11 +36,14 @@ func (r *robust) decide(ctx context.Context, now *shot) (err error) {
 	h, w := size(now.small)
 	c.bins, c.links, c.contrast = keep(binsOf(now.small)), c.KeepAll(colourLinks(now.small)), keep(contrast(now.small, keep(inner(now.small.Device(), h, w))))
 	apart := keep(keep(c.contrast.Div(edgeColour)).Minimum(1))
-	c.moving = keep(keep(vote(keep(r.gather()), now.small)).Mul(blend(&c.Scope, apart, edgeShare)))
+	// The consensus says where the object is, and the pixels' own evidence how surely anything moves at all.
+	own, agreed := keep(r.gather()), keep(r.regions.verdict(now))
+	both := c.sum(term{own, 0, 0.5}, term{agreed, 0, 0.5 * level(own, r.centre) / (level(agreed, r.centre) + 1e-6)})
+	c.moving = keep(keep(vote(both, now.small)).Mul(blend(&c.Scope, apart, edgeShare)))
 	if r.mask != nil {
 		c.carried = keep(flow.Warp(r.mask, now.back.field))
 	}
-	f.note(map[string]*gpu.Array{"contrast": c.contrast, "evidence": c.moving, "carried mask": c.carried})
+	f.note(map[string]*gpu.Array{"contrast": c.contrast, "consensus": agreed, "evidence": c.moving, "carried mask": c.carried})
 	watch("evidence")
 
 	var mask *gpu.Array

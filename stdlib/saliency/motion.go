@@ -18,6 +18,8 @@ type shot struct {
 	small       *gpu.Array
 	ahead, back *link      // to the next frame and the last; nil at the ends of a scene
 	evidence    *gpu.Array // (rows, columns, 2): weight times evidence of motion, and weight
+	opinion     *opinion
+	labels      *gpu.Array // the region of each pixel
 	held        raw.Scope
 }
 

@@ -51,7 +51,7 @@ type Options struct {
 	Object, Background *gpu.Array // strokes: pixels that are surely object, and surely not
 	Mask               *gpu.Array // the object itself
 
-	// Lookahead is the number of later frames that Robust weighs before it gives a mask: from 1 to 64, and 8 by default.
+	// Lookahead is the number of later frames that Robust weighs before it gives a mask: from 1 to 64, and 24 by default.
 	// A live source gets its masks so many frames late.
 	Lookahead int
 
@@ -64,7 +64,7 @@ type Options struct {
 }
 
 const (
-	usualLookahead = 8
+	usualLookahead = 24
 	mostLookahead  = 64
 )
 

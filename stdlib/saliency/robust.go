@@ -25,6 +25,7 @@ type scene struct {
 	past    *gpu.Array // the sums of evidence up to the last frame
 	mask    *gpu.Array // of the last frame; nil if that was empty
 	colours palette
+	regions consensus
 	guided  bool    // the object was given
 	moved   bool    // something has moved against the scene
 	area    float64 // of the largest recent mask, fading
@@ -77,7 +78,11 @@ func (r *robust) push(ctx context.Context, f *Frame) (err error) {
 		}
 		r.forget()
 	}
-	if r.queue = append(r.queue, next); len(r.queue) > r.o.Lookahead {
+	watch = f.stopwatch()
+	r.queue = append(r.queue, next)
+	r.regions.join(r.queue, r.centre)
+	watch("regions")
+	if len(r.queue) > r.o.Lookahead {
 		return r.settle(ctx)
 	}
 	return nil
@@ -101,11 +106,12 @@ func (r *robust) settle(ctx context.Context) error {
 	now.held.Free()
 	r.guide.free()
 	r.queue[0], r.queue, r.guide = nil, r.queue[1:], nil
+	r.regions.trim(len(r.queue))
 	return r.emit(now.frame)
 }
 
 // gather returns the mean evidence of motion along the path of each pixel of the queue's first frame, back to the start
-// of the scene and ahead to the end of the queue.
+// of the scene and ahead by pathFrames, or to the end of the queue.
 func (r *robust) gather() *gpu.Array {
 	var s raw.Scope
 	defer s.Free()
@@ -116,7 +122,7 @@ func (r *robust) gather() *gpu.Array {
 	}
 	replace(&r.past, sums)
 	var future *gpu.Array
-	for i := len(r.queue) - 1; i > 0; i-- {
+	for i := min(len(r.queue)-1, pathFrames); i > 0; i-- {
 		later := r.queue[i].evidence
 		if future != nil {
 			later = keep(later.Add(future))

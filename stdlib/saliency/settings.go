@@ -25,6 +25,7 @@ const (
 
 	// Evidence over time and space.
 	decay      = 0.85 // a frame
+	pathFrames = 8    // that a pixel is followed ahead
 	doubt      = 0.3  // the weight of evidence for nothing that is added
 	likeColour = 20.0 // the difference at which a neighbour's vote falls to 1/e
 	edgeShare  = 0.6  // of the evidence that a pixel loses if its colour reaches to the frame's edge
@@ -33,6 +34,28 @@ const (
 	leastLevel = 0.2  // of the evidence, below which nothing moves
 	threshold  = 0.45 // of the evidence, as a share of its level, between ground and object
 	leastPart  = 0.15 // a part with less than this share of the evidence of the best is dropped
+
+	// Regions. Here a difference of colour is the distance between two hues.
+	regionSide  = 8
+	chromaGain  = 2.2 // of a hue's colour against its brightness
+	compactness = 3.0 // the difference of colour that counts as much as a pixel of distance
+
+	// Ties between regions. A region's own evidence weighs from 1 to 2.
+	borderTie   = 2.4  // across a border as long as regionSide
+	flowTie     = 10.0 // to all that a region flows to
+	tieColour   = 12.0 // the difference at which the first falls to 1/e; the second does at twice that
+	lookTie     = 2.0  // to a region that looks the same,
+	lookScale   = 10.0 // and the difference of looks at which that falls to 1/e
+	lookReach   = 6    // of the search for such a region, in cells of the grid
+	lookGap     = 4    // it is made in the same frame, and so many and twice as many frames away
+	lookPlace   = 0.25 // what a pixel of distance counts in a look, beside colour;
+	lookSetting = 0.7  // and the colour round a region;
+	lookTexture = 7.0  // and the root of its texture
+
+	// The consensus of regions.
+	rimWeight    = 10.0 // of the evidence for nothing that a region on the frame's edge is given
+	conviction   = 0.3  // the share of a belief that is rounded to object or ground before it is passed on
+	debateRounds = 48   // that a frame takes part in, at least, before it is cut
 
 	// Colour models.
 	memory      = 0.8  // the share of the counts that lasts a frame
