@@ -36,10 +36,8 @@ func (r *robust) decide(ctx context.Context, now *shot) (err error) {
 	h, w := size(now.small)
 	c.bins, c.links, c.contrast = keep(binsOf(now.small)), c.KeepAll(colourLinks(now.small)), keep(contrast(now.small, keep(inner(now.small.Device(), h, w))))
 	apart := keep(keep(c.contrast.Div(edgeColour)).Minimum(1))
-	// The consensus says where the object is, and the pixels' own evidence how surely anything moves at all.
-	own, agreed := keep(r.gather()), keep(r.regions.verdict(now))
-	both := c.sum(term{own, 0, 0.5}, term{agreed, 0, 0.5 * level(own, r.centre) / (level(agreed, r.centre) + 1e-6)})
-	c.moving = keep(keep(vote(both, now.small)).Mul(blend(&c.Scope, apart, edgeShare)))
+	agreed := keep(r.regions.verdict(now))
+	c.moving = keep(keep(vote(c.reconcile(keep(r.gather()), agreed), now.small)).Mul(blend(&c.Scope, apart, edgeShare)))
 	if r.mask != nil {
 		c.carried = keep(flow.Warp(r.mask, now.back.field))
 	}
@@ -79,6 +77,15 @@ func (r *robust) decide(ctx context.Context, now *shot) (err error) {
 	f.Area = int(raw.Item(f.Mask.Sum()))
 	watch("full size")
 	return nil
+}
+
+// reconcile returns the mean of the pixels' own evidence and the consensus, at the level of the first, which says how
+// surely anything moves at all. An object that looks like its ground fades in the consensus and loses its outline, so
+// the consensus counts less where it has kept under half of the level.
+func (c *decision) reconcile(own, agreed *gpu.Array) *gpu.Array {
+	kept := (level(agreed, c.centre) + 1e-9) / (level(own, c.centre) + 1e-9)
+	share := min(square(2*kept), 1) / 2
+	return c.sum(term{own, 0, 1 - share}, term{agreed, 0, share / kept})
 }
 
 // scaled returns evidence as a share of its level, up to 1.

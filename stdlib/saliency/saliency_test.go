@@ -102,7 +102,7 @@ func TestPaperOnTheSyntheticClips(t *testing.T) {
 func TestRobustSeesThroughCamouflage(t *testing.T) {
 	fastest(t)
 	frames, truth := phantom.Mover(phantom.MoverOptions{Height: 144, Width: 176, Pan: 2, Camouflage: true, Frames: 8})
-	atLeast(t, "camouflage", meanIoU(segment(t, frames, Options{}).Masks, truth), 0.8)
+	atLeast(t, "camouflage", meanIoU(segment(t, frames, Options{}).Masks, truth), 0.9)
 }
 
 func TestALargeFrameIsCutAtItsOwnSize(t *testing.T) {
