@@ -3,12 +3,15 @@ package saliency
 import (
 	"flag"
 	"fmt"
+	"path"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/ndimage"
 	"github.com/gopherscope/gopherscope/stdlib/phantom"
 	"github.com/gopherscope/gopherscope/stdlib/video"
@@ -21,6 +24,9 @@ var realClips = []string{
 	"video/blackswan", "video-half/breakdance", "video-half/car-roundabout", "video-half/cows", "video-half/dog", "video-half/drift-straight",
 	"video/horsejump-high", "video-half/libby", "video-half/paragliding-launch", "video-half/scooter-black", "video/car-shadow",
 }
+
+// leftOut are every third of realClips by name, from the second. Choose methods and settings by the others alone.
+var leftOut = []string{"video-half/breakdance", "video-half/cows", "video/horsejump-high", "video-half/scooter-black"}
 
 // davis returns the frames and true masks of a clip, at 427x240 unless it is wanted at the size of its files.
 func davis(t *testing.T, name string, halve bool) (frames, truth *gpu.Array) {
@@ -64,32 +70,74 @@ func TestOnRealClips(t *testing.T) {
 	atLeast(t, "robust with a box", meanIoU(segment(t, frames, Options{Box: boxRound(truth.Index(0, 0))}).Masks, truth), 0.7)
 }
 
+// A table holds scores: a row for each of realClips, and a column for each method.
+type table [][]float64
+
+func (s table) mean(column int, among func(clip string) bool) float64 {
+	var scores []float64
+	for i, row := range s {
+		if among(realClips[i]) {
+			scores = append(scores, row[column])
+		}
+	}
+	return stat.Mean(scores, nil)
+}
+
+func isLeftOut(clip string) bool  { return slices.Contains(leftOut, clip) }
+func isChosenBy(clip string) bool { return !isLeftOut(clip) }
+func anyClip(string) bool         { return true }
+
+// score fills a table, and logs it with its means. scripts/accuracy repeats the lines that start with "mean".
+func score(t *testing.T, methods []string, row func(i int) []float64) (s table) {
+	for i, clip := range realClips {
+		s = append(s, row(i))
+		t.Logf("%-30s %.3f", clip, s[i])
+	}
+	for j, method := range methods {
+		t.Logf("mean IoU of %-36s chosen by %.3f, left out %.3f, all %.3f", path.Base(t.Name())+", "+method+":", s.mean(j, isChosenBy), s.mean(j, isLeftOut), s.mean(j, anyClip))
+	}
+	return s
+}
+
+// overlaps returns the mean IoU of a clip under each set of options.
+func overlaps(t *testing.T, frames, truth *gpu.Array, options ...Options) []float64 {
+	return numeric.Tabulate(len(options), func(i int) float64 { return meanIoU(segment(t, frames, options[i]).Masks, truth) })
+}
+
 func TestOnAllRealClips(t *testing.T) {
 	if !*allClips {
 		t.Skip("takes minutes; pass -all")
 	}
 	fastest(t)
-	names := []string{"paper", "no update", "centre only", "robust", "box", "mask"}
-	scores := make([][]float64, len(names))
-	for _, clip := range realClips {
-		var row []float64
-		frames, truth := davis(t, clip, true)
-		for _, o := range []Options{{Preset: Paper}, {Preset: Paper, NoUpdate: true}, {Preset: Paper, CentreOnly: true}} {
-			row = append(row, meanIoU(segment(t, frames, o).Masks, truth))
+	t.Run("paper", func(t *testing.T) {
+		names := []string{"whole", "no update", "centre only"}
+		s := score(t, names, func(i int) []float64 {
+			frames, truth := davis(t, realClips[i], true)
+			return overlaps(t, frames, truth, Options{Preset: Paper}, Options{Preset: Paper, NoUpdate: true}, Options{Preset: Paper, CentreOnly: true})
+		})
+		atLeast(t, "the first ten", s[:10].mean(0, anyClip), 0.44)
+		for i, least := range []float64{0.44, 0.4, 0.3} {
+			atLeast(t, names[i], s.mean(i, anyClip), least)
 		}
-		frames, truth = davis(t, clip, false)
-		for _, o := range []Options{{}, {Box: boxRound(truth.Index(0, 0))}, {Mask: truth.Index(0, 0)}} {
-			row = append(row, meanIoU(segment(t, frames, o).Masks, truth))
+	})
+	t.Run("robust", func(t *testing.T) {
+		s := score(t, []string{"unguided"}, func(i int) []float64 {
+			frames, truth := davis(t, realClips[i], false)
+			return overlaps(t, frames, truth, Options{})
+		})
+		atLeast(t, "chosen by", s.mean(0, isChosenBy), 0.78)
+		atLeast(t, "left out", s.mean(0, isLeftOut), 0.7)
+	})
+	t.Run("guided", func(t *testing.T) {
+		names := []string{"box", "mask"}
+		s := score(t, names, func(i int) []float64 {
+			frames, truth := davis(t, realClips[i], false)
+			return overlaps(t, frames, truth, Options{Box: boxRound(truth.Index(0, 0))}, Options{Mask: truth.Index(0, 0)})
+		})
+		for i, name := range names {
+			atLeast(t, name, s.mean(i, anyClip), 0.7)
 		}
-		t.Logf("%-30s %.2f", clip, row)
-		for i, score := range row {
-			scores[i] = append(scores[i], score)
-		}
-	}
-	atLeast(t, "paper on the first ten", stat.Mean(scores[0][:10], nil), 0.44)
-	for i, least := range []float64{0.44, 0.4, 0.3, 0.65, 0.7, 0.7} {
-		atLeast(t, names[i], stat.Mean(scores[i], nil), least)
-	}
+	})
 }
 
 func TestOnAllPhantoms(t *testing.T) {

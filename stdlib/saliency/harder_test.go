@@ -54,6 +54,23 @@ func shaken(k, _ take) (frames, truth *gpu.Array) {
 	return film(k.count, takeHeight-24, takeWidth-40, func(i, y, x int) ([]int, int) { return k.at(i, y+corners[i][0], x+corners[i][1]) })
 }
 
+// cropped looks through a window that cuts a quarter off the object's box in the middle frame: the foot of a tall one,
+// and the outer side of a wide one.
+func cropped(k, _ take) (frames, truth *gpu.Array) {
+	const pixels = takeHeight * takeWidth
+	box := boxRound(gpu.CPU().FromSlice(k.truth[k.count/2*pixels:][:pixels], takeHeight, takeWidth))
+	left, h, w := 0, takeHeight, takeWidth
+	switch {
+	case box.Height > box.Width:
+		h = box.Y + box.Height*3/4
+	case 2*box.X+box.Width > takeWidth:
+		w = box.X + box.Width*3/4
+	default:
+		left = box.X + box.Width/4
+	}
+	return film(k.count, h, w-left, func(i, y, x int) ([]int, int) { return k.at(i, y, x+left) })
+}
+
 // pasted puts what shows of the object, at 1/shrink of its size, on a weaving path. The ground pans by 6 pixels a frame,
 // and is a still of another clip, whose object is now a decoy.
 func pasted(k, ground take, shrink int, shows func(i, y, x int) bool) (frames, truth *gpu.Array) {
@@ -89,20 +106,13 @@ func TestOnAllHarderClips(t *testing.T) {
 	}
 	fastest(t)
 	takes := numeric.Tabulate(len(realClips), func(i int) take { return takeOf(t, realClips[i]) })
-	for name, harden := range map[string]func(k, ground take) (frames, truth *gpu.Array){"hurried": hurried, "shaken": shaken, "small": small, "thin": thin} {
+	for name, harden := range map[string]func(k, ground take) (frames, truth *gpu.Array){"hurried": hurried, "shaken": shaken, "cropped": cropped, "small": small, "thin": thin} {
 		t.Run(name, func(t *testing.T) {
-			var means [3]float64
-			for i, k := range takes {
-				frames, truth := harden(k, takes[(i+1)%len(takes)])
-				var row []float64
-				for j, o := range []Options{{Preset: Paper}, {}, {Box: boxRound(truth.Index(0, 0))}} {
-					row = append(row, meanIoU(segment(t, frames, o).Masks, truth))
-					means[j] += row[j] / float64(len(takes))
-				}
-				t.Logf("%-30s %.2f", realClips[i], row)
-			}
-			t.Logf("paper, robust and box: IoU %.3f", means)
-			atLeast(t, "robust, beside paper", means[1], means[0])
+			s := score(t, []string{"paper", "robust", "box"}, func(i int) []float64 {
+				frames, truth := harden(takes[i], takes[(i+1)%len(takes)])
+				return overlaps(t, frames, truth, Options{Preset: Paper}, Options{}, Options{Box: boxRound(truth.Index(0, 0))})
+			})
+			atLeast(t, "robust, beside paper", s.mean(1, anyClip), s.mean(0, anyClip))
 		})
 	}
 }
