@@ -19,52 +19,58 @@ const hugePage, huge = 2 << 20, 4 << 20
 
 // A thrift weighs a collection against the faults that it may save. Its times are in seconds.
 type thrift struct {
-	perByte    float64 // of first touches, with all cores at work
+	sync.Mutex
+	perByte    float64 // of first touches, lately
 	collection float64
 	credit     float64 // collections may take half of the time that faults have, so futile ones cost little
 }
 
+var pages thrift
+
 // collects reports whether to collect before touching so many new bytes.
 func (t *thrift) collects(bytes int) bool {
-	return t.credit > 0 && t.perByte*float64(bytes) > 2*t.collection
+	t.Lock()
+	defer t.Unlock()
+	return t.credit > 0 && t.perByte*float64(bytes) > t.collection
 }
 
-func (t *thrift) collected(took float64) { t.collection, t.credit = took, t.credit-took }
+func (t *thrift) collected(took float64) {
+	t.Lock()
+	defer t.Unlock()
+	t.collection, t.credit = took, t.credit-took
+}
 
-// grew records new bytes. One slow collection is forgotten in time, so that it does not rule out all later ones.
-func (t *thrift) grew(bytes int) {
+// grew records the faults of new bytes. One slow collection is forgotten in time, so that it does not rule out all later ones.
+func (t *thrift) grew(bytes int, took float64) {
 	const mostCredit = 0.1
-	t.collection, t.credit = 0.9*t.collection, min(t.credit+t.perByte*float64(bytes)/2, mostCredit)
-}
-
-var pages struct {
-	sync.Mutex
-	thrift
+	t.Lock()
+	defer t.Unlock()
+	t.perByte += (took/float64(bytes) - t.perByte) / 2
+	t.collection, t.credit = 0.9*t.collection, min(t.credit+took/2, mostCredit)
 }
 
 // takePages returns memory from Go's heap, with arbitrary contents.
 func takePages(bytes int) []byte {
-	if bytes < huge {
-		return uncleared(bytes)
-	}
-	pages.Lock()
-	defer pages.Unlock()
 	host := uncleared(bytes)
+	if bytes < huge {
+		return host
+	}
 	missing := untouched(host)
 	if pages.collects(missing) {
-		start := time.Now()
-		runtime.GC()
-		pages.collected(time.Since(start).Seconds())
+		pages.collected(seconds(runtime.GC))
 		host = uncleared(bytes)
 		missing = untouched(host)
 	}
 	if wantHugePages(host); missing >= huge {
-		if perByte, ok := timeFaults(host); ok {
-			pages.perByte += (perByte/float64(parallel.Workers()) - pages.perByte) / 2
-		}
-		pages.grew(missing)
+		pages.grew(missing, seconds(func() { touch(host) }))
 	}
 	return host
+}
+
+func seconds(f func()) float64 {
+	start := time.Now()
+	f()
+	return time.Since(start).Seconds()
 }
 
 // uncleared uses a builder, the one way to get memory from Go's heap that is not cleared first, on a single core.
@@ -75,16 +81,12 @@ func uncleared(bytes int) []byte {
 	return unsafe.Slice(unsafe.StringData(b.String()), bytes)
 }
 
-// timeFaults touches the last whole huge page of a block, if that is new, and returns the seconds for each byte.
-func timeFaults(host []byte) (perByte float64, ok bool) {
-	end := len(host) - int((uintptr(unsafe.Pointer(&host[0]))+uintptr(len(host)))%hugePage)
-	sample := host[end-hugePage : end]
-	if untouched(sample) < hugePage {
-		return 0, false
-	}
-	start := time.Now()
-	for i := 0; i < hugePage; i += os.Getpagesize() {
-		sample[i] = 0
-	}
-	return time.Since(start).Seconds() / hugePage, true
+// touch faults memory in, each huge page on one core. In a pass several cores would meet in it, and each would clear it.
+func touch(host []byte) {
+	before := int(uintptr(unsafe.Pointer(&host[0])) % hugePage)
+	parallel.For(before+len(host), hugePage, func(lo, hi int) {
+		for i := max(lo, before); i < hi; i += os.Getpagesize() {
+			host[i-before] = 0
+		}
+	})
 }

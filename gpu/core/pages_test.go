@@ -4,13 +4,13 @@ import "testing"
 
 // growBy plays a program that keeps all of its blocks, so that no collection helps. It returns the seconds of each kind.
 func growBy(blocks, bytes int, perByte, collection float64) (faulting, collecting float64) {
-	t := thrift{perByte: perByte}
+	var t thrift
 	for range blocks {
 		if t.collects(bytes) {
 			t.collected(collection)
 			collecting += collection
 		}
-		t.grew(bytes)
+		t.grew(bytes, perByte*float64(bytes))
 		faulting += perByte * float64(bytes)
 	}
 	return faulting, collecting
@@ -28,9 +28,9 @@ func TestFutileCollectionsTakeAtMostHalfAsLongAsTheFaults(t *testing.T) {
 	}
 }
 
-func TestMemoryThatHasBeenTouchedNeedsNoCollection(t *testing.T) {
-	host := takePages(3 * huge)
-	clear(host)
+func TestTouchedPagesCallForNoCollection(t *testing.T) {
+	host := takePages(5*huge + 12345)
+	touch(host)
 	if missing := untouched(host); missing != 0 || (&thrift{perByte: 1, credit: 1}).collects(missing) {
 		t.Errorf("%d bytes count as new", missing)
 	}
