@@ -168,7 +168,7 @@ func (c *code) allocate(number, lastUse []int) {
 		}
 	}
 	// One run of machine code has read a state before it writes the next, so the two can share a register.
-	if len(c.Blocks) == 1 && len(c.steps[1]) == 1 && c.steps[1][0].segment != nil {
+	if c.isOneSegment() {
 		for _, s := range c.States {
 			holder[s.Next.ID] = holder[s.Previous.ID]
 		}
@@ -207,7 +207,12 @@ func (c *code) allocate(number, lastUse []int) {
 // rowLanes is the block of a fold along rows. It is fixed, since the order of additions follows from it.
 const rowLanes = 2048
 
-// chooseLanes makes a block as large as the first cache allows.
+// isOneSegment reports whether the whole program is one run of machine code.
+func (c *code) isOneSegment() bool {
+	return len(c.Blocks) == 1 && len(c.steps[1]) == 1 && c.steps[1][0].segment != nil
+}
+
+// chooseLanes makes a block as large as the first cache allows. One segment reads each register once, so the second will do.
 func (c *code) chooseLanes(registers []*ir.Value) {
 	const cache, fewest, most = 32 << 10, 512, 4096
 	each := 0
@@ -218,6 +223,9 @@ func (c *code) chooseLanes(registers []*ir.Value) {
 	}
 	for c.lanes = most; c.lanes > fewest && (c.lanes*each > cache || len(c.Blocks) > 1 || len(c.Memories) > 0); {
 		c.lanes /= 2
+	}
+	if c.isOneSegment() {
+		c.lanes = max(c.lanes, most/2)
 	}
 	switch c.Lines.Order {
 	case ir.Rows:
