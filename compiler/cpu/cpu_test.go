@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"unsafe"
@@ -51,6 +52,27 @@ func TestMachineCodeAgreesWithPlainGo(t *testing.T) {
 		native = func() bool { return false }
 		if plain := run(lines); !slices.Equal(fast, plain) || slices.Max(plain) == 0 {
 			t.Errorf("%+v: the results start %v and %v", lines, fast[:5], plain[:5])
+		}
+	}
+}
+
+func TestBlendCopiesJustTheActiveLanes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, size := range []int{1, 2, 4, 8} {
+		for n := range 40 {
+			to, from, active := view[byte](allocate(512), 512), view[byte](allocate(512), 512), make([]uint8, n)
+			for i := range to {
+				to[i], from[i] = byte(random.Int()), byte(random.Int())
+			}
+			want := slices.Clone(to)
+			for i := range active {
+				if active[i] = uint8(random.IntN(2)); active[i] == 1 {
+					copy(want[i*size:][:size], from[i*size:])
+				}
+			}
+			if bySize[size].blend(unsafe.Pointer(&to[0]), unsafe.Pointer(&from[0]), active); !slices.Equal(to, want) {
+				t.Errorf("%d values of %d bytes are blended wrongly by %v", n, size, active)
+			}
 		}
 	}
 }

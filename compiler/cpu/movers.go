@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"github.com/gopherscope/gopherscope/compiler/cpu/internal/x86"
@@ -79,25 +78,21 @@ func (s sized[T]) line(to unsafe.Pointer, outStep int, from unsafe.Pointer, inSt
 	}
 }
 
-// blend copies the active lanes. In a loop that few lanes are still in, most runs of eight have none.
+// blend copies the active lanes.
 func (sized[T]) blend(to, from unsafe.Pointer, active []uint8) {
-	const run = 8
-	whole := len(active) &^ (run - 1)
-	for i, word := range numeric.Cast[uint64](active[:whole]) {
-		out, in := (*[run]T)(unsafe.Pointer(element[T](to, i*run))), (*[run]T)(unsafe.Pointer(element[T](from, i*run)))
-		if word == 0x0101010101010101 {
-			*out = *in
-			continue
-		}
-		for ; word != 0; word &= word - 1 {
-			lane := bits.TrailingZeros64(word) / 8 % run
-			out[lane] = in[lane]
+	done := 0
+	if size := int(unsafe.Sizeof(T(0))); size >= 4 && native() {
+		done = x86.Blend(to, from, size, active)
+	} else if size == 1 {
+		done = len(active) &^ 7
+		out, in := view[uint64](to, done/8), view[uint64](from, done/8)
+		for i, ones := range numeric.Cast[uint64](active[:done]) {
+			out[i] ^= (out[i] ^ in[i]) & (ones * 0xff)
 		}
 	}
-	for i := whole; i < len(active); i++ {
-		if active[i] != 0 {
-			*element[T](to, i) = *element[T](from, i)
-		}
+	out, in := view[T](to, len(active)), view[T](from, len(active))
+	for i := done; i < len(active); i++ {
+		out[i] ^= (out[i] ^ in[i]) & -T(active[i])
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 // Lanes are on the heap, so their addresses stay as they are.
 
 var (
-	vpermps, vblendps                          = extended(0x16), special(0x0c)
+	vpermps, vblendps, vpmovzxbq               = extended(0x16), special(0x0c), extended(0x32)
 	vunpcklps, vunpckhps, vunpcklpd, vunpckhpd = plain(0x14), plain(0x15), packed(0x14), packed(0x15)
 )
 
@@ -84,11 +84,13 @@ func Pick(to, from unsafe.Pointer, size, step, n int) int {
 
 var zippers = [2]func() *routine{lazily(func() assembler { return zipCode(vunpcklps, vunpckhps) }), lazily(func() assembler { return zipCode(vunpcklpd, vunpckhpd) })}
 
-// zipCode finds its second input at inPitch.
+// second loads rdx with a move's second input, which is at inPitch.
+func (a *assembler) second() { a.raw(0x48, 0x8b, 0x52, byte(unsafe.Offsetof(move{}.inPitch))) }
+
 func zipCode(low, high opcode) (a assembler) {
 	a.begin()
 	a.target()
-	a.raw(0x48, 0x8b, 0x52, byte(unsafe.Offsetof(move{}.inPitch))) // mov rdx
+	a.second()
 	top := len(a)
 	a.vex(vload, 0, 0, address(rdi, 1, 0))
 	a.vex(low, 1, 0, address(rdx, 1, 0))
@@ -110,6 +112,35 @@ func Zip(to, first, second unsafe.Pointer, size, n int) bool {
 	}
 	code.run(first, n*size, unsafe.Pointer(&move{to: uintptr(to), inPitch: int(uintptr(second))}))
 	return true
+}
+
+var blenders = [2]func() *routine{lazily(func() assembler { return blendCode(0) }), lazily(func() assembler { return blendCode(1) })}
+
+func blendCode(wide int) (a assembler) {
+	const zero, mask, size = 0, 1, 4
+	a.begin()
+	a.target()
+	a.second()
+	a.vex(vxor, zero, zero, ymm(zero))
+	top := len(a)
+	a.vex(pair{vpmovzxbd, vpmovzxbq}[wide], mask, 0, address(rdi, 1, 0))
+	a.vex(vpsub[wide], mask, zero, ymm(mask))
+	a.vex(vload, 2, 0, address(rax, size<<wide, 0))
+	a.vex(vblend[wide], 2, 2, address(rdx, size<<wide, 0), mask<<4)
+	a.vex(vstore, 2, 0, address(rax, size<<wide, 0))
+	a.repeat(top, Lanes>>wide)
+	a.finish()
+	return a
+}
+
+// Blend copies the values of a size that are active, in as many whole groups of Lanes as there are, and returns the lanes that it covered.
+func Blend(to, from unsafe.Pointer, size int, active []uint8) int {
+	code, n := blenders[size/8](), len(active)/Lanes*Lanes
+	if code == nil || n == 0 {
+		return 0
+	}
+	code.run(unsafe.Pointer(&active[0]), n, unsafe.Pointer(&move{to: uintptr(to), inPitch: int(uintptr(from))}))
+	return n
 }
 
 var transposers = [2]func() *routine{lazily(func() assembler { return transposeCode(8) }), lazily(func() assembler { return transposeCode(4) })}
