@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -75,6 +77,14 @@ func (report reporter) time(d *gpu.Device, name string, repeats int, run func() 
 // op adapts an array operation.
 func op(f func() *gpu.Array) func() (*gpu.Array, error) {
 	return func() (*gpu.Array, error) { return f(), nil }
+}
+
+// publicData returns a path in the folder that GOPHERSCOPE_DATA names, and whether it is there.
+func publicData(parts ...string) (path string, found bool) {
+	folder := os.Getenv("GOPHERSCOPE_DATA")
+	path = filepath.Join(folder, filepath.Join(parts...))
+	_, err := os.Stat(path)
+	return path, folder != "" && err == nil
 }
 
 func within(what string, err, limit float64) error {

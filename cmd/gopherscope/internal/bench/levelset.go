@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -16,23 +17,47 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 )
 
-// levelsetWorkload gives the time of a whole segmentation over its 60 iterations, so the start and the labelling count too.
+// levelsetWorkload gives the time of a whole segmentation at 256³ over its iterations, so the start and the labelling count
+// too. Tiles far from a border are skipped, so it runs on the phantom, on pure noise, and by default on the public thorax CT.
 func levelsetWorkload(ctx context.Context, d *gpu.Device, report reporter) error {
-	const classes, iterations = 4, 60
-	image, truth := phantom.Chest(phantom.ChestOptions{Size: 256, Noise: 20})
-	each := reporter(func(name string, ms float64) { report(name, ms/iterations) })
-	return each.time(d, "", 5, func() (*gpu.Array, error) {
-		r, err := levelset.Segment(ctx, image, levelset.Options{Classes: classes, Iterations: iterations, High: 255})
-		if err != nil {
-			return nil, err
-		}
-		return r.Labels.Data, nil
-	}, func(labels *gpu.Array) (err error) {
-		for class := range classes {
-			err = cmp.Or(err, within("1 - Dice", 1-ndimage.Dice(labels.Equal(class), truth.Data.Equal(class)), 0.02))
-		}
-		return err
+	const classes, side = 4, 256
+	timed := func(name string, image *volume.Volume, o levelset.Options, check func(class int, mask *gpu.Array, mean float64) error) error {
+		var r *levelset.Result
+		each := reporter(func(name string, ms float64) { report(name, ms/float64(r.Iterations)) })
+		return each.time(d, name, 5, func() (_ *gpu.Array, err error) {
+			if r, err = levelset.Segment(ctx, image, o); err != nil {
+				return nil, err
+			}
+			return r.Labels.Data, nil
+		}, func(labels *gpu.Array) (err error) {
+			for class := range classes {
+				err = cmp.Or(err, check(class, labels.Equal(class), r.Means[class]))
+			}
+			return err
+		})
+	}
+	// With no truth, a class must at least have the mean that is reported.
+	unlabelled := func(name string, image *volume.Volume, o levelset.Options) error {
+		return timed(name, image, o, func(_ int, mask *gpu.Array, mean float64) error {
+			return within("the error of a mean", math.Abs(image.Data.Among(mask).Mean().Item()-mean), 0.01)
+		})
+	}
+	fixed := levelset.Options{Classes: classes, Iterations: 60, High: 255}
+	image, truth := phantom.Chest(phantom.ChestOptions{Size: side, Noise: 20})
+	err := timed("", image, fixed, func(class int, mask *gpu.Array, _ float64) error {
+		return within("1 - Dice", 1-ndimage.Dice(mask, truth.Data.Equal(class)), 0.02)
 	})
+	if err == nil {
+		err = unlabelled("noise", volume.New(d.Uniform(gpu.Float32, 1, side, side, side).Mul(256).As(gpu.Uint8).Compute()), fixed)
+	}
+	path, found := publicData("volumes", "thorax_ct_256.nii.gz")
+	if err != nil || !found {
+		return err
+	}
+	if image, err = volume.Read(path); err != nil {
+		return err
+	}
+	return unlabelled("thorax", volume.New(ndimage.Resize(image.Data, ndimage.Linear, side, side, side)), levelset.Options{Classes: classes})
 }
 
 // streamWorkload gives the time of an iteration on the paper's largest volume, with three fields, within 1 GiB of the

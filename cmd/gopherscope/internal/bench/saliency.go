@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/gopherscope/gopherscope/gpu"
@@ -57,9 +56,8 @@ func saliencyWorkload(ctx context.Context, d *gpu.Device, report reporter) error
 	if err := timed("", frames, truth, 0.95); err != nil {
 		return err
 	}
-	data := os.Getenv("GOPHERSCOPE_DATA")
-	folder := filepath.Join(data, "video", "horsejump-high")
-	if found, _ := os.Stat(folder); data == "" || found == nil {
+	folder, found := publicData("video", "horsejump-high")
+	if !found {
 		return nil
 	}
 	frames, err := resizedClip(ctx, filepath.Join(folder, "frames"))
