@@ -56,3 +56,8 @@ func Product(lengths []int) int {
 	}
 	return n
 }
+
+// Pick returns the values at some indices.
+func Pick[T any](values []T, indices []int) []T {
+	return Tabulate(len(indices), func(k int) T { return values[indices[k]] })
+}

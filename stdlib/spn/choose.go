@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/gopherscope/gopherscope/internal/numeric"
 )
 
 // What SPN may differ by from the photons that check it.
@@ -70,7 +72,7 @@ func (x *experiment) checked(ctx context.Context, o Options) (r *Result, reason 
 	r = f.light
 	f.halved.coarsen(r, f.body, x.mesh)
 	sample := spreadOver(r.Escape)
-	few := x.with(pick(x.emissions, sample), nil)
+	few := x.with(numeric.Pick(x.emissions, sample), nil)
 	// Other photons than those that may follow, which would else be biased by the verdict.
 	walked, err := few.followUntil(ctx, plan{precision: escapeGap / 3, least: 1 << 16, budget: 0.25, seed: ^o.Seed})
 	if err != nil {
@@ -118,13 +120,6 @@ func spreadOver(values []float64) (sample []int) {
 		sample = append(sample, order[k*(len(values)-1)/max(n-1, 1)])
 	}
 	return sample
-}
-
-func pick[T any](all []T, places []int) (some []T) {
-	for _, i := range places {
-		some = append(some, all[i])
-	}
-	return some
 }
 
 // misplaced returns the share of the escape by which an exitance differs, over patches of the skin and beyond the noise, from that of photons.

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -34,7 +35,7 @@ func newFit(v *survey) *fit {
 	for _, view := range v.views {
 		for _, group := range view.groups {
 			sum := 0.0
-			for _, r := range pick(v.readings, pick(view.members, group)) {
+			for _, r := range numeric.Pick(v.readings, numeric.Pick(view.members, group)) {
 				sum += r.Value
 			}
 			f.data, f.counts = append(f.data, sum/float64(len(group))), append(f.counts, float64(len(group)))

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/mesh"
@@ -184,7 +185,7 @@ func (v *survey) cover(ctx context.Context, i int, o Options) error {
 	for k := range v.views {
 		if other := &v.views[k]; other.colour == own.colour && slices.EqualFunc(own.members, other.members, func(a, b int) bool { return v.readings[a].At == v.readings[b].At }) {
 			other.patches = p
-			for place, r := range pick(v.readings, other.members) {
+			for place, r := range numeric.Pick(v.readings, other.members) {
 				places[place], light[place] = r.At, light[place]+r.Value
 			}
 		}
@@ -192,7 +193,7 @@ func (v *survey) cover(ctx context.Context, i int, o Options) error {
 	const mostInAll, fewest = 160, 24
 	p.groups = patchesOf(places, light, max(min(mostInAll/len(v.colours), mostInAll/2), fewest))
 	for _, group := range p.groups {
-		p.means = append(p.means, meanOf(pick(v.probes, pick(own.members, group))))
+		p.means = append(p.means, meanOf(numeric.Pick(v.probes, numeric.Pick(own.members, group))))
 	}
 	x := v.colours[own.colour].with(nil, nil)
 	if o.Order == 0 {
@@ -272,7 +273,7 @@ func (v *survey) shine(ctx context.Context, spots []Spot, share float64, o Optio
 			for k, s := range spots {
 				gain, spot := 1.0, x.emissions[k].spots[0]
 				if view.gain != nil {
-					gain = floats.Dot(spot.corners[:], pick(view.gain, v.mesh.Tets[spot.tet][:]))
+					gain = floats.Dot(spot.corners[:], numeric.Pick(view.gain, v.mesh.Tets[spot.tet][:]))
 				}
 				floats.AddScaled(lights[i].fluence, gain*s.Power, r.Fluence[k])
 				floats.AddScaled(lights[i].exitance, gain*s.Power, r.Exitance[k])

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/brick"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -108,7 +109,7 @@ func (v *Volume) Reorient(orientation string) *Volume {
 	if placed != len(space) {
 		raw.Failf("volume: want an orientation with one of R and L, of A and P, and of I and S, such as LPS; have %q", orientation)
 	}
-	g.shape, g.Spacing, g.Direction = pick(g.shape, t.order), pick(g.Spacing, t.order), pick(g.Direction, t.order)
+	g.shape, g.Spacing, g.Direction = numeric.Pick(g.shape, t.order), numeric.Pick(g.Spacing, t.order), numeric.Pick(g.Direction, t.order)
 	t.onto = g
 	return v.turned(t)
 }

@@ -3,6 +3,7 @@ package volume
 import (
 	"slices"
 
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -81,6 +82,6 @@ func (v *Volume) Transpose(axes ...int) *Volume {
 			order[k] = fromEnd(axes[k], len(order))
 		}
 	}
-	g.Spacing, g.Direction = pick(g.Spacing, order), pick(g.Direction, order)
+	g.Spacing, g.Direction = numeric.Pick(g.Spacing, order), numeric.Pick(g.Direction, order)
 	return &Volume{data, Geometry(g.Geometry)}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
@@ -32,16 +33,7 @@ func gridOf(source Source) grid {
 
 func (g grid) String() string {
 	space := g.space()
-	return fmt.Sprintf("%v voxels of %.6g mm from %.6g, oriented %s", pick(g.shape, space), pick(g.Spacing, space), g.Origin, Geometry(g.Geometry).Orientation())
-}
-
-// pick returns the values at some indices.
-func pick[T any](values []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for k, i := range indices {
-		picked[k] = values[i]
-	}
-	return picked
+	return fmt.Sprintf("%v voxels of %.6g mm from %.6g, oriented %s", numeric.Pick(g.shape, space), numeric.Pick(g.Spacing, space), g.Origin, Geometry(g.Geometry).Orientation())
 }
 
 // axesWhere returns the axes that pass a test, slowest first.
@@ -100,12 +92,12 @@ func (g grid) turnOnto(to grid) (turn, bool) {
 func (g grid) byIndex(to grid) (turn, bool) {
 	from, want := g.longSpace(), to.longSpace()
 	if len(from) != len(want) { // an array cannot say that an axis is time
-		return turn{order: g.axesWhere(func(int) bool { return true }), onto: to}, slices.Equal(pick(g.shape, g.long()), pick(to.shape, to.long()))
+		return turn{order: g.axesWhere(func(int) bool { return true }), onto: to}, slices.Equal(numeric.Pick(g.shape, g.long()), numeric.Pick(to.shape, to.long()))
 	}
-	a, b := pick(g.Spacing, from), pick(to.Spacing, want)
+	a, b := numeric.Pick(g.Spacing, from), numeric.Pick(to.Spacing, want)
 	sized := func(spacing float64) bool { return spacing != 1 }
 	similar := func(x, y float64) bool { return math.Abs(x/y-1) < 1e-3 }
-	if !slices.Equal(pick(g.shape, from), pick(to.shape, want)) ||
+	if !slices.Equal(numeric.Pick(g.shape, from), numeric.Pick(to.shape, want)) ||
 		slices.ContainsFunc(a, sized) && slices.ContainsFunc(b, sized) && !slices.EqualFunc(a, b, similar) {
 		return turn{}, false
 	}

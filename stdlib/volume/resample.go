@@ -19,7 +19,7 @@ func (v *Volume) Resize(how ndimage.Interpolation, shape ...int) *Volume {
 	g := gridOf(v)
 	space := g.space()
 	if len(shape) != len(space) || len(shape) == 0 || slices.Min(shape) < 1 {
-		raw.Failf("volume: Resize wants a positive length for each axis in space of the shape %v, have %v", pick(g.shape, space), shape)
+		raw.Failf("volume: Resize wants a positive length for each axis in space of the shape %v, have %v", numeric.Pick(g.shape, space), shape)
 	}
 	for k, axis := range space {
 		ratio := float64(g.shape[axis]) / float64(shape[k])
@@ -34,7 +34,7 @@ func (v *Volume) Resize(how ndimage.Interpolation, shape ...int) *Volume {
 // fills the same box, so the spacing may differ a little from what was asked.
 func (v *Volume) Respace(how ndimage.Interpolation, spacing ...float64) *Volume {
 	g := gridOf(v)
-	shape, before := pick(g.shape, g.space()), pick(g.Spacing, g.space())
+	shape, before := numeric.Pick(g.shape, g.space()), numeric.Pick(g.Spacing, g.space())
 	if len(spacing) == 0 {
 		spacing = []float64{stat.GeometricMean(before, nil)}
 	}
@@ -69,7 +69,7 @@ func (v *Volume) ResampleOnto(other Source, how ndimage.Interpolation, options .
 	}
 	return v.eachFrame(onto, func(frame *gpu.Array) *gpu.Array {
 		const slabVoxels = 1 << 23 // their positions take 200 MB
-		shape := pick(to.shape, to.space())
+		shape := numeric.Pick(to.shape, to.space())
 		planes := max(1, slabVoxels/numeric.Product(shape[1:]))
 		var slabs []*gpu.Array
 		defer func() { raw.Free(slabs...) }()
@@ -94,7 +94,7 @@ func (g grid) positionsOf(to grid, first, planes int, d *gpu.Device) (positions,
 	// A place half way between two voxels goes to the later, whichever way rounding has moved it.
 	const nudge = 1e-9
 	space, toSpace := g.SpaceAxes(), to.space()
-	shape := append([]int{planes}, pick(to.shape, toSpace[1:])...)
+	shape := append([]int{planes}, numeric.Pick(to.shape, toSpace[1:])...)
 	start := dense.Add(dense.Add(to.Origin, float64(first), to.Step(toSpace[0])), -1, g.Origin)
 	var indices []*gpu.Array
 	defer func() { raw.Free(indices...) }()
@@ -130,7 +130,7 @@ func (v *Volume) eachFrame(onto grid, f func(frame *gpu.Array) *gpu.Array) *Volu
 		return &Volume{f(v.Data), Geometry(onto.Geometry)}
 	}
 	all := v.Data.Transpose(spaceLast(g)...)
-	all = raw.Then(all, all.Reshape(append([]int{-1}, pick(g.shape, g.space())...)...))
+	all = raw.Then(all, all.Reshape(append([]int{-1}, numeric.Pick(g.shape, g.space())...)...))
 	defer all.Free()
 	var frames []*gpu.Array
 	defer func() { raw.Free(frames...) }()
@@ -144,6 +144,6 @@ func (v *Volume) eachFrame(onto grid, f func(frame *gpu.Array) *gpu.Array) *Volu
 		back[axis] = k
 	}
 	out := gpu.Stack(0, frames...)
-	out = raw.Then(out, out.Reshape(pick(onto.shape, order)...))
+	out = raw.Then(out, out.Reshape(numeric.Pick(onto.shape, order)...))
 	return &Volume{raw.Then(out, out.Transpose(back...)).Compute(), Geometry(onto.Geometry)}
 }

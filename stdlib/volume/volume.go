@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
@@ -39,12 +40,12 @@ func (v *Volume) WithData(data *gpu.Array) *Volume {
 	old, shape := v.Data.Shape(), data.Shape()
 	g := v.filled(len(old))
 	axes := dense.Reversed(g.SpaceAxes())
-	if len(shape) == len(old) && slices.Equal(pick(shape, axes), pick(old, axes)) {
+	if len(shape) == len(old) && slices.Equal(numeric.Pick(shape, axes), numeric.Pick(old, axes)) {
 		w.Geometry = Geometry(g)
 		return w
 	}
 	for first := range max(0, len(shape)-len(axes)+1) {
-		if !slices.Equal(shape[first:][:len(axes)], pick(old, axes)) {
+		if !slices.Equal(shape[first:][:len(axes)], numeric.Pick(old, axes)) {
 			continue
 		}
 		spacing, direction := w.Spacing, make([][3]float64, len(shape))
