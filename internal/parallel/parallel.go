@@ -45,6 +45,7 @@ func ForWorker(n, chunk int, body func(worker, lo, hi int)) {
 		spin(func() bool { return int(l.finished.Load()) == chunks })
 	}
 	l.unfinished.Wait()
+	l.body = nil // a helper that stays awake must not keep its arrays from the collector
 	lastEnd.Store(now())
 	if failure := l.failure.Load(); failure != nil {
 		panic(*failure)
