@@ -13,6 +13,7 @@ const (
 	soonest, latest = 2 * time.Millisecond, 100 * time.Millisecond // between two looks
 	fastest         = 16                                           // bytes in a nanosecond, at which memory may fill
 	noise           = 8 << 20                                      // growth that any cell may have
+	mostFutile      = 3                                            // one collection proves little, since a cell makes more garbage meanwhile
 )
 
 // ownLimit is the collector's limit as GOMEMLIMIT set it.
@@ -36,11 +37,12 @@ func Watch(full func(error)) (stop func()) {
 func watch(ended *atomic.Bool) error {
 	var collected chan struct{} // not nil from the start of a collection until its result has been seen
 	least, floor := unlimited, unlimited
+	futile := 0 // collections in a row that made no room
 	for !ended.Load() {
 		swept := false
 		select {
 		case <-collected:
-			collected, swept = nil, true
+			collected, swept, futile = nil, true, futile+1
 		default:
 		}
 		h := readHeap()
@@ -52,7 +54,8 @@ func watch(ended *atomic.Bool) error {
 		debug.SetMemoryLimit(min(ownLimit, int64(h.held+max(s.Free-floor*5/4, noise))))
 		switch {
 		case s.Free > floor || h.held-least < noise:
-		case swept || collected != nil && s.Free < floor/2 && outruns(collected):
+			futile = 0
+		case swept && (futile >= mostFutile || s.Free < floor/2) || collected != nil && s.Free < floor/2 && outruns(collected):
 			credit.Store(0)
 			return Shortage(fmt.Sprintf("%s is in use, and %v", numeric.ByteSize(h.held), s))
 		case collected == nil:
