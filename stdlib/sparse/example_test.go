@@ -3,6 +3,7 @@ package sparse_test
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/sparse"
@@ -65,4 +66,18 @@ func ExampleNewKronecker() {
 	solved, _ := a.CG(context.Background(), b)
 	fmt.Printf("%v %.3f %d\n", b.Float64s(), solved.X.Float64s(), a.CSR().Stored())
 	// Output: [2 5 12 29] [1.000 2.000 3.000 4.000] 16
+}
+
+func ExampleRead() {
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir)
+	if err := sparse.Write(dir+"/a.mtx.gz", sparse.FromTriplets(2, 3, []int{1, 0}, []int{2, 1}, []float64{0.1, -4})); err != nil {
+		panic(err)
+	}
+	m, err := sparse.Read(dir + "/a.mtx.gz")
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(m.Triplets())
+	// Output: [0 1] [1 2] [-4 0.1]
 }

@@ -1,7 +1,6 @@
 package sparse_test
 
 import (
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -45,18 +44,4 @@ func TestReadPublicMatrices(t *testing.T) {
 			t.Errorf("%s: %d values with the sum %v, want %d and %v", c.file, m.Stored(), sum, c.stored, c.sum)
 		}
 	}
-}
-
-func ExampleRead() {
-	dir, _ := os.MkdirTemp("", "example")
-	defer os.RemoveAll(dir)
-	if err := sparse.Write(dir+"/a.mtx.gz", sparse.FromTriplets(2, 3, []int{1, 0}, []int{2, 1}, []float64{0.1, -4})); err != nil {
-		panic(err)
-	}
-	m, err := sparse.Read(dir + "/a.mtx.gz")
-	if err != nil {
-		panic(err)
-	}
-	fmt.Println(m.Triplets())
-	// Output: [0 1] [1 2] [-4 0.1]
 }
