@@ -3,8 +3,8 @@
 // PTX that is written at run time is interpreted. It also poses as NVRTC, and compiles with the host's compiler.
 //
 // It is a test device for machines without a GPU. It finds wrong arithmetic, writes outside an allocation, reads of
-// unwritten memory and missing barriers; and where it poses as several GPUs, the use of one's memory or stream on another.
-// It cannot see races between blocks, stream order or speed.
+// unwritten memory, missing barriers and missing waits for a stream; and where it poses as several GPUs, the use of one's
+// memory or stream on another. It cannot see races between blocks, or speed.
 package standin
 
 import (

@@ -1,9 +1,12 @@
-// The driver calls that package cuda makes, carried out at once on the host.
+// The driver calls that package cuda makes, carried out on the host. Queued work is done as late as a GPU may do it,
+// when something waits for it, so that a missing wait gives a wrong result.
 #include "standin.h"
 
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
 #include <fstream>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -16,9 +19,40 @@ enum Status { Success = 0, InvalidValue = 1, OutOfMemory = 2, Unavailable = 46, 
 constexpr size_t totalMemory = size_t(2) << 30, guardBytes = 256;
 constexpr unsigned sharedLimit = 64 << 10; // that of the smallest supported GPU
 
-// A device's context, and each of its streams and events, is the address of its Device.
+struct Stream;
+
+// A context is the address of its Device.
 struct Device {
   size_t used;
+  std::vector<Stream *> streams;
+};
+
+struct Stream {
+  Device *device;
+  std::deque<std::function<int()>> queue;
+  size_t done;
+  int fault; // of work that is done, until a wait reports it
+
+  size_t end() const { return done + queue.size(); }
+
+  void advance(size_t until) {
+    for (; done < until; done++, queue.pop_front())
+      if (int status = queue.front()()) fault = status;
+  }
+
+  int wait(size_t until) { return advance(until), std::exchange(fault, Success); }
+
+  int add(std::function<int()> work) {
+    constexpr size_t longest = 1024;
+    if (queue.push_back(std::move(work)); queue.size() > longest) advance(done + 1);
+    return Success;
+  }
+};
+
+struct Event {
+  Device *device;
+  Stream *stream;
+  size_t after;
 };
 
 struct Allocation {
@@ -31,6 +65,7 @@ struct Module {
   Device *device;
   std::string ptx;
   std::map<std::string, Entry> written;
+  std::deque<size_t> wordBytes; // the size of the one argument of each of those
 };
 
 struct Launch {
@@ -40,14 +75,20 @@ struct Launch {
   void **args;
 };
 
+// A Node is a launch with its own copy of the arguments.
 struct Node {
   Launch launch;
   std::vector<std::vector<char>> values;
+
+  explicit Node(const Launch &l) : launch(l) {
+    for (int i = 0; i < l.entry->count; i++) values.emplace_back((char *)l.args[i], (char *)l.args[i] + l.entry->sizes[i]);
+  }
 };
 using Graph = std::vector<Node>;
 
 std::mutex lock;
 std::map<char *, Allocation> allocations;
+std::map<char *, size_t> pinned;
 Device devices[16];
 thread_local Device *current;
 std::map<Entry *, Device *> owners; // of the entries that were written at run time
@@ -79,6 +120,11 @@ bool isForeign(const void *p) {
   return found && found->second.device != current;
 }
 
+bool isPinned(const void *p) {
+  auto after = pinned.upper_bound((char *)p);
+  return after != pinned.begin() && (--after, p < after->first + after->second);
+}
+
 // checkGuards reports whether the bytes around a launch's buffers are as they were, and mends them for the next one.
 bool checkGuards(const Launch &l) {
   bool whole = true;
@@ -92,36 +138,52 @@ bool checkGuards(const Launch &l) {
   return whole;
 }
 
-int run(const Launch &l) {
-  if (!l.grid.x || !l.grid.y || l.grid.y > 65535 || !l.block.x || l.block.x > 1024 || l.sharedBytes > sharedLimit) return InvalidValue;
-  if (l.entry->interpreted && owners[l.entry] != current) return InvalidHandle;
-  for (int i = 0; !l.entry->interpreted && i < l.entry->count; i++)
-    if (l.entry->sizes[i] == sizeof(void *) && isForeign(*(void **)l.args[i])) return IllegalAddress;
+int run(Node &node) {
+  std::vector<void *> args;
+  for (auto &value : node.values) args.push_back(value.data());
+  Launch l = node.launch;
+  l.args = args.data();
   if (l.entry->interpreted) return runPTX(l.entry->interpreted, l.grid, l.block.x, l.sharedBytes, l.args[0]) ? Success : IllegalAddress;
+  for (int i = 0; i < l.entry->count; i++)
+    if (l.entry->sizes[i] == sizeof(void *) && isForeign(*(void **)l.args[i])) return IllegalAddress;
   runGrid(*l.entry, l.grid, l.block.x, l.sharedBytes, l.args);
   return checkGuards(l) ? Success : IllegalAddress;
 }
 
-// inContext also checks that a stream or an event belongs to the current device.
-template <class F> int inContext(F call, void *handle = nullptr) {
-  std::lock_guard<std::mutex> held(lock);
-  return !current ? InvalidContext : handle && handle != current ? InvalidHandle : call();
+int launch(Stream *stream, Node node) {
+  const Launch &l = node.launch;
+  if (!l.grid.x || !l.grid.y || l.grid.y > 65535 || !l.block.x || l.block.x > 1024 || l.sharedBytes > sharedLimit) return InvalidValue;
+  if (l.entry->interpreted && owners[l.entry] != current) return InvalidHandle;
+  return stream->add([node = std::move(node)]() mutable { return run(node); });
 }
 
-int copy(void *to, const void *from, size_t bytes, bool toDevice, bool fromDevice, void *stream) {
-  return inContext([&] {
+// inContext also checks that a stream, an event or a module belongs to the current device.
+template <class F> int inContext(F call, Device *owner = nullptr) {
+  std::lock_guard<std::mutex> held(lock);
+  return !current ? InvalidContext : owner && owner != current ? InvalidHandle : int(call());
+}
+
+// finishAll is what the calls that give something back do first.
+void finishAll() {
+  for (Stream *stream : current->streams) stream->advance(stream->end());
+}
+
+// The driver takes ordinary memory before it returns, and fills it before it returns. Pinned memory it leaves to the queue.
+int copy(char *to, const char *from, size_t bytes, bool toDevice, bool fromDevice, Stream *stream) {
+  return inContext([&]() -> int {
     if (isOnDevice(to, bytes) != toDevice || isOnDevice(from, bytes) != fromDevice || isForeign(to) || isForeign(from)) return InvalidValue;
-    memmove(to, from, bytes);
-    return Success;
-  }, stream);
+    if (!fromDevice && !isPinned(from)) return stream->add([to, taken = std::string(from, bytes)] { return taken.copy(to, taken.size()), Success; });
+    stream->add([=] { return memmove(to, from, bytes), Success; });
+    return toDevice || isPinned(to) ? Success : stream->wait(stream->end());
+  }, stream->device);
 }
 
 // setting lets a test pose as another machine.
 int setting(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 int driverVersion() { return setting("GOPHERSCOPE_STANDIN_DRIVER", 12040); }
 
-int nothing(void *handle = nullptr) {
-  return inContext([] { return Success; }, handle);
+int nothing() {
+  return inContext([] { return Success; });
 }
 
 } // namespace
@@ -182,6 +244,7 @@ int cuMemAlloc_v2(char **p, size_t size) {
 int cuMemFree_v2(char *p) {
   return inContext([&] {
     if (!allocations.count(p) || isForeign(p)) return InvalidValue;
+    finishAll();
     current->used -= allocations[p].size;
     allocations.erase(p);
     free(p - guardBytes);
@@ -189,15 +252,23 @@ int cuMemFree_v2(char *p) {
   });
 }
 
-int cuMemAllocHost_v2(void **p, size_t size) { return (*p = malloc(size)) ? Success : OutOfMemory; }
-int cuMemHostRegister_v2(void *, size_t, unsigned) { return nothing(); }
-int cuMemHostUnregister(void *) { return nothing(); }
-int cuMemcpyHtoDAsync_v2(void *to, void *from, size_t bytes, void *stream) { return copy(to, from, bytes, true, false, stream); }
-int cuMemcpyDtoHAsync_v2(void *to, void *from, size_t bytes, void *stream) { return copy(to, from, bytes, false, true, stream); }
-int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, void *stream) { return copy(to, from, bytes, true, true, stream); }
+int cuMemHostRegister_v2(char *p, size_t size, unsigned) {
+  return inContext([&] { return pinned[p] = size, Success; });
+}
 
-int cuMemsetD8Async(void *p, unsigned char value, size_t bytes, void *stream) {
-  return inContext([&] { return isOnDevice(p, bytes) && !isForeign(p) ? (memset(p, value, bytes), Success) : InvalidValue; }, stream);
+int cuMemHostUnregister(char *p) {
+  return inContext([&] { return finishAll(), pinned.erase(p) ? Success : InvalidValue; });
+}
+
+int cuMemAllocHost_v2(char **p, size_t size) { return (*p = (char *)malloc(size)) ? cuMemHostRegister_v2(*p, size, 0) : OutOfMemory; }
+int cuMemcpyHtoDAsync_v2(char *to, char *from, size_t bytes, Stream *stream) { return copy(to, from, bytes, true, false, stream); }
+int cuMemcpyDtoHAsync_v2(char *to, char *from, size_t bytes, Stream *stream) { return copy(to, from, bytes, false, true, stream); }
+int cuMemcpyDtoDAsync_v2(char *to, char *from, size_t bytes, Stream *stream) { return copy(to, from, bytes, true, true, stream); }
+
+int cuMemsetD8Async(void *p, unsigned char value, size_t bytes, Stream *stream) {
+  return inContext([&]() -> int {
+    return isOnDevice(p, bytes) && !isForeign(p) ? stream->add([=] { return memset(p, value, bytes), Success; }) : InvalidValue;
+  }, stream->device);
 }
 
 // The PTX of a kernel that was compiled into this library is read only to see that it has the entry asked for.
@@ -215,6 +286,7 @@ int cuModuleLoadData(Module **module, const char *ptx) {
 
 int cuModuleUnload(Module *module) {
   return inContext([&] {
+    finishAll();
     for (auto &[name, entry] : module->written) freePTX(entry.interpreted), owners.erase(&entry);
     return delete module, Success;
   }, module->device);
@@ -224,7 +296,8 @@ int cuModuleGetFunction(Entry **entry, Module *module, const char *name) {
   size_t start = module->ptx.find(std::string(".entry ") + name + "(");
   if (start == std::string::npos) return NotFound;
   if (entries().count(name)) return *entry = &entries().at(name), nothing();
-  *entry = &module->written[name];
+  size_t &bytes = module->wordBytes.emplace_back(atoi(strstr(module->ptx.c_str() + start, "words[") + strlen("words[")));
+  *entry = &(module->written[name] = {nullptr, 1, &bytes});
   if (!((*entry)->interpreted = parsePTX(module->ptx.c_str() + start))) return InvalidPTX;
   return inContext([&] { return owners[*entry] = current, Success; }, module->device);
 }
@@ -232,15 +305,27 @@ int cuModuleGetFunction(Entry **entry, Module *module, const char *name) {
 int cuFuncSetAttribute(Entry *, int, int) { return nothing(); }
 
 int cuLaunchKernel(Entry *entry, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
-                   unsigned sharedBytes, void *stream, void **args, void **) {
-  return inContext([&] { return run({entry, {gx, gy, gz}, {bx, by, bz}, sharedBytes, args}); }, stream);
+                   unsigned sharedBytes, Stream *stream, void **args, void **) {
+  return inContext([&] { return launch(stream, Node({entry, {gx, gy, gz}, {bx, by, bz}, sharedBytes, args})); }, stream->device);
 }
 
-int cuStreamCreate(void **stream, unsigned) { return *stream = current, nothing(); }
-int cuStreamSynchronize(void *stream) { return nothing(stream); }
-int cuEventCreate(void **event, unsigned) { return *event = current, nothing(); }
-int cuEventRecord(void *event, void *stream) { return event == stream ? nothing(stream) : InvalidHandle; }
-int cuEventSynchronize(void *event) { return nothing(event); }
+int cuStreamCreate(Stream **stream, unsigned) {
+  return inContext([&] { return *stream = current->streams.emplace_back(new Stream{current}), Success; });
+}
+
+int cuStreamSynchronize(Stream *stream) {
+  return inContext([&] { return stream->wait(stream->end()); }, stream->device);
+}
+
+int cuEventCreate(Event **event, unsigned) { return *event = new Event{current}, nothing(); }
+
+int cuEventRecord(Event *event, Stream *stream) {
+  return inContext([&] { return event->device == current ? (*event = {current, stream, stream->end()}, Success) : InvalidHandle; }, stream->device);
+}
+
+int cuEventSynchronize(Event *event) {
+  return inContext([&] { return event->stream ? event->stream->wait(event->after) : Success; }, event->device);
+}
 
 int cuGraphCreate(Graph **graph, unsigned) { return *graph = new Graph, nothing(); }
 int cuGraphInstantiateWithFlags(Graph **exec, Graph *graph, unsigned long long) { return *exec = new Graph(*graph), nothing(); }
@@ -249,22 +334,14 @@ int cuGraphExecDestroy(Graph *exec) { return delete exec, nothing(); }
 
 // Launch has the layout of CUDA_KERNEL_NODE_PARAMS.
 int cuGraphAddKernelNode(void **node, Graph *graph, void **, size_t, const Launch *launch) {
-  Node added{*launch, {}};
-  for (int i = 0; i < launch->entry->count; i++)
-    added.values.emplace_back((char *)launch->args[i], (char *)launch->args[i] + launch->entry->sizes[i]);
-  graph->push_back(added);
-  return *node = graph, nothing();
+  return graph->emplace_back(*launch), *node = graph, nothing();
 }
 
-int cuGraphLaunch(Graph *exec, void *) {
-  return inContext([&] {
-    for (Node &node : *exec) {
-      std::vector<void *> args;
-      for (auto &value : node.values) args.push_back(value.data());
-      node.launch.args = args.data();
-      if (int status = run(node.launch)) return status;
-    }
-    return int(Success);
-  });
+int cuGraphLaunch(Graph *exec, Stream *stream) {
+  return inContext([&]() -> int {
+    for (Node &node : *exec)
+      if (int status = launch(stream, node)) return status;
+    return Success;
+  }, stream->device);
 }
 }
