@@ -102,19 +102,23 @@ func blendPlaces(rank int) {
 				}
 			}
 		}
-		var values []vec
-		for _, pair := range pairs {
-			for _, choice := range []uint8{0x88, 0xdd} {
-				v := build.YMM()
-				build.VSHUFPS(operand.U8(choice), pair[1], pair[0], v)
-				values = append(values, v)
-			}
-		}
-		for axis := rank - 1; axis >= 0; axis-- {
+		blender := func(axis int) func(a, b vec) vec {
 			t := inRegister(at(run, i, 4).Offset(runFractions + 4*runLength*axis))
 			rest := sub(constant(1), t)
+			return func(a, b vec) vec { return add(mul(rest, a), mul(t, b)) }
+		}
+		var values []vec
+		alongRow := blender(rank - 1)
+		for _, pair := range pairs {
+			left, right := build.YMM(), build.YMM()
+			build.VSHUFPS(operand.U8(0x88), pair[1], pair[0], left)
+			build.VSHUFPS(operand.U8(0xdd), pair[1], pair[0], right)
+			values = append(values, alongRow(left, right))
+		}
+		for axis := rank - 2; axis >= 0; axis-- {
+			blend := blender(axis)
 			for k := range len(values) / 2 {
-				values[k] = add(mul(rest, values[2*k]), mul(t, values[2*k+1]))
+				values[k] = blend(values[2*k], values[2*k+1])
 			}
 			values = values[:len(values)/2]
 		}
