@@ -54,57 +54,6 @@ func (b *basin) lowest(temp *raw.Scope, a *gpu.Array) *gpu.Array {
 	return b.least(temp, func(_ int, from func(*gpu.Array) *gpu.Array) *gpu.Array { return from(a) })
 }
 
-// PeakOptions are the options of [Peaks].
-type PeakOptions struct {
-	// Prominence, in the array's units, drops a peak from which a path leads higher without first falling by more than that.
-	// Each peak then covers all that is within so much of its top. It is the cure for noise; 0 by default.
-	Prominence float64
-
-	// Radius drops a peak that has a higher voxel within so far, in the units of Spacing; 0 by default.
-	Radius  float64
-	Spacing []float64 // one value, or one for each axis; 1 by default
-
-	Mask *gpu.Array // if not nil, only its voxels that are not zero count
-}
-
-// Peaks returns the local maxima of an array, labelled as the markers of a [Watershed] want them.
-//
-// A peak is a voxel, or a plateau of equal ones, whose 8 or 26 neighbours are all lower. It may lie at a face. NaN panics.
-// With no options it matches scikit-image's local_maxima, except that a constant array is one peak.
-func Peaks(a *gpu.Array, options ...PeakOptions) *Components {
-	var temp raw.Scope
-	defer temp.Free()
-	o, keep, bottom, all := raw.Options(options), temp.Keep, math.Inf(-1), ReconstructOptions{Touching: Corners}
-	if o.Spacing == nil {
-		o.Spacing = []float64{1}
-	}
-	if !(o.Prominence >= 0 && o.Radius >= 0) || math.IsInf(o.Prominence, 0) {
-		raw.Failf("ndimage: Peaks wants a finite prominence and radius of 0 or more, have %g and %g", o.Prominence, o.Radius)
-	}
-	basinOf("Peaks", a, Corners)
-	heights := keep(a.As(exactFloat(a)))
-	if o.Mask != nil {
-		basinOf("Peaks", a, Corners, o.Mask)
-		heights = keep(gpu.Where(keep(o.Mask.NotEqual(0)), heights, bottom))
-	}
-	checkNoNaN("Peaks", heights)
-	tops := heights
-	if o.Prominence > 0 {
-		tops = keep(Reconstruct(keep(heights.Sub(o.Prominence)), heights, all))
-	}
-	// A plateau that is no peak has a voxel with a higher neighbour, from which all of it is rebuilt.
-	slopes := keep(gpu.Where(keep(tops.Less(keep(Dilate(tops, keep(Box(3)))))), tops, bottom))
-	peaks := keep(keep(Reconstruct(slopes, tops, all)).Less(tops))
-	if o.Radius > 0 {
-		var radii []float64
-		for _, step := range perAxis("Peaks", a, o.Spacing) {
-			radii = append(radii, o.Radius/step)
-		}
-		peaks = keep(Reconstruct(keep(heights.Equal(keep(Dilate(heights, keep(Ball(radii...)))))), peaks, all))
-	}
-	return Label(peaks, Corners)
-}
-
 // RemoveSmall returns a mask without its connected parts of fewer than so many voxels. The others keep their values.
 // It matches scikit-image's remove_small_objects of a mask.
 func RemoveSmall(mask *gpu.Array, least int, touching Connectivity) *gpu.Array {
