@@ -148,6 +148,23 @@ func TestConvolveAndCorrelateMatchTheSums(t *testing.T) {
 	})
 }
 
+// Same and Valid pad less than Full, and let the end wrap round into what they drop.
+func TestNoModeKeepsWhatWrapsRound(t *testing.T) {
+	for n := 1; n <= 20; n++ {
+		for m := 1; m <= 20; m++ {
+			a, b, sums := noise(n, n).Real(), noise(m+20, m).Real(), make([]float64, n+m-1)
+			for i, x := range a.Float64s() {
+				for j, y := range b.Float64s() {
+					sums[i+j] += x * y
+				}
+			}
+			for mode, want := range map[fft.Mode][]float64{fft.Full: sums, fft.Same: sums[(m-1)/2:][:n], fft.Valid: sums[min(n, m)-1 : max(n, m)]} {
+				near(t, fmt.Sprint("mode ", mode, " of ", n, " and ", m), fft.Convolve(a, b, mode), gpu.CPU().FromSlice(want), gpu.Float64)
+			}
+		}
+	}
+}
+
 func TestMistakesAndEmptyBatches(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		a := d.Zeros(gpu.Float32, 0, 17)

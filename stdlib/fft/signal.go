@@ -65,9 +65,14 @@ func Convolve(a, b *gpu.Array, mode Mode, axes ...int) *gpu.Array {
 		}
 		return Convolve(b, a, mode, axes...)
 	}
-	for _, axis := range axes {
+	// first returns how many results a mode drops at the start. Those may as well be spoilt by the end wrapping round.
+	first := func(axis int) int { return [...]int{Full: 0, Same: (kernel[axis] - 1) / 2, Valid: kernel[axis] - 1}[mode] }
+	for i, axis := range axes {
 		full[axis] += kernel[axis] - 1
-		padded[axis] = FastLength(full[axis])
+		least := max(full[axis]-first(axis), kernel[axis])
+		if padded[axis] = FastLength(least); i == len(axes)-1 && least > 1 {
+			padded[axis] = 2 * FastLength((least+1)/2) // real lines of even length are half the work
+		}
 	}
 
 	var out *gpu.Array
@@ -81,9 +86,7 @@ func Convolve(a, b *gpu.Array, mode Mode, axes ...int) *gpu.Array {
 		out = inverseReal(raw.Then(x, raw.Then(y, x.Mul(y))), axes, padded[axes[len(axes)-1]])
 	}
 	for _, axis := range axes {
-		extra := kernel[axis] - 1
-		first := [...]int{Full: 0, Same: extra / 2, Valid: extra}[mode]
-		out = raw.Then(out, out.Slice(axis, first, first+full[axis]-int(mode)*extra))
+		out = raw.Then(out, out.Slice(axis, first(axis), first(axis)+full[axis]-int(mode)*(kernel[axis]-1)))
 	}
 	return out.Compute()
 }
