@@ -20,7 +20,7 @@ const (
 var ownLimit = debug.SetMemoryLimit(-1)
 
 // Watch calls full, once, if the process grows until it nears its limit. That ends with the call of stop.
-// It also has the collector work harder near the limit. Work that ends within milliseconds pays only for a timer.
+// It also has the collector work harder near the limit, and less far from it. Work that ends within milliseconds pays only for a timer.
 func Watch(full func(error)) (stop func()) {
 	ended := new(atomic.Bool)
 	timer := time.AfterFunc(soonest, func() {
@@ -38,6 +38,8 @@ func watch(ended *atomic.Bool) error {
 	var collected chan struct{} // not nil from the start of a collection until its result has been seen
 	least, floor := unlimited, unlimited
 	futile := 0 // collections in a row that made no room
+	var pace pacer
+	defer pace.end()
 	for !ended.Load() {
 		swept := false
 		select {
@@ -51,6 +53,7 @@ func watch(ended *atomic.Bool) error {
 		if least = min(least, h.held); h.held-least < noise {
 			floor = min(s.reserve(), s.Free/2)
 		}
+		pace.look(s.Free)
 		debug.SetMemoryLimit(min(ownLimit, int64(h.held+max(s.Free-floor*5/4, noise))))
 		switch {
 		case s.Free > floor || h.held-least < noise:
