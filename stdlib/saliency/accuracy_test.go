@@ -1,7 +1,6 @@
 package saliency
 
 import (
-	"flag"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -17,8 +16,6 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/video"
 	"github.com/gopherscope/gopherscope/tools/testenv"
 )
-
-var allClips = flag.Bool("all", false, "score every method on all the clips, which takes minutes on a CPU")
 
 var realClips = []string{
 	"video/blackswan", "video-half/breakdance", "video-half/car-roundabout", "video-half/cows", "video-half/dog", "video-half/drift-straight",
@@ -105,9 +102,7 @@ func overlaps(t *testing.T, frames, truth *gpu.Array, options ...Options) []floa
 }
 
 func TestOnAllRealClips(t *testing.T) {
-	if !*allClips {
-		t.Skip("takes minutes; pass -all")
-	}
+	testenv.Long(t)
 	fastest(t)
 	t.Run("paper", func(t *testing.T) {
 		names := []string{"whole", "no update", "centre only"}
@@ -141,9 +136,7 @@ func TestOnAllRealClips(t *testing.T) {
 }
 
 func TestOnAllPhantoms(t *testing.T) {
-	if !*allClips {
-		t.Skip("takes a minute; pass -all")
-	}
+	testenv.Long(t)
 	fastest(t)
 	for _, scene := range []phantom.MoverOptions{{}, {Pan: 2}, {Flash: true}, {Camouflage: true}} {
 		frames, truth := phantom.Mover(scene)
@@ -159,9 +152,7 @@ func TestOnAllPhantoms(t *testing.T) {
 }
 
 func TestOnAllStills(t *testing.T) {
-	if !*allClips {
-		t.Skip("reads every clip; pass -all")
-	}
+	testenv.Long(t)
 	d := fastest(t)
 	var means [3]float64
 	for _, clip := range realClips {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 // A take is a clip of 427x240 with its true masks, in host memory.
@@ -101,9 +102,7 @@ func thin(k, ground take) (frames, truth *gpu.Array) {
 }
 
 func TestOnAllHarderClips(t *testing.T) {
-	if !*allClips {
-		t.Skip("takes minutes; pass -all")
-	}
+	testenv.Long(t)
 	fastest(t)
 	takes := numeric.Tabulate(len(realClips), func(i int) take { return takeOf(t, realClips[i]) })
 	for name, harden := range map[string]func(k, ground take) (frames, truth *gpu.Array){"hurried": hurried, "shaken": shaken, "cropped": cropped, "small": small, "thin": thin} {
