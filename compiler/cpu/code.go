@@ -74,7 +74,7 @@ func (c *code) uniform(v *ir.Value) bool {
 }
 
 func compile(k *ir.Kernel) *code {
-	c := &code{Kernel: k, steps: make([][]step, len(k.Blocks)+1), spread: make([]bool, len(k.Values)+1), scratch: 8 * x86.MostStreams}
+	c := &code{Kernel: k, steps: make([][]step, len(k.Blocks)+1), spread: make([]bool, len(k.Values)+1), scratch: x86.LeastScratch}
 	// Steps are numbered through all blocks. A value that only its own step uses needs no memory.
 	number, count := make([]int, len(k.Values)+1), 0
 	for _, block := range k.Blocks {

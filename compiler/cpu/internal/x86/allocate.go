@@ -28,13 +28,11 @@ type allocator struct {
 	holder [registers]vector
 	slots  map[vector]int
 	inRAX  int
-
-	firstSlot int // in scratch
 }
 
 func (a *allocator) slot(v vector) operand {
 	if _, ok := a.slots[v]; !ok {
-		a.slots[v] = a.firstSlot + 32*len(a.slots)
+		a.slots[v] = LeastScratch + 32*len(a.slots)
 	}
 	return address(rdx, 0, a.slots[v])
 }

@@ -12,6 +12,9 @@ const Lanes = 8
 // MostStreams is the number of addresses that a segment's scratch starts with.
 const MostStreams = 8
 
+// LeastScratch is the bytes of those addresses.
+const LeastScratch = 8 * MostStreams
+
 // A Segment is the machine code of some operations.
 type Segment struct {
 	routine *routine
@@ -47,7 +50,7 @@ func Compile(values []*ir.Value, wanted, uniform func(*ir.Value) bool, streams [
 			w.store(v)
 		}
 	}
-	a := allocator{slots: map[vector]int{}, firstSlot: 8 * MostStreams}
+	a := allocator{slots: map[vector]int{}}
 	a.begin()
 	a.run(w.before, w.vectors, true)
 	top := len(a.assembler)
@@ -58,7 +61,7 @@ func Compile(values []*ir.Value, wanted, uniform func(*ir.Value) bool, streams [
 	a.repeat(top, Lanes)
 	a.finish()
 	r, err := load(a.assembler)
-	return &Segment{r, a.firstSlot + 32*len(a.slots)}, err
+	return &Segment{r, LeastScratch + 32*len(a.slots)}, err
 }
 
 func (w *writer) add(in instruction) vector {
