@@ -36,7 +36,7 @@ func TestTheGalleryIsShort(t *testing.T) {
 // Each notebook also checks itself there, on its phantom.
 func TestTheGalleryIsAsAccurateAsItsPeers(t *testing.T) {
 	t.Parallel()
-	newDesk(t).python("-B", filepath.Join(testenv.Root(), "tests", "peers", "gallery.py"), program(t), "--small")
+	newDesk(t).python("-B", filepath.Join(testenv.Root(), "tests", "peers", "gallery.py"), program(t), "cpu", "--small")
 }
 
 // Python makes the files, in grids and types that no phantom has, and judges what comes back.

@@ -1,36 +1,47 @@
 #!/usr/bin/env python3
-"""Beamform the 32 frames of PWI_disk.mat onto 251 x 251 pixels with NumPy and SciPy, and time gopherscope beside that.
+"""Beamform the 32 frames of PWI_disk.mat onto 251 x 251 pixels in Python, and time gopherscope beside that.
 
-usage: beamform.py PWI_disk.mat [GOPHERSCOPE | --save ENVELOPE.npy]
+usage: beamform.py PWI_disk.mat GOPHERSCOPE cuda|cpu [PEER]...
+       beamform.py PWI_disk.mat --save ENVELOPE.npy
 
-This is not PyMUST, but its published method in float64: mixing, a Butterworth filter run both ways, and a sparse matrix of
+The peers are scipy, which is the default on cpu, and torch and jax, which are on cuda; beamform_gathers.py has those two.
+The first is not PyMUST, but its published method in float64: mixing, a Butterworth filter run both ways, and a sparse matrix of
 linear interpolation, at an f-number of 1. Each time is the best of five, from int16 RF to complex images.
+SciPy's includes its matrix, and ours beside it the making of a Beamformer; the other two have their grids ready, and so have we.
 """
 import json
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from pathlib import Path
 from typing import Any
 
+import beamform_gathers
 import numpy as np
 import scipy.io
 import scipy.signal
 import scipy.sparse
 
 SIDE, REPEATS = 251, 5
-CELL = """scan, best := ultrasound.Read(%s), math.Inf(1)
-grid := ultrasound.Grid{Depth: gpu.Linspace(10, 35, 251), Lateral: gpu.Linspace(-12.5, 12.5, 251)}
-for range %d {
-    start := time.Now()
-    images := ultrasound.Beamform(ctx, scan.Data, scan.Setup, ultrasound.Options{Grid: grid})
-    gpu.Default().Wait()
-    best = min(best, time.Since(start).Seconds())
-    volume.Write("ours.npy", volume.New(images.IQ.Abs()))
-    images.IQ.Free()
+CELL = """scan := ultrasound.Read(%s)
+o := ultrasound.Options{Grid: ultrasound.Grid{Depth: gpu.Linspace(10, 35, 251), Lateral: gpu.Linspace(-12.5, 12.5, 251)}}
+former := ultrasound.NewBeamformer(scan.Setup, o)
+for name, form := range map[string]func() *ultrasound.Images{
+    "whole": func() *ultrasound.Images { return ultrasound.Beamform(ctx, scan.Data, scan.Setup, o) },
+    "prepared": func() *ultrasound.Images { return former.Form(ctx, scan.Data) },
+} {
+    best := math.Inf(1)
+    for range %d {
+        start := time.Now()
+        images := form()
+        gpu.Default().Wait()
+        best = min(best, time.Since(start).Seconds())
+        images.IQ.Free()
+    }
+    report.Value(name, best)
 }
-report.Value("seconds", best)"""
+volume.Write("ours.npy", volume.New(former.Form(ctx, scan.Data).IQ.Abs()))"""
 
 
 def demodulate(rf: Any, p: dict[str, Any]) -> Any:
@@ -52,37 +63,36 @@ def matrix(samples: int, elements: int, p: dict[str, Any]) -> Any:
     return scipy.sparse.csr_array((weights, columns, starts), (SIDE * SIDE, samples * elements))
 
 
-def beamform(rf: Any, p: dict[str, Any]) -> tuple[Any, Any]:
-    """Return the envelope, and the seconds of demodulation, of making the matrix and of its product."""
-    clock = [time.perf_counter()]
-    iq = demodulate(rf, p).reshape(-1, rf.shape[2])
-    clock.append(time.perf_counter())
-    m = matrix(rf.shape[0], rf.shape[1], p)
-    clock.append(time.perf_counter())
-    images = m @ iq
-    clock.append(time.perf_counter())
-    return abs(images.T).reshape(-1, SIDE, SIDE), np.diff(clock)
+def beamform(rf: Any, p: dict[str, Any]) -> Any:
+    """Return the complex images, with the frames last."""
+    return matrix(rf.shape[0], rf.shape[1], p) @ demodulate(rf, p).reshape(-1, rf.shape[2])
 
 
-def time_ours(binary: Path, path: Path) -> tuple[Any, float]:
+def envelope(images: Any) -> Any:
+    return abs(images.T).reshape(-1, SIDE, SIDE)
+
+
+def time_ours(binary: Path, device: str, path: Path) -> tuple[Any, dict[str, float]]:
     cell = {"cell_type": "code", "source": CELL % (json.dumps(str(path)), REPEATS), "metadata": {}, "outputs": [], "execution_count": None}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "n.ipynb").write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}))
-        subprocess.run([binary, "run", "n.ipynb", "--results", "r.json"], cwd=folder, stdout=subprocess.DEVNULL, check=True)
-        return np.load(Path(folder, "ours.npy")), json.loads(Path(folder, "r.json").read_text())["values"]["seconds"]
+        subprocess.run([binary, "run", "n.ipynb", "--device", device, "--results", "r.json"], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        return np.load(Path(folder, "ours.npy")), json.loads(Path(folder, "r.json").read_text())["values"]
 
 
 def main() -> None:
-    path, what = Path(sys.argv[1]).resolve(), sys.argv[2]
+    path, what, device, *peers = Path(sys.argv[1]).resolve(), *sys.argv[2:]
     file = scipy.io.loadmat(path, simplify_cells=True)
-    envelope, stages = beamform(file["RF"], file["param"])
+    rf, p = file["RF"], file["param"]
     if what == "--save":
-        np.save(sys.argv[3], envelope)
+        np.save(sys.argv[3], envelope(beamform(rf, p)))
         return
-    stages = np.min([stages] + [beamform(file["RF"], file["param"])[1] for _ in range(REPEATS - 1)], 0)
-    ours, seconds = time_ours(Path(what).resolve(), path)
-    print(f"ours {1e3 * seconds:.1f} ms; peer {1e3 * stages.sum():.0f} ms, as demodulation, matrix and product {np.round(1e3 * stages)}")
-    print(f"ratio {stages.sum() / seconds:.1f}; the envelopes correlate at {np.corrcoef(ours.ravel(), envelope.ravel())[0, 1]:.5f}")
+    ours, times = time_ours(Path(what).resolve(), device, path)
+    for peer in peers or (["scipy"] if device == "cpu" else ["torch", "jax"]):
+        run, get = (lambda: beamform(rf, p), np.asarray) if peer == "scipy" else getattr(beamform_gathers, f"with_{peer}")(rf, p, device)
+        likeness = np.corrcoef(ours.ravel(), envelope(get(run())).ravel())[0, 1]
+        seconds, theirs = times["whole" if peer == "scipy" else "prepared"], min(timeit.repeat(run, number=1, repeat=REPEATS))
+        print(f"ours {1e3 * seconds:.3f} ms, {peer} {1e3 * theirs:.3f}: ratio {theirs / seconds:.1f}; the envelopes correlate at {likeness:.5f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -165,7 +165,7 @@ def median_ms(run: Callable[[], object], wait: Callable[[], None], repeats: int)
     return statistics.median(times[1:]), min(busy)
 
 
-def main(workloads: Callable[[bool], tuple[dict[str, str], Rows]] = workloads) -> None:
+def main(workloads: Callable[[bool], tuple[dict[str, str], Rows]] = workloads, peers_on_host: bool = False) -> None:
     binary, device, out, *only = sys.argv[1:]
     gpu, repeats = device == "cuda", 9 if device == "cuda" else 4
     inputs, rows = workloads(gpu)
@@ -173,7 +173,7 @@ def main(workloads: Callable[[bool], tuple[dict[str, str], Rows]] = workloads) -
     with tempfile.TemporaryDirectory() as folder:
         ours = time_ours(Path(binary).resolve(), device, inputs, rows, repeats, Path(folder))
         arrays = {name: np.load(f"{folder}/{name}.npy") for name in inputs}
-    if gpu:
+    if gpu := gpu and not peers_on_host:
         import cupy as m
         import torch
         from cupyx.scipy import fft, ndimage, signal

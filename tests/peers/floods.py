@@ -1,12 +1,10 @@
 #!/usr/bin/env python3
-"""Time the watershed, distances and reconstruction beside scikit-image and SciPy, as everyday.py does and with its arguments, on the CPU."""
+"""Time the watershed, distances and reconstruction beside scikit-image and SciPy, as everyday.py does and with its arguments. The peers stay on the CPU."""
 
 import everyday
 
 
-def workloads(gpu: bool) -> tuple[dict[str, str], everyday.Rows]:
-    if gpu:
-        raise SystemExit("floods.py: the peers run on the CPU only")
+def workloads(_gpu: bool) -> tuple[dict[str, str], everyday.Rows]:
     inputs = {
         "v": "ndimage.Gaussian(gpu.Normal(gpu.Float32, 1, 96, 128, 128), 3)",
         "p": "ndimage.Gaussian(gpu.Normal(gpu.Float32, 2, 1500, 1500), 6)",
@@ -30,4 +28,4 @@ def workloads(gpu: bool) -> tuple[dict[str, str], everyday.Rows]:
 
 
 if __name__ == "__main__":
-    everyday.main(workloads)
+    everyday.main(workloads, peers_on_host=True)

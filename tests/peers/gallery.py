@@ -1,29 +1,33 @@
 #!/usr/bin/env python3
-"""Time the methods of notebooks/gallery on the CPU, beside scikit-image, SimpleITK or NumPy, and give the error of each.
+"""Time the methods of notebooks/gallery beside Python, and give the error of each.
 
-usage: gallery.py GOPHERSCOPE [--small] [PART_OF_A_NAME ...]
+usage: gallery.py GOPHERSCOPE cuda|cpu [--small] [--peers PEER,...] [PART_OF_A_NAME ...]
 
-Our side is the notebooks' own cells. Both sides get the phantom that the notebook makes, and are judged against its truth by one function.
-The status is 1 if an error of ours is more than a tenth above the peer's. With --small the sizes are those of a test, and the times mean nothing.
+The peers are `libraries` (scikit-image or SimpleITK; the default on cpu), `arrays` (the notebook's lines in CuPy, or on cpu in NumPy)
+and `torch` (those under torch.compile). The last two are the default on cuda.
+
+Our side is the notebooks' own cells. All get the phantom that the notebook makes, and are judged against its truth by one function. A first run
+includes all compiling. The status is 1 if an error of ours is more than a tenth above a peer's, or if the same lines in Python are so far off ours.
+With --small the sizes are those of a test, and the times mean nothing.
 """
+import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
+from types import SimpleNamespace as Arrays
+from typing import Any
 
 import everyday
+import gallery_lines
 import numpy as np
-import SimpleITK as sitk
-from scipy import fft
-from skimage import filters, restoration, transform
-
-GALLERY = Path(__file__).resolve().parents[2] / "notebooks" / "gallery"
-Arrays = SimpleNamespace
+from array_libraries import Library, Torch
 
 
 def relative(result: np.ndarray, x: Arrays) -> float:
@@ -44,137 +48,92 @@ def displaced(places: np.ndarray, x: Arrays) -> float:
     return float(np.median(np.linalg.norm(places - x.truth, axis=0)))
 
 
-def rigid(x: Arrays) -> np.ndarray:
-    fixed, moving = (sitk.GetImageFromArray(a.astype("f4")) for a in (x.a, x.b))
-    motion, method = sitk.Euler3DTransform([(len(x.a) - 1) / 2] * 3), sitk.ImageRegistrationMethod()
-    method.SetMetricAsMeanSquares()
-    method.SetOptimizerAsRegularStepGradientDescent(2, 0.01, 200, gradientMagnitudeTolerance=1e-8)
-    method.SetOptimizerScalesFromPhysicalShift()
-    method.SetShrinkFactorsPerLevel([8, 4, 2])
-    method.SetSmoothingSigmasPerLevel([4, 2, 1])
-    method.SetInitialTransform(motion)
-    method.Execute(fixed, moving)
-    pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = np.reshape(motion.GetMatrix(), (3, 3))[::-1, ::-1], motion.TransformPoint((0, 0, 0))[::-1]
-    return pose
-
-
-def demons(x: Arrays) -> np.ndarray:
-    method = sitk.DemonsRegistrationFilter()
-    method.SetNumberOfIterations(50)
-    method.SetStandardDeviations(1.5)
-    method.SetIntensityDifferenceThreshold(0)
-    method.SetMaximumRMSError(0)
-    field = sitk.GetArrayFromImage(method.Execute(sitk.GetImageFromArray(x.a), sitk.GetImageFromArray(x.b)))
-    return np.indices(x.a.shape) + np.moveaxis(field, 3, 0)[::-1]
-
-
-def angles(x: Arrays) -> np.ndarray:
-    return np.linspace(0, 180, len(x.sinogram), endpoint=False)
-
-
-def fbp(x: Arrays) -> np.ndarray:
-    return transform.iradon(x.sinogram.T, angles(x))
-
-
-def sirt(x: Arrays) -> np.ndarray:
-    """The notebook's iteration, on scikit-image's projectors."""
-    def back(sinogram: np.ndarray) -> np.ndarray:
-        return transform.iradon(sinogram, angles(x), filter_name=None) * 2 / np.pi
-
-    image, lengths = fbp(x), np.maximum(transform.radon(back(np.ones_like(x.sinogram.T)), angles(x)), 1)
-    for _ in range(20):
-        image = np.maximum(image + back((x.sinogram.T - transform.radon(image, angles(x))) / lengths), 0)
-    return image
-
-
-def sensing(x: Arrays, weight: float = 0.002, pull: float = 0.05) -> np.ndarray:
-    """The notebook's iteration, in NumPy with SciPy's FFT."""
-    samples = fft.ifftshift(x.kspace).astype("c8")
-    image, waves = fft.ifftn(samples), 2 - 2 * np.cos(2 * np.pi * fft.fftfreq(len(samples)))
-    diagonal = ((samples != 0) + 1e-6 + pull * (waves + waves[:, None])).astype("f4")
-    limit, debts = weight / pull * abs(image).max(), np.zeros((2, *samples.shape), "c8")
-    for _ in range(60):
-        wanted = np.stack([np.roll(image, -1, axis) - image for axis in (0, 1)]) + debts
-        share = limit / np.maximum(np.sqrt((wanted.real**2 + wanted.imag**2).sum(0)), limit)
-        debts, flux = wanted * share, wanted * (1 - 2 * share)
-        image = fft.ifftn((samples + pull * fft.fftn(sum(np.roll(flux[axis], 1, axis) - flux[axis] for axis in (0, 1)))) / diagonal)
-    return abs(fft.fftshift(image))
-
-
 @dataclass
 class Row:
     notebook: str
     sizes: tuple[str, str]  # parameters: the usual and the small
-    arrays: dict[str, str]  # what the peer gets, as Go
+    arrays: dict[str, str]  # the inputs and the truth, as Go
     ours: str
-    peer: str
-    theirs: Callable[[Arrays], np.ndarray]
     error: Callable[[np.ndarray, Arrays], float] = relative
 
 
 # An odd size puts scikit-image's axis of rotation where ours is.
 SINOGRAM = {"sinogram": "sinogram", "truth": "phantom.Head(size)"}
+PAIR = {"a": "a.Data", "b": "b.Data", "truth": "truth"}
 ROWS = {
-    "Richardson-Lucy": Row(
-        "deconvolve", ("size=128", "size=40"), {"stack": "stack.Data", "psf": "spread / spread.Sum()", "truth": "beads"},
-        "deconvolve(stack.Data, spread, 30)", "scikit-image",
-        lambda x: restoration.richardson_lucy(x.stack.astype("f4"), x.psf, 30, clip=False)),
-    "total variation": Row(
-        "denoise", ("size=128", "size=40"), {"noisy": "noisy.Data", "truth": "truth.Data"}, "denoise(noisy.Data, 20, 50)", "scikit-image",
-        lambda x: restoration.denoise_tv_chambolle(x.noisy.astype("f4"), 20, eps=0, max_num_iter=51)),
-    "Frangi": Row(
-        "vessels", ("size=128", "size=40"), {"scan": "scan.Data", "truth": "coil"}, "vesselness(scan.Data, scales, contrast)", "scikit-image",
-        lambda x: np.max([filters.frangi(x.scan, [s], gamma=15 / s**2, black_ridges=False) for s in (1, 1.5, 2.5)], 0), missed),
-    "rigid": Row(
-        "register-rigid", ("size=128", "size=48"), {"a": "a.Data", "b": "b.Data", "truth": "truth"}, "rigid(a.Data, b.Data, 15)", "SimpleITK",
-        rigid, at_corners),
-    "demons": Row(
-        "register-demons", ("size=96", "size=48"), {"a": "a.Data", "b": "b.Data", "truth": "truth"}, "demons(a.Data, b.Data, 1.5, 50)", "SimpleITK",
-        demons, displaced),
-    "FBP": Row(
-        "reconstruct-ct", ("size=511 views=360 iterations=10", "size=95 views=48 iterations=20"), SINOGRAM, "fbp(sinogram)", "scikit-image", fbp),
-    "SIRT": Row(
-        "reconstruct-ct", ("size=255 views=60 iterations=20", "size=95 views=48 iterations=20"), SINOGRAM, "sirt(sinogram, fbp(sinogram), 20)",
-        "scikit-image", sirt),
-    "compressed sensing": Row(
-        "reconstruct-mri", ("size=512", "size=128"), {"kspace": "kspace", "truth": "truth"}, "reconstruct(kspace, 0.002, 60).Abs()", "NumPy", sensing),
+    "deconvolve": Row(
+        "deconvolve", ("size=128", "size=40"), {"stack": "stack.Data", "psf": "spread / spread.Sum()", "truth": "beads"}, "deconvolve(stack, psf, 30)"),
+    "denoise": Row("denoise", ("size=128", "size=40"), {"noisy": "noisy.Data", "truth": "truth.Data"}, "denoise(noisy, 20, 50)"),
+    "vessels": Row("vessels", ("size=128", "size=40"), {"scan": "scan.Data", "truth": "coil"}, "vesselness(scan, []float64{1, 1.5, 2.5}, 15)", missed),
+    "rigid": Row("register-rigid", ("size=128", "size=48"), PAIR, "rigid(a, b, 15)", at_corners),
+    "demons": Row("register-demons", ("size=96", "size=48"), PAIR, "demons(a, b, 1.5, 50)", displaced),
+    "fbp": Row("reconstruct-ct", ("size=511 views=360 iterations=10", "size=95 views=48 iterations=20"), SINOGRAM, "fbp(sinogram)"),
+    "sirt": Row("reconstruct-ct", ("size=255 views=60 iterations=20", "size=95 views=48 iterations=20"), SINOGRAM, "sirt(sinogram, fbp(sinogram), 20)"),
+    "sensing": Row("reconstruct-mri", ("size=512", "size=128"), {"kspace": "kspace", "truth": "truth"}, "reconstruct(kspace, 0.002, 60).Abs()"),
 }
 
 
-def run_ours(binary: Path, row: Row, small: bool) -> tuple[list[float], Arrays]:
+def run_ours(o: argparse.Namespace, row: Row, folder: Path) -> tuple[list[float], Arrays]:
     """Return what everyday.py's timed records, and the arrays with our result among them."""
-    notebook = json.loads((GALLERY / f"{row.notebook}.ipynb").read_text())
-    arrays = row.arrays | {"ours": f'timed("ours", {2 if small else 4}, func() *gpu.Array {{ return {row.ours} }})'}
-    cells = [everyday.GO] + [f'volume.Write("{name}.npy", volume.New({go}))' for name, go in arrays.items()]
-    notebook["cells"] = [cell for cell in notebook["cells"] if cell["id"] != "cover"] + [
-        {"cell_type": "code", "id": f"peer{i}", "source": cell, "metadata": {}, "outputs": [], "execution_count": None} for i, cell in enumerate(cells)]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "n.ipynb").write_text(json.dumps(notebook))
-        parameters = [word for parameter in row.sizes[small].split() for word in ("-p", parameter)]
-        subprocess.run([binary, "run", "n.ipynb", "--device", "cpu", "--results", "r.json", *parameters], cwd=folder, stdout=subprocess.DEVNULL, check=True)
-        return json.loads((folder / "r.json").read_text())["values"]["ours"], Arrays(**{name: np.load(folder / f"{name}.npy") for name in arrays})
+    subprocess.run([o.binary, "examples", "."], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    notebook = json.loads((folder / "gallery" / f"{row.notebook}.ipynb").read_text())
+
+    def run(keep: Callable[[dict[str, Any]], bool], more: list[str], *words: str) -> None:
+        cells = [cell for cell in notebook["cells"] if keep(cell)] + [
+            {"cell_type": "code", "id": f"peer{i}", "source": cell, "metadata": {}, "outputs": [], "execution_count": None} for i, cell in enumerate(more)]
+        (folder / "n.ipynb").write_text(json.dumps(notebook | {"cells": cells}))
+        subprocess.run([o.binary, "run", "n.ipynb", "--device", o.device, *words], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+
+    save = 'volume.Write("{}.npy", volume.New({}))'.format
+    run(lambda cell: cell["id"] != "cover", [save(*named) for named in row.arrays.items()], *(f"--parameter={p}" for p in row.sizes[o.small].split()))
+    # A new process, with the notebook's functions alone, has compiled nothing yet.
+    run(lambda cell: cell["id"] == "method",
+        [everyday.GO] + [f'{name} := volume.Read("{name}.npy").Data.Compute()' for name in row.arrays] +
+        [save("ours", f'timed("ours", {o.repeats}, func() *gpu.Array {{ return {row.ours} }})')], "--results", "r.json")
+    return json.loads((folder / "r.json").read_text())["values"]["ours"], Arrays(**{name: np.load(folder / f"{name}.npy") for name in [*row.arrays, "ours"]})
 
 
-def compare(binary: Path, name: str, row: Row, small: bool) -> bool:
-    """Print a row, and return whether we are as accurate as the peer."""
-    (first, ms, _, busy), x = run_ours(binary, row, small)
-    results = []
-    peer_ms, peer_busy = everyday.median_ms(lambda: results.append(row.theirs(x)), lambda: None, 2 if small else 4)
-    ours, theirs = row.error(x.ours, x), row.error(results[0], x)
-    print(f"{name:19}{ms:7.0f} ms (first {first:.0f}), {row.peer} {peer_ms:.0f}: ratio {peer_ms / ms:.2f}; "
-          f"CPU ms {busy:.0f} and {peer_busy:.0f}: {peer_busy / busy:.2f}; errors {ours:.4f} and {theirs:.4f}", flush=True)
-    return ours <= 1.1 * theirs
+def peer_of(o: argparse.Namespace, kind: str, name: str) -> tuple[str, Library, gallery_lines.Run]:
+    """Return a peer's name, what holds its arrays, and its method."""
+    if kind == "libraries" and name != "sensing":  # which neither library has
+        import gallery_libraries
+        return "SimpleITK" if name in ("rigid", "demons") else "scikit-image", Library("cpu"), getattr(gallery_libraries, name)
+    lib = (Torch if kind == "torch" else Library)(o.device)
+    return lib.name, lib, getattr(gallery_lines, name)(lib)
+
+
+def compare(o: argparse.Namespace, name: str, row: Row) -> tuple[bool, float]:
+    """Print a row for each peer, and return whether the errors agree, and the fastest peer's time over ours."""
+    with tempfile.TemporaryDirectory() as folder:
+        (first, ms, _, busy), x = run_ours(o, row, Path(folder))
+    ours, agree, ratios = row.error(x.ours, x), True, []
+    for kind in o.peers:
+        peer, lib, method = peer_of(o, kind, name)
+        inputs = Arrays(**{name: lib.put(a) for name, a in vars(x).items()})
+        start = time.perf_counter()
+        result = lib.get(method(inputs))
+        peer_first, theirs = 1e3 * (time.perf_counter() - start), row.error(result, x)
+        agree = agree and ours <= 1.1 * theirs and (kind == "libraries" or theirs <= 1.1 * ours)
+        peer_ms, peer_busy = (peer_first, 0) if o.small else everyday.median_ms(lambda f=method, x=inputs: f(x), lib.wait, o.repeats)
+        ratios.append(peer_ms / ms)
+        print(f"{name:11}{ms:8.1f} ms, {peer} {peer_ms:.1f}: ratio {peer_ms / ms:.2f}; first {first:.0f} and {peer_first:.0f}; "
+              f"CPU ms {busy:.0f} and {peer_busy:.0f}; errors {ours:.4f} and {theirs:.4f}", flush=True)
+    return agree, min(ratios)
 
 
 def main() -> None:
-    binary, *words = sys.argv[1:]
-    only, cores = [word for word in words if word != "--small"], len(os.sched_getaffinity(0))
-    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(cores)
-    with fft.set_workers(cores):
-        accurate = [compare(Path(binary).resolve(), name, row, "--small" in words) for name, row in ROWS.items() if not only or any(part in name for part in only)]
-    sys.exit(not (accurate and all(accurate)))
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("binary", type=lambda path: Path(path).resolve())
+    parser.add_argument("device", choices=["cuda", "cpu"])
+    parser.add_argument("only", nargs="*")
+    parser.add_argument("--small", action="store_true")
+    parser.add_argument("--peers", type=lambda text: text.split(","))
+    o = parser.parse_intermixed_args()
+    o.peers, o.repeats = o.peers or (["libraries"] if o.device == "cpu" else ["arrays", "torch"]), 2 if o.small else 4
+    os.environ.update(CUDA_CACHE_DISABLE="1", TORCHINDUCTOR_FORCE_DISABLE_CACHES="1")
+    agree, ratios = zip(*(compare(o, name, row) for name, row in ROWS.items() if not o.only or any(part in name for part in o.only)))
+    print(f"geometric mean {statistics.geometric_mean(ratios):.2f}")
+    sys.exit(not all(agree))
 
 
 if __name__ == "__main__":

@@ -28,11 +28,12 @@ var Workloads = []Workload{
 	{"arfi", arfiWorkload},
 	{"saliency", saliencyWorkload},
 	{"spn", spnWorkload}, {"photons", photonsWorkload},
+	{"clicks", clicksWorkload},
 	{"map", mapWorkload}, {"stencil", stencilWorkload},
 }
 
 // Large lists the workloads that need gigabytes or minutes, and run only when they are named.
-var Large = []Workload{{"stream", streamWorkload}, {"stream-2048", hugeWorkload}}
+var Large = []Workload{{"stream", streamWorkload}, {"stream-2048", hugeWorkload}, {"sources", sourcesWorkload}, {"recipes", recipesWorkload}}
 
 // Run checks the result of each case on the default device, and then reports its time.
 func (w Workload) Run(ctx context.Context, report func(name string, ms float64)) (err error) {
@@ -79,10 +80,10 @@ func op(f func() *gpu.Array) func() (*gpu.Array, error) {
 	return func() (*gpu.Array, error) { return f(), nil }
 }
 
-// publicData returns a path in the folder that GOPHERSCOPE_DATA names, and whether it is there.
+// publicData returns an absolute path in the folder that GOPHERSCOPE_DATA names, and whether it is there.
 func publicData(parts ...string) (path string, found bool) {
 	folder := os.Getenv("GOPHERSCOPE_DATA")
-	path = filepath.Join(folder, filepath.Join(parts...))
+	path, _ = filepath.Abs(filepath.Join(folder, filepath.Join(parts...)))
 	_, err := os.Stat(path)
 	return path, folder != "" && err == nil
 }

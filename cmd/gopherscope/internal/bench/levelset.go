@@ -18,7 +18,8 @@ import (
 )
 
 // levelsetWorkload gives the time of a whole segmentation at 256³ over its iterations, so the start and the labelling count
-// too. Tiles far from a border are skipped, so it runs on the phantom, on pure noise, and by default on the public thorax CT.
+// too. Tiles far from a border are skipped, so it runs on the phantom, on pure noise, and with the default settings
+// on the public thorax CT.
 func levelsetWorkload(ctx context.Context, d *gpu.Device, report reporter) error {
 	const classes, side = 4, 256
 	timed := func(name string, image *volume.Volume, o levelset.Options, check func(class int, mask *gpu.Array, mean float64) error) error {
