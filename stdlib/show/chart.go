@@ -201,7 +201,7 @@ func (c *chart) plot() *plot.Plot {
 	}
 	if c.heat != nil {
 		x, y = c.heat.x.scale(), c.heat.y.scale()
-		p.Add(c.heat)
+		p.Add(heatPainter{c})
 	} else {
 		grid := plotter.NewGrid()
 		grid.Horizontal = draw.LineStyle{Color: color.Gray{Y: 0xe6}, Width: 0.75}
@@ -214,7 +214,9 @@ func (c *chart) plot() *plot.Plot {
 		}
 	}
 	setAxis(&p.X, x, c.XLabel)
-	setAxis(&p.Y, y, c.YLabel)
+	if setAxis(&p.Y, y, c.YLabel); c.YDown {
+		p.Y.Scale = plot.InvertedScale{Normalizer: p.Y.Scale}
+	}
 	if c.categories != nil {
 		nameTicks(&p.X, c.categories)
 	}
@@ -222,6 +224,14 @@ func (c *chart) plot() *plot.Plot {
 		p.Add(painter{c, &c.series[i], x, y})
 	}
 	return p
+}
+
+// height returns how far up the chart a level along y lies.
+func (c *chart) height(level float64) float64 {
+	if c.YDown {
+		return 1 - level
+	}
+	return level
 }
 
 // padded returns the range of values, with a margin at each end.

@@ -13,7 +13,8 @@ import (
 )
 
 // HeatMap returns a chart of the values z[row][column] in colour, at y[row] and x[column], with a colour bar.
-// Unlike [Image] it fills its axes, and y grows upwards. x and y must each rise or fall throughout; nil counts from 0.
+// Unlike [Image] it fills its axes, and y grows upwards unless YDown is set.
+// x and y must each rise or fall throughout; nil counts from 0.
 func HeatMap(x, y, z any, options ...Options) *Figure {
 	o := settle(options)
 	values, shape := numbers(z)
@@ -89,14 +90,19 @@ func (c cells) along(dots int) []int {
 	return indices
 }
 
+type heatPainter struct{ *chart }
+
 // Plot implements plot.Plotter.
-func (h *heatMap) Plot(c draw.Canvas, _ *plot.Plot) {
-	dots := c.Size().Scale(vg.Length(paint.DensityOf(c)))
+func (p heatPainter) Plot(c draw.Canvas, _ *plot.Plot) {
+	h, dots := p.heat, c.Size().Scale(vg.Length(paint.DensityOf(c)))
 	picture := image.NewRGBA(image.Rect(0, 0, max(1, int(dots.X)), max(1, int(dots.Y))))
-	columns := h.x.along(picture.Rect.Dx())
-	for y, row := range h.y.along(picture.Rect.Dy()) {
+	columns, rows := h.x.along(picture.Rect.Dx()), h.y.along(picture.Rect.Dy())
+	if !p.YDown {
+		slices.Reverse(rows)
+	}
+	for y, row := range rows {
 		for x, column := range columns {
-			picture.SetRGBA(x, picture.Rect.Dy()-1-y, h.scale.Color(h.values[row*(len(h.x.edges)-1)+column]))
+			picture.SetRGBA(x, y, h.scale.Color(h.values[row*(len(h.x.edges)-1)+column]))
 		}
 	}
 	c.DrawImage(c.Rectangle, picture)

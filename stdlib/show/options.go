@@ -63,6 +63,7 @@ type Options struct {
 
 	XLabel, YLabel string // of the axes; either gives a picture Axes
 	LogX, LogY     bool   // make a chart's axes logarithmic; values that are not positive are left out
+	YDown          bool   // makes a chart's y grow downwards, as depth does
 	Bins           int    // of a histogram; by default from the number of values
 
 	// SharedBar gives the figures of a [Grid] one window and one colour bar.
@@ -142,7 +143,7 @@ const (
 	sheetOptions = "Title Width WidthMM HeightMM DPI MaxBytes "
 	scaleOptions = "Low High Log Colormap Unit "
 	labelOptions = "Opacity Outline Names Colors "
-	axesOptions  = "XLabel YLabel LogX LogY "
+	axesOptions  = "XLabel YLabel LogX LogY YDown "
 )
 
 // unheeded warns of the options that are set and are not among some fields, and returns their names.

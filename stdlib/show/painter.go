@@ -79,13 +79,13 @@ func (m painter) spot(c draw.Canvas, i int) [3]int {
 
 // held returns the place of a point, or the nearest within the axes.
 func (m painter) held(c draw.Canvas, x, y float64) vg.Point {
-	return vg.Point{X: c.X(m.xAxis.Level(x)), Y: c.Y(m.yAxis.Level(y))}
+	return vg.Point{X: c.X(m.xAxis.Level(x)), Y: c.Y(m.chart.height(m.yAxis.Level(y)))}
 }
 
 // place returns the place of a point, which may lie beyond the axes.
 func (m painter) place(c draw.Canvas, x, y float64) vg.Point {
 	const far = 1e4
-	return vg.Point{X: c.X(min(max(m.xAxis.Place(x), -far), far)), Y: c.Y(min(max(m.yAxis.Place(y), -far), far))}
+	return vg.Point{X: c.X(min(max(m.xAxis.Place(x), -far), far)), Y: c.Y(m.chart.height(min(max(m.yAxis.Place(y), -far), far)))}
 }
 
 func (m painter) bar(c draw.Canvas, left, right, height float64, opacity uint8) {

@@ -209,7 +209,7 @@ func TestNoOptionIsIgnoredInSilence(t *testing.T) {
 	settings := Options{
 		Title: "a", Low: 2, High: 9, Under: [2]float64{3, 4}, Log: true, Colormap: BlueRed, Unit: "u", Opacity: 0.9, Outline: true,
 		Names: []string{"p", "q"}, Colors: []string{"lime", "red"}, Plane: Coronal, At: []int{1, 1, 1}, Axes: true, ScaleBar: 2, XLabel: "a", YLabel: "b",
-		LogX: true, LogY: true, Bins: 3, SharedBar: true, Width: 220,
+		LogX: true, LogY: true, YDown: true, Bins: 3, SharedBar: true, Width: 220,
 	}
 	for name, figure := range map[string]func(Options) *Figure{
 		"picture":   func(o Options) *Figure { return Image(flat, o) },

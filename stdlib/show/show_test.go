@@ -120,6 +120,7 @@ func TestRowZeroIsAtTheTopOfAnImageAndTheBottomOfAHeatMap(t *testing.T) {
 		{Image(data), true, true},
 		{Image([][3]float64{{0, 0, math.NaN()}, {0, 0, 1}}), true, false},
 		{HeatMap(nil, nil, data), false, true},
+		{HeatMap(nil, nil, data, Options{YDown: true}), true, true},
 		{HeatMap([]int{3, 2, 1}, []int{10, 1}, data, Options{LogY: true}), true, false},
 	} {
 		picture := still(t, c.figure)
