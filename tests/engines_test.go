@@ -28,6 +28,9 @@ func valuesOn(t *testing.T, engine, notebook string) map[string]any {
 	if text, _ := notebooks.Find(notebook); strings.Contains(string(text), `"quick := `) {
 		args = append(args, "-p", "quick=true")
 	}
+	if notebooks.Name(notebook) == "light-in-mesh" { // the default's photons take long, and no engine has a part in them
+		args = append(args, "-p", "order=3")
+	}
 	d.gopherscope(args...)
 	results, values := d.results(), map[string]any{}
 	if results.Provenance.Engine != engine {

@@ -66,7 +66,9 @@ func Convolve(a, b *gpu.Array, mode Mode, axes ...int) *gpu.Array {
 		return Convolve(b, a, mode, axes...)
 	}
 	// first returns how many results a mode drops at the start. Those may as well be spoilt by the end wrapping round.
-	first := func(axis int) int { return [...]int{Full: 0, Same: (kernel[axis] - 1) / 2, Valid: kernel[axis] - 1}[mode] }
+	first := func(axis int) int {
+		return [...]int{Full: 0, Same: (kernel[axis] - 1) / 2, Valid: kernel[axis] - 1}[mode]
+	}
 	for i, axis := range axes {
 		full[axis] += kernel[axis] - 1
 		least := max(full[axis]-first(axis), kernel[axis])
