@@ -91,12 +91,12 @@ func (v *view) sources(label int, cells []int) (sources []source, doubtful sourc
 }
 
 // beyond returns the marks that are too far from a region to be meant for its border.
-func (v *view) beyond(temp *raw.Scope, marks source, inside raw.Term) (far source) {
+func (v *view) beyond(temp *raw.Scope, marks source, inside *gpu.Array) (far source) {
 	const reach, trace = 2, 0.02
 	if len(marks.cells) == 0 {
 		return far
 	}
-	for i, share := range v.Blur(inside, reach).Pick(temp.Term(v.image.Device().FromSlice(marks.cells))).A.Float32s() {
+	for i, share := range v.Blur(temp.Borrow(inside), reach).Pick(temp.Term(v.image.Device().FromSlice(marks.cells))).A.Float32s() {
 		if share < trace {
 			far = far.with(marks.cells[i], marks.tissues[i])
 		}

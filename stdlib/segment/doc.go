@@ -6,8 +6,9 @@
 //  1. The scan is smoothed within its edges, by the diffusion of Perona and Malik.
 //  2. A geodesic distance grows from the seeds. It is dear to cross an edge, or a tissue unlike any seed's. A voxel that is
 //     nearer to another label's seeds, or the background's, is lost. Seeds of very different tissues grow apart.
-//  3. Of all distances, the one is taken that encloses the best region: even within, and bordered by edges. So a label
-//     needs no seed of the background.
+//  3. Of all distances, the one is taken that encloses the best region: even within, like the seeds, and bordered by edges. So a label
+//     needs no seed of the background. If some seeds give a region that comes near all the rest, those only mend its border,
+//     or add a layer that stands out from both its sides, such as a lesion's rim.
 //  4. The border moves to half way between the local means on its two sides, and is smoothed.
 //
 // In a large scan this is tried in a small window round the seeds, and then in wider and coarser ones until the object fits.

@@ -65,6 +65,7 @@ func (g *growth) Free() { g.inside.Free() }
 const (
 	mostOpenness = 0.5  // of an object that a wider window need not look at
 	noBorder     = 0.75 // the openness of a patch of noise
+	flood        = 4    // times a region's size, which marks that it already comes near cannot have asked for
 	rings        = 128  // of distance, of which the last holds what other labels have won
 	ringsPerE    = 8    // each is so many times as far as the last: e^(1/8)
 )
@@ -76,14 +77,11 @@ func (s *Segmenter) grow(v *view, label int, m marks) *growth {
 		marks digest
 	}
 	// The distances are wanted even if the growth is known, so that they are kept for the next click.
-	var own, rivals []*gpu.Array
-	var doubtful source
+	var rivals []*gpu.Array
 	for _, other := range slices.Sorted(maps.Keys(m)) {
-		sources, rest := v.sources(other, m[other])
+		sources, _ := v.sources(other, m[other])
 		for _, from := range sources {
-			if distance := s.distance(v, from); other == label {
-				own, doubtful = append(own, distance), rest
-			} else {
+			if distance := s.distance(v, from); other != label {
 				rivals = append(rivals, distance)
 			}
 		}
@@ -91,91 +89,108 @@ func (s *Segmenter) grow(v *view, label int, m marks) *growth {
 	return recall(&s.kept, key{v.window, label, m.digest()}, func() *growth {
 		var temp raw.Scope
 		defer temp.Free()
-		g, inside := &growth{}, temp.Term(v.image.Device().Zeros(gpu.Uint8))
-		spread := func(distance *gpu.Array) {
-			nearest := temp.Borrow(distance)
-			ring := nearest.Do((*gpu.Array).Log1p).Mul(ringsPerE).Do((*gpu.Array).Floor).Minimum(rings - 2)
-			for _, rival := range rivals {
-				nearest = nearest.Minimum(rival)
-			}
-			ring = temp.Borrow(distance).Greater(nearest).Choose(rings-1, ring).Compute()
-			best, last := s.bestRing(&temp, v, ring)
-			g.voxels, g.openness, inside = g.voxels+best.voxels, max(g.openness, best.openness), inside.Maximum(ring.Greater(last).Not())
+		r := race{s, v, &temp, rivals}
+		sources, doubtful := v.sources(label, m[label])
+		g := r.spread(sources...)
+		if fewer, enough := r.sparing(label, sources); enough && g.voxels > flood*fewer.voxels {
+			g = fewer
 		}
-		for _, distance := range own {
-			spread(distance)
+		if far := v.beyond(&temp, doubtful, g.inside); len(far.cells) > 0 {
+			g = g.with(&temp, r.spread(far))
+		} else if len(doubtful.cells) > 1 {
+			g = r.coat(g, doubtful)
 		}
-		if far := v.beyond(&temp, doubtful, inside); len(far.cells) > 0 {
-			spread(s.distance(v, far))
-		}
-		g.inside = inside.Out()
+		g.inside = raw.Share(g.inside.Compute())
 		low, high := ndimage.Bounds(g.inside)
 		for k, n := range v.shape() {
 			g.cut = g.cut || low[k] == 0 && v.low[k] > 0 || high[k] == n && v.high[k] < s.shape[k]
 		}
-		return g
+		return &g
 	})
 }
 
-// bestRing scores the region within each ring, all at once, and returns the best.
-func (s *Segmenter) bestRing(temp *raw.Scope, v *view, ring raw.Term) (best *growth, last int) {
-	const (
-		halfOpen   = 0.5 // the step in intensity that is half an edge
-		floor      = 0.2 // of the openness, so that the skin does not outshine every organ
-		unevenness = 0.5 // the weights of the spread of intensities,
-		smallness  = 1.2 // of being few cells across,
-		largeness  = 1.0 // and of filling the scan
-	)
-	image, index := temp.Borrow(v.smoothed), ring.As(gpu.Int32).Reshape(-1).Compute()
-	within := func(t raw.Term) []float64 {
-		return temp.Keep(temp.Keep(index.A.BinSum(t.As(gpu.Float64).Reshape(-1).A, rings)).CumSum(0)).Float64s()
-	}
-	// A face joins the border with the inner of its two cells, and leaves it with the outer.
-	face := func(axis, step int) raw.Term {
-		return ring.Neighbour(axis, step).Sub(ring).Clamp(-1, 1).Div(v.Steps[axis])
-	}
-	border := within(v.overNeighbours(image, func(axis, step int, _ raw.Term) raw.Term { return face(axis, step) }))
-	open := within(v.overNeighbours(image, func(axis, step int, rise raw.Term) raw.Term {
-		return face(axis, step).Div(rise.Div(halfOpen).Square().Add(1))
-	}))
-	counts := within(ring.Greater(-1))
-	spreads := v.spreads(temp, within, counts)
-	all := max(float64(product(s.shape))/float64(product(v.cell)), counts[rings-1])
-	best, least := &growth{voxels: counts[0], openness: 1}, math.Inf(1)
-	for r, n := range counts[:rings-1] {
-		if border[r] < 0.5/slices.Max(v.Steps) || n >= counts[rings-1] {
-			continue
-		}
-		openness := max(open[r]/border[r], 0)
-		score := math.Log(openness+floor) + unevenness*math.Log1p(spreads[r]) +
-			smallness*math.Pow(min(n, all-n), -1/v.Rank()) + largeness*math.Sqrt(n/all)
-		if score < least {
-			least, last, best.voxels, best.openness = score, r, n, openness
-		}
-	}
-	return best, last
+// outdoes reports whether a growth is better than that in a wider window, whose cells are so many times as large.
+// A well-bordered part is not given up for a scrap, as coarse cells make of a textured organ, nor a whole one for a flood that is hardly better bordered.
+func (g *growth) outdoes(wider *growth, cell float64) bool {
+	const fair, hardly = 0.6, 0.7
+	size := wider.voxels * cell / g.voxels
+	return g.openness < mostOpenness && size < 0.5 || !g.cut && g.openness < fair && wider.openness > hardly*g.openness && size > flood
 }
 
-// spreads returns the standard deviation of the intensities within each ring, less most of what a ramp of brightness explains.
-func (v *view) spreads(temp *raw.Scope, within func(raw.Term) []float64, counts []float64) []float64 {
-	const leastShare = 0.1 // of the variance, since two tissues side by side also look like a ramp
-	image := temp.Borrow(v.smoothed).As(gpu.Float64)
-	covariance := func(products, a, b []float64) []float64 {
-		return numeric.Tabulate(rings, func(r int) float64 { return (products[r] - a[r]*b[r]/counts[r]) / counts[r] })
+func (g growth) with(temp *raw.Scope, other growth) growth {
+	return growth{inside: temp.Keep(g.inside.Maximum(other.inside)), voxels: g.voxels + other.voxels, openness: max(g.openness, other.openness)}
+}
+
+// A race is one label's growing in a window, against the distances from the other labels.
+type race struct {
+	*Segmenter
+	view   *view
+	temp   *raw.Scope
+	rivals []*gpu.Array
+}
+
+// ringsOf returns the ring of each cell by a measure that grows from 0, or the last where a rival is nearer than a source.
+func (r race) ringsOf(measure raw.Term, from source) raw.Term {
+	ring := measure.Do((*gpu.Array).Log1p).Mul(ringsPerE).Do((*gpu.Array).Floor).Minimum(rings - 2)
+	for _, rival := range r.rivals {
+		ring = r.temp.Borrow(r.distance(r.view, from)).Greater(rival).Choose(rings-1, ring)
 	}
-	sums := within(image)
-	variances := covariance(within(image.Square()), sums, sums)
-	left := slices.Clone(variances)
-	for _, axis := range v.Axes {
-		shape := []int{1, 1, 1}
-		shape[axis] = -1
-		place := temp.Term(v.image.Device().Arange(gpu.Float64, v.shape()[axis])).Reshape(shape...)
-		place = temp.Term(place.A.BroadcastTo(v.image.Shape()...))
-		places := within(place)
-		together, apart := covariance(within(place.Mul(image)), places, sums), covariance(within(place.Square()), places, places)
-		for r := range left {
-			left[r] -= together[r] * together[r] / (apart[r] + 1)
+	return ring.Compute()
+}
+
+// spread returns the best region round each source, together.
+func (r race) spread(sources ...source) growth {
+	g := growth{inside: r.temp.Keep(r.view.image.Device().Zeros(gpu.Uint8))}
+	for _, from := range sources {
+		g = g.with(r.temp, r.bestRing(r.temp, r.view, r.ringsOf(r.temp.Borrow(r.distance(r.view, from)), from), from.tissues, math.Inf(1)))
+	}
+	return g
+}
+
+// sparing returns a growth from only some of the marks, and whether that comes near all the others. Those may be meant
+// to mend its border, and yet have the tissue beyond it.
+func (r race) sparing(label int, sources []source) (growth, bool) {
+	const rounds = 2
+	var all source
+	for _, from := range sources {
+		all = source{append(all.cells, from.cells...), append(all.tissues, from.tissues...)}
+	}
+	roughness := r.temp.Borrow(r.view.roughness).Pick(r.temp.Term(r.view.image.Device().FromSlice(all.cells))).A.Float32s()
+	some := []int{all.cells[slices.Index(roughness, slices.Min(roughness))]}
+	for round := 0; round < rounds && len(some) < len(all.cells); round++ {
+		sources, _ := r.view.sources(label, some)
+		g := r.spread(sources...)
+		far := r.view.beyond(r.temp, all, g.inside)
+		if len(far.cells) == 0 {
+			return g, true
 		}
+		some = slices.Sorted(slices.Values(append(some, far.cells...)))
 	}
-	return numeric.Tabulate(rings, func(r int) float64 { return math.Sqrt(max(left[r], leastShare*variances[r], 0)) })
+	return growth{}, false
+}
+
+// coat adds to a region the layer that some marks beside it lie in, such as a lesion's bright rim, if there is one. All of a
+// thin layer is far by geodesic distance, so it is found by a threshold. It must stand out from both sides, as an edge does not.
+func (r race) coat(core growth, marks source) growth {
+	const (
+		thickest     = 8 // times the core's size
+		seam, trace  = 1.5, 0.1
+		inner, outer = 3, 1.5 // the least contrasts
+	)
+	v := r.view
+	level := r.ringsOf(v.unlikeness(r.temp, marks.tissues), marks)
+	ring := ndimage.Reconstruct(v.mask(r.temp, marks.cells).Choose(level, rings-1).A, level.A, ndimage.ReconstructOptions{Erode: true})
+	layer := r.bestRing(r.temp, v, r.temp.Term(ring), marks.tissues, thickest*core.voxels)
+	if layer.openness > mostOpenness {
+		return core
+	}
+	near := func(g growth) raw.Term { return v.Blur(r.temp.Borrow(g.inside), seam).Greater(trace).Compute() }
+	mean := func(mask *gpu.Array) float64 { return raw.Item(v.smoothed.Among(mask).Mean()) }
+	nearCore, nearLayer, own := near(core), near(layer), mean(layer.inside)
+	in, out := own-mean(core.inside), own-mean(nearLayer.Greater(nearCore.Maximum(layer.inside)).A)
+	if standsOut := in > inner && out > outer || in < -inner && out < -outer; !standsOut {
+		return core
+	}
+	layer.inside = nearCore.And(nearLayer).Maximum(layer.inside).A
+	return core.with(r.temp, layer)
 }

@@ -142,8 +142,7 @@ func (s *Segmenter) find(ctx context.Context, label int, seeds Seeds) (*region, 
 			}
 			continue
 		}
-		// Nor is a well-bordered part given up for a scrap, as coarse cells make of a textured organ.
-		if found != nil && found.openness < mostOpenness && 2*g.voxels*float64(product(w.cell)) < found.voxels*float64(product(within.cell)) {
+		if found != nil && found.outdoes(g, float64(product(w.cell))/float64(product(within.cell))) {
 			break
 		}
 		if found, within = g, v; !g.cut && g.openness < mostOpenness {

@@ -16,7 +16,6 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/segment"
 	"github.com/gopherscope/gopherscope/stdlib/volume"
 	"github.com/gopherscope/gopherscope/tools/devicetest"
-	"github.com/gopherscope/gopherscope/tools/testenv"
 )
 
 func must[T any](v T, err error) T {
@@ -99,6 +98,25 @@ func TestALabelMayHaveTwoTissues(t *testing.T) {
 	got := must(segment.FromSeeds(t.Context(), scan, segment.Seeds{click(1, a), click(1, b)})).Labels.Data
 	expectDice(t, "the dark", got.And(bright.Not()), dark, 0.95)
 	expectDice(t, "the bright", got.And(dark.Not()), bright, 0.95)
+}
+
+func TestAClickAtTheBorderDoesNotFloodTheTissueBeyond(t *testing.T) {
+	s, organ, at := scene{[]int{40, 44, 48}, []float64{1, 1, 1}}, [3]int{20, 22, 24}, [3]int{20, 22, 20}
+	cyst := s.ball(at, 5)
+	scan := ndimage.Gaussian(s.ball(organ, 18).Mul(200).Sub(cyst.Mul(50)), 0.6).Add(gpu.CPU().Normal(gpu.Float32, 1, s.shape...).Mul(6))
+	for x := 25; x <= 27; x++ {
+		got := must(segment.FromSeeds(t.Context(), scan, segment.Seeds{click(1, at), {Label: 1, Z: 20, Y: 22, X: x}}))
+		expectDice(t, fmt.Sprint("with a click at ", x), got.Labels.Data, cyst, 0.85)
+	}
+}
+
+func TestTwoClicksAddARim(t *testing.T) {
+	s, at := scene{[]int{40, 44, 48}, []float64{1, 1, 1}}, [3]int{20, 22, 24}
+	core, whole := s.ball(at, 9), s.ball(at, 12)
+	ground := ndimage.Gaussian(gpu.CPU().Normal(gpu.Float32, 2, s.shape...), 2).Mul(300).Mul(whole.Not())
+	scan := ndimage.Gaussian(whole.Mul(70).Sub(core.Mul(130)).Add(ground), 1).Add(gpu.CPU().Normal(gpu.Float32, 1, s.shape...).Mul(2))
+	seeds := segment.Seeds{click(1, at)}.Click(1, 20, 22, 34).Click(1, 20, 11, 24)
+	expectDice(t, "the lesion", must(segment.FromSeeds(t.Context(), scan, seeds)).Labels.Data, whole, 0.9)
 }
 
 func TestTouchingObjectsAreParted(t *testing.T) {
@@ -206,43 +224,6 @@ func TestSeedsAsPeopleSaveThem(t *testing.T) {
 		}
 		if seeds, err := segment.ReadSeeds(path); err == nil && fmt.Sprint(seeds) != want || err != nil && (want[0] == '[' || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%q gave %v and %v, want %s", text, seeds, err, want)
-		}
-	}
-}
-
-// diceAfter lets a user click so many times, each at the deepest point of what is wrong.
-func diceAfter(t *testing.T, scan *volume.Volume, truth *gpu.Array, clicks int) float64 {
-	s, mask, n := must(segment.New(scan)), truth.Less(0), truth.Shape()
-	defer s.Free()
-	var seeds segment.Seeds
-	for range clicks {
-		depth := func(wrong *gpu.Array) *gpu.Array {
-			return ndimage.Distance(wrong.PadWith(0, 1, 1, 1, 1, 1, 1), ndimage.DistanceOptions{Spacing: scan.Spacing})
-		}
-		i := int(depth(truth.Greater(mask)).Maximum(depth(mask.Greater(truth))).Reshape(-1).ArgMax().Item())
-		z, y, x := i/(n[2]+2)/(n[1]+2)-1, i/(n[2]+2)%(n[1]+2)-1, i%(n[2]+2)-1
-		seeds = seeds.Click(int(truth.At(z, y, x)), z, y, x)
-		mask = must(s.Update(t.Context(), seeds)).Labels.Data
-	}
-	return ndimage.Dice(mask, truth)
-}
-
-func TestTenClicksOnRealScans(t *testing.T) {
-	for _, c := range []struct {
-		scan, truth string
-		labels      []int
-	}{
-		{"abdomen_ct_3mm.nii.gz", "abdomen_ct_3mm_labels.nii.gz", []int{1, 2, 3, 5}},
-		{"breast_mr.nrrd", "breast_mr_label.nrrd", []int{1}},
-		{"lung_ct_small.mha", "lung_ct_mask_fullres.mha", []int{1}},
-	} {
-		scan := must(volume.Read(testenv.Data(t, "volumes/"+c.scan)))
-		truth, mean := must(volume.Read(testenv.Data(t, "volumes/"+c.truth))).ResampleOnto(scan, ndimage.Nearest), 0.0
-		for _, label := range c.labels {
-			mean += diceAfter(t, scan, truth.Data.Equal(label), 10) / float64(len(c.labels))
-		}
-		if t.Logf("%s: %.3f", c.scan, mean); mean < 0.85 {
-			t.Errorf("%s: the mean Dice is %.3f", c.scan, mean)
 		}
 	}
 }

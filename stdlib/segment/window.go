@@ -70,12 +70,18 @@ func (s *Segmenter) windows(seeds box) (all []window) {
 	whole, m := s.window(box{high: s.shape}), space.MetricOf(s.shape[:], s.spacing[:])
 	for reach := math.Pow(float64(s.mostCells()), 1/m.Rank()) / 3; ; reach *= widening {
 		// The faces lie on a coarse lattice, so that most clicks leave the window as it is.
-		var b box
-		for k, n := range s.shape {
-			step := int(min(math.Ceil(reach/m.Steps[k]/2), float64(n)))
-			b.low[k], b.high[k] = max((seeds.low[k]/step-2)*step, 0), min((numeric.CeilDiv(seeds.high[k], step)+2)*step, n)
+		around := func(margin int) window {
+			var b box
+			for k, n := range s.shape {
+				step := int(min(math.Ceil(reach/m.Steps[k]/2), float64(n)))
+				b.low[k], b.high[k] = max((seeds.low[k]/step-margin)*step, 0), min((numeric.CeilDiv(seeds.high[k], step)+margin)*step, n)
+			}
+			return s.window(b)
 		}
-		w := s.window(b)
+		w := around(2)
+		if tight := around(1); all == nil && product(tight.cell) == 1 && product(w.cell) > 1 {
+			all = append(all, tight) // clicks all over a small object must not cost it its own voxels
+		}
 		if product(w.cell) >= product(whole.cell) || w == whole {
 			return append(all, whole)
 		}
