@@ -118,7 +118,7 @@ func (g *growth) outdoes(wider *growth, cell float64) bool {
 }
 
 func (g growth) with(temp *raw.Scope, other growth) growth {
-	return growth{inside: temp.Keep(g.inside.Maximum(other.inside)), voxels: g.voxels + other.voxels, openness: max(g.openness, other.openness)}
+	return growth{inside: temp.Keep(g.inside.Or(other.inside)), voxels: g.voxels + other.voxels, openness: max(g.openness, other.openness)}
 }
 
 // A race is one label's growing in a window, against the distances from the other labels.
