@@ -124,7 +124,15 @@ func (f *folds[T]) beats(x, best T) bool {
 func (f *folds[T]) over(result T, values []T, step int) T {
 	switch f.op {
 	case ir.Add:
-		for i := 0; i < len(values); i += step {
+		i := 0
+		if f.vector == nil { // four sums do not wait for each other, and round less
+			var a, b, c, d T
+			for ; i+3*step < len(values); i += 4 * step {
+				a, b, c, d = a+values[i], b+values[i+step], c+values[i+2*step], d+values[i+3*step]
+			}
+			result += a + b + (c + d)
+		}
+		for ; i < len(values); i += step {
 			result += values[i]
 		}
 	case ir.Mul:

@@ -15,6 +15,14 @@ func ofOrder(f func(int, float64) float64) func(n, x float64) float64 {
 	return func(n, x float64) float64 { return f(int(n), x) }
 }
 
+// logarithm is right for subnormal numbers too, as math.Log on amd64 is not.
+func logarithm(x float64) float64 {
+	if x < 0x1p-1022 {
+		return math.Log(x*0x1p64) - 64*math.Ln2
+	}
+	return math.Log(x)
+}
+
 func exponent(n float64) int { return int(min(max(n, -9999), 9999)) }
 
 var functions = func() map[string]*Function {
@@ -23,7 +31,7 @@ var functions = func() map[string]*Function {
 		"Acos": math.Acos, "Acosh": math.Acosh, "Asin": math.Asin, "Asinh": math.Asinh, "Atan": math.Atan, "Atan2": math.Atan2,
 		"Atanh": math.Atanh, "Cbrt": math.Cbrt, "Cos": math.Cos, "Cosh": math.Cosh, "Dim": math.Dim, "Erf": math.Erf, "Erfc": math.Erfc,
 		"Erfcinv": math.Erfcinv, "Erfinv": math.Erfinv, "Exp": math.Exp, "Exp2": math.Exp2, "Expm1": math.Expm1, "Gamma": math.Gamma,
-		"Hypot": math.Hypot, "J0": math.J0, "J1": math.J1, "Log": math.Log, "Log10": math.Log10, "Log1p": math.Log1p, "Log2": math.Log2,
+		"Hypot": math.Hypot, "J0": math.J0, "J1": math.J1, "Log": logarithm, "Log10": math.Log10, "Log1p": math.Log1p, "Log2": math.Log2,
 		"Logb": math.Logb, "Max": math.Max, "Min": math.Min, "Mod": math.Mod, "Nextafter": math.Nextafter, "Pow": math.Pow,
 		"Remainder": math.Remainder, "Round": math.Round, "Sin": math.Sin, "Sinh": math.Sinh, "Tan": math.Tan, "Tanh": math.Tanh,
 		"Y0": math.Y0, "Y1": math.Y1, "Jn": ofOrder(math.Jn), "Yn": ofOrder(math.Yn),

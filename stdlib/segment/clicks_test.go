@@ -118,7 +118,7 @@ func TestTheMethodBeatsEachCandidateAlone(t *testing.T) {
 	for name, c := range map[string]struct {
 		candidate
 		edges []float64 // in Hounsfield units
-	}{"geodesic": {nearestSeed, []float64{10}}, "cut": {cut, []float64{5, 10, 20}}, "walker": {walker, []float64{5}}, "level set": {balloon, []float64{10}}} {
+	}{"geodesic": {nearestSeed, []float64{10}}, "cut": {cut, []float64{1.5, 3, 5, 10}}, "walker": {walker, []float64{5}}, "level set": {balloon, []float64{10}}} {
 		t.Run(name, func(t *testing.T) {
 			for _, edge := range c.edges {
 				for start, given := range map[string]*gpu.Array{"no background": none, "the sides as background": sides} {
