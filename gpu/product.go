@@ -31,7 +31,10 @@ func (a *Array) MatMul(b *Array) *Array {
 	}
 	const thin = matrix.Thin
 	fuses := min(m, n, depth) <= thin && (a.Device() != cpu || min(m, n) > thin)
-	if t.isInteger() || fuses || m*n <= thin*thin*thin || countElements(shape)*depth == 0 {
+	// The CPU's loops are slow along axes of a few elements, so there only a dot product or a little work of that kind fuses.
+	const little = 1 << 14
+	small := m*n <= thin*thin*thin && (a.Device() != cpu || m*n == 1 || countElements(shape)*depth <= little)
+	if t.isInteger() || fuses || small || countElements(shape)*depth == 0 {
 		left := core.Reshape(x, append(slices.Clone(x.Shape), 1))
 		right := core.Reshape(y, slices.Insert(slices.Clone(y.Shape), len(y.Shape)-2, 1))
 		terms := opMul.apply(t.wide(), slices.Concat(batch, []int{m, depth, n}), left, right)

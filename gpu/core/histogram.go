@@ -16,6 +16,7 @@ import (
 type counters interface {
 	histogram(counts, in *Array, low, high float64)
 	countDigits(counts, in *Array, prefix uint64, known int)
+	appendWith(kept []byte, in *Array, key digits) []byte
 }
 
 type countersOf[T numeric.Real] struct{}
@@ -95,6 +96,24 @@ func (countersOf[T]) countDigits(counts, in *Array, prefix uint64, known int) {
 			}
 		}
 	})
+}
+
+// appendWith appends the elements whose keys start with some digits, in any order.
+func (countersOf[T]) appendWith(kept []byte, in *Array, key digits) []byte {
+	var lock sync.Mutex
+	all, mask := elements[T](in), ^(^uint64(0) >> key.known)
+	parallel.For(len(all), 1<<18, func(lo, hi int) {
+		var own []T
+		for _, x := range all[lo:hi] {
+			if keyOf(x)&mask == key.prefix {
+				own = append(own, x)
+			}
+		}
+		lock.Lock()
+		defer lock.Unlock()
+		kept = append(kept, numeric.Cast[byte](own)...)
+	})
+	return kept
 }
 
 // keyOf returns a value's bits, moved to the top and changed so that keys sort as the values do.

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -11,7 +12,7 @@ func Percentiles(t Type, n int, p []float64, each func(visit func(*Array)) error
 	if t.Parts() > 1 {
 		return nil, fmt.Errorf("Percentiles wants real numbers, have %v; use Real, Imag or Abs", t)
 	}
-	s := selection{dtype: t, each: each, counts: map[digits][]int{}}
+	s := selection{dtype: t, each: each, counts: map[digits][]int{}, few: map[digits]*Array{}}
 	out := make([]float64, len(p))
 	for i, percent := range p {
 		if !(percent >= 0 && percent <= 100) {
@@ -48,28 +49,52 @@ type selection struct {
 	dtype  Type
 	each   func(visit func(*Array)) error
 	counts map[digits][]int
+	few    map[digits]*Array // all the elements whose keys start so, where the CPU has set them aside
 	err    error
 }
 
-func (s *selection) count(key digits) []int {
-	sums := make([]int, 1<<digitBits)
-	s.err = s.each(func(part *Array) { part.countDigits(sums, key) })
+// count counts the next digit among the so many elements whose keys start as given. If from is not nil, it has them all.
+func (s *selection) count(key digits, size int, from *Array) []int {
+	const most = 1 << 20
+	sums, aside := make([]int, 1<<digitBits), size <= most && key.known+digitBits < 8*s.dtype.Size()
+	if from != nil {
+		from.countDigits(sums, key)
+		return sums
+	}
+	var kept []byte
+	var host *Device
+	s.err = s.each(func(part *Array) {
+		if d := part.header.Device; aside && d.stream == nil {
+			host, kept = d, countersByType[s.dtype].appendWith(kept, part, key)
+		} else {
+			part.countDigits(sums, key)
+			aside = false
+		}
+	})
+	if host != nil {
+		few := host.Wrap(s.dtype, []int{len(kept) / s.dtype.Size()}, kept)
+		if few.countDigits(sums, key); aside {
+			s.few[key] = few
+		}
+	}
 	return sums
 }
 
 func (s *selection) at(rank int) float64 {
 	var key digits
-	for ; key.known < 8*s.dtype.Size(); key.known += digitBits {
+	var from *Array
+	for size := math.MaxInt; key.known < 8*s.dtype.Size(); key.known += digitBits {
 		if s.counts[key] == nil && s.err == nil {
-			s.counts[key] = s.count(key)
+			s.counts[key] = s.count(key, size, from)
 		}
 		if s.err != nil {
 			return 0
 		}
-		digit := 0
-		for counts := s.counts[key]; rank >= counts[digit]; digit++ {
+		digit, counts := 0, s.counts[key]
+		for ; rank >= counts[digit]; digit++ {
 			rank -= counts[digit]
 		}
+		from, size = cmp.Or(from, s.few[key]), counts[digit]
 		key.prefix |= uint64(digit) << (64 - digitBits) >> key.known
 	}
 	return valueOfKey(key.prefix, s.dtype)

@@ -68,7 +68,8 @@ func pack[T numeric.Float](to, data []T, start int, f Factor, lines, width, dept
 	if lines < width {
 		clear(to[:depth*width])
 	}
-	if f.Apart == 1 {
+	const few = 12 // values, for which a call of copy is dearer than a loop
+	if f.Apart == 1 && lines > few {
 		for k := range depth {
 			copy(to[k*width:], data[start+k*f.Step:][:lines])
 		}
@@ -81,10 +82,33 @@ func pack[T numeric.Float](to, data []T, start int, f Factor, lines, width, dept
 	}
 }
 
+// tiny is the most multiplications in a product that is over before anything could be packed.
+const tiny = 256
+
+func tinyOnCPU[T numeric.Float](p Product, a, b, out []T, starts []int) {
+	left, right, depth := p.Left, p.Right, p.Depth
+	parallel.For(len(starts)/2, 1024, func(lo, hi int) {
+		for matrix, to := lo, lo*left.Lines*right.Lines; matrix < hi; matrix++ {
+			for i := range left.Lines {
+				for j := range right.Lines {
+					var sum T
+					for k, x, y := 0, starts[2*matrix]+i*left.Apart, starts[2*matrix+1]+j*right.Apart; k < depth; k, x, y = k+1, x+left.Step, y+right.Step {
+						sum += a[x] * b[y]
+					}
+					out[to], to = sum, to+1
+				}
+			}
+		}
+	})
+}
+
 func onCPU[T numeric.Float](p Product, result []byte, starts []int, span int) {
 	size, m, n, batches := int(unsafe.Sizeof(T(0))), p.Left.Lines, p.Right.Lines, len(starts)/2
 	a, b, out := numeric.Cast[T](p.Left.Data.Block().Host), numeric.Cast[T](p.Right.Data.Block().Host), numeric.Cast[T](result)
-	if min(m, n) <= Thin {
+	if m*n*p.Depth <= tiny {
+		tinyOnCPU(p, a, b, out, starts)
+		return
+	} else if min(m, n) <= Thin {
 		thinOnCPU(p, out, starts, span)
 		return
 	}

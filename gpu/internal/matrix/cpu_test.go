@@ -10,7 +10,7 @@ import (
 
 // Small whole numbers add up exactly in any order.
 func TestEveryFormOfTheLoopIsExact(t *testing.T) {
-	for _, c := range [][3]int{{13, 70, 300}, {1100, 1, 2100}, {3, 1100, 2100}, {2000, 3, 3}, {1029, 1, 2}, {6, 2, 31}, {70, 3, 2050}, {70, 4, 33}} {
+	for _, c := range [][3]int{{13, 70, 300}, {1100, 1, 2100}, {3, 1100, 2100}, {2000, 3, 3}, {1029, 1, 2}, {6, 2, 31}, {70, 3, 2050}, {70, 4, 33}, {3, 4, 5}, {5, 5, 3000}} {
 		tryLoops(t, c[0], c[1], c[2])
 	}
 }
