@@ -1,42 +1,37 @@
 package memory
 
 import (
-	"runtime/metrics"
+	"runtime/debug"
 	"testing"
 	"time"
 )
 
-func read(name string) uint64 {
-	samples := []metrics.Sample{{Name: name}}
-	metrics.Read(samples)
-	return samples[0].Value.Uint64()
+func percentage() int {
+	now := debug.SetGCPercent(usual)
+	debug.SetGCPercent(now)
+	return now
 }
 
-func TestOnlyRestlessWorkWithRoomIsEased(t *testing.T) {
+func TestOnlyRestlessWorkOnLargeArraysIsEased(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(usual))
 	for name, c := range map[string]struct {
-		cycles uint64
-		free   int
-		gogc   string
-		eased  bool
+		cycles, mean, free int
+		gogc               string
+		want               int
 	}{
-		"restless":    {100, 1 << 40, "", true},
-		"calm":        {1, 1 << 40, "", false},
-		"little room": {100, 2 * roomy, "", false},
-		"GOGC":        {100, 1 << 40, "100", false},
+		"restless":     {1000, 1 << 20, 1 << 40, "", 400},
+		"calm":         {2, 1 << 20, 1 << 40, "", usual},
+		"small arrays": {1000, 1 << 10, 1 << 40, "", usual},
+		"little room":  {1000, 1 << 20, 2 * roomy, "", usual},
+		"GOGC":         {1000, 1 << 20, 1 << 40, "100", usual},
 	} {
 		t.Setenv("GOGC", c.gogc)
-		for read("/gc/cycles/automatic:gc-cycles") < c.cycles {
-			garbage = make([]byte, 4<<20)
+		p := pacer{since: time.Now().Add(-time.Second)}
+		if p.look(tally{c.cycles, 100, 100 * c.mean, roomy / 4}, c.free); percentage() != c.want {
+			t.Errorf("%s: the percentage is %d, want %d", name, percentage(), c.want)
 		}
-		before := read("/gc/gogc:percent")
-		p := pacer{since: time.Now().Add(-time.Second), cycles: read("/gc/cycles/automatic:gc-cycles") - c.cycles}
-		if p.look(c.free); (read("/gc/gogc:percent") > before) != c.eased {
-			t.Errorf("%s: the percentage is %d", name, read("/gc/gogc:percent"))
-		}
-		if p.end(); read("/gc/gogc:percent") != before {
-			t.Errorf("%s: the percentage stays at %d", name, read("/gc/gogc:percent"))
+		if p.end(); percentage() != usual {
+			t.Errorf("%s: the percentage stays at %d", name, percentage())
 		}
 	}
 }
-
-var garbage []byte

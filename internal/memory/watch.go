@@ -53,7 +53,7 @@ func watch(ended *atomic.Bool) error {
 		if least = min(least, h.held); h.held-least < noise {
 			floor = min(s.reserve(), s.Free/2)
 		}
-		pace.look(s.Free)
+		pace.look(readTally(), s.Free)
 		debug.SetMemoryLimit(min(ownLimit, int64(h.held+max(s.Free-floor*5/4, noise))))
 		switch {
 		case s.Free > floor || h.held-least < noise:
