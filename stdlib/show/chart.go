@@ -214,9 +214,8 @@ func (c *chart) plot() *plot.Plot {
 		}
 	}
 	setAxis(&p.X, x, c.XLabel)
-	if setAxis(&p.Y, y, c.YLabel); c.YDown {
-		p.Y.Scale = plot.InvertedScale{Normalizer: p.Y.Scale}
-	}
+	setAxis(&p.Y, y, c.YLabel)
+	p.Y.Scale = normalizer(func(value float64) float64 { return c.height(y.Level(value)) })
 	if c.categories != nil {
 		nameTicks(&p.X, c.categories)
 	}
@@ -245,12 +244,12 @@ func padded(values []float64, log bool, margin float64) paint.Scale {
 }
 
 // normalizer places values along an axis without the overflow, or the panic at 0, of gonum's own.
-type normalizer struct{ paint.Scale }
+type normalizer func(float64) float64
 
-func (n normalizer) Normalize(_, _, x float64) float64 { return n.Level(x) }
+func (n normalizer) Normalize(_, _, x float64) float64 { return n(x) }
 
 func setAxis(a *plot.Axis, s paint.Scale, label string) {
-	a.Min, a.Max, a.Scale, a.Padding = s.Low, s.High, normalizer{s}, 0
+	a.Min, a.Max, a.Scale, a.Padding = s.Low, s.High, normalizer(s.Level), 0
 	a.Tick.Marker = plot.ConstantTicks(paint.Ticks(s.Low, s.High, s.Log))
 	a.Label.Text, a.Label.Padding = paint.Clip(label, paint.Style(13, paint.Ink), chartWidth), 4
 	a.Label.TextStyle.Font, a.Label.TextStyle.Color = paint.Style(13, nil).Font, paint.Ink

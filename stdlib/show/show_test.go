@@ -131,6 +131,15 @@ func TestRowZeroIsAtTheTopOfAnImageAndTheBottomOfAHeatMap(t *testing.T) {
 	}
 }
 
+func TestYDownTurnsTheTicksWithTheData(t *testing.T) {
+	for _, down := range []bool{false, true} {
+		y := &HeatMap(nil, []int{10, 20}, [][]int{{1}, {2}}, Options{YDown: down}).chart.plot().Y
+		if want := map[bool]float64{false: 0.25, true: 0.75}[down]; math.Abs(y.Norm(10)-want) > 1e-12 {
+			t.Errorf("with YDown %v the tick of the first row is %g of the way up, want %g", down, y.Norm(10), want)
+		}
+	}
+}
+
 func TestColorPicturesKeepTheirColors(t *testing.T) {
 	want := color.RGBA{51, 102, 204, 255}
 	bytes := gpu.Zeros(gpu.Uint8, 6, 5, 3).Add(gpu.FromSlice([]uint8{51, 102, 204}))
