@@ -54,8 +54,7 @@ func (v *view) sources(label int, cells []int) (sources []source, doubtful sourc
 	const rougher, calm, unlike, apart, most = 1.5, 0.1, 1.5, 6, 3
 	var temp raw.Scope
 	defer temp.Free()
-	at := temp.Term(v.image.Device().FromSlice(cells))
-	roughness, values := temp.Borrow(v.roughness).Pick(at).A.Float32s(), temp.Borrow(v.smoothed).Pick(at).A.Float32s()
+	roughness, values := valuesAt(&temp, v.roughness, cells), valuesAt(&temp, v.smoothed, cells)
 	if label == 0 {
 		return []source{{cells, values}}, doubtful
 	}
@@ -90,13 +89,17 @@ func (v *view) sources(label int, cells []int) (sources []source, doubtful sourc
 	return sources, doubtful
 }
 
+func valuesAt(temp *raw.Scope, a *gpu.Array, cells []int) []float32 {
+	return temp.Borrow(a).Pick(temp.Term(a.Device().FromSlice(cells))).A.Float32s()
+}
+
 // beyond returns the marks that are too far from a region to be meant for its border.
 func (v *view) beyond(temp *raw.Scope, marks source, inside *gpu.Array) (far source) {
 	const reach, trace = 2, 0.02
 	if len(marks.cells) == 0 {
 		return far
 	}
-	for i, share := range v.Blur(temp.Borrow(inside), reach).Pick(temp.Term(v.image.Device().FromSlice(marks.cells))).A.Float32s() {
+	for i, share := range valuesAt(temp, v.Blur(temp.Borrow(inside), reach).A, marks.cells) {
 		if share < trace {
 			far = far.with(marks.cells[i], marks.tissues[i])
 		}

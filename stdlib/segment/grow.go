@@ -155,7 +155,7 @@ func (r race) sparing(label int, sources []source) (growth, bool) {
 	for _, from := range sources {
 		all = source{append(all.cells, from.cells...), append(all.tissues, from.tissues...)}
 	}
-	roughness := r.temp.Borrow(r.view.roughness).Pick(r.temp.Term(r.view.image.Device().FromSlice(all.cells))).A.Float32s()
+	roughness := valuesAt(r.temp, r.view.roughness, all.cells)
 	some := []int{all.cells[slices.Index(roughness, slices.Min(roughness))]}
 	for round := 0; round < rounds && len(some) < len(all.cells); round++ {
 		sources, _ := r.view.sources(label, some)

@@ -22,8 +22,9 @@ import numpy as np
 import scipy.io
 import scipy.signal
 import scipy.sparse
+from beamform_gathers import SIDE, pixels
 
-SIDE, REPEATS = 251, 5
+REPEATS = 5
 CELL = """scan := ultrasound.Read(%s)
 o := ultrasound.Options{Grid: ultrasound.Grid{Depth: gpu.Linspace(10, 35, 251), Lateral: gpu.Linspace(-12.5, 12.5, 251)}}
 former := ultrasound.NewBeamformer(scan.Setup, o)
@@ -51,7 +52,7 @@ def demodulate(rf: Any, p: dict[str, Any]) -> Any:
 
 
 def matrix(samples: int, elements: int, p: dict[str, Any]) -> Any:
-    z, x = (grid.ravel() for grid in np.meshgrid(np.linspace(10e-3, 35e-3, SIDE), np.linspace(-12.5e-3, 12.5e-3, SIDE), indexing="ij"))
+    z, x = pixels()
     aside = x[:, None] - p["pitch"] * (np.arange(elements) - (elements - 1) / 2)
     pixel, element = np.nonzero(abs(aside) <= z[:, None] / 2)
     delay = (z[pixel] + np.hypot(aside[pixel, element], z[pixel])) / p["c"]

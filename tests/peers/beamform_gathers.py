@@ -13,6 +13,11 @@ SIDE = 251
 Peer = tuple[Callable[[], Any], Callable[[Any], np.ndarray]]  # what is timed, and what brings its images to the host
 
 
+def pixels() -> list[np.ndarray]:
+    """Return each pixel's depth and lateral place, in m."""
+    return [grid.ravel() for grid in np.meshgrid(np.linspace(10e-3, 35e-3, SIDE), np.linspace(-12.5e-3, 12.5e-3, SIDE), indexing="ij")]
+
+
 def lines(m: Any, put: Callable[[Any], Any], whole: Callable[[Any], Any], shape: tuple[int, ...], p: dict[str, Any]) -> tuple[Any, Any]:
     """Return demodulation and delay-and-sum, in the library m."""
     samples, elements, _ = shape
@@ -22,7 +27,7 @@ def lines(m: Any, put: Callable[[Any], Any], whole: Callable[[Any], Any], shape:
     taps = response[200 - reach:201 + reach].tolist()
     phase = -2 * np.pi * fc * (t0 + np.arange(samples) / fs)[:, None, None]
     mixers = [put(f(phase).astype("f4")) for f in (np.cos, np.sin)]
-    z, x = (put(g.reshape(-1, 1).astype("f4")) for g in np.meshgrid(np.linspace(10e-3, 35e-3, SIDE), np.linspace(-12.5e-3, 12.5e-3, SIDE), indexing="ij"))
+    z, x = (put(g.reshape(-1, 1).astype("f4")) for g in pixels())
     element, places = put(np.arange(elements)), put((pitch * (np.arange(elements) - (elements - 1) / 2)).astype("f4"))
 
     def demodulate(rf: Any) -> list[Any]:
