@@ -30,7 +30,7 @@ type LevelsetModel struct {
 type LevelsetTally struct {
 	Counts  [16]int64
 	Sums    [16]int64
-	Changed int64
+	Changed [5]int64
 	Means   [16]float32
 }
 
@@ -49,10 +49,10 @@ func LevelsetSchedule(stream *cuda.Stream, grid cuda.Grid, jobs cuda.Buffer, cou
 	stream.Launch(&levelsetScheduleKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.next), unsafe.Pointer(&args.wakes), unsafe.Pointer(&args.tally), unsafe.Pointer(&args.model)}, jobs, count, next, wakes, tally)
 }
 
-var levelsetStepKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetStep", Threads: 256, Params: "iii", Dynamic: false}
+var levelsetStepKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetStep", Threads: 128, Params: "iii", Dynamic: true}
 
-// LevelsetStep launches levelsetStep of levelset.cu in blocks of 256 threads.
-func LevelsetStep(stream *cuda.Stream, grid cuda.Grid, ofSpline int, ofSoft int, ofUneven int, out cuda.Buffer, phi cuda.Buffer, shape cuda.Buffer, image cuda.Buffer, mask cuda.Buffer, tally cuda.Buffer, jobs cuda.Buffer, count cuda.Buffer, model LevelsetModel) {
+// LevelsetStep launches levelsetStep of levelset.cu in blocks of 128 threads.
+func LevelsetStep(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofSpline int, ofSoft int, ofUneven int, out cuda.Buffer, phi cuda.Buffer, shape cuda.Buffer, image cuda.Buffer, mask cuda.Buffer, tally cuda.Buffer, jobs cuda.Buffer, count cuda.Buffer, model LevelsetModel) {
 	args := &struct {
 		out   uintptr
 		phi   uintptr
@@ -64,12 +64,12 @@ func LevelsetStep(stream *cuda.Stream, grid cuda.Grid, ofSpline int, ofSoft int,
 		count uintptr
 		model LevelsetModel
 	}{out.Address(), phi.Address(), shape.Address(), image.Address(), mask.Address(), tally.Address(), jobs.Address(), count.Address(), model}
-	stream.Launch(&levelsetStepKernel, [3]int{ofSpline, ofSoft, ofUneven}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.phi), unsafe.Pointer(&args.shape), unsafe.Pointer(&args.image), unsafe.Pointer(&args.mask), unsafe.Pointer(&args.tally), unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.model)}, out, phi, shape, image, mask, tally, jobs, count)
+	stream.Launch(&levelsetStepKernel, [3]int{ofSpline, ofSoft, ofUneven}, grid, sharedBytes, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.phi), unsafe.Pointer(&args.shape), unsafe.Pointer(&args.image), unsafe.Pointer(&args.mask), unsafe.Pointer(&args.tally), unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.model)}, out, phi, shape, image, mask, tally, jobs, count)
 }
 
-var levelsetDistancesKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetDistances", Threads: 256, Params: "i", Dynamic: false}
+var levelsetDistancesKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetDistances", Threads: 128, Params: "i", Dynamic: false}
 
-// LevelsetDistances launches levelsetDistances of levelset.cu in blocks of 256 threads.
+// LevelsetDistances launches levelsetDistances of levelset.cu in blocks of 128 threads.
 func LevelsetDistances(stream *cuda.Stream, grid cuda.Grid, ofLast int, out cuda.Buffer, in cuda.Buffer, wakes cuda.Buffer, jobs cuda.Buffer, count cuda.Buffer, keep float32, model LevelsetModel) {
 	args := &struct {
 		out   uintptr

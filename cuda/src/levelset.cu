@@ -5,8 +5,8 @@
 #include "block.cuh"
 #include "extent.cuh"
 
-constexpr int tileX = 16, tileY = 8, tileZ = 8;
-constexpr int threads = 256;
+// A block goes through a tile plane by plane. In a plane, a thread has a few rows at one x.
+constexpr int tileX = 32, tileY = 16, tileZ = 16, rows = 4;
 constexpr int margin = 4; // how far a voxel that changes sign is felt
 constexpr float32 band = 4;
 constexpr float32 flattest = 0.75 * 0.75, steepest = 1.6 * 1.6; // the squared slopes between which a field counts as a distance
@@ -29,16 +29,16 @@ struct LevelsetModel {
 struct LevelsetTally {
   int64 counts[16];
   int64 sums[16];
-  int64 changed; // voxels whose class changed in the last step
+  int64 changed[5]; // voxels whose class changed in each of the last steps, the latest first
   float32 means[16];
 };
 
 // A job is a tile's number times 16, plus a bit for each field to work on there.
 struct Job {
-  int tile, fields, z, y, x;
+  int tile, fields, z, y, x, depth;
   INLINE Job(uint32 job, Extent n) : tile(job / 16), fields(job % 16) {
     int across = (n.x + tileX - 1) / tileX, down = (n.y + tileY - 1) / tileY;
-    x = tile % across * tileX, y = tile / across % down * tileY, z = tile / across / down * tileZ;
+    x = tile % across * tileX, y = tile / across % down * tileY, z = tile / across / down * tileZ, depth = min(tileZ, n.z - z);
   }
 };
 
@@ -49,7 +49,10 @@ __device__ void levelsetSchedule(uint32 *jobs, int *count, int *next, const uint
   Extent tiles{(model.n.z + tileZ - 1) / tileZ, (model.n.y + tileY - 1) / tileY, (model.n.x + tileX - 1) / tileX};
   int tile = firstItem(), lane = threadIdx.x % 32, fields = 0;
   if (tile < 16 && tally->counts[tile] > 0) tally->means[tile] = float64(tally->sums[tile]) / float64(tally->counts[tile]);
-  if (tile == 0) tally->changed = *next = 0;
+  if (tile == 0) {
+    for (int i = 4; i > 0; i--) tally->changed[i] = tally->changed[i - 1];
+    tally->changed[0] = *next = 0;
+  }
   if (tile < voxels(tiles)) {
     int x = tile % tiles.x, y = tile / tiles.x % tiles.y, z = tile / tiles.x / tiles.y;
     struct alignas(16) Wakes { uint32 of[4]; };
@@ -67,67 +70,102 @@ __device__ void levelsetSchedule(uint32 *jobs, int *count, int *next, const uint
   if (fields) jobs[first + __popc(awake & ((1u << lane) - 1))] = uint32(tile) * 16 + fields;
 }
 
-// A Box is a tile with a halo, in shared memory.
-template <int halo> struct Box {
-  static constexpr int nx = tileX + 2 * halo, ny = tileY + 2 * halo, nz = tileZ + 2 * halo;
-  float32 v[nz][ny][nx];
+// A Sheet is one plane of a tile, with a halo, in shared memory. Its odd width spreads a column over the banks.
+template <int halo, class T> struct Sheet {
+  static constexpr int pitch = tileX + 2 * halo + 1;
+  T v[(tileY + 2 * halo) * pitch];
+  INLINE T *at(int y, int x) { return v + (y + halo) * pitch + x + halo; }
+};
 
-  // A thread fetches one column.
-  INLINE void load(const float32 *field, Extent n, const Job &job) {
-    int x = threadIdx.x % nx, y = threadIdx.x / nx;
-    if (y >= ny) return;
-    // What lies beyond the halo of the last voxel is never used.
-    auto fold = [](int i, int length) { return max(0, min(i < 0 ? -i : i < length ? i : 2 * (length - 1) - i, length - 1)); };
-    auto place = [&](int i, int length) { return length > halo ? fold(i, length) : length == 1 ? 0 : i & 1; };
-    const float32 *column = field + offsetOf(n, 0, place(job.y + y - halo, n.y), place(job.x + x - halo, n.x));
-    int64 plane = int64(n.y) * n.x;
-    float32 fetched[nz];
-    if (job.z >= halo && job.z + tileZ + halo <= n.z) {
-      column += (job.z - halo) * plane;
+// A Share is the cells of a sheet that a thread fetches: its own rows, and then one of each ring of the halo.
+template <int halo> struct Share {
+  static constexpr int cells = rows + halo;
+  int y[cells], x[cells];
+  uint32 offset[cells]; // from the corner
+  int length;           // its rows that are in the volume, if positive
+  const int64 *corners; // by plane, from the tile's first
+
+  // What lies beyond the halo of the last voxel is never used.
+  static INLINE int fold(int i, int length) { return max(0, min(i < 0 ? -i : i < length ? i : 2 * (length - 1) - i, length - 1)); }
+  static INLINE int place(int i, int length) { return length > halo ? fold(i, length) : i & (length - 1); }
+  static INLINE int ringLength(int ring) { return 2 * (tileX + tileY) + 8 * ring - 4; }
+
+  // Threads that a ring has no cell for repeat its last.
+  INLINE Share(const Job &job, Extent n) {
+    __shared__ int64 starts[tileZ + 2 * halo + 1];
 #pragma unroll
-      for (int z = 0; z < nz; z++) fetched[z] = column[z * plane];
-    } else {
-#pragma unroll
-      for (int z = 0; z < nz; z++) fetched[z] = column[place(job.z + z - halo, n.z) * plane];
+    for (int k = 0; k < cells; k++) {
+      int ring = k - rows + 1, width = tileX + 2 * ring, t = min(int(threadIdx.x), ringLength(ring) - 1), side = t - 2 * width;
+      if (k < rows) y[k] = threadIdx.x / tileX * rows + k, x[k] = threadIdx.x % tileX;
+      else if (side < 0) y[k] = t < width ? -ring : tileY - 1 + ring, x[k] = (t < width ? t : t - width) - ring;
+      else y[k] = side / 2 + 1 - ring, x[k] = side % 2 ? tileX - 1 + ring : -ring;
     }
+    int top = max(job.y - tileY - halo, 0);
+    if (int t = threadIdx.x; t <= tileZ + 2 * halo) starts[t] = offsetOf(n, place(job.z + min(t - halo, tileZ + halo - 1), n.z), top, 0);
+    corners = starts + halo;
 #pragma unroll
-    for (int z = 0; z < nz; z++) v[z][y][x] = fetched[z];
+    for (int k = 0; k < cells; k++) offset[k] = uint32(place(job.y + y[k], n.y) - top) * n.x + place(job.x + x[k], n.x);
+    length = job.x + x[0] < n.x ? n.y - job.y - y[0] : 0;
+    __syncthreads();
+  }
+
+  INLINE void fetch(float32 *to, const float32 *field, int z) const {
+    const float32 *from = settled(field + corners[z]);
+#pragma unroll
+    for (int k = 0; k < cells; k++) to[k] = __ldg(from + offset[k]);
+  }
+
+  // put writes f of each cell that the sheet has room for.
+  template <int wide, class T, class F> INLINE void put(Sheet<wide, T> &sheet, F f) const {
+#pragma unroll
+    for (int k = 0; k < rows + wide; k++) *sheet.at(y[k], x[k]) = f(k);
   }
 };
 
-// Of the tile itself, a thread takes half a column.
-constexpr int depth = tileZ / 2;
-struct Column {
-  int x = threadIdx.x % tileX, y = threadIdx.x / tileX % tileY, z = threadIdx.x / (tileX * tileY) * depth;
-  INLINE int64 offset(Extent n, const Job &job) const { return offsetOf(n, job.z + z, job.y + y, job.x + x); }
-  // How many of its voxels are inside the volume, if positive.
-  INLINE int length(Extent n, const Job &job) const { return job.x + x < n.x && job.y + y < n.y ? n.z - job.z - z : 0; }
-};
+// The correctly rounded quotient and root, without the branches for numbers near the ends of the range.
+#ifdef __CUDACC__
+INLINE float32 quotient(float32 a, float32 b) {
+  float32 r;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(b));
+  r = fmaf(r, fmaf(-b, r, 1), r);
+  return fmaf(r, fmaf(-b, a * r, a), a * r);
+}
+INLINE float32 root(float32 a) {
+  float32 r;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(a));
+  return fmaf(fmaf(-a * r, a * r, a), 0.5f * r, a * r);
+}
+#else
+INLINE float32 quotient(float32 a, float32 b) { return a / b; }
+INLINE float32 root(float32 a) { return sqrtf(a); }
+#endif
 
-// The three 3-tap filters: a sample itself or its B-spline value, and the first and second differences.
+// The three 3-tap filters: a sample itself or its B-spline value, twice the first difference, and the second.
+// Powers of two round nothing, so they may be fused, or left for later.
 template <int spline> INLINE float32 filter(int order, float32 before, float32 here, float32 after) {
-  if (order == 1) return (after - before) * 0.5f;
-  if (order == 2) return (before + after) - (here + here);
-  return spline ? ((before + after) + 4 * here) * (1.f / 6) : here;
+  if (order == 1) return after - before;
+  if (order == 2) return fmaf(-2, here, before + after);
+  return spline ? fmaf(4, here, before + after) * (1.f / 6) : here;
 }
 
 // The curvature times the length of the gradient, limited to 2 either way.
 // With uneven spacing, gain is how much of a move along the normal, in the finest voxels, shows in the field.
-template <int spline, int uneven> INLINE float32 curvature(const Box<1> &box, int z, int y, int x, const float32 *scales, float32 &gain) {
+// around holds three planes of a thread's rows and the two beside them, at three x.
+template <int spline, int uneven> INLINE float32 curvature(const float32 (&around)[3][rows + 2][3], int y, const float32 *scales, float32 &gain) {
   auto d = [&](int inX, int inY, int inZ) {
-    auto row = [&](int k, int j) { return filter<spline>(inX, box.v[k][j][x], box.v[k][j][x + 1], box.v[k][j][x + 2]); };
+    auto row = [&](int k, int j) { return filter<spline>(inX, around[k][j][0], around[k][j][1], around[k][j][2]); };
     auto plane = [&](int k) { return filter<spline>(inY, row(k, y), row(k, y + 1), row(k, y + 2)); };
-    return filter<spline>(inZ, plane(z), plane(z + 1), plane(z + 2));
+    return filter<spline>(inZ, plane(0), plane(1), plane(2));
   };
   auto s = [&](int i, float32 derivative) { return uneven ? derivative * scales[i] : derivative; };
   float32 px = d(1, 0, 0), py = d(0, 1, 0), pz = d(0, 0, 1);
   float32 gx = s(0, px), gy = s(1, py), gz = s(2, pz), x2 = gx * gx, y2 = gy * gy, z2 = gz * gz;
   float32 straight = s(3, d(2, 0, 0)) * (y2 + z2) + s(4, d(0, 2, 0)) * (x2 + z2) + s(5, d(0, 0, 2)) * (x2 + y2);
   float32 mixed = gx * gy * s(6, d(1, 1, 0)) + gx * gz * s(7, d(1, 0, 1)) + gy * gz * s(8, d(0, 1, 1));
-  float32 norm = x2 + y2 + z2 + 1e-8f, top = straight - (mixed + mixed);
-  gain = uneven ? sqrtf(norm / (px * px + py * py + pz * pz + 1e-8f)) : 1;
-  // Dividing zero takes the slow path of an exact division, and flat places are common.
-  return top == 0 ? 0 : fminf(fmaxf(top / norm, -2), 2);
+  constexpr float32 least = 4 * 1e-8f;
+  float32 norm = x2 + y2 + z2 + least;
+  gain = uneven ? root(quotient(norm, px * px + py * py + pz * pz + least)) : 1;
+  return fminf(fmaxf(quotient(fmaf(-0.5f, mixed, straight), norm), -2), 2);
 }
 
 // 1/2 + atan(z)/pi, by the polynomial of simd.Heaviside.
@@ -138,20 +176,24 @@ INLINE float32 heaviside(float32 z) {
   return 0.5f + copysignf(size > 1 ? 0.5f - p : p, z);
 }
 
-// The gain in misfit if field f is positive, where the other fields give code q. Codes that are no class exert nothing.
-INLINE float32 misfit(float32 intensity, const float32 *means, int allowed, int q, int f) {
-  int q0 = q & ~(1 << f), q1 = q | 1 << f;
-  float32 e1 = intensity - means[q1], e0 = intensity - means[q0];
-  return allowed >> q0 & allowed >> q1 & 1 ? e1 * e1 - e0 * e0 : 0;
-}
+// The means that a field chooses between. They are equal, and so exert nothing, if a code is no class.
+struct alignas(8) Choice {
+  float32 negative, positive;
 
-INLINE float32 softForce(float32 intensity, const float32 *means, const float32 *phi, int f, const LevelsetModel &model) {
+  // The gain in misfit if the field is positive.
+  INLINE float32 misfit(float32 intensity) const {
+    float32 e1 = intensity - positive, e0 = intensity - negative;
+    return e1 * e1 - e0 * e0;
+  }
+};
+
+INLINE float32 softForce(float32 intensity, const Choice *choices, const float32 *phi, int f, const LevelsetModel &model) {
   float32 h[3] = {}, force = 0;
   for (int p = 0; p < 3; p++)
     if (p < model.fields - 1) h[p] = heaviside(phi[(p + (p >= f)) * voxels(model.n)]);
 #pragma unroll 1
   for (int k = 0; k < 1 << (model.fields - 1); k++) {
-    float32 term = misfit(intensity, means, model.allowed, 2 * k - k % (1 << f), f);
+    float32 term = choices[2 * k - k % (1 << f)].misfit(intensity);
     for (int p = 0; p < 3; p++) term *= k >> p & 1 ? h[p] : 1 - h[p];
     force += term;
   }
@@ -164,147 +206,208 @@ INLINE bool inCore(const LevelsetModel &model, int z, int y, int x) {
 }
 
 // out = phi + rate * (mu * curvature of shape - force / (1 + focus * phi^2)), and the tally follows the voxels that change class.
-// Where a mask is 0 there is no force, and nothing is tallied; it may be null.
-//cuda:kernel threads=256 blocks=4 Spline=0,1 Soft=0,1 Uneven=0,1
+// Where a mask is 0 there is no force, and nothing is tallied; it may be null. Shared memory holds four sheets for each field.
+//cuda:kernel threads=128 blocks=7 shared Spline=0,1 Soft=0,1 Uneven=0,1
 template <int spline, int soft, int uneven>
 __device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *shape, const uint8 *image, const uint8 *mask,
                              LevelsetTally *tally, const uint32 *jobs, const int *count, const LevelsetModel &model) {
-  __shared__ Box<1> box;
-  __shared__ float32 means[16];
-  __shared__ int moved[33]; // the changes to the tally's counts, sums and changed
+  using Plane = Sheet<1, float32>;
+  constexpr int outside = 16; // the code of a voxel that the mask leaves out
+  __shared__ Choice choices[4][outside + 1]; // by field and code
+  __shared__ int moved[33];                  // the changes to the tally's counts, sums and changed
+  if (int(blockIdx.x) >= *count) return;
   const Extent n = model.n;
-  const int64 plane = int64(n.y) * n.x, size = voxels(n);
-  const Column c;
+  const int64 size = voxels(n);
+  const Job job(jobs[blockIdx.x], n);
+  const Share<1> c(job, n);
+  auto sheet = [&](int f, int z) -> Plane & { return static_cast<Plane *>(dynamicShared())[4 * f + (z & 3)]; };
+
   if (threadIdx.x < 33) moved[threadIdx.x] = 0;
-  if (threadIdx.x < 16) means[threadIdx.x] = tally->means[threadIdx.x];
-  for (int j = blockIdx.x; j < *count; j += gridDim.x) {
-    Job job(jobs[j], n);
-    int64 at = c.offset(n, job);
-    int length = c.length(n, job), before[depth] = {}, after[depth], intensity[depth] = {};
-    for (int k = 0; k < depth; k++)
-      if (k < length) intensity[k] = mask && !mask[at + k * plane] ? -1 : image[at + k * plane];
-#pragma unroll 2
-    for (int f = 0; f < model.fields; f++)
-      for (int k = 0; k < depth; k++)
-        if (k < length) before[k] |= (phi[f * size + at + k * plane] > 0) << f;
-    for (int k = 0; k < depth; k++) after[k] = before[k];
+  if (int f = threadIdx.x / 32, q = threadIdx.x % 32, q0 = q & ~(1 << f), q1 = q | 1 << f; q <= outside)
+    choices[f][q] = model.allowed >> q0 & model.allowed >> q1 & 1 ? Choice{tally->means[q0], tally->means[q1]} : Choice{};
+  int asleep = 0; // the signs of the other fields, which have no interface here
 #pragma unroll 1
-    for (int f = 0; f < model.fields; f++) {
-      if (!(job.fields >> f & 1)) continue;
-      __syncthreads();
-      box.load(shape + f * size, n, job);
-      __syncthreads();
-#pragma unroll
-      for (int k = 0; k < depth; k++) {
-        float32 gain, bend = curvature<spline, uneven>(box, c.z + k, c.y, c.x, model.scales, gain);
-        if (k >= length) continue;
-        int64 i = at + k * plane;
-        float32 v = spline ? phi[f * size + i] : box.v[c.z + k + 1][c.y + 1][c.x + 1];
-        float32 force = soft ? softForce(intensity[k], means, phi + i, f, model) : misfit(intensity[k], means, model.allowed, before[k], f);
-        v += model.rate * model.mu * bend - model.rate / (1 + v * v * model.focus) * ((intensity[k] < 0 ? 0 : force) * gain);
-        out[f * size + i] = v;
-        after[k] = (after[k] & ~(1 << f)) | (v > 0) << f;
-      }
+  for (int f = 0; f < model.fields; f++) {
+    if (!(job.fields >> f & 1)) {
+      asleep |= (phi[f * size + offsetOf(n, job.z, job.y, job.x)] > 0) << f;
+      continue;
     }
+    float32 first[3][c.cells];
 #pragma unroll
-    for (int k = 0; k < depth; k++) {
-      if (after[k] == before[k]) continue;
-      if (model.allowed >> after[k] & 1) {
-        if (intensity[k] < 0 || !inCore(model, job.z + c.z + k, job.y + c.y, job.x + c.x)) continue;
-        atomicAdd(&moved[before[k]], -1), atomicAdd(&moved[16 + before[k]], -intensity[k]);
-        atomicAdd(&moved[after[k]], 1), atomicAdd(&moved[16 + after[k]], intensity[k]);
+    for (int i = 0; i < 3; i++) c.fetch(first[i], shape + f * size, i - 1);
+#pragma unroll
+    for (int i = 0; i < 3; i++) c.put(sheet(f, i - 1), [&](int k) { return first[i][k]; });
+  }
+
+#pragma unroll 1
+  for (int z = 0; z < job.depth; z++) {
+    const int64 at = c.corners[z];
+    int intensity[rows], before[rows], flips = 0; // flips has 4 bits for each row
+#pragma unroll
+    for (int k = 0; k < rows; k++) intensity[k] = __ldg(settled(image + at) + c.offset[k]), before[k] = asleep;
+    if (mask)
+      for (int k = 0; k < rows; k++) before[k] |= mask[at + c.offset[k]] ? 0 : outside;
+    __syncthreads();
+    auto value = [&](int f, int k) { return spline ? __ldg(phi + f * size + at + c.offset[k]) : *sheet(f, z).at(c.y[k], c.x[k]); };
+#pragma unroll
+    for (int f = 0; f < 4; f++)
+      if (job.fields >> f & 1)
+        for (int k = 0; k < rows; k++)
+          if (value(f, k) > 0) before[k] |= 1 << f;
+
+#pragma unroll 1
+    for (int left = job.fields; left; left &= left - 1) {
+      const int f = 31 - __clz(left & -left);
+      float32 next[c.cells], v[rows], least = band;
+      c.fetch(next, shape + f * size, z + 2);
+#pragma unroll
+      for (int k = 0; k < rows; k++) v[k] = value(f, k), least = fminf(least, fabsf(v[k]));
+      // The distances read nothing but the sign of a voxel that is more than two beyond the reach.
+      if (least < model.reach + 2.01f) {
+        float32 around[3][rows + 2][3];
+#pragma unroll
+        for (int i = 0; i < 3 * (rows + 2) * 3; i++) {
+          int dz = i / 3 / (rows + 2), dy = i / 3 % (rows + 2), dx = i % 3;
+          around[dz][dy][dx] = *sheet(f, z + dz - 1).at(c.y[0] + dy - 1, c.x[0] + dx - 1);
+        }
+#pragma unroll
+        for (int k = 0; k < rows; k++) {
+          float32 gain, bend = curvature<spline, uneven>(around, k, model.scales, gain), old = v[k];
+          float32 force = !soft                 ? choices[f][min(before[k], outside)].misfit(intensity[k])
+                          : before[k] < outside ? softForce(intensity[k], choices[f], phi + at + c.offset[k], f, model) : 0;
+          v[k] += model.rate * model.mu * bend - quotient(model.rate, 1 + old * old * model.focus) * (force * gain);
+          if ((v[k] > 0) != (old > 0)) flips |= 1 << 4 * k << f;
+        }
+      }
+#pragma unroll
+      for (int k = 0; k < rows; k++)
+        if (k < c.length) settled(out + f * size + at)[c.offset[k]] = v[k];
+      c.put(sheet(f, z + 2), [&](int k) { return next[k]; });
+    }
+
+    if (!flips) continue;
+#pragma unroll
+    for (int k = 0; k < rows; k++) {
+      const int flipped = flips >> 4 * k & 15, from = before[k] % outside, to = from ^ flipped;
+      if (!flipped || k >= c.length) continue;
+      if (model.allowed >> to & 1) {
+        if (before[k] >= outside || !inCore(model, job.z + z, job.y + c.y[k], job.x + c.x[k])) continue;
+        atomicAdd(&moved[from], -1), atomicAdd(&moved[16 + from], -intensity[k]);
+        atomicAdd(&moved[to], 1), atomicAdd(&moved[16 + to], intensity[k]);
         atomicAdd(&moved[32], 1);
         continue;
       }
 #pragma unroll 1
       for (int f = 0; f < model.fields; f++)
-        if ((after[k] ^ before[k]) >> f & 1) out[f * size + at + k * plane] = phi[f * size + at + k * plane];
+        if (flipped >> f & 1) out[f * size + at + c.offset[k]] = value(f, k);
     }
   }
   __syncthreads();
   if (threadIdx.x < 33 && moved[threadIdx.x]) atomicAdd(reinterpret_cast<uint64 *>(tally) + threadIdx.x, uint64(int64(moved[threadIdx.x])));
 }
 
-// A voxel's own value if that is smaller than keep and has about the slope of a distance. Otherwise the distance to the
-// interface of a voxel next to it, and the band's width for any other, with the voxel's sign.
-INLINE float32 interfaceDistance(const Box<2> &box, int z, int y, int x, float32 keep) {
-  float32 v = box.v[z][y][x], size = fabsf(v), slope = 0;
-  const float32 sides[3][2] = {
-      {box.v[z][y][x - 1], box.v[z][y][x + 1]}, {box.v[z][y - 1][x], box.v[z][y + 1][x]}, {box.v[z - 1][y][x], box.v[z + 1][y][x]}};
-  float32 lowest = v, highest = v;
-  for (auto &s : sides) lowest = fminf(lowest, fminf(s[0], s[1])), highest = fmaxf(highest, fmaxf(s[0], s[1]));
-  float32 d = band;
-  bool beside = lowest <= 0 && highest > 0;
-  if (beside || size < keep) {
-    for (auto &s : sides) {
-      float32 across = v > 0 ? fminf(s[0], s[1]) : fmaxf(s[0], s[1]);
-      float32 g = (across > 0) != (v > 0) ? size + fabsf(across) : (s[1] - s[0]) * 0.5f;
-      slope += g * g;
-    }
-    if (size < keep && slope > flattest && slope < steepest) d = size;
-    else if (beside) d = size / sqrtf(slope);
-    d = fmaxf(d, 1e-6f);
+// The size of a voxel's own value if that is smaller than keep and has about the slope of a distance. Otherwise the
+// distance to the interface of a voxel next to it, and the band's width for any other.
+INLINE float32 interfaceDistance(float32 v, const float32 (&sides)[3][2], float32 keep) {
+  const float32 size = fabsf(v), sign = v > 0 ? 1 : -1, across = bitCast<float32>(int32(v > 0)); // what is less lies across; 0 counts as negative
+  float32 slope = 0, lowest = 0;
+#pragma unroll
+  for (int axis = 0; axis < 3; axis++) {
+    const float32 *s = sides[axis], low = fminf(s[0] * sign, s[1] * sign), g = low < across ? size - low : (s[1] - s[0]) * 0.5f;
+    slope = axis ? slope + g * g : g * g, lowest = axis ? fminf(lowest, low) : low;
   }
-  return v > 0 ? d : -d;
+  const bool kept = size < keep & slope > flattest & slope < steepest;
+  float32 d = kept ? size : band;
+  if (lowest < across & !kept) d = size / sqrtf(slope);
+  return fmaxf(d, 1e-6f);
 }
 
-// One chamfer pass over a column of voxels: each takes the least of its distance and its 26 neighbours' plus the way there.
-template <int length, class B, class F> INLINE void chamfer(const B &box, int z, int y, int x, F emit) {
-  float32 centre[length + 2], own[length + 2], next[length + 2]; // the best from a plane, for itself and for the planes beside it
+// A Chamfer is one pass over some rows: each voxel takes the least of its distance and its 26 neighbours' plus the way there.
+// Distances are compared as integers, of which newer GPUs take the least of three at once.
+template <int length> struct Chamfer {
+  int32 best[length] = {}, offered[length] = {}; // for the last plane so far, and from it for the next
+
+  static INLINE int32 least(int32 a, int32 b, int32 c) { return min(min(a, b), c); }
+  static INLINE int32 plus(int32 d, float32 way) { return bitCast<int32>(bitCast<float32>(d) + way); }
+
+  // push takes a plane, in which the rows start at p and hold own, and gives the results for the plane before it.
+  INLINE void push(int32 *results, const int32 *own, const int32 *p, int pitch) {
+    int32 middle[length + 2], beside[length + 2];
 #pragma unroll
-  for (int k = 0; k < length + 2; k++) {
-    auto at = [&](int dy, int dx) { return fabsf(box.v[z + k - 1][y + dy][x + dx]); };
-    float32 edge = fminf(fminf(at(0, -1), at(0, 1)), fminf(at(-1, 0), at(1, 0)));
-    float32 corner = fminf(fminf(at(-1, -1), at(-1, 1)), fminf(at(1, -1), at(1, 1)));
-    centre[k] = box.v[z + k - 1][y][x];
-    own[k] = fminf(at(0, 0), fminf(edge + 1, corner + 1.41421356f));
-    next[k] = fminf(at(0, 0) + 1, fminf(edge + 1.41421356f, corner + 1.73205081f));
+    for (int j = -1; j <= length; j++) {
+      middle[j + 1] = j >= 0 && j < length ? own[j] : p[j * pitch];
+      beside[j + 1] = min(p[j * pitch - 1], p[j * pitch + 1]);
+    }
+#pragma unroll
+    for (int k = 0; k < length; k++) {
+      const int32 edge = least(middle[k], middle[k + 2], beside[k + 1]), corner = min(beside[k], beside[k + 2]);
+      const int32 next = least(plus(own[k], 1), plus(edge, 1.41421356f), plus(corner, 1.73205081f));
+      results[k] = min(best[k], next);
+      best[k] = min(least(own[k], plus(edge, 1), plus(corner, 1.41421356f)), offered[k]), offered[k] = next;
+    }
   }
-#pragma unroll
-  for (int k = 0; k < length; k++) emit(k, copysignf(fminf(own[k + 1], fminf(next[k], next[k + 2])), centre[k + 1]));
-}
+};
 
 // Bit 0, 1 and 2 for the tiles before, here and after that a voxel at i is felt in, spread step bits apart.
 INLINE uint32 felt(int i, int length, int step) { return (i < margin) | 1 << step | (i >= length - margin) << 2 * step; }
 
 // Two of the four passes that rebuild the distances: the interface and a chamfer pass, or the last two chamfer passes,
-// which also note whom the tile wakes.
-//cuda:kernel threads=256 blocks=5 Last=0,1
+// which also note whom the tile wakes. The grid's y is the field.
+//cuda:kernel threads=128 blocks=7 Last=0,1
 template <int last>
 __device__ void levelsetDistances(float32 *out, const float32 *in, uint32 *wakes, const uint32 *jobs, const int *count, float32 keep,
                                   const LevelsetModel &model) {
-  __shared__ Box<2> wide;
-  __shared__ Box<1> narrow;
+  __shared__ Sheet<2, int32> wide;
+  __shared__ Sheet<1, int32> narrow;
+  if (int(blockIdx.x) >= *count) return;
   const Extent n = model.n;
-  const int64 plane = int64(n.y) * n.x;
-  const Column c;
-  for (int j = blockIdx.x; j < *count; j += gridDim.x) {
-    Job job(jobs[j], n);
-#pragma unroll 1
-    for (int f = 0; f < model.fields; f++) {
-      if (!(job.fields >> f & 1)) continue;
-      if (last && threadIdx.x == 0) wakes[4 * job.tile + f] = 0;
-      wide.load(in + f * voxels(n), n, job);
-      __syncthreads();
-      int x = threadIdx.x % narrow.nx, y = threadIdx.x / narrow.nx;
-      if (y < narrow.ny && last) {
-        chamfer<Box<1>::nz>(wide, 1, y + 1, x + 1, [&](int z, float32 d) { narrow.v[z][y][x] = d; });
-      } else if (y < narrow.ny) {
+  const Job job(jobs[blockIdx.x], n);
+  if (!(job.fields >> blockIdx.y & 1)) return;
+  const Share<2> c(job, n);
+  in += blockIdx.y * voxels(n), out += blockIdx.y * voxels(n), wakes += 4 * job.tile + blockIdx.y;
+  if (last && threadIdx.x == 0) *wakes = 0;
+
+  Chamfer<rows> first, second;
+  Chamfer<1> ring;
+  float32 below[c.cells] = {}, here[c.cells] = {}, above[c.cells], next[c.cells];
+  uint32 woken = 0;
+  c.fetch(next, in, -2);
+#pragma unroll 2
+  for (int z = -4; z < job.depth; z++) { // the plane to finish, which is below
+    int32 own[c.cells], half[rows + 1], done[rows];
 #pragma unroll
-        for (int z = 0; z < narrow.nz; z++) narrow.v[z][y][x] = interfaceDistance(wide, z + 1, y + 1, x + 1, keep);
-      }
-      __syncthreads();
-      float32 *column = out + f * voxels(n) + c.offset(n, job);
-      int length = c.length(n, job);
-      bool mobile = false;
-      chamfer<depth>(narrow, c.z + 1, c.y + 1, c.x + 1, [&](int k, float32 d) {
-        if (k < length) column[k * plane] = d, mobile |= fabsf(d) <= model.reach;
-      });
-      if (last && __ballot_sync(allLanes, mobile)) {
-        uint32 bits = mobile ? felt(c.x, tileX, 1) * felt(c.y, tileY, 3) * felt(c.z, tileZ, 9) : 0;
-        bits = warpReduce(bits, [](uint32 a, uint32 b) { return a | b; });
-        if (threadIdx.x % 32 == 0) atomicOr(&wakes[4 * job.tile + f], bits);
+    for (int k = 0; k < c.cells; k++) above[k] = next[k], own[k] = bitCast<int32>(last ? fabsf(above[k]) : here[k]);
+    c.fetch(next, in, z + 3);
+    c.put(wide, [&](int k) { return own[k]; });
+    __syncthreads();
+    if (last) {
+      first.push(half, own, wide.at(c.y[0], c.x[0]), wide.pitch);
+      ring.push(half + rows, own + rows, wide.at(c.y[rows], c.x[rows]), wide.pitch);
+    } else if (z >= -2) {
+#pragma unroll
+      for (int k = 0; k <= rows; k++) {
+        auto at = [&](int dy, int dx) { return k < rows && !dx && k + dy >= 0 && k + dy < rows ? here[k + dy] : bitCast<float32>(*wide.at(c.y[k] + dy, c.x[k] + dx)); };
+        half[k] = bitCast<int32>(interfaceDistance(here[k], {{at(0, -1), at(0, 1)}, {at(-1, 0), at(1, 0)}, {below[k], above[k]}}, keep));
       }
     }
+    if (z >= -2) c.put(narrow, [&](int k) { return half[k]; });
+    __syncthreads();
+    if (z >= -2) second.push(done, half, narrow.at(c.y[0], c.x[0]), narrow.pitch);
+    if (z >= 0) {
+      int32 nearest = done[0];
+#pragma unroll
+      for (int k = 0; k < rows; k++) {
+        const float32 d = bitCast<float32>(done[k]);
+        if (k < c.length) settled(out + c.corners[z])[c.offset[k]] = last ? copysignf(d, below[k]) : below[k] > 0 ? d : -d;
+        nearest = min(nearest, done[k]);
+      }
+      if (last && bitCast<float32>(nearest) <= model.reach) woken |= felt(z, tileZ, 9);
+    }
+#pragma unroll
+    for (int k = 0; k < c.cells; k++) below[k] = here[k], here[k] = above[k];
   }
+  if (!last) return;
+  static_assert(rows == margin);
+  woken = warpReduce(c.length > 0 ? woken * felt(c.x[0], tileX, 1) * felt(c.y[0], tileY, 3) : 0, [](uint32 a, uint32 b) { return a | b; });
+  if (threadIdx.x % 32 == 0 && woken) atomicOr(wakes, woken);
 }

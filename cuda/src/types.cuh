@@ -86,6 +86,15 @@ INLINE uint64 mix(uint64 seed, uint64 i) {
   return z ^ z >> 31;
 }
 
+// settled hides how an address was made. Adding a 32-bit offset to it is then one instruction, and not four.
+template <class T> INLINE T *settled(T *p) {
+#ifdef __CUDACC__
+  asm("" : "+l"(p));
+  __builtin_assume(__isGlobal(p));
+#endif
+  return p;
+}
+
 #ifdef __CUDACC__
 INLINE void *dynamicShared() {
   extern __shared__ __align__(16) char memory[];

@@ -9,6 +9,8 @@ import (
 	"github.com/gopherscope/gopherscope/stdlib/levelset/internal/loops"
 )
 
+var tile = [3]int{8, 8, 16}
+
 // cpuKernels works on a bar at a time: the tiles that share their planes and rows. Along a bar, neighbouring tiles
 // that are awake join into runs, which package simd takes a row at a time.
 type cpuKernels struct {
@@ -89,7 +91,7 @@ func (k *cpuKernels) rowsOf(b *bar, body func(r *loops.Row, dz, dy int)) {
 
 func (k *cpuKernels) begin(t tally) {
 	k.tally = t
-	tiles, count := k.tiles()
+	tiles, count := k.tilesOf(tile)
 	const all = 1<<27 - 1
 	k.wakes = slices.Repeat([][4]uint32{{all, all, all, all}}, count)
 	k.bars = make([]bar, tiles[0]*tiles[1])
@@ -104,8 +106,8 @@ func (k *cpuKernels) begin(t tally) {
 }
 
 func (k *cpuKernels) schedule() {
-	k.tally.updateMeans()
-	tiles, _ := k.tiles()
+	k.tally.turn()
+	tiles, _ := k.tilesOf(tile)
 	k.eachBar(func(_ *worker, index int, b *bar) {
 		awake := make([]uint32, 1+tiles[2]+1)
 		for offset := range 9 {
@@ -195,11 +197,10 @@ func (k *cpuKernels) step(out, phi, shape, image, mask *gpu.Array) {
 			k.follow(w, dst, src, intensity, inside, b.z+dz, b.y+dy)
 		})
 	})
-	k.tally.changed = 0
 	for i := range k.workers {
 		w := &k.workers[i]
 		k.tally.add(&w.tally)
-		k.tally.changed += w.moved
+		k.tally.changed[0] += w.moved
 		w.tally, w.moved = totals{}, 0
 	}
 }

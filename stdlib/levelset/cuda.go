@@ -20,6 +20,9 @@ type cudaKernels struct {
 
 const threads = 256
 
+// cudaTile is as in levelset.cu.
+var cudaTile = [3]int{16, 16, 32}
+
 func (k *cudaKernels) free() {
 	for _, a := range []*gpu.Array{k.tally, k.jobs, k.wakes, k.counts} {
 		a.Free()
@@ -76,7 +79,7 @@ func (k *cudaKernels) begin(t tally) {
 	for q := range maxClasses {
 		tally.Counts[q], tally.Sums[q], tally.Means[q] = int64(t.counts[q]), int64(t.sums[q]), t.means[q]
 	}
-	_, tiles := k.tiles()
+	_, tiles := k.tilesOf(cudaTile)
 	k.tally = k.device.FromSlice(numeric.Cast[int64]([]launch.LevelsetTally{tally}))
 	k.jobs, k.wakes = raw.Empty(k.device, gpu.Uint32, tiles), raw.Full(k.device, gpu.Int32, -1, tiles, 4)
 	k.counts = raw.Zeros(k.device, gpu.Int32, 2)
@@ -91,28 +94,28 @@ func (k *cudaKernels) onDevice() launch.LevelsetModel {
 
 func (k *cudaKernels) count(turn int) cuda.Buffer { return raw.Buffer(k.counts).At(turn % 2 * 4) }
 
-// eachJob is a grid that fills the device. The host does not know how many jobs there are, so blocks stride over them.
-func (k *cudaKernels) eachJob(blocksEach int) cuda.Grid {
-	const mostPerBlock = 4096 // so that a block's tally fits 32 bits
-	_, tiles := k.tiles()
-	return cuda.Grid{X: min(tiles, max(blocksEach*k.s.Info().Multiprocessors, tiles/mostPerBlock)), Y: 1}
+// eachJob is a block for each tile. The host does not know how many of them have a job.
+func (k *cudaKernels) eachJob(layers int) cuda.Grid {
+	_, tiles := k.tilesOf(cudaTile)
+	return cuda.Grid{X: tiles, Y: layers}
 }
 
 func (k *cudaKernels) schedule() {
-	_, tiles := k.tiles()
+	_, tiles := k.tilesOf(cudaTile)
 	k.turn++
 	launch.LevelsetSchedule(k.s, cuda.Blocks(tiles, threads), raw.Buffer(k.jobs), k.count(k.turn), k.count(k.turn+1),
 		raw.Buffer(k.wakes), raw.Buffer(k.tally), k.onDevice())
 }
 
 func (k *cudaKernels) step(out, phi, shape, image, mask *gpu.Array) {
-	launch.LevelsetStep(k.s, k.eachJob(16), int(bit(k.Spline)), int(bit(k.soft)), int(bit(k.Uneven)), raw.Buffer(out), raw.Buffer(phi),
+	shared := 4 * k.fieldCount * 4 * (cudaTile[1] + 2) * (cudaTile[2] + 3)
+	launch.LevelsetStep(k.s, k.eachJob(1), shared, int(bit(k.Spline)), int(bit(k.soft)), int(bit(k.Uneven)), raw.Buffer(out), raw.Buffer(phi),
 		raw.Buffer(shape), raw.Buffer(image), raw.Buffer(mask), raw.Buffer(k.tally), raw.Buffer(k.jobs), k.count(k.turn), k.onDevice())
 }
 
 func (k *cudaKernels) distances(phi, spare *gpu.Array, keep float32) {
 	for last, pass := range [2][2]*gpu.Array{{spare, phi}, {phi, spare}} {
-		launch.LevelsetDistances(k.s, k.eachJob(20), last, raw.Buffer(pass[0]), raw.Buffer(pass[1]), raw.Buffer(k.wakes),
+		launch.LevelsetDistances(k.s, k.eachJob(k.fieldCount), last, raw.Buffer(pass[0]), raw.Buffer(pass[1]), raw.Buffer(k.wakes),
 			raw.Buffer(k.jobs), k.count(k.turn), keep, k.onDevice())
 	}
 }
@@ -123,6 +126,9 @@ func (k *cudaKernels) read() (t tally) {
 	for q := range maxClasses {
 		t.counts[q], t.sums[q] = int(onDevice[0].Counts[q]), float64(onDevice[0].Sums[q])
 	}
-	t.means, t.changed = onDevice[0].Means, int(onDevice[0].Changed)
+	for i, count := range onDevice[0].Changed {
+		t.changed[i] = int(count)
+	}
+	t.means = onDevice[0].Means
 	return t
 }

@@ -64,11 +64,14 @@ func (t *totals) mean(code int) float64 {
 	return sum / float64(count)
 }
 
+// A history is the number of voxels whose class changed in each of the last steps, the latest first.
+type history [quietIterations]int
+
 // A tally follows the classes. One that has only means keeps them through a step, and then holds what the step changed.
 type tally struct {
 	totals
 	means   [maxClasses]float32
-	changed int // voxels whose class changed in the last step
+	changed history
 }
 
 func newTally(t totals) tally {
@@ -79,8 +82,10 @@ func newTally(t totals) tally {
 	return first
 }
 
-// updateMeans leaves an empty class its last mean.
-func (t *tally) updateMeans() {
+// turn begins a step. It leaves an empty class its last mean.
+func (t *tally) turn() {
+	copy(t.changed[1:], t.changed[:])
+	t.changed[0] = 0
 	for q, count := range t.counts {
 		if count > 0 {
 			t.means[q] = float32(t.mean(q))

@@ -106,7 +106,7 @@ func TestDevicesAgreeAndSkippingChangesNoBit(t *testing.T) {
 		{Classes: 4}, {Classes: 3, Scheme: Cubic}, {Classes: 5, Scheme: Smooth, Smoothness: 300}, {Classes: 16},
 		{Preset: Paper, Classes: 2}, {Preset: Paper, Classes: 6, Seed: 3}, {Smoothness: 50}, {Smoothness: 1e5},
 	} {
-		for _, n := range append([][3]int{{27, 33, 65}}, awkwardShapes...) {
+		for _, n := range append([][3]int{{35, 33, 65}}, awkwardShapes...) {
 			run := func(d *gpu.Device, skip bool) (phi []float32, changed int) {
 				m := newModel(n, [][3]float64{cubes, uneven}[i/2%2], &o)
 				if !skip {
@@ -115,7 +115,7 @@ func TestDevicesAgreeAndSkippingChangesNoBit(t *testing.T) {
 				e := begin(t, d, m, blobs(d, n, 8), o)
 				for range 6 {
 					e.iterate()
-					changed += e.k.read().changed
+					changed += e.k.read().changed[0]
 				}
 				return e.phi.Float32s(), changed
 			}
@@ -139,7 +139,7 @@ func TestFarTilesSleep(t *testing.T) {
 			awake += (span.hi - span.lo + tile[2] - 1) / tile[2]
 		}
 	}
-	if _, all := e.tiles(); awake == 0 || awake > all/2 {
+	if _, all := e.tilesOf(tile); awake == 0 || awake > all/2 {
 		t.Errorf("%d of %d tiles are awake around three small balls", awake, all)
 	}
 }

@@ -12,7 +12,7 @@ import (
 // A course is the fields through their iterations, held whole on the device or streamed.
 type course interface {
 	iterate()
-	changed() int // waits for the device
+	changed() history // waits for the device
 	// finish returns the fields, and frees the rest. It may be called twice.
 	finish() *brick.Store
 }
@@ -55,7 +55,7 @@ type wholeCourse struct {
 	*evolution
 }
 
-func (c *wholeCourse) changed() int { return c.k.read().changed }
+func (c *wholeCourse) changed() history { return c.k.read().changed }
 
 func (c *wholeCourse) finish() (phi *brick.Store) {
 	if c.evolution != nil {
@@ -76,7 +76,7 @@ type streamedCourse struct {
 	moving []*evolution // one for each device, whose tally has yet to be read
 }
 
-func (c *streamedCourse) changed() int { return c.tally.changed }
+func (c *streamedCourse) changed() history { return c.tally.changed }
 
 func (c *streamedCourse) finish() *brick.Store {
 	c.freeMoving()
@@ -85,8 +85,7 @@ func (c *streamedCourse) finish() *brick.Store {
 }
 
 func (c *streamedCourse) iterate() {
-	c.tally.updateMeans()
-	c.tally.changed = 0
+	c.tally.turn()
 	c.pass.In[0], c.pass.Into = c.run(c.pass), c.pass.In[0]
 }
 
@@ -106,7 +105,7 @@ func (c *streamedCourse) collect() {
 	for _, e := range c.moving {
 		moved := e.k.read()
 		c.tally.add(&moved.totals)
-		c.tally.changed += moved.changed
+		c.tally.changed[0] += moved.changed[0]
 	}
 }
 
@@ -126,21 +125,20 @@ func (j *job) iterate(c course, r *Result) (moving float64) {
 	limit, mayStop := cmp.Or(o.Iterations, o.MaxIterations, defaultIterations), o.mayStop()
 	task := progress.Start(j.ctx, "level set", "iterations", limit)
 	defer task.Finish()
-	for quiet := 0; r.Iterations < limit && (!r.Converged || !mayStop); {
+	for earliest := quietIterations; r.Iterations < limit && (!r.Converged || !mayStop); {
 		must(0, context.Cause(j.ctx))
 		c.iterate()
 		r.Iterations++
-		// Reading the count waits for the device. Where it decides nothing, that is done only often enough to keep
+		// Reading the counts waits for the device. That is done when the run may end, and else only often enough to keep
 		// progress true and an interrupt prompt.
 		const unwatchedVoxels = 1 << 28
-		if mayStop || r.Iterations > limit-quietIterations || r.Iterations%max(1, min(16, unwatchedVoxels/j.voxels())) == 0 {
-			moving = float64(c.changed()) / float64(j.inside)
-			if quiet++; moving >= cmp.Or(o.Tolerance, defaultTolerance) {
-				quiet = 0
+		if mayStop && r.Iterations == earliest || r.Iterations == limit || r.Iterations%max(1, min(16, unwatchedVoxels/j.voxels())) == 0 {
+			changed, quiet := c.changed(), 0
+			share := func(ago int) float64 { return float64(changed[ago]) / float64(j.inside) }
+			for quiet < min(quietIterations, r.Iterations) && share(quiet) < cmp.Or(o.Tolerance, defaultTolerance) {
+				quiet++
 			}
-			r.Converged = quiet >= quietIterations
-		} else {
-			quiet = 0
+			moving, r.Converged, earliest = share(0), quiet == quietIterations, r.Iterations+quietIterations-quiet
 		}
 		task.Set(r.Iterations)
 	}

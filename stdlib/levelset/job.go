@@ -203,6 +203,9 @@ func extentOf(t gpu.DType, shape []int, spacings []float64) (n [3]int, spacing [
 		}
 		to++
 	}
+	if min(n[1], 3*cudaTile[1])*n[2] > 1<<32 { // the kernels' offsets within a few tiles have 32 bits
+		failf("shape %v has more than 2³² voxels in %d rows", shape, 3*cudaTile[1])
+	}
 	return n, spacing
 }
 

@@ -105,10 +105,8 @@ func gray(class int) int { return class ^ class>>1 }
 
 func (m model) voxels() int { return m.n[0] * m.n[1] * m.n[2] }
 
-// tile is the size of the blocks that are worked on or skipped whole, as in levelset.cu.
-var tile = [3]int{8, 8, 16}
-
-func (m model) tiles() (n [3]int, count int) {
+// tilesOf counts the blocks that are worked on or skipped whole.
+func (m model) tilesOf(tile [3]int) (n [3]int, count int) {
 	for axis := range n {
 		n[axis] = (m.n[axis] + tile[axis] - 1) / tile[axis]
 	}

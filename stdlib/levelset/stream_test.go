@@ -40,7 +40,7 @@ func fieldsAfter(t *testing.T, v *volume.Volume, o Options) (phi []float32, chan
 	c, bricks, _ := j.begin(image, j.firstCodes(image))
 	for range o.Iterations {
 		c.iterate()
-		changed = append(changed, c.changed())
+		changed = append(changed, c.changed()[0])
 	}
 	phi = make([]float32, j.fieldCount*j.voxels())
 	must(j.place.Run(t.Context(), brick.Pass{In: []*brick.Store{image, c.finish()}, Work: func(b brick.Brick, in []*gpu.Array) *gpu.Array {
