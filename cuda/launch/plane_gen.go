@@ -12,6 +12,15 @@ import (
 //go:embed plane.ptx
 var planePTX string
 
+// PlaneScaling is the struct of that name in plane.cu.
+type PlaneScaling struct {
+	Count int32
+	Taps  int32
+	From  int32
+	To    int32
+	Pitch int32
+}
+
 var planeBinomialKernel = cuda.Kernel{PTX: &planePTX, Name: "planeBinomial", Threads: 256, Params: "", Dynamic: false}
 
 // PlaneBinomial launches planeBinomial of plane.cu in blocks of 256 threads.
@@ -28,23 +37,31 @@ func PlaneBinomial(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, in cuda
 	stream.Launch(&planeBinomialKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.planes), unsafe.Pointer(&args.h), unsafe.Pointer(&args.w), unsafe.Pointer(&args.border), unsafe.Pointer(&args.step)}, out, in)
 }
 
-var planeRescaleKernel = cuda.Kernel{PTX: &planePTX, Name: "planeRescale", Threads: 256, Params: "i", Dynamic: false}
+var planeScaleDownKernel = cuda.Kernel{PTX: &planePTX, Name: "planeScaleDown", Threads: 128, Params: "i", Dynamic: false}
 
-// PlaneRescale launches planeRescale of plane.cu in blocks of 256 threads.
-func PlaneRescale(stream *cuda.Stream, grid cuda.Grid, ofACROSS int, out cuda.Buffer, in cuda.Buffer, starts cuda.Buffer, weights cuda.Buffer, taps int, count int, h int, w int, pitch int, outH int, outW int, outPitch int) {
+// PlaneScaleDown launches planeScaleDown of plane.cu in blocks of 128 threads.
+func PlaneScaleDown(stream *cuda.Stream, grid cuda.Grid, ofCHANNELS int, out cuda.Buffer, in cuda.Buffer, starts cuda.Buffer, weights cuda.Buffer, s PlaneScaling) {
+	args := &struct {
+		out     uintptr
+		in      uintptr
+		starts  uintptr
+		weights uintptr
+		s       PlaneScaling
+	}{out.Address(), in.Address(), starts.Address(), weights.Address(), s}
+	stream.Launch(&planeScaleDownKernel, [3]int{ofCHANNELS}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.weights), unsafe.Pointer(&args.s)}, out, in, starts, weights)
+}
+
+var planeScaleAcrossKernel = cuda.Kernel{PTX: &planePTX, Name: "planeScaleAcross", Threads: 256, Params: "", Dynamic: false}
+
+// PlaneScaleAcross launches planeScaleAcross of plane.cu in blocks of 256 threads.
+func PlaneScaleAcross(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, in cuda.Buffer, starts cuda.Buffer, weights cuda.Buffer, s PlaneScaling, outPitch int) {
 	args := &struct {
 		out      uintptr
 		in       uintptr
 		starts   uintptr
 		weights  uintptr
-		taps     int32
-		count    int32
-		h        int32
-		w        int32
-		pitch    int32
-		outH     int32
-		outW     int32
+		s        PlaneScaling
 		outPitch int32
-	}{out.Address(), in.Address(), starts.Address(), weights.Address(), int32(taps), int32(count), int32(h), int32(w), int32(pitch), int32(outH), int32(outW), int32(outPitch)}
-	stream.Launch(&planeRescaleKernel, [3]int{ofACROSS}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.weights), unsafe.Pointer(&args.taps), unsafe.Pointer(&args.count), unsafe.Pointer(&args.h), unsafe.Pointer(&args.w), unsafe.Pointer(&args.pitch), unsafe.Pointer(&args.outH), unsafe.Pointer(&args.outW), unsafe.Pointer(&args.outPitch)}, out, in, starts, weights)
+	}{out.Address(), in.Address(), starts.Address(), weights.Address(), s, int32(outPitch)}
+	stream.Launch(&planeScaleAcrossKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.weights), unsafe.Pointer(&args.s), unsafe.Pointer(&args.outPitch)}, out, in, starts, weights)
 }

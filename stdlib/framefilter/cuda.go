@@ -8,6 +8,7 @@ import (
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
 	"github.com/gopherscope/gopherscope/stdlib/internal/bitmask"
+	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -77,20 +78,29 @@ func (k cudaKernels) survey(b batch, p *plan) survey {
 }
 
 func (k cudaKernels) grey(b batch, p *plan) *gpu.Array {
-	grey := raw.Empty(k.device, gpu.Uint8, b.count, b.size.Y, pitchOf(b.size.X))
-	launch.FrameGrey(k.s, cuda.Blocks(b.count*b.size.Y, 1), raw.Buffer(grey), b.buffer(), b.channels, shapeOf(b.count, b.size))
-	if p.scaler == nil {
-		return grey
+	in, channels, pitch := b.buffer(), b.channels, pitchOf(b.size.X)
+	if p.scaler == nil || !b.inStrips() {
+		grey := raw.Empty(k.device, gpu.Uint8, b.count, b.size.Y, pitch)
+		launch.FrameGrey(k.s, cuda.Blocks(b.count*b.size.Y, 1), raw.Buffer(grey), in, channels, shapeOf(b.count, b.size))
+		if p.scaler == nil {
+			return grey
+		}
+		defer grey.Free()
+		in, channels = raw.Buffer(grey), 1
 	}
-	defer grey.Free()
 	scaled := raw.Empty(k.device, gpu.Uint8, b.count, p.work.Y, pitchOf(p.work.X))
-	p.scaler.Launch(scaled, grey, b.count, pitchOf(b.size.X), pitchOf(p.work.X))
+	p.scaler.Launch(scaled, in, b.count, channels, pitch, pitchOf(p.work.X))
 	return scaled
+}
+
+// inStrips reports whether kernels can read the frames' rows in aligned strips.
+func (b batch) inStrips() bool {
+	return b.size.X%plane.Strip == 0 && b.buffer().Address()%plane.Strip == 0
 }
 
 func (k cudaKernels) edges(b batch, p *plan, mask *gpu.Array, limit int) *gpu.Array {
 	in, channels, pitch := b.buffer(), b.channels, pitchOf(p.work.X)
-	if p.scaler != nil || pitch != p.work.X {
+	if p.scaler != nil || !b.inStrips() {
 		grey := k.grey(b, p)
 		defer grey.Free()
 		in, channels = raw.Buffer(grey), 1

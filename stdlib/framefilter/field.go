@@ -29,12 +29,13 @@ func wholeFrame(p *plan) *field {
 
 func newField(d *gpu.Device, p *plan, view bitmap, margin int, ignore []Rectangle) *field {
 	f := &field{tissue: view.without(ignore, p), counted: make([]bool, p.blocks.count())}
-	for i := range f.counted {
-		if f.counted[i] = 2*f.tissue.pixels(p.blocks.block(i), false) >= p.blocks.size*p.blocks.size; f.counted[i] {
+	runs := f.tissue.Runs(true)
+	for i, pixels := range p.blocks.cover(runs) {
+		if f.counted[i] = 2*pixels >= p.blocks.size*p.blocks.size; f.counted[i] {
 			f.blocks++
 		}
 	}
-	inner := bitmask.Erode(f.tissue.Runs(true), p.work, image.Pt(margin, margin))
+	inner := bitmask.Erode(runs, p.work, image.Pt(margin, margin))
 	f.mask, f.pixels = d.FromSlice(inner.Words), inner.Count()
 	return f
 }
@@ -190,12 +191,18 @@ func (t *tracker) add(p *plan, frame survey, hits []hit, afresh bool) {
 	}
 	t.view = t.view.solid()
 	var rims []int
+	var along []int // for the rays of one side, the bits of the view from the start to each step
 	for i, h := range hits {
 		r, steps := p.ray(i), 0
-		for ; steps < r.steps; steps++ {
-			if at := r.at(steps); t.view.At(nearest(at.X, p.source.X, p.work.X), nearest(at.Y, p.source.Y, p.work.Y)) {
-				break
+		start := p.bitOf(r.start)
+		if i%raysPerSide == 0 {
+			along = along[:0]
+			for step := range r.steps {
+				along = append(along, p.bitOf(r.at(step))-start)
 			}
+		}
+		for steps < r.steps && t.view.Words[(start+along[steps])>>5]>>((start+along[steps])&31)&1 == 0 {
+			steps++
 		}
 		if t.enters[i] = int32(steps); afresh {
 			t.lit[i] = int32(r.steps)
@@ -210,6 +217,11 @@ func (t *tracker) add(p *plan, frame survey, hits []hit, afresh bool) {
 	if slices.Sort(rims); rims != nil {
 		t.margin = min(max(t.margin, rims[len(rims)/2]), mostMargin)
 	}
+}
+
+// bitOf returns the bit of a bitmap at the working size that holds a pixel of the source.
+func (p *plan) bitOf(at image.Point) int {
+	return 32*(nearest(at.Y, p.source.Y, p.work.Y)*bitmask.Pitch(p.work.X)+1) + nearest(at.X, p.source.X, p.work.X)
 }
 
 // rimWidth returns how far the light keeps rising along a ray, from the step at which it enters the view.

@@ -3,6 +3,7 @@ package framefilter
 import (
 	"image"
 
+	"github.com/gopherscope/gopherscope/stdlib/internal/bitmask"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/movie"
 	"github.com/gopherscope/gopherscope/stdlib/internal/plane"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
@@ -53,6 +54,21 @@ func (g grid) count() int { return g.rows * g.columns }
 
 func (g grid) block(i int) image.Rectangle {
 	return image.Rect(0, 0, g.size, g.size).Add(image.Pt(g.left+i%g.columns*g.size, g.top+i/g.columns*g.size))
+}
+
+// cover returns how many pixels of each block lie in some runs.
+func (g grid) cover(rows [][]bitmask.Run) []int {
+	pixels := make([]int, g.count())
+	for y, row := range rows[g.top:][:g.rows*g.size] {
+		blocks := pixels[y/g.size*g.columns:][:g.columns]
+		for _, r := range row {
+			lo, hi := max(int(r.Lo)-g.left, 0), int(r.Hi)-g.left
+			for i := lo / g.size; i < len(blocks) && lo < hi; i, lo = i+1, (i+1)*g.size {
+				blocks[i] += min(hi, (i+1)*g.size) - lo
+			}
+		}
+	}
+	return pixels
 }
 
 // widened has one more block on every side, and so covers the whole picture.

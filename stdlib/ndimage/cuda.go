@@ -129,5 +129,5 @@ func (k cudaKernels) binomial(out, in *gpu.Array, border Border, step int) {
 }
 
 func (cudaKernels) rescale(out, in *gpu.Array, n [3]int, s *plane.Scaler) {
-	s.Launch(out, in, n[0], n[2], s.To.X)
+	s.Launch(out, raw.Buffer(in), n[0], 1, n[2], s.To.X)
 }

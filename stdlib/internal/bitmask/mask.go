@@ -48,12 +48,20 @@ func (m Mask) Bytes() []byte {
 
 // Fill sets or clears the pixels of row y from lo up to hi.
 func (m Mask) Fill(y, lo, hi int, set bool) {
-	for x, row := lo, m.Row(y); x < hi; x = x&^31 + 32 {
-		part := ^uint32(0) >> max(32-(hi-x), 0) << (x % 32)
-		if row[1+x/32] &^= part; set {
-			row[1+x/32] |= part
-		}
+	if lo >= hi {
+		return
 	}
+	var value uint32
+	if set {
+		value = ^value
+	}
+	words := m.Row(y)[1+lo/32 : 1+(hi+31)/32]
+	first, last := words[0], words[len(words)-1]
+	for i := range words {
+		words[i] = value
+	}
+	words[0] ^= (first ^ value) &^ (^uint32(0) << (lo & 31))
+	words[len(words)-1] ^= (last ^ value) &^ (^uint32(0) >> (-hi & 31))
 }
 
 // Add sets the runs of the parts that are wanted.
@@ -71,22 +79,27 @@ func (m Mask) Add(rows [][]Run, wanted func(part int32) bool) {
 func (m Mask) Runs(set bool) [][]Run {
 	rows, found := make([][]Run, m.Size.Y), make([]Run, 0, 2*m.Size.Y)
 	for y := range rows {
-		row, first := m.Row(y)[1:], len(found)
-		next := func(x int, set bool) int {
-			for ; x < m.Size.X; x = x&^31 + 32 {
-				word := row[x/32]
-				if !set {
-					word = ^word
-				}
-				if word >>= x % 32; word != 0 {
-					return min(x+bits.TrailingZeros32(word), m.Size.X)
+		first := len(found)
+		var open, flip uint32 // open is all ones within a run
+		if !set {
+			flip = ^flip
+		}
+		for i, word := range m.Row(y)[1:][:(m.Size.X+31)/32] {
+			if word ^= flip; word == open {
+				continue
+			}
+			for edges := word ^ (word<<1 | open&1); edges != 0; edges &= edges - 1 {
+				if at := int32(32*i + bits.TrailingZeros32(edges)); int(at) >= m.Size.X {
+					break
+				} else if open = ^open; open != 0 {
+					found = append(found, Run{Lo: at})
+				} else {
+					found[len(found)-1].Hi = at
 				}
 			}
-			return m.Size.X
 		}
-		for x := next(0, set); x < m.Size.X; {
-			end := next(x, !set)
-			found, x = append(found, Run{Lo: int32(x), Hi: int32(end)}), next(end, set)
+		if open != 0 {
+			found[len(found)-1].Hi = int32(m.Size.X)
 		}
 		rows[y] = found[first:]
 	}
@@ -95,22 +108,27 @@ func (m Mask) Runs(set bool) [][]Run {
 
 // Erode returns the pixels that lie in the runs together with all up to reach away each way.
 func Erode(rows [][]Run, size, reach image.Point) Mask {
-	narrow, out := New(size), New(size)
+	out, height := New(size), 2*reach.Y+1
+	if height > size.Y {
+		return out
+	}
 	for y, row := range rows {
 		for _, r := range row {
-			narrow.Fill(y, int(r.Lo)+reach.X, int(r.Hi)-reach.X, true)
+			out.Fill(y, int(r.Lo)+reach.X, int(r.Hi)-reach.X, true)
 		}
 	}
-	for y := range size.Y {
-		if first, last := max(y-reach.Y, 0), min(y+reach.Y, size.Y-1); last-first == 2*reach.Y {
-			row := out.Row(y)
-			copy(row, narrow.Row(first))
-			for other := first + 1; other <= last; other++ {
-				for i, word := range narrow.Row(other) {
-					row[i] &= word
-				}
-			}
+	// Each row comes to stand for itself and ever more of those below it, and is then moved to their middle.
+	words, pitch := out.Words, Pitch(size.X)
+	for covered := 1; covered < height; {
+		more := min(covered, height-covered)
+		below := words[more*pitch:]
+		words, covered = words[:len(below)], covered+more
+		for i, word := range below {
+			words[i] &= word
 		}
 	}
+	copy(out.Words[reach.Y*pitch:], words)
+	clear(out.Words[:reach.Y*pitch])
+	clear(out.Words[reach.Y*pitch+len(words):])
 	return out
 }

@@ -2,6 +2,7 @@ package plane
 
 import (
 	"image"
+	"slices"
 	"sync"
 
 	"github.com/gopherscope/gopherscope/cuda"
@@ -16,7 +17,7 @@ type Scaler struct {
 	From, To     image.Point
 	down, across *axis
 	resampler    func() *simd.Resampler // for the CPU
-	tables       []*gpu.Array           // the starts and weights of each axis, once they are on a GPU
+	tables       *gpu.Array             // the starts and weights of each axis, once they are on a GPU
 }
 
 // NewScaler returns the scaler between two sizes.
@@ -26,20 +27,28 @@ func NewScaler(from, to image.Point) *Scaler {
 }
 
 // Free gives back the scaler's memory on a GPU.
-func (s *Scaler) Free() { raw.Free(s.tables...) }
+func (s *Scaler) Free() { s.tables.Free() }
 
-// Launch scales count pictures on a GPU. The pitches are the bytes from row to row.
-func (s *Scaler) Launch(out, in *gpu.Array, count, pitch, outPitch int) {
-	d, grid := in.Device(), cuda.Blocks(count*s.To.Y, 1)
+// Strip is the number of pixels that a GPU reads at once, from an address that it divides.
+const Strip = 16
+
+// Launch scales count pictures to grey ones on a GPU. The pitches are the pixels from row to row. Colours must be in whole strips.
+func (s *Scaler) Launch(out *gpu.Array, in cuda.Buffer, count, channels, pitch, outPitch int) {
+	d := out.Device()
 	if s.tables == nil {
-		s.tables = []*gpu.Array{d.FromSlice(s.down.starts), d.FromSlice(s.down.weights), d.FromSlice(s.across.starts), d.FromSlice(s.across.weights)}
+		s.tables = d.FromSlice(s.across.appendTo(s.down.appendTo(nil)))
+	}
+	if pitch%Strip != 0 || in.Address()%Strip != 0 {
+		channels = 0
 	}
 	half := raw.Empty(d, gpu.Uint8, count, s.To.Y, pitch)
 	defer half.Free()
-	launch.PlaneRescale(raw.Stream(d), grid, 0, raw.Buffer(half), raw.Buffer(in), raw.Buffer(s.tables[0]), raw.Buffer(s.tables[1]), s.down.taps,
-		count, s.From.Y, s.From.X, pitch, s.To.Y, s.From.X, pitch)
-	launch.PlaneRescale(raw.Stream(d), grid, 1, raw.Buffer(out), raw.Buffer(half), raw.Buffer(s.tables[2]), raw.Buffer(s.tables[3]), s.across.taps,
-		count, s.To.Y, s.From.X, pitch, s.To.Y, s.To.X, outPitch)
+	down := raw.Buffer(s.tables)
+	across := down.At(4 * (s.To.Y + len(s.down.weights)))
+	launch.PlaneScaleDown(raw.Stream(d), cuda.Blocks(count*s.To.Y, 1), channels, raw.Buffer(half), in, down, down.At(4*s.To.Y),
+		launch.PlaneScaling{Count: int32(count), Taps: int32(s.down.taps), From: int32(s.From.Y), To: int32(s.To.Y), Pitch: int32(pitch)})
+	launch.PlaneScaleAcross(raw.Stream(d), cuda.Blocks(count*s.To.Y, 8), raw.Buffer(out), raw.Buffer(half), across, across.At(4*s.To.X),
+		launch.PlaneScaling{Count: int32(count * s.To.Y), Taps: int32(s.across.taps), From: int32(s.From.X), To: int32(s.To.X), Pitch: int32(pitch)}, outPitch)
 }
 
 // ScaledRows makes a band of a scaled picture on the CPU row by row, so that its reader finds each in the cache.
@@ -84,27 +93,38 @@ type axis struct {
 func newAxis(from, to int) *axis {
 	reach := 2 * max(from, to)
 	a := &axis{starts: make([]int32, to)}
-	heights := make([][]int, to)
+	ends := make([]int, to)
 	for i := range to {
 		centre := (2*i + 1) * from
 		start := max(0, (centre-reach+to)/(2*to))
-		for at := (2*start + 1) * to; at < min(centre+reach, 2*from*to); at += 2 * to {
-			heights[i] = append(heights[i], reach-max(at-centre, centre-at))
-		}
-		a.starts[i], a.taps = int32(start), max(a.taps, (len(heights[i])+1)&^1)
+		ends[i] = min(from, (centre+reach+to-1)/(2*to))
+		a.starts[i], a.taps = int32(start), max(a.taps, (ends[i]-start+1)&^1)
 	}
 	a.weights = make([]int16, to*a.taps)
-	for i, list := range heights {
-		// Rounding the running sum makes the weights add up to exactly 1.
-		sum, total, given := 0, 0, 0
-		for _, height := range list {
-			total += height
+	for i, end := range ends {
+		height := func(place int) int {
+			away := (2*place+1)*to - (2*i+1)*from
+			return reach - max(away, -away)
 		}
-		for t, height := range list {
-			sum += height
+		// Rounding the running sum makes the weights add up to exactly 1.
+		start, sum, total, given := int(a.starts[i]), 0, 0, 0
+		for place := start; place < end; place++ {
+			total += height(place)
+		}
+		for t := range end - start {
+			sum += height(start + t)
 			due := (sum<<simd.WeightBits + total/2) / total
 			a.weights[i*a.taps+t], given = int16(due-given), due
 		}
 	}
 	return a
+}
+
+// appendTo adds the starts and then the weights to a table.
+func (a *axis) appendTo(table []int32) []int32 {
+	table = append(slices.Grow(table, len(a.starts)+len(a.weights)), a.starts...)
+	for _, weight := range a.weights {
+		table = append(table, int32(weight))
+	}
+	return table
 }
