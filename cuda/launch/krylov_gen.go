@@ -12,6 +12,16 @@ import (
 //go:embed krylov.ptx
 var krylovPTX string
 
+// SparseLayout is the enum of that name in krylov.cu.
+type SparseLayout int32
+
+// The values of SparseLayout.
+const (
+	SparsePlain SparseLayout = iota
+	SparseBlocked
+	SparseNear
+)
+
 // KrylovPhase is the enum of that name in krylov.cu.
 type KrylovPhase int32
 
@@ -76,6 +86,20 @@ func SparseMultiply(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofBlocke
 	stream.Launch(&sparseMultiplyKernel, [3]int{int(ofT), ofBlocked}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.y), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.columns), unsafe.Pointer(&args.values), unsafe.Pointer(&args.x), unsafe.Pointer(&args.m), unsafe.Pointer(&args.length), unsafe.Pointer(&args.batch)}, y, starts, columns, values, x)
 }
 
+var sparseStepsKernel = cuda.Kernel{PTX: &krylovPTX, Name: "sparseSteps", Threads: 256, Params: "t", Dynamic: false}
+
+// SparseSteps launches sparseSteps of krylov.cu in blocks of 256 threads.
+func SparseSteps(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, steps cuda.Buffer, far cuda.Buffer, starts cuda.Buffer, columns cuda.Buffer, m SparseShape) {
+	args := &struct {
+		steps   uintptr
+		far     uintptr
+		starts  uintptr
+		columns uintptr
+		m       SparseShape
+	}{steps.Address(), far.Address(), starts.Address(), columns.Address(), m}
+	stream.Launch(&sparseStepsKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.steps), unsafe.Pointer(&args.far), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.columns), unsafe.Pointer(&args.m)}, steps, far, starts, columns)
+}
+
 var sparseInvertDiagonalKernel = cuda.Kernel{PTX: &krylovPTX, Name: "sparseInvertDiagonal", Threads: 128, Params: "t", Dynamic: false}
 
 // SparseInvertDiagonal launches sparseInvertDiagonal of krylov.cu in blocks of 128 threads.
@@ -95,7 +119,7 @@ func SparseInvertDiagonal(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, in
 var krylovMultiplyKernel = cuda.Kernel{PTX: &krylovPTX, Name: "krylovMultiply", Threads: 256, Params: "ti", Dynamic: false}
 
 // KrylovMultiply launches krylovMultiply of krylov.cu in blocks of 256 threads.
-func KrylovMultiply(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofBlocked int, y cuda.Buffer, starts cuda.Buffer, columns cuda.Buffer, values cuda.Buffer, x cuda.Buffer, u cuda.Buffer, m SparseShape, s cuda.Buffer, history cuda.Buffer, sums cuda.Buffer, phase KrylovPhase) {
+func KrylovMultiply(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofLayout int, y cuda.Buffer, starts cuda.Buffer, columns cuda.Buffer, values cuda.Buffer, x cuda.Buffer, u cuda.Buffer, m SparseShape, s cuda.Buffer, history cuda.Buffer, sums cuda.Buffer, phase KrylovPhase) {
 	args := &struct {
 		y       uintptr
 		starts  uintptr
@@ -109,7 +133,7 @@ func KrylovMultiply(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofBlocke
 		sums    uintptr
 		phase   KrylovPhase
 	}{y.Address(), starts.Address(), columns.Address(), values.Address(), x.Address(), u.Address(), m, s.Address(), history.Address(), sums.Address(), phase}
-	stream.Launch(&krylovMultiplyKernel, [3]int{int(ofT), ofBlocked}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.y), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.columns), unsafe.Pointer(&args.values), unsafe.Pointer(&args.x), unsafe.Pointer(&args.u), unsafe.Pointer(&args.m), unsafe.Pointer(&args.s), unsafe.Pointer(&args.history), unsafe.Pointer(&args.sums), unsafe.Pointer(&args.phase)}, y, starts, columns, values, x, u, s, history, sums)
+	stream.Launch(&krylovMultiplyKernel, [3]int{int(ofT), ofLayout}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.y), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.columns), unsafe.Pointer(&args.values), unsafe.Pointer(&args.x), unsafe.Pointer(&args.u), unsafe.Pointer(&args.m), unsafe.Pointer(&args.s), unsafe.Pointer(&args.history), unsafe.Pointer(&args.sums), unsafe.Pointer(&args.phase)}, y, starts, columns, values, x, u, s, history, sums)
 }
 
 var krylovUpdateKernel = cuda.Kernel{PTX: &krylovPTX, Name: "krylovUpdate", Threads: 256, Params: "t", Dynamic: false}

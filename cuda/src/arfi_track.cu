@@ -125,9 +125,17 @@ template <class T, int hop> __device__ void arfiSlide(T *shifts, T *coefficients
   C *const earlier = static_cast<C *>(dynamicShared()), *const later = earlier + (top + 5) * pitch;
   T *const weights = reinterpret_cast<T *>(later + (top + 5 + rounds) * pitch);
 
+  // All of a batch's loads are issued before any is used.
   auto load = [&](C *to, const C *frame, int from, int strips) {
-#pragma unroll 8
-    for (unsigned i = lane; i < strips * strip; i += 32) to[i + i / strip] = from + i < w.samples ? frame[from + i] : C{};
+    constexpr int batch = 18;
+    for (int first = lane; first < strips * strip; first += 32 * batch) {
+      C v[batch];
+#pragma unroll
+      for (int j = 0; j < batch; j++) v[j] = frame[min(from + first + 32 * j, w.samples - 1)];
+#pragma unroll
+      for (int j = 0; j < batch; j++)
+        if (first + 32 * j < strips * strip) to[first + unsigned(first) / strip + j * (32 + 32 / strip)] = v[j];
+    }
   };
   load(earlier, earlierFrame(signal, pair, w), start, top + 5);
   load(later, earlierFrame(signal, pair, w) + w.samples, start - w.lags, top + 5 + rounds);
@@ -144,7 +152,7 @@ template <class T, int hop> __device__ void arfiSlide(T *shifts, T *coefficients
     }
 #pragma unroll
     for (int i = 0; i < strip; i++) {
-      weights[s * pitch + i] = 1 / std::sqrt(tails[i] + head);
+      weights[s * pitch + i] = rsqrt(tails[i] + head);
       addReal(head, from[4 * pitch + i], from[4 * pitch + i]);
     }
   }
@@ -185,12 +193,16 @@ template <class T, int hop> __device__ void arfiSlide(T *shifts, T *coefficients
     auto padded = [](unsigned i) { return i + i / strip; };
     Match<T> m{};
     C before = later[padded(from + k - 1)], at = later[padded(from + k)];
-#pragma unroll 16
-    for (unsigned n = 0; n < 8 * hop; n++) {
-      const C after = later[padded(from + k + n + 1)];
-      m.add(earlier[padded(from + n)], before, at, after);
-      before = at, at = after;
-    }
+    const C *a = earlier + padded(from), *b = later + padded(from + k + 1);
+    const int gap = strip - (from + k + 1) % strip; // the samples before b meets one
+#pragma unroll 2
+    for (int s = 0; s < 4; s++, a += pitch, b += pitch)
+#pragma unroll
+      for (int n = 0; n < strip; n++) {
+        const C after = (n < gap ? b : b + 1)[n];
+        m.add((n < hop ? a : a + j)[n], before, at, after);
+        before = at, at = after;
+      }
     const int64 item = pair * w.count + skipped + 2 * lane + j;
     m.store(shifts + item, coefficients + item, int(k) - w.lags, m.slope());
   }

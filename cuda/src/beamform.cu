@@ -1,5 +1,5 @@
 // Delay-and-sum of ultrasound channels. Its twin is stdlib/ultrasound/cpu.go. Lengths are in mm.
-#include "types.cuh"
+#include "block.cuh"
 
 namespace beam {
 
@@ -51,18 +51,21 @@ struct BeamLayout {
 template <int G> __device__ void beamSum(complex64 *images, const beam::Four *iq, const beam::Pixel *pixels, const beam::Wave *waves, const complex64 *elements, const BeamLayout &l) {
   using namespace beam;
   constexpr int part = G / 4;
-  for (int64 item = firstItem(); item < int64(l.pixels) * ((l.frames + G - 1) / G); item += itemStride()) {
-    const int pixel = item % l.pixels, group = item / l.pixels;
+  const int64 items = int64(l.pixels) * ((l.frames + G - 1) / G);
+  for (int64 item = firstItem(); item - threadIdx.x % 32 < items; item += itemStride()) {
+    const int pixel = min(item, items - 1) % l.pixels, group = min(item, items - 1) / l.pixels;
     const Pixel p = pixels[pixel];
     const int first = fmaxf(0, ceilf(p.centre - p.edge)), last = fminf(l.elements - 1, floorf(p.centre + p.edge));
+    // Neighbours take the same element at the same time, and so read few lines of the cache.
+    const int earliest = __shfl_sync(allLanes, warpReduce(first, [](int a, int b) { return min(a, b); }), 0);
     complex64 sums[G] = {};
     for (int wave = 0; wave < l.waves; wave++) {
       float32 strength;
       const float32 out = path(waves[wave], p, strength);
-      for (int e = first; e <= last && strength > 0; e++) {
+      for (int e = earliest; e <= last && strength > 0; e++) {
         const float32 dx = p.x - elements[e].re, dz = p.z - elements[e].im, back = sqrtf(dx * dx + dz * dz);
         const float32 at = back * l.rate + (out * l.rate + l.start);
-        if (!(at > 0 && at < l.samples - 1)) continue;
+        if (!(e >= first && at > 0 && at < l.samples - 1)) continue;
         const float32 rise = (p.edge - fabsf(p.centre - e)) * p.slope, share = at - int(at);
         const float32 weight = rise >= 1 ? 1 : 0.5f - 0.5f * turn(0.5f * fmaxf(rise, 0)).re;
         const complex64 factor = turn((back + (out - 2 * p.z)) * l.cycles) * (weight * strength * p.gain);
@@ -73,14 +76,15 @@ template <int G> __device__ void beamSum(complex64 *images, const beam::Four *iq
 #pragma unroll
           for (int i = 0; i < 4; i++) {
             const complex64 value = {re.v[i] + share * (nextRe.v[i] - re.v[i]), im.v[i] + share * (nextIm.v[i] - im.v[i])};
-            sums[4 * k + i] = sums[4 * k + i] + value * factor;
+            complex64 &sum = sums[4 * k + i];
+            sum = {sum.re + value.re * factor.re - value.im * factor.im, sum.im + value.re * factor.im + value.im * factor.re};
           }
         }
       }
     }
 #pragma unroll
     for (int i = 0; i < G; i++) {
-      if (group * G + i >= l.frames) break;
+      if (group * G + i >= l.frames || item >= items) break;
       complex64 &image = images[int64(group * G + i) * l.pixels + pixel];
       image = l.adds ? image + sums[i] : sums[i];
     }

@@ -9,12 +9,17 @@ struct SparseShape {
   int lanes; // threads that share a row: a power of two up to 32
 };
 
+// How columns are kept. Near ones are int16 steps from the diagonal, and are for matrices too large for the cache: these
+// are read past it, which leaves it to the vectors.
+//cuda:export
+enum SparseLayout { SparsePlain, SparseBlocked, SparseNear };
+
 // The value of one row, in the first of its lanes. Every thread of the warp calls it.
-template <int blocked, class T>
+template <int layout, class T>
 INLINE T rowProduct(int64 row, const int32 *starts, const int32 *columns, const T *values, const T *x, const SparseShape &m) {
   T sum = 0;
   int lane = threadIdx.x & (m.lanes - 1);
-  if (row < m.rows && blocked) {
+  if (row < m.rows && layout == SparseBlocked) {
     int r = int(row) / m.size, within = int(row) % m.size;
     for (int64 k = starts[r] + lane; k < starts[r + 1]; k += m.lanes)
       for (int c = 0; c < m.size; c++) sum += values[(k * m.size + within) * m.size + c] * x[columns[k] * m.size + c];
@@ -26,7 +31,12 @@ INLINE T rowProduct(int64 row, const int32 *starts, const int32 *columns, const 
       T value[batch];
       for (int j = 0; j < batch; j++) {
         bool in = k + j * m.lanes < end;
-        column[j] = in ? columns[k + j * m.lanes] : -1, value[j] = in ? values[k + j * m.lanes] : 0;
+        if (layout == SparseNear) {
+          const int step = in ? __ldcs(reinterpret_cast<const int16 *>(columns) + k + j * m.lanes) : -1 - int(row);
+          column[j] = int(row) + step, value[j] = in ? __ldcs(values + k + j * m.lanes) : 0;
+        } else {
+          column[j] = in ? columns[k + j * m.lanes] : -1, value[j] = in ? values[k + j * m.lanes] : 0;
+        }
       }
       for (int j = 0; j < batch; j++) sum += value[j] * (column[j] < 0 ? 0 : x[column[j]]);
     }
@@ -35,12 +45,12 @@ INLINE T rowProduct(int64 row, const int32 *starts, const int32 *columns, const 
   return sum;
 }
 
-template <int blocked, class T, class F>
+template <int layout, class T, class F>
 INLINE void eachRow(const int32 *starts, const int32 *columns, const T *values, const T *x, const SparseShape &m, F use) {
   int shift = 31 - __clz(m.lanes);
   for (int64 first = int64(blockIdx.x) * blockDim.x; first >> shift < m.rows; first += itemStride()) {
     int64 row = (first + threadIdx.x) >> shift;
-    T sum = rowProduct<blocked>(row, starts, columns, values, x, m);
+    T sum = rowProduct<layout>(row, starts, columns, values, x, m);
     if (row < m.rows && (threadIdx.x & (m.lanes - 1)) == 0) use(row, sum);
   }
 }
@@ -51,6 +61,17 @@ template <class T, int blocked>
 __device__ void sparseMultiply(T *y, const int32 *starts, const int32 *columns, const T *values, const T *x, const SparseShape &m, int64 length, int batch) {
   for (int64 b = blockIdx.y; b < batch; b += gridDim.y)
     eachRow<blocked>(starts, columns, values, x + b * length, m, [&](int64 row, T sum) { y[b * m.rows + row] = sum; });
+}
+
+// steps = each column less its row. far is set if one does not fit.
+//cuda:kernel threads=256 T=int16
+template <class T>
+__device__ void sparseSteps(T *steps, int32 *far, const int32 *starts, const int32 *columns, const SparseShape &m) {
+  for (int64 item = firstItem(); item / m.lanes < m.rows; item += itemStride())
+    for (int64 row = item / m.lanes, k = starts[row] + item % m.lanes; k < starts[row + 1]; k += m.lanes) {
+      steps[k] = columns[k] - row;
+      if (steps[k] != columns[k] - row) *far = 1;
+    }
 }
 
 constexpr int largestBlock = 8;
@@ -154,13 +175,13 @@ INLINE void finish(KrylovState *s, float64 *history, complex128 *sums, KrylovPha
 }
 
 // y = A x, with the sums y.u and y.y
-//cuda:kernel threads=256 blocks=6 T=floats Blocked=0,1
-template <class T, int blocked>
+//cuda:kernel threads=256 blocks=6 T=floats Layout=0,1,2
+template <class T, int layout>
 __device__ void krylovMultiply(T *y, const int32 *starts, const int32 *columns, const T *values, const T *x, const T *u, const SparseShape &m,
                                KrylovState *s, float64 *history, complex128 *sums, KrylovPhase phase) {
   if (s->status != KrylovRunning) return;
   float64 a = 0, b = 0;
-  eachRow<blocked>(starts, columns, values, x, m, [&](int64 row, T sum) {
+  eachRow<layout>(starts, columns, values, x, m, [&](int64 row, T sum) {
     y[row] = sum;
     a += float64(sum) * u[row], b += float64(sum) * sum;
   });

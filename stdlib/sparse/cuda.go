@@ -90,6 +90,25 @@ type cudaSteps struct {
 	*problem
 	s            *cuda.Stream
 	record, sums *gpu.Array
+	near         *gpu.Array // the matrix's columns as steps from its diagonal, or nil
+}
+
+// leastStreamed is the number of entries from which a matrix does not stay in a GPU's cache.
+var leastStreamed = 1 << 22
+
+// near returns the columns of a large matrix in half the bytes, or nil if that cannot be done.
+func (k cudaKernels) near(m *CSR) *gpu.Array {
+	if m.isFactored() || m.size > 1 || m.Stored() < leastStreamed {
+		return nil
+	}
+	steps, far := raw.Empty(k.device, gpu.Int16, m.Stored()), raw.Zeros(k.device, gpu.Int32)
+	shape, _ := m.shape()
+	launch.SparseSteps(k.s, cuda.Blocks(m.rows*int(shape.Lanes), threads), cuda.Type(steps.DType()), buffer(steps), buffer(far), buffer(m.starts), buffer(m.columns), shape)
+	if raw.Item(far) != 0 {
+		steps.Free()
+		return nil
+	}
+	return steps
 }
 
 // summingBlocks is a constant, not the device's size, so that every GPU adds in the same order.
@@ -98,13 +117,14 @@ const summingBlocks = 792
 func (k cudaKernels) krylov(p *problem, begin, iteration func(steps), watch func([]float64) bool) {
 	host := []progressRecord{{state: p.state}}
 	record, sums := k.device.FromSlice(numeric.Cast[uint64](host)), raw.Empty(k.device, gpu.Complex128, summingBlocks*threads/p.threads)
-	defer raw.Free(record, sums)
-	begin(cudaSteps{p, k.s, record, sums})
+	near := k.near(p.a)
+	defer raw.Free(record, sums, near)
+	begin(cudaSteps{p, k.s, record, sums, near})
 	// Enough iterations to hide the wait for the state, and few enough that little is launched in vain after the last.
 	const together = 24
 	graph := k.s.Record(func(s *cuda.Stream) {
 		for range together {
-			iteration(cudaSteps{p, s, record, sums})
+			iteration(cudaSteps{p, s, record, sums, near})
 		}
 	})
 	defer graph.Free()
@@ -133,11 +153,15 @@ func (c cudaSteps) multiply(y, x, u *gpu.Array, phase launch.KrylovPhase) {
 		multiplyFactors(c.s, y, c.a.factors, x, buffer(c.record), c.history(), buffer(c.sums))
 		return
 	}
-	shape, blocked := c.a.shape()
+	shape, layout := c.a.shape()
+	columns := c.a.columns
+	if c.near != nil {
+		layout, columns = int(launch.SparseNear), c.near
+	}
 	shape.Lanes = cmp.Or(int32(c.lanes), shape.Lanes)
 	c.s.Narrow(c.threads, func(s *cuda.Stream) {
-		launch.KrylovMultiply(s, summingGrid(c.a.rows*int(shape.Lanes), c.threads), c.a.kernelType(), blocked, buffer(y), buffer(c.a.starts),
-			buffer(c.a.columns), buffer(c.a.values), buffer(x), buffer(u), shape, buffer(c.record), c.history(), buffer(c.sums), phase)
+		launch.KrylovMultiply(s, summingGrid(c.a.rows*int(shape.Lanes), c.threads), c.a.kernelType(), layout, buffer(y), buffer(c.a.starts),
+			buffer(columns), buffer(c.a.values), buffer(x), buffer(u), shape, buffer(c.record), c.history(), buffer(c.sums), phase)
 	})
 }
 
