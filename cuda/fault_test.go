@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"testing/fstest"
 
@@ -37,13 +38,14 @@ func TestTheOldestDriverTakesEveryKernel(t *testing.T) {
 	}
 	for _, file := range files {
 		ptx, err := os.ReadFile(file)
+		text := forDriver(string(ptx), oldestDriver)
 		if err == nil {
-			err = os.WriteFile(older, []byte(forDriver(string(ptx), oldestDriver)), 0o666)
+			err = os.WriteFile(older, []byte(text), 0o666)
 		}
 		if err != nil {
 			t.Fatal(err)
 		}
-		if out, err := exec.Command(ptxas, "-arch=sm_70", "-O0", "--warning-as-error", "-o", os.DevNull, older).CombinedOutput(); err != nil {
+		if out, err := exec.Command(ptxas, "-arch="+regexp.MustCompile(`sm_\d+`).FindString(text), "-O0", "--warning-as-error", "-o", os.DevNull, older).CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%.1000s", file, err, out)
 		}
 	}

@@ -37,14 +37,17 @@ type Kernel struct {
 	Name    string
 	Threads int
 	Params  string // a letter for each template parameter: t for a Type, i for an integer
-	Dynamic bool   // it takes dynamic shared memory
 }
 
 // An entry is a kernel with values for its template parameters.
 type entry struct {
 	*Kernel
 	values [3]int
+	roomy  bool // it is launched with more than usualShared
 }
+
+// usualShared is the shared memory that a block gets without asking.
+const usualShared = 48 << 10
 
 func (e entry) String() string {
 	name := e.Name
@@ -63,7 +66,7 @@ func (s *Stream) Launch(k *Kernel, values [3]int, grid Grid, shared int, args []
 	if grid.X == 0 || grid.Y == 0 {
 		return
 	}
-	e := entry{k, values}
+	e := entry{k, values, shared > usualShared}
 	c := call{s.function(e), [3]int{grid.X, grid.Y, 1}, [3]int{e.Threads, 1, 1}, shared, args}
 	if g := s.recording; g != nil {
 		g.calls, g.buffers = append(g.calls, c), append(g.buffers, buffers...)
@@ -82,7 +85,7 @@ func (d *device) function(e entry) uintptr {
 	var f uintptr
 	err := d.try(func() (err error) {
 		shared := 0
-		if e.Dynamic {
+		if e.roomy {
 			shared = d.info.SharedMemory
 		}
 		f, err = d.loadOne(forDriver(onlyEntry(*e.PTX, e.String()), d.info.Driver), e.String(), shared)
@@ -119,8 +122,14 @@ var (
 	newerHint  = regexp.MustCompile(`\.pragma "used_bytes_mask[^"]*";`)
 )
 
+// TensorMajor is the compute capability whose tensor cores a kernel may use. Such a kernel is launched on no other.
+const TensorMajor = 9
+
 // forDriver returns committed PTX as a driver takes it. One from before CUDA 12.4 refuses its version, and warns of a hint.
 func forDriver(ptx string, driver int) string {
+	if strings.Contains(ptx, "mma.sync") {
+		ptx = strings.Replace(ptx, ".target sm_70", fmt.Sprintf(".target sm_%d0", TensorMajor), 1)
+	}
 	if driver >= ptxDriver {
 		return ptx
 	}

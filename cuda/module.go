@@ -46,7 +46,6 @@ func (s *Stream) Compile(source, name string, expressions []string, options ...s
 // Launch queues the kernel of the given expression. Each argument is a [Buffer], or a uint64 whose low bytes
 // are a number.
 func (m *Module) Launch(expression int, blocks, threads [3]int, shared int, args ...any) {
-	const usualShared = 48 << 10 // more must be asked for
 	s, key := m.stream, [2]int{expression, 0}
 	if shared > usualShared {
 		key[1] = shared

@@ -33,6 +33,7 @@ func (b Buffer) Address() uintptr {
 type allocation struct {
 	address uintptr
 	device  *device
+	_       [240]byte // Go searches a list for each weak pointer into a span, so few should share one
 }
 
 type loan struct {
@@ -115,7 +116,7 @@ func (s *Stream) TryAlloc(bytes int) (Buffer, error) {
 	if p.poison {
 		s.must(func() error { return s.driver.fill(address, 0xff, min(size, 1<<24)) })
 	}
-	owner := &allocation{address, s.device}
+	owner := &allocation{address: address, device: s.device}
 	p.lent[address] = loan{size, weak.Make(owner)}
 	p.inUse += size
 	return Buffer{owner: owner}, nil

@@ -55,6 +55,7 @@ func TestChainsTakeTheFewestPasses(t *testing.T) {
 			"range":        {func() { gpu.Compute(v.Min(), v.Max(), v.Mean(), v.Std()) }, 1, 0, 1},
 			"diffusion":    {func() { diffused(v) }, 1, 1, 1},
 			"two steps":    {func() { diffused(diffused(v)) }, 2, 2, 2},
+			"two results":  {func() { length := v.Mul(v).Add(w.Mul(w)).Sqrt(); gpu.Compute(v.Div(length), w.Div(length)) }, 2, 2, 1},
 			"views":        {func() { v.Flip(0).Transpose(0, 2, 1).Add(w).SliceStep(0, 0, 64, 2) }, 1, 0.5, 1},
 			"short sum":    {func() { v.Reshape(-1, 4).Mul(w.Reshape(-1, 4)).Sum(1).Sqrt() }, 2, 0.25, 1},
 			"function":     {func() { gpu.Map(math.Hypot, v.Add(1), w).Mul(2).Max() }, 2, 0, 1},

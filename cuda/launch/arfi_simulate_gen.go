@@ -22,7 +22,7 @@ type ARFISpeckle struct {
 	PulseStart int32
 }
 
-var arfiAccelerateKernel = cuda.Kernel{PTX: &arfi_simulatePTX, Name: "arfiAccelerate", Threads: 256, Params: "t", Dynamic: false}
+var arfiAccelerateKernel = cuda.Kernel{PTX: &arfi_simulatePTX, Name: "arfiAccelerate", Threads: 256, Params: "t"}
 
 // ArfiAccelerate launches arfiAccelerate of arfi_simulate.cu in blocks of 256 threads.
 func ArfiAccelerate(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, planes cuda.Buffer, layers cuda.Buffer, push cuda.Buffer, strength float64, count int) {
@@ -36,7 +36,7 @@ func ArfiAccelerate(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, planes c
 	stream.Launch(&arfiAccelerateKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.planes), unsafe.Pointer(&args.layers), unsafe.Pointer(&args.push), unsafe.Pointer(&args.strength), unsafe.Pointer(&args.count)}, planes, layers, push)
 }
 
-var arfiStrainKernel = cuda.Kernel{PTX: &arfi_simulatePTX, Name: "arfiStrain", Threads: 256, Params: "t", Dynamic: false}
+var arfiStrainKernel = cuda.Kernel{PTX: &arfi_simulatePTX, Name: "arfiStrain", Threads: 256, Params: "t"}
 
 // ArfiStrain launches arfiStrain of arfi_simulate.cu in blocks of 256 threads.
 func ArfiStrain(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, planes cuda.Buffer, displacement cuda.Buffer, layers cuda.Buffer, moduli cuda.Buffer, drag float64, step float64, count int) {
@@ -52,7 +52,7 @@ func ArfiStrain(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, planes cuda.
 	stream.Launch(&arfiStrainKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.planes), unsafe.Pointer(&args.displacement), unsafe.Pointer(&args.layers), unsafe.Pointer(&args.moduli), unsafe.Pointer(&args.drag), unsafe.Pointer(&args.step), unsafe.Pointer(&args.count)}, planes, displacement, layers, moduli)
 }
 
-var arfiEchoKernel = cuda.Kernel{PTX: &arfi_simulatePTX, Name: "arfiEcho", Threads: 256, Params: "t", Dynamic: false}
+var arfiEchoKernel = cuda.Kernel{PTX: &arfi_simulatePTX, Name: "arfiEcho", Threads: 256, Params: "t"}
 
 // ArfiEcho launches arfiEcho of arfi_simulate.cu in blocks of 256 threads.
 func ArfiEcho(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, rf cuda.Buffer, waves cuda.Buffer, scatterers cuda.Buffer, starts cuda.Buffer, pulses cuda.Buffer, s ARFISpeckle) {

@@ -22,7 +22,7 @@ type ARFIPaths struct {
 	Pace     float64
 }
 
-var arfiReduceKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiReduce", Threads: 128, Params: "t", Dynamic: true}
+var arfiReduceKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiReduce", Threads: 128, Params: "t"}
 
 // ArfiReduce launches arfiReduce of arfi_speed.cu in blocks of 128 threads.
 func ArfiReduce(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofT cuda.Type, curvatures cuda.Buffer, traces cuda.Buffer, factors cuda.Buffer, n int, rounds int) {
@@ -36,7 +36,7 @@ func ArfiReduce(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofT cuda.T
 	stream.Launch(&arfiReduceKernel, [3]int{int(ofT)}, grid, sharedBytes, []unsafe.Pointer{unsafe.Pointer(&args.curvatures), unsafe.Pointer(&args.traces), unsafe.Pointer(&args.factors), unsafe.Pointer(&args.n), unsafe.Pointer(&args.rounds)}, curvatures, traces, factors)
 }
 
-var arfiEliminateKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiEliminate", Threads: 32, Params: "t", Dynamic: false}
+var arfiEliminateKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiEliminate", Threads: 32, Params: "t"}
 
 // ArfiEliminate launches arfiEliminate of arfi_speed.cu in blocks of 32 threads.
 func ArfiEliminate(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, curvatures cuda.Buffer, traces cuda.Buffer, factors cuda.Buffer, n int, count int) {
@@ -50,7 +50,7 @@ func ArfiEliminate(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, curvature
 	stream.Launch(&arfiEliminateKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.curvatures), unsafe.Pointer(&args.traces), unsafe.Pointer(&args.factors), unsafe.Pointer(&args.n), unsafe.Pointer(&args.count)}, curvatures, traces, factors)
 }
 
-var arfiInterpolateKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiInterpolate", Threads: 256, Params: "t", Dynamic: false}
+var arfiInterpolateKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiInterpolate", Threads: 256, Params: "t"}
 
 // ArfiInterpolate launches arfiInterpolate of arfi_speed.cu in blocks of 256 threads.
 func ArfiInterpolate(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, fine cuda.Buffer, traces cuda.Buffer, curvatures cuda.Buffer, n int, factor int, count int) {
@@ -65,7 +65,7 @@ func ArfiInterpolate(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, fine cu
 	stream.Launch(&arfiInterpolateKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.fine), unsafe.Pointer(&args.traces), unsafe.Pointer(&args.curvatures), unsafe.Pointer(&args.n), unsafe.Pointer(&args.factor), unsafe.Pointer(&args.count)}, fine, traces, curvatures)
 }
 
-var arfiRadonKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiRadon", Threads: 128, Params: "t", Dynamic: false}
+var arfiRadonKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiRadon", Threads: 128, Params: "t"}
 
 // ArfiRadon launches arfiRadon of arfi_speed.cu in blocks of 128 threads.
 func ArfiRadon(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, sums cuda.Buffer, traces cuda.Buffer, p ARFIPaths) {
@@ -77,7 +77,7 @@ func ArfiRadon(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, sums cuda.Buf
 	stream.Launch(&arfiRadonKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.sums), unsafe.Pointer(&args.traces), unsafe.Pointer(&args.p)}, sums, traces)
 }
 
-var arfiCrestKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiCrest", Threads: 128, Params: "t", Dynamic: false}
+var arfiCrestKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiCrest", Threads: 128, Params: "t"}
 
 // ArfiCrest launches arfiCrest of arfi_speed.cu in blocks of 128 threads.
 func ArfiCrest(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, speeds cuda.Buffer, sums cuda.Buffer, traces cuda.Buffer, p ARFIPaths) {
@@ -90,7 +90,7 @@ func ArfiCrest(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, speeds cuda.B
 	stream.Launch(&arfiCrestKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.speeds), unsafe.Pointer(&args.sums), unsafe.Pointer(&args.traces), unsafe.Pointer(&args.p)}, speeds, sums, traces)
 }
 
-var arfiLikenessKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiLikeness", Threads: 128, Params: "t", Dynamic: false}
+var arfiLikenessKernel = cuda.Kernel{PTX: &arfi_speedPTX, Name: "arfiLikeness", Threads: 128, Params: "t"}
 
 // ArfiLikeness launches arfiLikeness of arfi_speed.cu in blocks of 128 threads.
 func ArfiLikeness(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, likeness cuda.Buffer, traces cuda.Buffer, speeds cuda.Buffer, p ARFIPaths) {

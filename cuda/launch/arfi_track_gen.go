@@ -36,7 +36,7 @@ type ARFIWindows struct {
 	Carrier   float64
 }
 
-var arfiTrackKernel = cuda.Kernel{PTX: &arfi_trackPTX, Name: "arfiTrack", Threads: 128, Params: "t", Dynamic: false}
+var arfiTrackKernel = cuda.Kernel{PTX: &arfi_trackPTX, Name: "arfiTrack", Threads: 128, Params: "t"}
 
 // ArfiTrack launches arfiTrack of arfi_track.cu in blocks of 128 threads.
 func ArfiTrack(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, shifts cuda.Buffer, coefficients cuda.Buffer, signal cuda.Buffer, w ARFIWindows) {
@@ -49,7 +49,7 @@ func ArfiTrack(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, shifts cuda.B
 	stream.Launch(&arfiTrackKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.shifts), unsafe.Pointer(&args.coefficients), unsafe.Pointer(&args.signal), unsafe.Pointer(&args.w)}, shifts, coefficients, signal)
 }
 
-var arfiSlideKernel = cuda.Kernel{PTX: &arfi_trackPTX, Name: "arfiSlide", Threads: 32, Params: "ti", Dynamic: true}
+var arfiSlideKernel = cuda.Kernel{PTX: &arfi_trackPTX, Name: "arfiSlide", Threads: 32, Params: "ti"}
 
 // ArfiSlide launches arfiSlide of arfi_track.cu in blocks of 32 threads.
 func ArfiSlide(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofT cuda.Type, ofHop int, shifts cuda.Buffer, coefficients cuda.Buffer, signal cuda.Buffer, w ARFIWindows) {

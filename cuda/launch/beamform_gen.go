@@ -25,7 +25,7 @@ type BeamLayout struct {
 	Cycles   float32
 }
 
-var beamSumKernel = cuda.Kernel{PTX: &beamformPTX, Name: "beamSum", Threads: 128, Params: "i", Dynamic: false}
+var beamSumKernel = cuda.Kernel{PTX: &beamformPTX, Name: "beamSum", Threads: 128, Params: "i"}
 
 // BeamSum launches beamSum of beamform.cu in blocks of 128 threads.
 func BeamSum(stream *cuda.Stream, grid cuda.Grid, ofG int, images cuda.Buffer, iq cuda.Buffer, pixels cuda.Buffer, waves cuda.Buffer, elements cuda.Buffer, l BeamLayout) {

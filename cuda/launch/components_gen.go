@@ -12,7 +12,7 @@ import (
 //go:embed components.ptx
 var componentsPTX string
 
-var componentsCountKernel = cuda.Kernel{PTX: &componentsPTX, Name: "componentsCount", Threads: 256, Params: "", Dynamic: false}
+var componentsCountKernel = cuda.Kernel{PTX: &componentsPTX, Name: "componentsCount", Threads: 256, Params: ""}
 
 // ComponentsCount launches componentsCount of components.cu in blocks of 256 threads.
 func ComponentsCount(stream *cuda.Stream, grid cuda.Grid, counts cuda.Buffer, bits cuda.Buffer, words cuda.Extent) {
@@ -24,7 +24,7 @@ func ComponentsCount(stream *cuda.Stream, grid cuda.Grid, counts cuda.Buffer, bi
 	stream.Launch(&componentsCountKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.counts), unsafe.Pointer(&args.bits), unsafe.Pointer(&args.words)}, counts, bits)
 }
 
-var componentsJoinKernel = cuda.Kernel{PTX: &componentsPTX, Name: "componentsJoin", Threads: 256, Params: "", Dynamic: false}
+var componentsJoinKernel = cuda.Kernel{PTX: &componentsPTX, Name: "componentsJoin", Threads: 256, Params: ""}
 
 // ComponentsJoin launches componentsJoin of components.cu in blocks of 256 threads.
 func ComponentsJoin(stream *cuda.Stream, grid cuda.Grid, parents cuda.Buffer, lengths cuda.Buffer, bits cuda.Buffer, ends cuda.Buffer, words cuda.Extent, reach int) {
@@ -39,7 +39,7 @@ func ComponentsJoin(stream *cuda.Stream, grid cuda.Grid, parents cuda.Buffer, le
 	stream.Launch(&componentsJoinKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.parents), unsafe.Pointer(&args.lengths), unsafe.Pointer(&args.bits), unsafe.Pointer(&args.ends), unsafe.Pointer(&args.words), unsafe.Pointer(&args.reach)}, parents, lengths, bits, ends)
 }
 
-var componentsFlattenKernel = cuda.Kernel{PTX: &componentsPTX, Name: "componentsFlatten", Threads: 256, Params: "", Dynamic: false}
+var componentsFlattenKernel = cuda.Kernel{PTX: &componentsPTX, Name: "componentsFlatten", Threads: 256, Params: ""}
 
 // ComponentsFlatten launches componentsFlatten of components.cu in blocks of 256 threads.
 func ComponentsFlatten(stream *cuda.Stream, grid cuda.Grid, parents cuda.Buffer, roots cuda.Buffer, runs int) {
@@ -51,7 +51,7 @@ func ComponentsFlatten(stream *cuda.Stream, grid cuda.Grid, parents cuda.Buffer,
 	stream.Launch(&componentsFlattenKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.parents), unsafe.Pointer(&args.roots), unsafe.Pointer(&args.runs)}, parents, roots)
 }
 
-var componentsNumberKernel = cuda.Kernel{PTX: &componentsPTX, Name: "componentsNumber", Threads: 256, Params: "", Dynamic: false}
+var componentsNumberKernel = cuda.Kernel{PTX: &componentsPTX, Name: "componentsNumber", Threads: 256, Params: ""}
 
 // ComponentsNumber launches componentsNumber of components.cu in blocks of 256 threads.
 func ComponentsNumber(stream *cuda.Stream, grid cuda.Grid, parents cuda.Buffer, sizes cuda.Buffer, lengths cuda.Buffer, numbers cuda.Buffer, runs int) {
@@ -65,7 +65,7 @@ func ComponentsNumber(stream *cuda.Stream, grid cuda.Grid, parents cuda.Buffer, 
 	stream.Launch(&componentsNumberKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.parents), unsafe.Pointer(&args.sizes), unsafe.Pointer(&args.lengths), unsafe.Pointer(&args.numbers), unsafe.Pointer(&args.runs)}, parents, sizes, lengths, numbers)
 }
 
-var componentsPaintKernel = cuda.Kernel{PTX: &componentsPTX, Name: "componentsPaint", Threads: 256, Params: "", Dynamic: false}
+var componentsPaintKernel = cuda.Kernel{PTX: &componentsPTX, Name: "componentsPaint", Threads: 256, Params: ""}
 
 // ComponentsPaint launches componentsPaint of components.cu in blocks of 256 threads.
 func ComponentsPaint(stream *cuda.Stream, grid cuda.Grid, labels cuda.Buffer, ofRuns cuda.Buffer, bits cuda.Buffer, ends cuda.Buffer, words cuda.Extent, width int) {

@@ -17,7 +17,7 @@ type Triples struct {
 	Weights [9]float64
 }
 
-var correlateKernel = cuda.Kernel{PTX: &filterPTX, Name: "correlate", Threads: 256, Params: "ti", Dynamic: true}
+var correlateKernel = cuda.Kernel{PTX: &filterPTX, Name: "correlate", Threads: 256, Params: "ti"}
 
 // Correlate launches correlate of filter.cu in blocks of 256 threads.
 func Correlate(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofT cuda.Type, ofTiled int, out cuda.Buffer, in cuda.Buffer, weights cuda.Buffer, taps int, border int, outer int, n int, inner int) {
@@ -34,7 +34,7 @@ func Correlate(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofT cuda.Ty
 	stream.Launch(&correlateKernel, [3]int{int(ofT), ofTiled}, grid, sharedBytes, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.weights), unsafe.Pointer(&args.taps), unsafe.Pointer(&args.border), unsafe.Pointer(&args.outer), unsafe.Pointer(&args.n), unsafe.Pointer(&args.inner)}, out, in, weights)
 }
 
-var correlateTriplesKernel = cuda.Kernel{PTX: &filterPTX, Name: "correlateTriples", Threads: 128, Params: "ti", Dynamic: false}
+var correlateTriplesKernel = cuda.Kernel{PTX: &filterPTX, Name: "correlateTriples", Threads: 128, Params: "ti"}
 
 // CorrelateTriples launches correlateTriples of filter.cu in blocks of 128 threads.
 func CorrelateTriples(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofAxes int, out cuda.Buffer, in cuda.Buffer, triples Triples, border int, n cuda.Extent, planes int) {
@@ -49,7 +49,7 @@ func CorrelateTriples(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofAxes
 	stream.Launch(&correlateTriplesKernel, [3]int{int(ofT), ofAxes}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.triples), unsafe.Pointer(&args.border), unsafe.Pointer(&args.n), unsafe.Pointer(&args.planes)}, out, in)
 }
 
-var windowSumKernel = cuda.Kernel{PTX: &filterPTX, Name: "windowSum", Threads: 256, Params: "t", Dynamic: false}
+var windowSumKernel = cuda.Kernel{PTX: &filterPTX, Name: "windowSum", Threads: 256, Params: "t"}
 
 // WindowSum launches windowSum of filter.cu in blocks of 256 threads.
 func WindowSum(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, out cuda.Buffer, in cuda.Buffer, offsets cuda.Buffer, weights cuda.Buffer, count int, n cuda.Extent, padded cuda.Extent) {

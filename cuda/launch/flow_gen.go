@@ -12,7 +12,7 @@ import (
 //go:embed flow.ptx
 var flowPTX string
 
-var flowWarpKernel = cuda.Kernel{PTX: &flowPTX, Name: "flowWarp", Threads: 256, Params: "", Dynamic: false}
+var flowWarpKernel = cuda.Kernel{PTX: &flowPTX, Name: "flowWarp", Threads: 256, Params: ""}
 
 // FlowWarp launches flowWarp of flow.cu in blocks of 256 threads.
 func FlowWarp(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, in cuda.Buffer, field cuda.Buffer, channels int, h int, w int) {
@@ -27,7 +27,7 @@ func FlowWarp(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, in cuda.Buff
 	stream.Launch(&flowWarpKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.field), unsafe.Pointer(&args.channels), unsafe.Pointer(&args.h), unsafe.Pointer(&args.w)}, out, in, field)
 }
 
-var flowTermsKernel = cuda.Kernel{PTX: &flowPTX, Name: "flowTerms", Threads: 256, Params: "", Dynamic: false}
+var flowTermsKernel = cuda.Kernel{PTX: &flowPTX, Name: "flowTerms", Threads: 256, Params: ""}
 
 // FlowTerms launches flowTerms of flow.cu in blocks of 256 threads.
 func FlowTerms(stream *cuda.Stream, grid cuda.Grid, terms cuda.Buffer, a cuda.Buffer, b cuda.Buffer, field cuda.Buffer, h int, w int) {
@@ -42,7 +42,7 @@ func FlowTerms(stream *cuda.Stream, grid cuda.Grid, terms cuda.Buffer, a cuda.Bu
 	stream.Launch(&flowTermsKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.terms), unsafe.Pointer(&args.a), unsafe.Pointer(&args.b), unsafe.Pointer(&args.field), unsafe.Pointer(&args.h), unsafe.Pointer(&args.w)}, terms, a, b, field)
 }
 
-var flowStepKernel = cuda.Kernel{PTX: &flowPTX, Name: "flowStep", Threads: 256, Params: "", Dynamic: false}
+var flowStepKernel = cuda.Kernel{PTX: &flowPTX, Name: "flowStep", Threads: 256, Params: ""}
 
 // FlowStep launches flowStep of flow.cu in blocks of 256 threads.
 func FlowStep(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, field cuda.Buffer, terms cuda.Buffer, h int, w int) {
@@ -56,7 +56,7 @@ func FlowStep(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, field cuda.B
 	stream.Launch(&flowStepKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.field), unsafe.Pointer(&args.terms), unsafe.Pointer(&args.h), unsafe.Pointer(&args.w)}, out, field, terms)
 }
 
-var flowSearchKernel = cuda.Kernel{PTX: &flowPTX, Name: "flowSearch", Threads: 64, Params: "", Dynamic: false}
+var flowSearchKernel = cuda.Kernel{PTX: &flowPTX, Name: "flowSearch", Threads: 64, Params: ""}
 
 // FlowSearch launches flowSearch of flow.cu in blocks of 64 threads.
 func FlowSearch(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, patches cuda.Buffer, a cuda.Buffer, b cuda.Buffer, h int, w int, reach int, radius int) {
@@ -73,7 +73,7 @@ func FlowSearch(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, patches cu
 	stream.Launch(&flowSearchKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.patches), unsafe.Pointer(&args.a), unsafe.Pointer(&args.b), unsafe.Pointer(&args.h), unsafe.Pointer(&args.w), unsafe.Pointer(&args.reach), unsafe.Pointer(&args.radius)}, out, patches, a, b)
 }
 
-var flowBlendKernel = cuda.Kernel{PTX: &flowPTX, Name: "flowBlend", Threads: 256, Params: "", Dynamic: false}
+var flowBlendKernel = cuda.Kernel{PTX: &flowPTX, Name: "flowBlend", Threads: 256, Params: ""}
 
 // FlowBlend launches flowBlend of flow.cu in blocks of 256 threads.
 func FlowBlend(stream *cuda.Stream, grid cuda.Grid, field cuda.Buffer, patches cuda.Buffer, a cuda.Buffer, b cuda.Buffer, planes int, h int, w int) {

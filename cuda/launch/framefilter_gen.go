@@ -40,7 +40,7 @@ type FrameBlocks struct {
 	Columns int32
 }
 
-var frameGreyKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameGrey", Threads: 256, Params: "", Dynamic: false}
+var frameGreyKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameGrey", Threads: 256, Params: ""}
 
 // FrameGrey launches frameGrey of framefilter.cu in blocks of 256 threads.
 func FrameGrey(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, in cuda.Buffer, channels int, s FrameShape) {
@@ -53,7 +53,7 @@ func FrameGrey(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, in cuda.Buf
 	stream.Launch(&frameGreyKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.channels), unsafe.Pointer(&args.s)}, out, in)
 }
 
-var frameEdgesKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameEdges", Threads: 128, Params: "i", Dynamic: false}
+var frameEdgesKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameEdges", Threads: 128, Params: "i"}
 
 // FrameEdges launches frameEdges of framefilter.cu in blocks of 128 threads.
 func FrameEdges(stream *cuda.Stream, grid cuda.Grid, ofCHANNELS int, bits cuda.Buffer, in cuda.Buffer, mask cuda.Buffer, limit int, s FrameShape) {
@@ -67,7 +67,7 @@ func FrameEdges(stream *cuda.Stream, grid cuda.Grid, ofCHANNELS int, bits cuda.B
 	stream.Launch(&frameEdgesKernel, [3]int{ofCHANNELS}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.bits), unsafe.Pointer(&args.in), unsafe.Pointer(&args.mask), unsafe.Pointer(&args.limit), unsafe.Pointer(&args.s)}, bits, in, mask)
 }
 
-var frameTallyKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameTally", Threads: 128, Params: "i", Dynamic: false}
+var frameTallyKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameTally", Threads: 128, Params: "i"}
 
 // FrameTally launches frameTally of framefilter.cu in blocks of 128 threads.
 func FrameTally(stream *cuda.Stream, grid cuda.Grid, ofCOUNTED int, sums cuda.Buffer, bits cuda.Buffer, b FrameBlocks, s FrameShape) {
@@ -80,7 +80,7 @@ func FrameTally(stream *cuda.Stream, grid cuda.Grid, ofCOUNTED int, sums cuda.Bu
 	stream.Launch(&frameTallyKernel, [3]int{ofCOUNTED}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.sums), unsafe.Pointer(&args.bits), unsafe.Pointer(&args.b), unsafe.Pointer(&args.s)}, sums, bits)
 }
 
-var frameUnpackKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameUnpack", Threads: 256, Params: "", Dynamic: false}
+var frameUnpackKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameUnpack", Threads: 256, Params: ""}
 
 // FrameUnpack launches frameUnpack of framefilter.cu in blocks of 256 threads.
 func FrameUnpack(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, bits cuda.Buffer, s FrameShape) {
@@ -92,7 +92,7 @@ func FrameUnpack(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, bits cuda
 	stream.Launch(&frameUnpackKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.bits), unsafe.Pointer(&args.s)}, out, bits)
 }
 
-var frameCannyKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameCanny", Threads: 256, Params: "", Dynamic: false}
+var frameCannyKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameCanny", Threads: 256, Params: ""}
 
 // FrameCanny launches frameCanny of framefilter.cu in blocks of 256 threads.
 func FrameCanny(stream *cuda.Stream, grid cuda.Grid, bits cuda.Buffer, smooth cuda.Buffer, mask cuda.Buffer, limit float32, s FrameShape) {
@@ -106,7 +106,7 @@ func FrameCanny(stream *cuda.Stream, grid cuda.Grid, bits cuda.Buffer, smooth cu
 	stream.Launch(&frameCannyKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.bits), unsafe.Pointer(&args.smooth), unsafe.Pointer(&args.mask), unsafe.Pointer(&args.limit), unsafe.Pointer(&args.s)}, bits, smooth, mask)
 }
 
-var frameLaplacianKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameLaplacian", Threads: 256, Params: "", Dynamic: false}
+var frameLaplacianKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameLaplacian", Threads: 256, Params: ""}
 
 // FrameLaplacian launches frameLaplacian of framefilter.cu in blocks of 256 threads.
 func FrameLaplacian(stream *cuda.Stream, grid cuda.Grid, sums cuda.Buffer, grey cuda.Buffer, mask cuda.Buffer, s FrameShape) {
@@ -119,7 +119,7 @@ func FrameLaplacian(stream *cuda.Stream, grid cuda.Grid, sums cuda.Buffer, grey 
 	stream.Launch(&frameLaplacianKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.sums), unsafe.Pointer(&args.grey), unsafe.Pointer(&args.mask), unsafe.Pointer(&args.s)}, sums, grey, mask)
 }
 
-var frameRaysKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameRays", Threads: 128, Params: "", Dynamic: false}
+var frameRaysKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameRays", Threads: 128, Params: ""}
 
 // FrameRays launches frameRays of framefilter.cu in blocks of 128 threads.
 func FrameRays(stream *cuda.Stream, grid cuda.Grid, hits cuda.Buffer, in cuda.Buffer, channels int, step int, dark int, s FrameShape) {
@@ -134,7 +134,7 @@ func FrameRays(stream *cuda.Stream, grid cuda.Grid, hits cuda.Buffer, in cuda.Bu
 	stream.Launch(&frameRaysKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.hits), unsafe.Pointer(&args.in), unsafe.Pointer(&args.channels), unsafe.Pointer(&args.step), unsafe.Pointer(&args.dark), unsafe.Pointer(&args.s)}, hits, in)
 }
 
-var frameLightsKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameLights", Threads: 256, Params: "", Dynamic: false}
+var frameLightsKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameLights", Threads: 256, Params: ""}
 
 // FrameLights launches frameLights of framefilter.cu in blocks of 256 threads.
 func FrameLights(stream *cuda.Stream, grid cuda.Grid, lights cuda.Buffer, steps int, in cuda.Buffer, channels int, step int, s FrameShape) {
@@ -149,7 +149,7 @@ func FrameLights(stream *cuda.Stream, grid cuda.Grid, lights cuda.Buffer, steps 
 	stream.Launch(&frameLightsKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.lights), unsafe.Pointer(&args.steps), unsafe.Pointer(&args.in), unsafe.Pointer(&args.channels), unsafe.Pointer(&args.step), unsafe.Pointer(&args.s)}, lights, in)
 }
 
-var frameLitKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameLit", Threads: 256, Params: "", Dynamic: false}
+var frameLitKernel = cuda.Kernel{PTX: &framefilterPTX, Name: "frameLit", Threads: 256, Params: ""}
 
 // FrameLit launches frameLit of framefilter.cu in blocks of 256 threads.
 func FrameLit(stream *cuda.Stream, grid cuda.Grid, bits cuda.Buffer, in cuda.Buffer, channels int, dark int, from FrameShape, to FrameShape) {

@@ -24,7 +24,7 @@ type CutGrid struct {
 	Tile       cuda.Extent
 }
 
-var cutTerminalsKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutTerminals", Threads: 256, Params: "", Dynamic: false}
+var cutTerminalsKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutTerminals", Threads: 256, Params: ""}
 
 // CutTerminals launches cutTerminals of graphcut.cu in blocks of 256 threads.
 func CutTerminals(stream *cuda.Stream, grid cuda.Grid, terminals cuda.Buffer, sums cuda.Buffer, given cuda.Buffer, hard cuda.Buffer, links cuda.Buffer, backs cuda.Buffer, g CutGrid) {
@@ -40,7 +40,7 @@ func CutTerminals(stream *cuda.Stream, grid cuda.Grid, terminals cuda.Buffer, su
 	stream.Launch(&cutTerminalsKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.terminals), unsafe.Pointer(&args.sums), unsafe.Pointer(&args.given), unsafe.Pointer(&args.hard), unsafe.Pointer(&args.links), unsafe.Pointer(&args.backs), unsafe.Pointer(&args.g)}, terminals, sums, given, hard, links, backs)
 }
 
-var cutBeginKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutBegin", Threads: 256, Params: "", Dynamic: false}
+var cutBeginKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutBegin", Threads: 256, Params: ""}
 
 // CutBegin launches cutBegin of graphcut.cu in blocks of 256 threads.
 func CutBegin(stream *cuda.Stream, grid cuda.Grid, excess cuda.Buffer, residuals cuda.Buffer, terminals cuda.Buffer, links cuda.Buffer, backs cuda.Buffer, sign int, g CutGrid) {
@@ -56,7 +56,7 @@ func CutBegin(stream *cuda.Stream, grid cuda.Grid, excess cuda.Buffer, residuals
 	stream.Launch(&cutBeginKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.excess), unsafe.Pointer(&args.residuals), unsafe.Pointer(&args.terminals), unsafe.Pointer(&args.links), unsafe.Pointer(&args.backs), unsafe.Pointer(&args.sign), unsafe.Pointer(&args.g)}, excess, residuals, terminals, links, backs)
 }
 
-var cutSeedKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutSeed", Threads: 256, Params: "", Dynamic: false}
+var cutSeedKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutSeed", Threads: 256, Params: ""}
 
 // CutSeed launches cutSeed of graphcut.cu in blocks of 256 threads.
 func CutSeed(stream *cuda.Stream, grid cuda.Grid, heights cuda.Buffer, open cuda.Buffer, excess cuda.Buffer, residuals cuda.Buffer, fromExcess int, g CutGrid) {
@@ -71,7 +71,7 @@ func CutSeed(stream *cuda.Stream, grid cuda.Grid, heights cuda.Buffer, open cuda
 	stream.Launch(&cutSeedKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.heights), unsafe.Pointer(&args.open), unsafe.Pointer(&args.excess), unsafe.Pointer(&args.residuals), unsafe.Pointer(&args.fromExcess), unsafe.Pointer(&args.g)}, heights, open, excess, residuals)
 }
 
-var cutRelaxKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutRelax", Threads: 256, Params: "", Dynamic: false}
+var cutRelaxKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutRelax", Threads: 256, Params: ""}
 
 // CutRelax launches cutRelax of graphcut.cu in blocks of 256 threads.
 func CutRelax(stream *cuda.Stream, grid cuda.Grid, heights cuda.Buffer, woken cuda.Buffer, open cuda.Buffer, round int, g CutGrid) {
@@ -85,7 +85,7 @@ func CutRelax(stream *cuda.Stream, grid cuda.Grid, heights cuda.Buffer, woken cu
 	stream.Launch(&cutRelaxKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.heights), unsafe.Pointer(&args.woken), unsafe.Pointer(&args.open), unsafe.Pointer(&args.round), unsafe.Pointer(&args.g)}, heights, woken, open)
 }
 
-var cutActiveKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutActive", Threads: 256, Params: "", Dynamic: false}
+var cutActiveKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutActive", Threads: 256, Params: ""}
 
 // CutActive launches cutActive of graphcut.cu in blocks of 256 threads.
 func CutActive(stream *cuda.Stream, grid cuda.Grid, busy cuda.Buffer, copy cuda.Buffer, heights cuda.Buffer, excess cuda.Buffer, sweep int, nodes int) {
@@ -100,7 +100,7 @@ func CutActive(stream *cuda.Stream, grid cuda.Grid, busy cuda.Buffer, copy cuda.
 	stream.Launch(&cutActiveKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.busy), unsafe.Pointer(&args.copy), unsafe.Pointer(&args.heights), unsafe.Pointer(&args.excess), unsafe.Pointer(&args.sweep), unsafe.Pointer(&args.nodes)}, busy, copy, heights, excess)
 }
 
-var cutPushKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutPush", Threads: 256, Params: "", Dynamic: false}
+var cutPushKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutPush", Threads: 256, Params: ""}
 
 // CutPush launches cutPush of graphcut.cu in blocks of 256 threads.
 func CutPush(stream *cuda.Stream, grid cuda.Grid, excess cuda.Buffer, arriving cuda.Buffer, residuals cuda.Buffer, busy cuda.Buffer, heights cuda.Buffer, sweep int, g CutGrid) {
@@ -116,7 +116,7 @@ func CutPush(stream *cuda.Stream, grid cuda.Grid, excess cuda.Buffer, arriving c
 	stream.Launch(&cutPushKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.excess), unsafe.Pointer(&args.arriving), unsafe.Pointer(&args.residuals), unsafe.Pointer(&args.busy), unsafe.Pointer(&args.heights), unsafe.Pointer(&args.sweep), unsafe.Pointer(&args.g)}, excess, arriving, residuals, busy, heights)
 }
 
-var cutRelabelKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutRelabel", Threads: 256, Params: "", Dynamic: false}
+var cutRelabelKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutRelabel", Threads: 256, Params: ""}
 
 // CutRelabel launches cutRelabel of graphcut.cu in blocks of 256 threads.
 func CutRelabel(stream *cuda.Stream, grid cuda.Grid, lifted cuda.Buffer, excess cuda.Buffer, arriving cuda.Buffer, heights cuda.Buffer, residuals cuda.Buffer, busy cuda.Buffer, sweep int, g CutGrid) {
@@ -133,7 +133,7 @@ func CutRelabel(stream *cuda.Stream, grid cuda.Grid, lifted cuda.Buffer, excess 
 	stream.Launch(&cutRelabelKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.lifted), unsafe.Pointer(&args.excess), unsafe.Pointer(&args.arriving), unsafe.Pointer(&args.heights), unsafe.Pointer(&args.residuals), unsafe.Pointer(&args.busy), unsafe.Pointer(&args.sweep), unsafe.Pointer(&args.g)}, lifted, excess, arriving, heights, residuals, busy)
 }
 
-var cutCertifyKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutCertify", Threads: 256, Params: "", Dynamic: false}
+var cutCertifyKernel = cuda.Kernel{PTX: &graphcutPTX, Name: "cutCertify", Threads: 256, Params: ""}
 
 // CutCertify launches cutCertify of graphcut.cu in blocks of 256 threads.
 func CutCertify(stream *cuda.Stream, grid cuda.Grid, sums cuda.Buffer, object cuda.Buffer, residuals cuda.Buffer, terminals cuda.Buffer, links cuda.Buffer, backs cuda.Buffer, sign int, g CutGrid) {

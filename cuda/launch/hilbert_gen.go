@@ -12,7 +12,7 @@ import (
 //go:embed hilbert.ptx
 var hilbertPTX string
 
-var hilbertAnalyticKernel = cuda.Kernel{PTX: &hilbertPTX, Name: "hilbertAnalytic", Threads: 128, Params: "ti", Dynamic: false}
+var hilbertAnalyticKernel = cuda.Kernel{PTX: &hilbertPTX, Name: "hilbertAnalytic", Threads: 128, Params: "ti"}
 
 // HilbertAnalytic launches hilbertAnalytic of hilbert.cu in blocks of 128 threads.
 func HilbertAnalytic(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofEach int, out cuda.Buffer, in cuda.Buffer, isInt16 int, withMean int, turns cuda.Buffer, gains cuda.Buffer, frames int) {

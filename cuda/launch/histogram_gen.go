@@ -12,7 +12,7 @@ import (
 //go:embed histogram.ptx
 var histogramPTX string
 
-var histogramKernel = cuda.Kernel{PTX: &histogramPTX, Name: "histogram", Threads: 256, Params: "t", Dynamic: false}
+var histogramKernel = cuda.Kernel{PTX: &histogramPTX, Name: "histogram", Threads: 256, Params: "t"}
 
 // Histogram launches histogram of histogram.cu in blocks of 256 threads.
 func Histogram(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, counts cuda.Buffer, bins int, in cuda.Buffer, n int, low float64, high float64) {
@@ -27,7 +27,7 @@ func Histogram(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, counts cuda.B
 	stream.Launch(&histogramKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.counts), unsafe.Pointer(&args.bins), unsafe.Pointer(&args.in), unsafe.Pointer(&args.n), unsafe.Pointer(&args.low), unsafe.Pointer(&args.high)}, counts, in)
 }
 
-var countDigitsKernel = cuda.Kernel{PTX: &histogramPTX, Name: "countDigits", Threads: 256, Params: "t", Dynamic: false}
+var countDigitsKernel = cuda.Kernel{PTX: &histogramPTX, Name: "countDigits", Threads: 256, Params: "t"}
 
 // CountDigits launches countDigits of histogram.cu in blocks of 256 threads.
 func CountDigits(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, counts cuda.Buffer, in cuda.Buffer, n int, prefix uint64, known int) {

@@ -12,7 +12,7 @@ import (
 //go:embed kronecker.ptx
 var kroneckerPTX string
 
-var kroneckerExpandKernel = cuda.Kernel{PTX: &kroneckerPTX, Name: "kroneckerExpand", Threads: 256, Params: "", Dynamic: false}
+var kroneckerExpandKernel = cuda.Kernel{PTX: &kroneckerPTX, Name: "kroneckerExpand", Threads: 256, Params: ""}
 
 // KroneckerExpand launches kroneckerExpand of kronecker.cu in blocks of 256 threads.
 func KroneckerExpand(stream *cuda.Stream, grid cuda.Grid, values cuda.Buffer, rows cuda.Buffer, runs cuda.Buffer, kinds cuda.Buffer, weights cuda.Buffer, blocks cuda.Buffer, size int, diagonal int, n int) {
@@ -30,7 +30,7 @@ func KroneckerExpand(stream *cuda.Stream, grid cuda.Grid, values cuda.Buffer, ro
 	stream.Launch(&kroneckerExpandKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.values), unsafe.Pointer(&args.rows), unsafe.Pointer(&args.runs), unsafe.Pointer(&args.kinds), unsafe.Pointer(&args.weights), unsafe.Pointer(&args.blocks), unsafe.Pointer(&args.size), unsafe.Pointer(&args.diagonal), unsafe.Pointer(&args.n)}, values, rows, runs, kinds, weights, blocks)
 }
 
-var kroneckerMultiplyKernel = cuda.Kernel{PTX: &kroneckerPTX, Name: "kroneckerMultiply", Threads: 256, Params: "i", Dynamic: false}
+var kroneckerMultiplyKernel = cuda.Kernel{PTX: &kroneckerPTX, Name: "kroneckerMultiply", Threads: 256, Params: "i"}
 
 // KroneckerMultiply launches kroneckerMultiply of kronecker.cu in blocks of 256 threads.
 func KroneckerMultiply(stream *cuda.Stream, grid cuda.Grid, ofSize int, y cuda.Buffer, rows cuda.Buffer, runs cuda.Buffer, kinds cuda.Buffer, columns cuda.Buffer, weights cuda.Buffer, blocks cuda.Buffer, x cuda.Buffer, n int, s cuda.Buffer, history cuda.Buffer, sums cuda.Buffer) {

@@ -69,7 +69,7 @@ type KrylovState struct {
 	Finished  int32
 }
 
-var sparseMultiplyKernel = cuda.Kernel{PTX: &krylovPTX, Name: "sparseMultiply", Threads: 256, Params: "ti", Dynamic: false}
+var sparseMultiplyKernel = cuda.Kernel{PTX: &krylovPTX, Name: "sparseMultiply", Threads: 256, Params: "ti"}
 
 // SparseMultiply launches sparseMultiply of krylov.cu in blocks of 256 threads.
 func SparseMultiply(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofBlocked int, y cuda.Buffer, starts cuda.Buffer, columns cuda.Buffer, values cuda.Buffer, x cuda.Buffer, m SparseShape, length int, batch int) {
@@ -86,7 +86,7 @@ func SparseMultiply(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofBlocke
 	stream.Launch(&sparseMultiplyKernel, [3]int{int(ofT), ofBlocked}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.y), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.columns), unsafe.Pointer(&args.values), unsafe.Pointer(&args.x), unsafe.Pointer(&args.m), unsafe.Pointer(&args.length), unsafe.Pointer(&args.batch)}, y, starts, columns, values, x)
 }
 
-var sparseStepsKernel = cuda.Kernel{PTX: &krylovPTX, Name: "sparseSteps", Threads: 256, Params: "t", Dynamic: false}
+var sparseStepsKernel = cuda.Kernel{PTX: &krylovPTX, Name: "sparseSteps", Threads: 256, Params: "t"}
 
 // SparseSteps launches sparseSteps of krylov.cu in blocks of 256 threads.
 func SparseSteps(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, steps cuda.Buffer, far cuda.Buffer, starts cuda.Buffer, columns cuda.Buffer, m SparseShape) {
@@ -100,7 +100,7 @@ func SparseSteps(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, steps cuda.
 	stream.Launch(&sparseStepsKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.steps), unsafe.Pointer(&args.far), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.columns), unsafe.Pointer(&args.m)}, steps, far, starts, columns)
 }
 
-var sparseInvertDiagonalKernel = cuda.Kernel{PTX: &krylovPTX, Name: "sparseInvertDiagonal", Threads: 128, Params: "t", Dynamic: false}
+var sparseInvertDiagonalKernel = cuda.Kernel{PTX: &krylovPTX, Name: "sparseInvertDiagonal", Threads: 128, Params: "t"}
 
 // SparseInvertDiagonal launches sparseInvertDiagonal of krylov.cu in blocks of 128 threads.
 func SparseInvertDiagonal(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, inverse cuda.Buffer, faults cuda.Buffer, starts cuda.Buffer, columns cuda.Buffer, values cuda.Buffer, m SparseShape, size int) {
@@ -116,7 +116,7 @@ func SparseInvertDiagonal(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, in
 	stream.Launch(&sparseInvertDiagonalKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.inverse), unsafe.Pointer(&args.faults), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.columns), unsafe.Pointer(&args.values), unsafe.Pointer(&args.m), unsafe.Pointer(&args.size)}, inverse, faults, starts, columns, values)
 }
 
-var krylovMultiplyKernel = cuda.Kernel{PTX: &krylovPTX, Name: "krylovMultiply", Threads: 256, Params: "ti", Dynamic: false}
+var krylovMultiplyKernel = cuda.Kernel{PTX: &krylovPTX, Name: "krylovMultiply", Threads: 256, Params: "ti"}
 
 // KrylovMultiply launches krylovMultiply of krylov.cu in blocks of 256 threads.
 func KrylovMultiply(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofLayout int, y cuda.Buffer, starts cuda.Buffer, columns cuda.Buffer, values cuda.Buffer, x cuda.Buffer, u cuda.Buffer, m SparseShape, s cuda.Buffer, history cuda.Buffer, sums cuda.Buffer, phase KrylovPhase) {
@@ -136,7 +136,7 @@ func KrylovMultiply(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, ofLayout
 	stream.Launch(&krylovMultiplyKernel, [3]int{int(ofT), ofLayout}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.y), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.columns), unsafe.Pointer(&args.values), unsafe.Pointer(&args.x), unsafe.Pointer(&args.u), unsafe.Pointer(&args.m), unsafe.Pointer(&args.s), unsafe.Pointer(&args.history), unsafe.Pointer(&args.sums), unsafe.Pointer(&args.phase)}, y, starts, columns, values, x, u, s, history, sums)
 }
 
-var krylovUpdateKernel = cuda.Kernel{PTX: &krylovPTX, Name: "krylovUpdate", Threads: 256, Params: "t", Dynamic: false}
+var krylovUpdateKernel = cuda.Kernel{PTX: &krylovPTX, Name: "krylovUpdate", Threads: 256, Params: "t"}
 
 // KrylovUpdate launches krylovUpdate of krylov.cu in blocks of 256 threads.
 func KrylovUpdate(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, x cuda.Buffer, r cuda.Buffer, z cuda.Buffer, d cuda.Buffer, q cuda.Buffer, w cuda.Buffer, inverse cuda.Buffer, size int, n int, s cuda.Buffer, history cuda.Buffer, sums cuda.Buffer, phase KrylovPhase) {
@@ -158,7 +158,7 @@ func KrylovUpdate(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, x cuda.Buf
 	stream.Launch(&krylovUpdateKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.x), unsafe.Pointer(&args.r), unsafe.Pointer(&args.z), unsafe.Pointer(&args.d), unsafe.Pointer(&args.q), unsafe.Pointer(&args.w), unsafe.Pointer(&args.inverse), unsafe.Pointer(&args.size), unsafe.Pointer(&args.n), unsafe.Pointer(&args.s), unsafe.Pointer(&args.history), unsafe.Pointer(&args.sums), unsafe.Pointer(&args.phase)}, x, r, z, d, q, w, inverse, s, history, sums)
 }
 
-var krylovTurnKernel = cuda.Kernel{PTX: &krylovPTX, Name: "krylovTurn", Threads: 256, Params: "t", Dynamic: false}
+var krylovTurnKernel = cuda.Kernel{PTX: &krylovPTX, Name: "krylovTurn", Threads: 256, Params: "t"}
 
 // KrylovTurn launches krylovTurn of krylov.cu in blocks of 256 threads.
 func KrylovTurn(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, p cuda.Buffer, y cuda.Buffer, base cuda.Buffer, v cuda.Buffer, inverse cuda.Buffer, size int, n int, s cuda.Buffer) {

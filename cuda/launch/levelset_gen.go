@@ -34,7 +34,7 @@ type LevelsetTally struct {
 	Means   [16]float32
 }
 
-var levelsetScheduleKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetSchedule", Threads: 256, Params: "", Dynamic: false}
+var levelsetScheduleKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetSchedule", Threads: 256, Params: ""}
 
 // LevelsetSchedule launches levelsetSchedule of levelset.cu in blocks of 256 threads.
 func LevelsetSchedule(stream *cuda.Stream, grid cuda.Grid, jobs cuda.Buffer, count cuda.Buffer, next cuda.Buffer, wakes cuda.Buffer, tally cuda.Buffer, model LevelsetModel) {
@@ -49,7 +49,7 @@ func LevelsetSchedule(stream *cuda.Stream, grid cuda.Grid, jobs cuda.Buffer, cou
 	stream.Launch(&levelsetScheduleKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.next), unsafe.Pointer(&args.wakes), unsafe.Pointer(&args.tally), unsafe.Pointer(&args.model)}, jobs, count, next, wakes, tally)
 }
 
-var levelsetStepKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetStep", Threads: 128, Params: "iii", Dynamic: true}
+var levelsetStepKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetStep", Threads: 128, Params: "iii"}
 
 // LevelsetStep launches levelsetStep of levelset.cu in blocks of 128 threads.
 func LevelsetStep(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofSpline int, ofSoft int, ofUneven int, out cuda.Buffer, phi cuda.Buffer, shape cuda.Buffer, image cuda.Buffer, mask cuda.Buffer, tally cuda.Buffer, jobs cuda.Buffer, count cuda.Buffer, model LevelsetModel) {
@@ -67,7 +67,7 @@ func LevelsetStep(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofSpline
 	stream.Launch(&levelsetStepKernel, [3]int{ofSpline, ofSoft, ofUneven}, grid, sharedBytes, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.phi), unsafe.Pointer(&args.shape), unsafe.Pointer(&args.image), unsafe.Pointer(&args.mask), unsafe.Pointer(&args.tally), unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.model)}, out, phi, shape, image, mask, tally, jobs, count)
 }
 
-var levelsetDistancesKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetDistances", Threads: 128, Params: "i", Dynamic: false}
+var levelsetDistancesKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetDistances", Threads: 128, Params: "i"}
 
 // LevelsetDistances launches levelsetDistances of levelset.cu in blocks of 128 threads.
 func LevelsetDistances(stream *cuda.Stream, grid cuda.Grid, ofLast int, out cuda.Buffer, in cuda.Buffer, wakes cuda.Buffer, jobs cuda.Buffer, count cuda.Buffer, keep float32, model LevelsetModel) {

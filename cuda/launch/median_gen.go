@@ -12,7 +12,7 @@ import (
 //go:embed median.ptx
 var medianPTX string
 
-var medianOfCubeKernel = cuda.Kernel{PTX: &medianPTX, Name: "medianOfCube", Threads: 128, Params: "i", Dynamic: false}
+var medianOfCubeKernel = cuda.Kernel{PTX: &medianPTX, Name: "medianOfCube", Threads: 128, Params: "i"}
 
 // MedianOfCube launches medianOfCube of median.cu in blocks of 128 threads.
 func MedianOfCube(stream *cuda.Stream, grid cuda.Grid, ofSide int, out cuda.Buffer, in cuda.Buffer, n cuda.Extent, padded cuda.Extent, planes int) {

@@ -12,7 +12,7 @@ import (
 //go:embed morphology.ptx
 var morphologyPTX string
 
-var extremeAlongKernel = cuda.Kernel{PTX: &morphologyPTX, Name: "extremeAlong", Threads: 256, Params: "ti", Dynamic: true}
+var extremeAlongKernel = cuda.Kernel{PTX: &morphologyPTX, Name: "extremeAlong", Threads: 256, Params: "ti"}
 
 // ExtremeAlong launches extremeAlong of morphology.cu in blocks of 256 threads.
 func ExtremeAlong(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofT cuda.Type, ofTiled int, out cuda.Buffer, in cuda.Buffer, taps int, before int, greatest int, outer int, n int, inner int) {
@@ -29,7 +29,7 @@ func ExtremeAlong(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofT cuda
 	stream.Launch(&extremeAlongKernel, [3]int{int(ofT), ofTiled}, grid, sharedBytes, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.taps), unsafe.Pointer(&args.before), unsafe.Pointer(&args.greatest), unsafe.Pointer(&args.outer), unsafe.Pointer(&args.n), unsafe.Pointer(&args.inner)}, out, in)
 }
 
-var windowExtremeKernel = cuda.Kernel{PTX: &morphologyPTX, Name: "windowExtreme", Threads: 256, Params: "t", Dynamic: false}
+var windowExtremeKernel = cuda.Kernel{PTX: &morphologyPTX, Name: "windowExtreme", Threads: 256, Params: "t"}
 
 // WindowExtreme launches windowExtreme of morphology.cu in blocks of 256 threads.
 func WindowExtreme(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, out cuda.Buffer, in cuda.Buffer, offsets cuda.Buffer, count int, greatest int, n cuda.Extent, padded cuda.Extent) {
@@ -45,7 +45,7 @@ func WindowExtreme(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, out cuda.
 	stream.Launch(&windowExtremeKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.offsets), unsafe.Pointer(&args.count), unsafe.Pointer(&args.greatest), unsafe.Pointer(&args.n), unsafe.Pointer(&args.padded)}, out, in, offsets)
 }
 
-var packBitsKernel = cuda.Kernel{PTX: &morphologyPTX, Name: "packBits", Threads: 256, Params: "", Dynamic: false}
+var packBitsKernel = cuda.Kernel{PTX: &morphologyPTX, Name: "packBits", Threads: 256, Params: ""}
 
 // PackBits launches packBits of morphology.cu in blocks of 256 threads.
 func PackBits(stream *cuda.Stream, grid cuda.Grid, bits cuda.Buffer, grey cuda.Buffer, mask cuda.Buffer, n cuda.Extent, pad cuda.Extent, words cuda.Extent, invert int) {
@@ -61,7 +61,7 @@ func PackBits(stream *cuda.Stream, grid cuda.Grid, bits cuda.Buffer, grey cuda.B
 	stream.Launch(&packBitsKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.bits), unsafe.Pointer(&args.grey), unsafe.Pointer(&args.mask), unsafe.Pointer(&args.n), unsafe.Pointer(&args.pad), unsafe.Pointer(&args.words), unsafe.Pointer(&args.invert)}, bits, grey, mask)
 }
 
-var spreadBitsKernel = cuda.Kernel{PTX: &morphologyPTX, Name: "spreadBits", Threads: 256, Params: "", Dynamic: false}
+var spreadBitsKernel = cuda.Kernel{PTX: &morphologyPTX, Name: "spreadBits", Threads: 256, Params: ""}
 
 // SpreadBits launches spreadBits of morphology.cu in blocks of 256 threads.
 func SpreadBits(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, bits cuda.Buffer, chords cuda.Buffer, size int, n cuda.Extent, padded cuda.Extent, invert int) {

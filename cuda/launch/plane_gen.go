@@ -21,7 +21,7 @@ type PlaneScaling struct {
 	Pitch int32
 }
 
-var planeBinomialKernel = cuda.Kernel{PTX: &planePTX, Name: "planeBinomial", Threads: 256, Params: "", Dynamic: false}
+var planeBinomialKernel = cuda.Kernel{PTX: &planePTX, Name: "planeBinomial", Threads: 256, Params: ""}
 
 // PlaneBinomial launches planeBinomial of plane.cu in blocks of 256 threads.
 func PlaneBinomial(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, in cuda.Buffer, planes int, h int, w int, border int, step int) {
@@ -37,7 +37,7 @@ func PlaneBinomial(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, in cuda
 	stream.Launch(&planeBinomialKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.planes), unsafe.Pointer(&args.h), unsafe.Pointer(&args.w), unsafe.Pointer(&args.border), unsafe.Pointer(&args.step)}, out, in)
 }
 
-var planeScaleDownKernel = cuda.Kernel{PTX: &planePTX, Name: "planeScaleDown", Threads: 128, Params: "i", Dynamic: false}
+var planeScaleDownKernel = cuda.Kernel{PTX: &planePTX, Name: "planeScaleDown", Threads: 128, Params: "i"}
 
 // PlaneScaleDown launches planeScaleDown of plane.cu in blocks of 128 threads.
 func PlaneScaleDown(stream *cuda.Stream, grid cuda.Grid, ofCHANNELS int, out cuda.Buffer, in cuda.Buffer, starts cuda.Buffer, weights cuda.Buffer, s PlaneScaling) {
@@ -51,7 +51,7 @@ func PlaneScaleDown(stream *cuda.Stream, grid cuda.Grid, ofCHANNELS int, out cud
 	stream.Launch(&planeScaleDownKernel, [3]int{ofCHANNELS}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.starts), unsafe.Pointer(&args.weights), unsafe.Pointer(&args.s)}, out, in, starts, weights)
 }
 
-var planeScaleAcrossKernel = cuda.Kernel{PTX: &planePTX, Name: "planeScaleAcross", Threads: 256, Params: "", Dynamic: false}
+var planeScaleAcrossKernel = cuda.Kernel{PTX: &planePTX, Name: "planeScaleAcross", Threads: 256, Params: ""}
 
 // PlaneScaleAcross launches planeScaleAcross of plane.cu in blocks of 256 threads.
 func PlaneScaleAcross(stream *cuda.Stream, grid cuda.Grid, out cuda.Buffer, in cuda.Buffer, starts cuda.Buffer, weights cuda.Buffer, s PlaneScaling, outPitch int) {

@@ -12,7 +12,7 @@ import (
 //go:embed scatter.ptx
 var scatterPTX string
 
-var clearOwnersKernel = cuda.Kernel{PTX: &scatterPTX, Name: "clearOwners", Threads: 256, Params: "", Dynamic: false}
+var clearOwnersKernel = cuda.Kernel{PTX: &scatterPTX, Name: "clearOwners", Threads: 256, Params: ""}
 
 // ClearOwners launches clearOwners of scatter.cu in blocks of 256 threads.
 func ClearOwners(stream *cuda.Stream, grid cuda.Grid, owner cuda.Buffer, places cuda.Buffer, n int) {
@@ -24,7 +24,7 @@ func ClearOwners(stream *cuda.Stream, grid cuda.Grid, owner cuda.Buffer, places 
 	stream.Launch(&clearOwnersKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.owner), unsafe.Pointer(&args.places), unsafe.Pointer(&args.n)}, owner, places)
 }
 
-var claimPlacesKernel = cuda.Kernel{PTX: &scatterPTX, Name: "claimPlaces", Threads: 256, Params: "", Dynamic: false}
+var claimPlacesKernel = cuda.Kernel{PTX: &scatterPTX, Name: "claimPlaces", Threads: 256, Params: ""}
 
 // ClaimPlaces launches claimPlaces of scatter.cu in blocks of 256 threads.
 func ClaimPlaces(stream *cuda.Stream, grid cuda.Grid, owner cuda.Buffer, places cuda.Buffer, n int) {
@@ -36,7 +36,7 @@ func ClaimPlaces(stream *cuda.Stream, grid cuda.Grid, owner cuda.Buffer, places 
 	stream.Launch(&claimPlacesKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.owner), unsafe.Pointer(&args.places), unsafe.Pointer(&args.n)}, owner, places)
 }
 
-var scatterKernel = cuda.Kernel{PTX: &scatterPTX, Name: "scatter", Threads: 256, Params: "t", Dynamic: false}
+var scatterKernel = cuda.Kernel{PTX: &scatterPTX, Name: "scatter", Threads: 256, Params: "t"}
 
 // Scatter launches scatter of scatter.cu in blocks of 256 threads.
 func Scatter(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, out cuda.Buffer, places cuda.Buffer, values cuda.Buffer, owner cuda.Buffer, n int) {
@@ -50,7 +50,7 @@ func Scatter(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, out cuda.Buffer
 	stream.Launch(&scatterKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.places), unsafe.Pointer(&args.values), unsafe.Pointer(&args.owner), unsafe.Pointer(&args.n)}, out, places, values, owner)
 }
 
-var listPlacesKernel = cuda.Kernel{PTX: &scatterPTX, Name: "listPlaces", Threads: 256, Params: "", Dynamic: false}
+var listPlacesKernel = cuda.Kernel{PTX: &scatterPTX, Name: "listPlaces", Threads: 256, Params: ""}
 
 // ListPlaces launches listPlaces of scatter.cu in blocks of 256 threads.
 func ListPlaces(stream *cuda.Stream, grid cuda.Grid, places cuda.Buffer, counts cuda.Buffer, n int) {

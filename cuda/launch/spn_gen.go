@@ -46,7 +46,7 @@ type PhotonRun struct {
 	Patience  int32
 }
 
-var spnAssembleKernel = cuda.Kernel{PTX: &spnPTX, Name: "spnAssemble", Threads: 128, Params: "", Dynamic: false}
+var spnAssembleKernel = cuda.Kernel{PTX: &spnPTX, Name: "spnAssemble", Threads: 128, Params: ""}
 
 // SpnAssemble launches spnAssemble of spn.cu in blocks of 128 threads.
 func SpnAssemble(stream *cuda.Stream, grid cuda.Grid, weights cuda.Buffer, runs cuda.Buffer, columns cuda.Buffer, firstCells cuda.Buffer, cells cuda.Buffer, nodes cuda.Buffer, lumped int, n int) {
@@ -63,7 +63,7 @@ func SpnAssemble(stream *cuda.Stream, grid cuda.Grid, weights cuda.Buffer, runs 
 	stream.Launch(&spnAssembleKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.weights), unsafe.Pointer(&args.runs), unsafe.Pointer(&args.columns), unsafe.Pointer(&args.firstCells), unsafe.Pointer(&args.cells), unsafe.Pointer(&args.nodes), unsafe.Pointer(&args.lumped), unsafe.Pointer(&args.n)}, weights, runs, columns, firstCells, cells, nodes)
 }
 
-var spnPhotonsKernel = cuda.Kernel{PTX: &spnPTX, Name: "spnPhotons", Threads: 128, Params: "", Dynamic: false}
+var spnPhotonsKernel = cuda.Kernel{PTX: &spnPTX, Name: "spnPhotons", Threads: 128, Params: ""}
 
 // SpnPhotons launches spnPhotons of spn.cu in blocks of 128 threads.
 func SpnPhotons(stream *cuda.Stream, grid cuda.Grid, tallies cuda.Buffer, cells cuda.Buffer, tissues cuda.Buffer, kinds cuda.Buffer, emitters cuda.Buffer, thresholds cuda.Buffer, run PhotonRun, first int, end int) {

@@ -12,9 +12,9 @@ import (
 //go:embed totals.ptx
 var totalsPTX string
 
-var addWholeKernel = cuda.Kernel{PTX: &totalsPTX, Name: "addWhole", Threads: 256, Params: "", Dynamic: false}
+var addWholeKernel = cuda.Kernel{PTX: &totalsPTX, Name: "addWhole", Threads: 512, Params: ""}
 
-// AddWhole launches addWhole of totals.cu in blocks of 256 threads.
+// AddWhole launches addWhole of totals.cu in blocks of 512 threads.
 func AddWhole(stream *cuda.Stream, grid cuda.Grid, sums cuda.Buffer, places cuda.Buffer, values cuda.Buffer, n int) {
 	args := &struct {
 		sums   uintptr
@@ -25,9 +25,9 @@ func AddWhole(stream *cuda.Stream, grid cuda.Grid, sums cuda.Buffer, places cuda
 	stream.Launch(&addWholeKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.sums), unsafe.Pointer(&args.places), unsafe.Pointer(&args.values), unsafe.Pointer(&args.n)}, sums, places, values)
 }
 
-var findScalesKernel = cuda.Kernel{PTX: &totalsPTX, Name: "findScales", Threads: 256, Params: "t", Dynamic: false}
+var findScalesKernel = cuda.Kernel{PTX: &totalsPTX, Name: "findScales", Threads: 512, Params: "t"}
 
-// FindScales launches findScales of totals.cu in blocks of 256 threads.
+// FindScales launches findScales of totals.cu in blocks of 512 threads.
 func FindScales(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, digits cuda.Buffer, places cuda.Buffer, values cuda.Buffer, n int) {
 	args := &struct {
 		digits uintptr
@@ -38,9 +38,9 @@ func FindScales(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, digits cuda.
 	stream.Launch(&findScalesKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.digits), unsafe.Pointer(&args.places), unsafe.Pointer(&args.values), unsafe.Pointer(&args.n)}, digits, places, values)
 }
 
-var addDigitsKernel = cuda.Kernel{PTX: &totalsPTX, Name: "addDigits", Threads: 256, Params: "t", Dynamic: false}
+var addDigitsKernel = cuda.Kernel{PTX: &totalsPTX, Name: "addDigits", Threads: 512, Params: "t"}
 
-// AddDigits launches addDigits of totals.cu in blocks of 256 threads.
+// AddDigits launches addDigits of totals.cu in blocks of 512 threads.
 func AddDigits(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, sums cuda.Buffer, digits cuda.Buffer, places cuda.Buffer, values cuda.Buffer, n int) {
 	args := &struct {
 		sums   uintptr
@@ -52,7 +52,7 @@ func AddDigits(stream *cuda.Stream, grid cuda.Grid, ofT cuda.Type, sums cuda.Buf
 	stream.Launch(&addDigitsKernel, [3]int{int(ofT)}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.sums), unsafe.Pointer(&args.digits), unsafe.Pointer(&args.places), unsafe.Pointer(&args.values), unsafe.Pointer(&args.n)}, sums, digits, places, values)
 }
 
-var joinDigitsKernel = cuda.Kernel{PTX: &totalsPTX, Name: "joinDigits", Threads: 256, Params: "", Dynamic: false}
+var joinDigitsKernel = cuda.Kernel{PTX: &totalsPTX, Name: "joinDigits", Threads: 256, Params: ""}
 
 // JoinDigits launches joinDigits of totals.cu in blocks of 256 threads.
 func JoinDigits(stream *cuda.Stream, grid cuda.Grid, sums cuda.Buffer, digits cuda.Buffer, n int) {

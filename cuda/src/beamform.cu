@@ -26,7 +26,7 @@ INLINE float32 path(const Wave &w, const Pixel &p, float32 &weight) {
 
 INLINE complex64 turn(float32 turns) {
   complex64 z;
-  sincosf(6.2831853f * (turns - rintf(turns)), &z.im, &z.re);
+  __sincosf(6.2831853f * (turns - rintf(turns)), &z.im, &z.re);
   return z;
 }
 
@@ -47,7 +47,7 @@ struct BeamLayout {
 
 // images[frame, pixel] = gain · Σ over waves and elements of weight · iq(path) · exp(2πi·cycles·(path - 2z)).
 // iq has the axes (groups of G frames, waves, elements, samples, 2, G), so a thread works out each delay once for G frames.
-//cuda:kernel threads=128 G=4,16
+//cuda:kernel threads=128 blocks=8 G=4,16
 template <int G> __device__ void beamSum(complex64 *images, const beam::Four *iq, const beam::Pixel *pixels, const beam::Wave *waves, const complex64 *elements, const BeamLayout &l) {
   using namespace beam;
   constexpr int part = G / 4;

@@ -1,4 +1,4 @@
-// One axis of the Euclidean distance transform.
+// Euclidean and geodesic distances.
 //cuda:flags --fmad=false
 #include "types.cuh"
 
@@ -31,5 +31,28 @@ __device__ void nearestAlong(float64 *out, int32 *which, const float64 *in, floa
       for (int j = middle + 1; j < high && consider(j);) j++;
     }
     out[base + i * inner] = best, which[base + i * inner] = found;
+  }
+}
+
+// The steps to a voxel's neighbours in a flat array, and half their lengths.
+//cuda:export
+struct GeodesicSteps {
+  float64 halves[26];
+  int32 offsets[26];
+  int32 count;
+  int32 reach; // the largest offset
+};
+
+// Lowers each distance to the least by way of a neighbour, if that is within the limit, and then sets *changed.
+// It works in place, since any order ends at the same distances. Voxels within the reach of either end are walls.
+//cuda:kernel threads=256 T=floats
+template <class T> __device__ void geodesicStep(T *d, int32 *changed, const T *costs, const GeodesicSteps &steps, float64 limit, int n) {
+  for (int64 i = firstItem() + steps.reach; i < n - steps.reach; i += itemStride()) {
+    const T own = costs[i], before = d[i];
+    T best = before;
+#pragma unroll
+    for (int k = 0; k < 26; k++)
+      if (k < steps.count) best = fmin(best, (d + i)[steps.offsets[k]] + (__ldg(costs + i + steps.offsets[k]) + own) * T(steps.halves[k]));
+    if (best < before && best <= T(limit)) d[i] = best, *changed = 1;
   }
 }

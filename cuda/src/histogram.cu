@@ -7,11 +7,18 @@ template <int Near, class T, class F> INLINE void count(uint64 *counts, int bins
   const int near = min(bins, Near);
   for (int b = threadIdx.x; b < near; b += 256) local[b] = 0;
   __syncthreads();
-#pragma unroll 4
-  for (int64 i = firstItem(); i < n; i += itemStride()) {
-    int b = binOf(in[i]);
-    if (b >= 0 && b < near) atomicAdd(&local[b], 1u);
-    else if (b >= 0) atomicAdd(&counts[b], 1ull);
+  constexpr int batch = 8; // of loads that are issued before any is used
+  for (int64 first = int64(blockIdx.x) * 256 * batch + threadIdx.x; first < n; first += itemStride() * batch) {
+    const int left = min(n - first, int64(256 * batch));
+    T values[batch];
+#pragma unroll
+    for (int j = 0; j < batch; j++) values[j] = 256 * j < left ? in[first + 256 * j] : 0;
+#pragma unroll
+    for (int j = 0; j < batch; j++) {
+      int b = 256 * j < left ? binOf(values[j]) : -1;
+      if (b >= 0 && b < near) atomicAdd(&local[b], 1u);
+      else if (b >= 0) atomicAdd(&counts[b], 1ull);
+    }
   }
   __syncthreads();
   for (int b = threadIdx.x; b < near; b += 256)
@@ -41,8 +48,11 @@ template <class T> INLINE uint64 keyOf(T x) {
 // counts += the histogram of the 12 bits that follow the first known bits, among keys that start as prefix does
 //cuda:kernel threads=256 T=reals
 template <class T> __device__ void countDigits(uint64 *counts, const T *in, int64 n, uint64 prefix, int known) {
+  using Key = std::conditional_t<sizeof(T) == 8, uint64, uint32>;
+  constexpr int spare = 64 - 8 * sizeof(Key);
+  const Key mask = ~(~0ull >> known) >> spare, wanted = prefix >> spare;
   count<4096>(counts, 4096, in, n, [&](T x) {
-    uint64 key = keyOf(x);
-    return known == 0 || (key ^ prefix) >> (64 - known) == 0 ? int(key << known >> 52) : -1;
+    Key key = keyOf(x) >> spare;
+    return (key & mask) == wanted ? int(key << known >> (52 - spare)) : -1;
   });
 }

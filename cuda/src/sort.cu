@@ -92,33 +92,55 @@ template <class K, int Indexed> __device__ void sortShort(K *values, uint32 *ind
 
 constexpr int tileEach = 16, tileElements = 256 * tileEach;
 
-template <class K> INLINE int digitOf(K bits, Ordering order, int shift) { return keyOf(bits, order, true) >> shift & 255; }
+// Between the first pass and the last, elements are kept as keys, which are unsigned.
+// loadKeys fetches a thread's elements of a tile. What lies beyond its end gets the largest key, and so stays there.
+template <class K> INLINE void loadKeys(K (&v)[tileEach], const K *tile, int first, int step, int length, Ordering order, bool oneZero) {
+  if (length == tileElements) {
+#pragma unroll
+    for (int j = 0; j < tileEach; j++) v[j] = (tile + first)[j * step];
+  } else {
+#pragma unroll
+    for (int j = 0; j < tileEach; j++) v[j] = first + j * step < length ? tile[first + j * step] : bitsOf(K(~K(0)), order);
+  }
+  if (order == OrderUnsigned) return;
+#pragma unroll
+  for (int j = 0; j < tileEach; j++) v[j] = keyOf(v[j], order, oneZero);
+}
 
 // counts[line][digit][tile] = the elements of a tile that have the digit
 //cuda:kernel threads=256 K=uint8,uint16,uint32,uint64
-template <class K> __device__ void countBytes(int32 *counts, const K *in, Ordering order, int shift, int n, int tiles) {
+template <class K> __device__ void countBytes(int32 *counts, const K *in, Ordering order, int indexed, int shift, int n, int tiles) {
   __shared__ uint32 own[8][256];
   const int t = threadIdx.x, tile = blockIdx.x % tiles, length = min(n - tile * tileElements, tileElements);
   const int64 line = blockIdx.x / tiles;
   K v[tileEach];
-#pragma unroll
-  for (int j = 0; j < tileEach; j++) v[j] = in[line * n + tile * tileElements + min(j * 256 + t, length - 1)];
+  loadKeys(v, in + line * n + tile * tileElements, t, 256, length, order, indexed);
   for (int w = 0; w < 8; w++) own[w][t] = 0;
   __syncthreads();
 #pragma unroll
-  for (int j = 0; j < tileEach; j++)
-    if (j * 256 + t < length) atomicAdd(&own[t / 32][digitOf(v[j], order, shift)], 1u);
+  for (int j = 0; j < tileEach; j++) atomicAdd(&own[t / 32][v[j] >> shift & 255], 1u);
   __syncthreads();
   uint32 sum = 0;
   for (int w = 0; w < 8; w++) sum += own[w][t];
-  counts[(line * 256 + t) * tiles + tile] = sum;
+  counts[(line * 256 + t) * tiles + tile] = t == 255 ? sum - (tileElements - length) : sum;
+}
+
+// agreeing returns the lanes in which a value is zero, or is not, as it is in this one.
+INLINE uint32 agreeing(int value) {
+#ifdef __CUDACC__
+  uint32 lanes; // the compiler would test it twice
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.ballot.sync.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0;}" : "=r"(lanes) : "r"(value));
+  return lanes;
+#else
+  return __ballot_sync(allLanes, value) ^ (value ? 0 : allLanes);
+#endif
 }
 
 // Moves a tile's elements to their places by one digit, in their order. ends is the running sum of a line's counts.
 // They are put in order in shared memory first, so that each digit's are written together. Null indices count from 0.
 //cuda:kernel threads=256 blocks=4 K=uint8,uint16,uint32,uint64 Indexed=0,1
 template <class K, int Indexed>
-__device__ void spreadBytes(K *out, uint32 *outIndices, const K *in, const uint32 *indices, const int32 *ends, Ordering order, int shift, int n, int tiles) {
+__device__ void spreadBytes(K *out, uint32 *outIndices, const K *in, const uint32 *indices, const int32 *ends, Ordering order, Ordering outOrder, int shift, int n, int tiles) {
   __shared__ uint16 before[8][256]; // by warp and digit
   __shared__ int32 target[256], warpTotals[8];
   __shared__ std::conditional_t<sizeof(K) == 8, uint64, uint32> staged[tileElements];
@@ -127,16 +149,15 @@ __device__ void spreadBytes(K *out, uint32 *outIndices, const K *in, const uint3
   const int own = warp * 32 * tileEach + lane;
   K v[tileEach];
   int place[tileEach];
-#pragma unroll
-  for (int j = 0; j < tileEach; j++) v[j] = in[start + min(own + 32 * j, length - 1)];
+  loadKeys(v, in + start, own, 32, length, order, Indexed);
   for (int w = 0; w < 8; w++) before[w][t] = 0;
   __syncthreads();
 #pragma unroll
   for (int j = 0; j < tileEach; j++) {
-    int digit = own + 32 * j < length ? digitOf(v[j], order, shift) : 255; // what lies beyond the end stays there
+    const int digit = v[j] >> shift & 255;
     uint32 alike = allLanes;
 #pragma unroll
-    for (int bit = 1; bit < 256; bit *= 2) alike &= __ballot_sync(allLanes, digit & bit) ^ (digit & bit ? 0 : allLanes);
+    for (int bit = 1; bit < 256; bit *= 2) alike &= agreeing(digit & bit);
     int earlier = before[warp][digit];
     int ahead = __popc(alike & ((1u << lane) - 1));
     place[j] = (earlier + ahead) * 256 + digit;
@@ -164,13 +185,16 @@ __device__ void spreadBytes(K *out, uint32 *outIndices, const K *in, const uint3
 #pragma unroll
   for (int j = 0; j < tileEach; j++) staged[place[j] = (place[j] >> 8) + before[warp][place[j] & 255]] = v[j];
   __syncthreads();
-  int to[tileEach];
+  uint32 to[tileEach];
 #pragma unroll
-  for (int j = 0, i = t; j < tileEach; j++, i += 256) {
-    K bits = staged[i];
-    to[j] = target[digitOf(bits, order, shift)] + i;
-    if (i < length) out[line * n + to[j]] = bits;
-  }
+  for (int j = 0, i = t; j < tileEach; j++, i += 256) v[j] = staged[i], to[j] = target[v[j] >> shift & 255] + i;
+  if (outOrder != OrderUnsigned)
+#pragma unroll
+    for (int j = 0; j < tileEach; j++) v[j] = bitsOf(v[j], outOrder);
+  out = settled(out + line * n);
+#pragma unroll
+  for (int j = 0, i = t; j < tileEach; j++, i += 256)
+    if (i < length) out[to[j]] = v[j];
   if constexpr (Indexed) {
     __syncthreads();
 #pragma unroll

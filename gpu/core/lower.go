@@ -41,7 +41,7 @@ func (l *lowering) finish() *pass {
 	return l.pass
 }
 
-// passes returns those that store a node, or a group of folds.
+// passes returns those that store a node, or a group.
 func (p *planner) passes(group []*Node) (list []*pass) {
 	n := group[0]
 	switch {
@@ -68,11 +68,13 @@ func (p *planner) passes(group []*Node) (list []*pass) {
 	if n.kind == applied && n.op.Results > 0 {
 		shape = shape[1:]
 	}
-	l, here := p.begin(shape, ir.Lines{}, n)
-	at := ir.Flat(shape)
-	for number := range slices.Chunk(l.compute(n, here), n.Type.Parts()) {
-		l.Write(l.buffer(n), at, number)
-		at.Offset += numeric.Product(shape)
+	l, here := p.begin(shape, ir.Lines{}, group...)
+	for _, n := range group {
+		at := ir.Flat(shape)
+		for number := range slices.Chunk(l.compute(n, here), n.Type.Parts()) {
+			l.Write(l.buffer(n), at, number)
+			at.Offset += numeric.Product(shape)
+		}
 	}
 	return []*pass{l.finish()}
 }

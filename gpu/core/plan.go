@@ -2,7 +2,6 @@ package core
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -31,6 +30,7 @@ const (
 	storeCost   = 48  // of writing an array and reading it again
 	largestCost = 400 // of one kernel, for its registers and the time that it takes to compile
 	mostFolds   = 8   // in one pass
+	mostResults = 4   // of one pass that folds nothing
 	mostParts   = 3   // of a join that is read in place
 )
 
@@ -72,6 +72,7 @@ func newPlan(j *job) *plan {
 		p.decide(n)
 	}
 	p.groupFolds()
+	p.groupSiblings()
 	for _, n := range slices.Backward(j.nodes) {
 		p.share(n)
 	}
@@ -213,18 +214,6 @@ func (n *Node) turns() bool {
 		n.Shape[len(n.Shape)-1] > 1 && n.axes[last].From != len(n.Shape)-1
 }
 
-// groupFolds gives one pass to folds that go the same way and do not wait for each other.
-func (p *planner) groupFolds() {
-	groups := map[string][]int{}
-	for i, n := range p.nodes {
-		if n.kind == folded && n.op == nil {
-			key := fmt.Sprint(p.facts[i].level, n.fold.lines, n.args[0].Shape)
-			groups[key] = append(groups[key], i)
-			p.facts[i].group = groups[key][(len(groups[key])-1)/mostFolds*mostFolds]
-		}
-	}
-}
-
 // share stores a node that several passes would each compute, if that costs more. Its users have been seen.
 func (p *planner) share(n *Node) {
 	f := p.of(n)
@@ -245,25 +234,8 @@ func (p *planner) share(n *Node) {
 
 // lower writes the passes, in an order in which each finds its operands stored.
 func (p *planner) lower() *plan {
-	var groups [][]*Node
-	where := map[int]int{}
-	for i, n := range p.nodes {
-		if f := p.facts[i]; f.stored && n.pending() {
-			if f.group == i {
-				where[i], groups = len(groups), append(groups, nil)
-			}
-			groups[where[f.group]] = append(groups[where[f.group]], n)
-		}
-	}
-	turn := func(n *Node) int {
-		if n.kind == folded {
-			return 2*p.of(n).level - 1
-		}
-		return 2 * p.of(n).level
-	}
-	slices.SortStableFunc(groups, func(a, b []*Node) int { return turn(a[0]) - turn(b[0]) })
 	result := &plan{kept: make([]bool, len(p.nodes))}
-	for _, group := range groups {
+	for _, group := range p.groups() {
 		result.passes = append(result.passes, p.passes(group)...)
 	}
 	needed := make([]bool, len(p.nodes))

@@ -26,16 +26,19 @@ func Totals(places, values *Array, n int) *Array {
 	case s == nil:
 		addUp(elements[float64](sums), elements[int64](places), elements[float32](values))
 	case t == int64Type:
-		launch.AddWhole(s, countingGrid(h.Len), sums.Block().Device, at.Device, from.Device, h.Len)
+		launch.AddWhole(s, summingGrid(h.Len), sums.Block().Device, at.Device, from.Device, h.Len)
 	default:
 		digits := h.Device.Zeros(int64Type, []int{n, 3})
 		defer digits.Free()
-		launch.FindScales(s, countingGrid(h.Len), cuda.Type(h.Type), digits.Block().Device, at.Device, from.Device, h.Len)
-		launch.AddDigits(s, countingGrid(h.Len), cuda.Type(h.Type), sums.Block().Device, digits.Block().Device, at.Device, from.Device, h.Len)
+		launch.FindScales(s, summingGrid(h.Len), cuda.Type(h.Type), digits.Block().Device, at.Device, from.Device, h.Len)
+		launch.AddDigits(s, summingGrid(h.Len), cuda.Type(h.Type), sums.Block().Device, digits.Block().Device, at.Device, from.Device, h.Len)
 		launch.JoinDigits(s, eachItem(n), sums.Block().Device, digits.Block().Device, n)
 	}
 	return sums
 }
+
+// summingGrid gives each block enough elements to pay for its own sums.
+func summingGrid(n int) cuda.Grid { return cuda.Blocks(n, max(n/1024, 1<<12)) }
 
 // addUp adds in turn. Where there are few sums, runs of the values have sums of their own, which are added in turn.
 func addUp[S, T numeric.Real](sums []S, places []int64, values []T) {

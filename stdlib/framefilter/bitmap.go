@@ -20,6 +20,13 @@ func (b bitmap) solid() bitmap {
 	largest := int32(slices.Index(sizes, slices.Max(sizes)))
 	out.Add(rows, func(part int32) bool { return part == largest })
 
+	parted := func(row []bitmask.Run) bool {
+		return len(row) > 1 && slices.ContainsFunc(row[1:], func(r bitmask.Run) bool { return r.Part == largest })
+	}
+	if !slices.ContainsFunc(rows, parted) { // a hole has the part on both its sides
+		return out
+	}
+
 	rows = out.Runs(false)
 	open := make([]bool, len(bitmask.Label(rows, b.Size.Y, 1)))
 	for y, row := range rows {

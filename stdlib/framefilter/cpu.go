@@ -76,6 +76,8 @@ func (b bitmap) trim(y int, mask *gpu.Array) {
 
 func (cpuKernels) place(b batch) batch { return b }
 
+func (cpuKernels) ahead(b batch, _ *plan) batch { return b }
+
 func (cpuKernels) rays(b batch, p *plan) []hit {
 	hits := make([]hit, b.count*rayCount)
 	parallel.For(len(hits), rayCount, func(lo, hi int) {

@@ -60,6 +60,13 @@ func (k cudaKernels) place(b batch) batch {
 	return placed
 }
 
+func (k cudaKernels) ahead(b batch, p *plan) batch {
+	if b.scaled == nil && p.scaler != nil && b.count*pitchOf(p.work.X)*p.work.Y <= mostWork {
+		b.scaled, b.firstScaled = k.grey(b, p), 0
+	}
+	return b
+}
+
 func (k cudaKernels) rays(b batch, p *plan) []hit {
 	return fetch[hit](k, b.count*rayCount, func(hits cuda.Buffer) {
 		launch.FrameRays(k.s, eachFrame(b.count, warp*rayCount, fewThreads), hits, b.buffer(), b.channels, p.rayStep(), dark, shapeOf(b.count, b.size))
@@ -68,16 +75,18 @@ func (k cudaKernels) rays(b batch, p *plan) []hit {
 
 func (k cudaKernels) survey(b batch, p *plan) survey {
 	steps, words := max(p.ray(0).steps, p.ray(rayCount-1).steps), p.work.Y*bitmask.Pitch(p.work.X)
-	lights := fetch[uint8](k, rayCount*steps, func(out cuda.Buffer) {
-		launch.FrameLights(k.s, cuda.Blocks(rayCount, 1), out, steps, b.buffer(), b.channels, p.rayStep(), shapeOf(1, b.size))
-	})
-	lit := fetch[uint32](k, words, func(out cuda.Buffer) {
+	both := fetch[uint32](k, words+rayCount/4*steps, func(out cuda.Buffer) {
 		launch.FrameLit(k.s, eachFrame(1, warp*words, usualThreads), out, b.buffer(), b.channels, dark, shapeOf(1, b.size), shapeOf(1, p.work))
+		launch.FrameLights(k.s, cuda.Blocks(rayCount, 1), out.At(4*words), steps, b.buffer(), b.channels, p.rayStep(), shapeOf(1, b.size))
 	})
+	lit, lights := both[:words], numeric.Cast[uint8](both[words:])
 	return survey{bitmap{bitmask.Mask{Size: p.work, Words: lit}}, func(ray, step int) int32 { return int32(lights[ray*steps+min(step, steps-1)]) }}
 }
 
 func (k cudaKernels) grey(b batch, p *plan) *gpu.Array {
+	if b.scaled != nil {
+		return b.scaled.Slice(0, b.firstScaled, b.firstScaled+b.count)
+	}
 	in, channels, pitch := b.buffer(), b.channels, pitchOf(b.size.X)
 	if p.scaler == nil || !b.inStrips() {
 		grey := raw.Empty(k.device, gpu.Uint8, b.count, b.size.Y, pitch)

@@ -40,8 +40,11 @@ func newField(d *gpu.Device, p *plan, view bitmap, margin int, ignore []Rectangl
 	return f
 }
 
-// without returns a copy that is clear in the boxes.
+// without returns the bitmap with the boxes clear.
 func (b bitmap) without(boxes []Rectangle, p *plan) bitmap {
+	if len(boxes) == 0 {
+		return b
+	}
 	b.Words = slices.Clone(b.Words)
 	for _, box := range boxes {
 		r := box.scaled(p.source, p.work).Intersect(image.Rectangle{Max: p.work})
@@ -184,12 +187,12 @@ func (t *tracker) compare(hits []hit) (wider, moved bool) {
 // add widens the view by a frame's, or starts afresh from it.
 func (t *tracker) add(p *plan, frame survey, hits []hit, afresh bool) {
 	if afresh {
-		t.view, t.margin = newBitmap(p.work), leastMargin
+		t.view, t.margin = bitmap{}, leastMargin
 	}
-	for i, word := range frame.lit.Words {
-		t.view.Words[i] |= word
+	for i, word := range t.view.Words {
+		frame.lit.Words[i] |= word
 	}
-	t.view = t.view.solid()
+	t.view = frame.lit.solid()
 	var rims []int
 	var along []int // for the rays of one side, the bits of the view from the start to each step
 	for i, h := range hits {

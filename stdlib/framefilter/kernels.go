@@ -14,6 +14,8 @@ import (
 type kernels interface {
 	// place returns frames from host memory as the other kernels want them. The caller frees their array, if any.
 	place(b batch) batch
+	// ahead starts on what does not depend on the field, while the host finds that. The caller frees the batch's scaled frames.
+	ahead(b batch, p *plan) batch
 	rays(b batch, p *plan) []hit
 	survey(b batch, p *plan) survey // of the first frame
 
@@ -40,7 +42,9 @@ type batch struct {
 	size            image.Point
 	host            [][]byte
 	device          *gpu.Array
-	first           int // of the frames in device
+	first           int        // of the frames in device
+	scaled          *gpu.Array // nil, or the frames' grey at the working size
+	firstScaled     int
 }
 
 func (b batch) frameBytes() int { return b.size.X * b.size.Y * b.channels }
@@ -48,7 +52,7 @@ func (b batch) frameBytes() int { return b.size.X * b.size.Y * b.channels }
 func (b batch) buffer() cuda.Buffer { return raw.Buffer(b.device).At(b.first * b.frameBytes()) }
 
 func (b batch) part(lo, hi int) batch {
-	if b.count, b.first = hi-lo, b.first+lo; b.host != nil {
+	if b.count, b.first, b.firstScaled = hi-lo, b.first+lo, b.firstScaled+lo; b.host != nil {
 		b.host = b.host[lo:hi]
 	}
 	return b

@@ -86,21 +86,25 @@ func (s *scorer) score(b batch, unrelated bool) (found []judgement) {
 	if !s.tracks() {
 		return s.judge(placed)
 	}
+	defer func() { placed.scaled.Free() }()
 	hits := owner.rays(b, s.plan)
 	for i := range b.count {
 		own := hits[i*rayCount:][:rayCount]
 		if wider, moved := s.tracker.compare(own); wider || moved || unrelated {
+			frame := owner.survey(b.part(i, i+1), s.plan)
+			placed = s.k.ahead(placed, s.plan)
 			found = append(found, s.judge(placed.part(len(found), i))...)
-			s.tracker.add(s.plan, owner.survey(b.part(i, i+1), s.plan), own, moved || unrelated)
+			s.tracker.add(s.plan, frame, own, moved || unrelated)
 			s.setView(s.tracker.view, s.tracker.margin)
 		}
 	}
 	return append(found, s.judge(placed.part(len(found), b.count))...)
 }
 
+const mostWork, mostFloats = 1 << 28, 1 << 24 // pixels at once, which bounds the memory
+
 // judge scores frames that share the present field.
 func (s *scorer) judge(b batch) []judgement {
-	const mostWork, mostFloats = 1 << 28, 1 << 24 // pixels at once, which bounds the memory
 	limit := mostWork
 	if s.Method == IFF1 {
 		limit = mostFloats

@@ -74,7 +74,7 @@ func TestNoLabelCanExpandFurther(t *testing.T) {
 }
 
 func TestExpandRefuses(t *testing.T) {
-	costs, one := gpu.Zeros(gpu.Float32, 3, 2, 2), gpu.Scalar(1.0)
+	costs, one := gpu.CPU().Zeros(gpu.Float32, 3, 2, 2), gpu.Scalar(1.0)
 	refuses := func(cause string, costs, link, fixed *gpu.Array) {
 		t.Helper()
 		if _, err := graphcut.Expand(t.Context(), costs, []*gpu.Array{link, link}, graphcut.ExpandOptions{Fixed: fixed}); err == nil || !strings.Contains(err.Error(), cause) {
@@ -84,5 +84,5 @@ func TestExpandRefuses(t *testing.T) {
 	refuses("(labels, rows, columns)", costs.Index(0, 0), one, nil)
 	refuses("NaN", costs.Log(), one, nil)
 	refuses("negative", costs, one.Neg(), nil)
-	refuses("only 3 labels", costs, one, gpu.Full(gpu.Int8, 3, 2, 2))
+	refuses("only 3 labels", costs, one, gpu.CPU().Full(gpu.Int8, 3, 2, 2))
 }

@@ -73,16 +73,23 @@ func (b *basin) least(temp *raw.Scope, f func(k int, from func(*gpu.Array) *gpu.
 	return terms[0]
 }
 
+const stepsPerCheck = 8
+
+// mostSteps is how long a GPU goes on before it hands over.
+func (b *basin) mostSteps() int {
+	const crossings = 16
+	return crossings * len(b.walled) * slices.Max(b.walled)
+}
+
 // settle repeats a step on a GPU until that changes nothing. It returns nil if the CPU should do the work.
 func (b *basin) settle(start *gpu.Array, step func(temp *raw.Scope, a *gpu.Array) *gpu.Array) *gpu.Array {
-	const stepsPerCheck, crossings = 8, 16
 	if start.Device() == gpu.CPU() {
 		return nil
 	}
 	var temp raw.Scope
 	defer temp.Free()
 	a := raw.Share(start)
-	for i := range crossings * len(b.walled) * slices.Max(b.walled) {
+	for i := range b.mostSteps() {
 		next := step(&temp, temp.Keep(a)).Compute()
 		if i%stepsPerCheck == stepsPerCheck-1 && !temp.Keep(next.NotEqual(a)).Any() {
 			return next

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gopherscope/gopherscope/cuda"
+	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
@@ -45,12 +47,7 @@ func Geodesic(cost, sources *gpu.Array, options ...GeodesicOptions) *gpu.Array {
 	}
 	limit, far := cmp.Or(o.Limit, inf), temp.Keep(cost.Device().Full(costs.DType(), inf))
 	start := temp.Keep(b.enclose(gpu.Where(temp.Keep(sources.NotEqual(0)), 0, far), inf))
-	out := b.settle(start, func(temp *raw.Scope, d *gpu.Array) *gpu.Array {
-		best := b.least(temp, func(k int, from func(*gpu.Array) *gpu.Array) *gpu.Array {
-			return from(d).Add(temp.Keep(temp.Keep(from(costs).Add(costs)).Mul(halves[k])))
-		})
-		return gpu.Where(temp.Keep(temp.Keep(best.Less(d)).And(temp.Keep(best.LessEqual(limit)))), best, d)
-	})
+	out := b.relax(start, costs, halves, limit)
 	if out == nil {
 		out = onHost(start, costs, func(d, costs *gpu.Array) {
 			if d.DType() == gpu.Float32 {
@@ -61,4 +58,29 @@ func Geodesic(cost, sources *gpu.Array, options ...GeodesicOptions) *gpu.Array {
 		})
 	}
 	return b.release(out).Compute()
+}
+
+// relax lowers the distances on a GPU until that changes nothing. It returns nil if the CPU should do the work.
+func (b *basin) relax(start, costs *gpu.Array, halves []float64, limit float64) *gpu.Array {
+	s := raw.Stream(start.Device())
+	if s == nil {
+		return nil
+	}
+	steps := launch.GeodesicSteps{Count: int32(len(halves))}
+	for k, offset := range b.offsets {
+		steps.Halves[k], steps.Offsets[k], steps.Reach = halves[k], int32(offset), max(steps.Reach, int32(offset))
+	}
+	d := raw.Copy(start)
+	for range b.mostSteps() / stepsPerCheck {
+		changed := raw.Zeros(d.Device(), gpu.Int32, stepsPerCheck)
+		for i := range stepsPerCheck {
+			launch.GeodesicStep(s, cuda.Blocks(d.Len(), 256), cuda.Type(d.DType()), raw.Buffer(d), raw.Buffer(changed).At(4*i), raw.Buffer(costs), steps, limit, d.Len())
+		}
+		last := changed.At(stepsPerCheck - 1)
+		if changed.Free(); last == 0 {
+			return d
+		}
+	}
+	d.Free()
+	return nil
 }

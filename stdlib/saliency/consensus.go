@@ -19,6 +19,11 @@ type opinion struct {
 	rounds           int       // of debate so far
 }
 
+func newOpinion(frame *gpu.Array) *opinion {
+	m := newMosaic(frame)
+	return &opinion{mosaic: m, looks: looksOf(m), bonds: []bond{{0, borderTies(m)}}}
+}
+
 // A bond is the ties from a frame to the one that is so many frames later.
 type bond struct {
 	gap  int
@@ -34,9 +39,8 @@ type consensus []*opinion
 // join adds the last shot of a queue. Those before it are of its scene, and have joined.
 func (c *consensus) join(queue []*shot, centre *gpu.Array) {
 	next := queue[len(queue)-1]
-	m := newMosaic(next.small)
-	o := &opinion{mosaic: m, looks: looksOf(m), bonds: []bond{{0, borderTies(m)}}}
-	next.opinion, next.labels = o, next.held.Keep(next.small.Device().FromSlice(m.labels, m.h, m.w))
+	o, m := next.opinion, next.opinion.mosaic
+	next.labels = next.held.Keep(next.small.Device().FromSlice(m.labels, m.h, m.w))
 	o.focus = next.means(centre)
 	next.testify()
 	if len(queue) > 1 {

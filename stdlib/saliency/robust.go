@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/gopherscope/gopherscope/gpu"
+	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 )
 
@@ -65,12 +66,16 @@ func (r *robust) push(ctx context.Context, f *Frame) (err error) {
 			}
 		}
 	}
-	if len(r.queue) > 0 {
-		last := r.queue[len(r.queue)-1]
-		f.SceneCut = !connect(last, next, r.centre)
-		last.weigh()
-	}
-	next.weigh()
+	// The host finds the regions while the device finds the flow.
+	stages := []func(){func() {
+		if len(r.queue) > 0 {
+			last := r.queue[len(r.queue)-1]
+			f.SceneCut = !connect(last, next, r.centre)
+			last.weigh()
+		}
+		next.weigh()
+	}, func() { next.opinion = newOpinion(next.small) }}
+	parallel.For(len(stages), 1, func(i, _ int) { stages[i]() })
 	watch("flow")
 	if f.SceneCut {
 		if err := r.flush(ctx); err != nil {

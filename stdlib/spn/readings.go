@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/internal/parallel"
 	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/tetra"
 	"github.com/gopherscope/gopherscope/stdlib/table"
@@ -79,10 +80,16 @@ func (b *body) onTheSkin(ctx context.Context, readings []Reading) ([]probe, erro
 		return nil, errors.New("no reading is above 0")
 	}
 	probes := make([]probe, len(readings))
-	for i, r := range readings {
-		var err error
-		if probes[i], err = b.probe(Detector{At: r.At}); err != nil {
-			return nil, fmt.Errorf("reading %d, counting from 0, is at %.6g: %w; the mesh has %v%s", i, r.At, err, b.bounds, b.unitHint(readings))
+	const together = 1024
+	for first := 0; first < len(readings); first += together {
+		errs := make([]error, min(together, len(readings)-first))
+		parallel.For(len(errs), 16, func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				probes[first+i], errs[i] = b.probe(Detector{At: readings[first+i].At})
+			}
+		})
+		if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+			return nil, fmt.Errorf("reading %d, counting from 0, is at %.6g: %w; the mesh has %v%s", first+i, readings[first+i].At, errs[i], b.bounds, b.unitHint(readings))
 		} else if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}

@@ -1,6 +1,8 @@
 package ultrasound
 
 import (
+	"sync"
+
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
@@ -12,6 +14,7 @@ import (
 type cudaKernels struct {
 	Setup
 	pixels, fronts, elements *gpu.Array
+	filter                   func() []float64 // lowPass, kept
 }
 
 func newCUDAKernels(d *gpu.Device, s Setup, pixels []loops.Pixel, fronts []front) cudaKernels {
@@ -21,6 +24,7 @@ func newCUDAKernels(d *gpu.Device, s Setup, pixels []loops.Pixel, fronts []front
 			x, z, _ := s.element(i)
 			return complex64(complex(x, z))
 		})),
+		sync.OnceValue(s.lowPass),
 	}
 }
 
@@ -32,7 +36,7 @@ func (k cudaKernels) baseband(data *gpu.Array, group int) *gpu.Array {
 	n := data.Shape()
 	groups := numeric.CeilDiv(n[2], group)
 	data = scope.Keep(scope.Keep(data.PadWith(0, 0, 0, 0, 0, 0, groups*group-n[2], 0, 0)).Reshape(n[0], n[1], groups, group, n[3]))
-	return k.Setup.baseband(scope.Keep(scope.Keep(data.Transpose(2, 4, 1, 0, 3)).Reshape(-1, n[0], group)))
+	return k.Setup.baseband(scope.Keep(scope.Keep(data.Transpose(2, 4, 1, 0, 3)).Reshape(-1, n[0], group)), k.filter)
 }
 
 func (k cudaKernels) sum(images, iq *gpu.Array, firstWave, waves int) {

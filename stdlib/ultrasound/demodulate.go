@@ -25,12 +25,13 @@ func Demodulate(rf *gpu.Array, s Setup) *gpu.Array {
 	}
 	var scope raw.Scope
 	defer scope.Free()
-	parts := scope.Keep(s.timed().baseband(scope.Keep(rf.Reshape(1, rf.Shape()[0], -1))))
+	s = s.timed()
+	parts := scope.Keep(s.baseband(scope.Keep(rf.Reshape(1, rf.Shape()[0], -1)), s.lowPass))
 	return scope.Keep(gpu.Complex(scope.Keep(parts.Index(2, 0)), scope.Keep(parts.Index(2, 1)))).Reshape(rf.Shape()...).Compute()
 }
 
 // baseband returns RF or IQ with the axes (traces, samples, frames) as the two parts of IQ, with the axes (traces, samples, 2, frames).
-func (s Setup) baseband(data *gpu.Array) *gpu.Array {
+func (s Setup) baseband(data *gpu.Array, lowPass func() []float64) *gpu.Array {
 	var scope raw.Scope
 	defer scope.Free()
 	n := data.Shape()
@@ -40,7 +41,7 @@ func (s Setup) baseband(data *gpu.Array) *gpu.Array {
 	rf := scope.Keep(scope.Keep(data.As(gpu.Float32)).Reshape(n[0], n[1], 1, n[2]))
 	rf = scope.Keep(rf.Sub(scope.Keep(scope.Keep(rf.Mean(1)).Reshape(n[0], 1, 1, n[2]))))
 	mixed := scope.Keep(rf.Mul(scope.Keep(data.Device().FromSlice(s.mixer(n[1]), n[1], 2, 1))))
-	return ndimage.Separable(mixed, ndimage.Zero, nil, s.lowPass(), nil, nil)
+	return ndimage.Separable(mixed, ndimage.Zero, nil, lowPass(), nil, nil)
 }
 
 // mixer returns the two parts of 2·exp(-2πi·Carrier·t) at each sample.

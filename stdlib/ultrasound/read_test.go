@@ -87,7 +87,7 @@ func TestTheRotatingDisk(t *testing.T) {
 	images := must(ultrasound.Beamform(t.Context(), r.Data, r.Setup, o))
 
 	saved := filepath.Join(t.TempDir(), "envelope.npy")
-	if out, err := exec.Command(testenv.Tool(t, "python"), "-B", "../../tests/peers/beamform.py", path, "--save", saved).CombinedOutput(); err != nil {
+	if out, err := exec.Command(testenv.Tool(t, "python"), "-B", filepath.Join(testenv.Root(), "tests", "peers", "beamform.py"), path, "--save", saved).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	likeness := stat.Correlation(images.IQ.Abs().Float64s(), must(volume.Read(saved)).Data.Float64s(), nil)

@@ -82,7 +82,7 @@ func (k kernel) writeLauncher(b *strings.Builder, file string) {
 		args = append(args, "unsafe.Pointer(&args."+p.name+")")
 	}
 	setup = fmt.Sprintf("args := &struct {\n%s\n}{%s}", strings.Join(slots, "\n"), strings.Join(slotValues, ", "))
-	fmt.Fprintf(b, "var %sKernel = cuda.Kernel{PTX: &%sPTX, Name: %[1]q, Threads: %[3]d, Params: %[4]q, Dynamic: %[5]t}\n\n", k.name, file, k.threads, kinds, k.dynamic)
+	fmt.Fprintf(b, "var %sKernel = cuda.Kernel{PTX: &%sPTX, Name: %[1]q, Threads: %[3]d, Params: %[4]q}\n\n", k.name, file, k.threads, kinds)
 	fmt.Fprintf(b, "// %s launches %s of %s.cu in blocks of %d threads.\n", exported(k.name), k.name, file, k.threads)
 	fmt.Fprintf(b, "func %s(%s) {\n%s\n", exported(k.name), strings.Join(params, ", "), setup)
 	fmt.Fprintf(b, "stream.Launch(&%sKernel, [3]int{%s}, grid, %s, []unsafe.Pointer{%s}, %s)\n}\n\n",

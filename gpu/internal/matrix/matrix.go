@@ -22,6 +22,8 @@ type Product struct {
 	Starts      *core.Array // int64: where the two operands of each product start
 }
 
+var tensorMajor = cuda.TensorMajor // tests change it
+
 // Parts returns the products over each of some parts of the depth, in the shape (parts, products, rows, columns).
 // There are several where the tiles of the result would leave the device idle. That depends on the shapes alone.
 func (p Product) Parts() *core.Array {
@@ -49,6 +51,8 @@ func (p Product) Parts() *core.Array {
 		multiply := launch.MultiplyDouble
 		if single {
 			multiply = launch.MultiplySingle
+		} else if s.Info().Major == tensorMajor {
+			multiply = launch.MultiplyOnTensorCores
 		}
 		multiply(s, cuda.Grid{X: parts * tiles(side), Y: 1}, side/16, out.Block().Device, a.Device, p.Left.onDevice(), b.Device, p.Right.onDevice(),
 			starts.Device, batches, p.Depth, span)

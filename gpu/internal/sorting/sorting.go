@@ -74,12 +74,19 @@ func (j *job) byBytes() {
 	}
 	from, fromIndices, grid := j.in.Device, cuda.Buffer{}, cuda.Grid{X: lines * tiles, Y: 1}
 	for pass := range passes {
+		order, outOrder := launch.OrderUnsigned, launch.OrderUnsigned
+		if pass == 0 {
+			order = j.order
+		}
+		if pass == passes-1 {
+			outOrder = j.order
+		}
 		counts := d.Empty(core.Type(ir.Int32), []int{lines, 256 * tiles})
-		launch.CountBytes(d.Stream(), grid, j.keyType(), counts.Block().Device, from, j.order, 8*pass, j.n, tiles)
+		launch.CountBytes(d.Stream(), grid, j.keyType(), counts.Block().Device, from, order, numeric.Bit(j.indices), 8*pass, j.n, tiles)
 		ends := core.Hand(core.RunningSums(counts.Header().Type, core.Converted(counts.Node(), core.Type(ir.Int64)), lines, 256*tiles, 1))
 		j.scratch = append(j.scratch, counts, ends)
 		to := (passes - 1 - pass) % 2
-		launch.SpreadBytes(d.Stream(), grid, j.keyType(), numeric.Bit(j.indices), values[to], indices[to], from, fromIndices, ends.Block().Device, j.order, 8*pass, j.n, tiles)
+		launch.SpreadBytes(d.Stream(), grid, j.keyType(), numeric.Bit(j.indices), values[to], indices[to], from, fromIndices, ends.Block().Device, order, outOrder, 8*pass, j.n, tiles)
 		from, fromIndices = values[to], indices[to]
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
@@ -22,8 +24,8 @@ type Scaler struct {
 
 // NewScaler returns the scaler between two sizes.
 func NewScaler(from, to image.Point) *Scaler {
-	a := newAxis(from.X, to.X)
-	return &Scaler{from, to, newAxis(from.Y, to.Y), a, sync.OnceValue(func() *simd.Resampler { return simd.NewResampler(a.starts, a.weights, a.taps) }), nil}
+	a := axisOf(from.X, to.X)
+	return &Scaler{from, to, axisOf(from.Y, to.Y), a, sync.OnceValue(func() *simd.Resampler { return simd.NewResampler(a.starts, a.weights, a.taps) }), nil}
 }
 
 // Free gives back the scaler's memory on a GPU.
@@ -86,6 +88,18 @@ type axis struct {
 	starts  []int32
 	weights []int16
 	taps    int
+}
+
+var recentAxes, _ = lru.New[[2]int, *axis](4)
+
+// axisOf keeps the last few axes, since making one takes as long as a GPU does to scale many pictures.
+func axisOf(from, to int) *axis {
+	a, known := recentAxes.Get([2]int{from, to})
+	if !known {
+		a = newAxis(from, to)
+		recentAxes.Add([2]int{from, to}, a)
+	}
+	return a
 }
 
 // newAxis returns linear interpolation, whose triangle widens when it shrinks. Positions are in units of 1/(2 to) of

@@ -62,6 +62,7 @@ inline int __popc(unsigned v) { return __builtin_popcount(v); }
 inline int __clz(unsigned v) { return v ? __builtin_clz(v) : 32; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t(a) * b >> 32; }
 template <class T> T rsqrt(T x) { return 1 / std::sqrt(x); }
+#define __sincosf sincosf
 inline double cospi(double x) { return std::cos(M_PI * x); }
 
 // inverse returns where a rising function has a value, by halving.
