@@ -12,7 +12,7 @@ import (
 // Large copies pass in pieces through pinned slots. Each thread has two, and fills or empties one while the device
 // moves the other, so no thread waits for another.
 const (
-	mostThreads = 16
+	mostThreads = 8
 	slotBytes   = 2 << 20
 	leastPiece  = 256 << 10
 	directBytes = 64 << 10 // up to here the driver's own staging is quicker

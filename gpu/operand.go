@@ -55,10 +55,15 @@ func (o operand) fits(t DType) bool {
 
 // on returns the operand's node. A number is converted to t, as by As.
 func (o operand) on(d *core.Device, t DType) node {
-	var bits [2]uint64
-	switch part := t.core().Part(); {
-	case o.node != nil:
+	if o.node != nil {
 		return o.node
+	}
+	return d.Scalar(core.Type(t), o.bits(t))
+}
+
+// bits returns those of each part of a number as type t.
+func (o operand) bits(t DType) (bits [2]uint64) {
+	switch part := t.core().Part(); {
 	case part.IsFloat():
 		bits = [2]uint64{part.Bits(real(o.number)), part.Bits(imag(o.number))}
 	case o.dtype == Int64:
@@ -67,7 +72,7 @@ func (o operand) on(d *core.Device, t DType) node {
 		b := ir.NewBuilder(false)
 		bits[0], _ = b.Saturate(part, b.Float(ir.Float64, real(o.number))).Constant()
 	}
-	return d.Scalar(core.Type(t), bits)
+	return bits
 }
 
 // resultType is the type that arithmetic between two operands is done in.

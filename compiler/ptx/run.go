@@ -4,7 +4,6 @@ package ptx
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"sync/atomic"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/internal/numeric"
-	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
 // code is a program compiled for any kernel with its structure.
@@ -52,40 +50,35 @@ type Loop struct {
 	numbers []uint64
 }
 
-// Prepare returns the loop of each kernel. It compiles each structure once, and those that are new on all cores.
+// Prepare returns the loop of each kernel. It compiles each structure once, and all that are new as one module, since the
+// driver takes several milliseconds for even the smallest.
 func Prepare(s *cuda.Stream, kernels []*ir.Kernel) []*Loop {
 	layouts, loops := make([]*layout, len(kernels)), make([]*Loop, len(kernels))
-	var modules []*module
+	var m module
 	fresh := map[codeKey]*code{}
 	for i, k := range kernels {
 		layouts[i] = newLayout(k)
 		key := codeKey{s, string(layouts[i].key())}
 		c, ok := codes.Get(key)
 		if !ok && fresh[key] == nil {
-			if len(modules) < mostModules() {
-				modules = append(modules, &module{})
-			}
-			fresh[key] = modules[len(fresh)%len(modules)].add(layouts[i], s.Info().Major)
+			fresh[key] = m.add(layouts[i], s.Info().Major)
 		}
 		loops[i] = &Loop{code: cmp.Or(c, fresh[key]), stream: s, kernel: k, blocks: layouts[i].blocks}
 		for _, number := range loops[i].code.numbers {
 			loops[i].numbers = append(loops[i].numbers, uint64(number(layouts[i])))
 		}
 	}
-	parallel.For(len(modules), 1, func(k, _ int) {
-		m := modules[k]
+	if len(fresh) > 0 {
 		for i, f := range s.Load(m.text(s.Info().Major), m.entries) {
 			m.codes[i].function = f
 		}
-	})
+	}
 	for key, c := range fresh {
 		compiled.Add(1)
 		codes.Add(key, c)
 	}
 	return loops
 }
-
-func mostModules() int { if os.Getenv("GS_ONE") != "" { return 1 }; return parallel.Workers() }
 
 // Run queues the kernel, with the given values for its arguments. If it has checks, Run waits for them.
 func (l *Loop) Run(buffers []cuda.Buffer, arguments []uint64) *ir.Fault {

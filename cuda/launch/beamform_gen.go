@@ -25,6 +25,21 @@ type BeamLayout struct {
 	Cycles   float32
 }
 
+var beamDemodulateKernel = cuda.Kernel{PTX: &beamformPTX, Name: "beamDemodulate", Threads: 256, Params: "ti"}
+
+// BeamDemodulate launches beamDemodulate of beamform.cu in blocks of 256 threads.
+func BeamDemodulate(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofT cuda.Type, ofG int, iq cuda.Buffer, rf cuda.Buffer, mixer cuda.Buffer, weights cuda.Buffer, taps int, l BeamLayout) {
+	args := &struct {
+		iq      uintptr
+		rf      uintptr
+		mixer   uintptr
+		weights uintptr
+		taps    int32
+		l       BeamLayout
+	}{iq.Address(), rf.Address(), mixer.Address(), weights.Address(), int32(taps), l}
+	stream.Launch(&beamDemodulateKernel, [3]int{int(ofT), ofG}, grid, sharedBytes, []unsafe.Pointer{unsafe.Pointer(&args.iq), unsafe.Pointer(&args.rf), unsafe.Pointer(&args.mixer), unsafe.Pointer(&args.weights), unsafe.Pointer(&args.taps), unsafe.Pointer(&args.l)}, iq, rf, mixer, weights)
+}
+
 var beamSumKernel = cuda.Kernel{PTX: &beamformPTX, Name: "beamSum", Threads: 128, Params: "i"}
 
 // BeamSum launches beamSum of beamform.cu in blocks of 128 threads.

@@ -70,7 +70,7 @@ func LevelsetStep(stream *cuda.Stream, grid cuda.Grid, sharedBytes int, ofSpline
 var levelsetDistancesKernel = cuda.Kernel{PTX: &levelsetPTX, Name: "levelsetDistances", Threads: 128, Params: "i"}
 
 // LevelsetDistances launches levelsetDistances of levelset.cu in blocks of 128 threads.
-func LevelsetDistances(stream *cuda.Stream, grid cuda.Grid, ofLast int, out cuda.Buffer, in cuda.Buffer, wakes cuda.Buffer, jobs cuda.Buffer, count cuda.Buffer, keep float32, model LevelsetModel) {
+func LevelsetDistances(stream *cuda.Stream, grid cuda.Grid, ofStage int, out cuda.Buffer, in cuda.Buffer, wakes cuda.Buffer, jobs cuda.Buffer, count cuda.Buffer, keep float32, model LevelsetModel) {
 	args := &struct {
 		out   uintptr
 		in    uintptr
@@ -80,5 +80,5 @@ func LevelsetDistances(stream *cuda.Stream, grid cuda.Grid, ofLast int, out cuda
 		keep  float32
 		model LevelsetModel
 	}{out.Address(), in.Address(), wakes.Address(), jobs.Address(), count.Address(), keep, model}
-	stream.Launch(&levelsetDistancesKernel, [3]int{ofLast}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.wakes), unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.keep), unsafe.Pointer(&args.model)}, out, in, wakes, jobs, count)
+	stream.Launch(&levelsetDistancesKernel, [3]int{ofStage}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.out), unsafe.Pointer(&args.in), unsafe.Pointer(&args.wakes), unsafe.Pointer(&args.jobs), unsafe.Pointer(&args.count), unsafe.Pointer(&args.keep), unsafe.Pointer(&args.model)}, out, in, wakes, jobs, count)
 }

@@ -1,5 +1,6 @@
 // Delay-and-sum of ultrasound channels. Its twin is stdlib/ultrasound/cpu.go. Lengths are in mm.
 #include "block.cuh"
+#include "lines.cuh"
 
 namespace beam {
 
@@ -44,6 +45,43 @@ struct BeamLayout {
   float32 start;   // the sample at a path of 0
   float32 cycles;  // of the carrier in a mm
 };
+
+// iq = the low-passed product of mixer and rf less each trace's mean. rf has the axes (samples, elements, frames, waves), and mixer
+// (samples, 2). A block makes 2048/G samples of one group's traces, and shared memory holds those with the filter's margins.
+//cuda:kernel threads=256 shared T=int16,float32 G=4,16
+template <class T, int G> __device__ void beamDemodulate(float32 *iq, const T *rf, const float32 *mixer, const float32 *weights, int taps, const BeamLayout &l) {
+  constexpr int run = 16, length = 2048 / G, rows = 256 / G;
+  float32 *mixed = static_cast<float32 *>(dynamicShared());
+  const int pieces = (l.samples + length - 1) / length, trace = blockIdx.x / pieces, first = blockIdx.x % pieces * length;
+  const int row = threadIdx.x / G, member = threadIdx.x % G, frame = trace / l.elements / l.waves * G + member;
+  const int64 step = int64(l.elements) * l.frames * l.waves;
+  rf += (int64(trace % l.elements) * l.frames + min(frame, l.frames - 1)) * l.waves + trace / l.elements % l.waves;
+
+  const float32 offset = rf[0]; // which keeps the sums small
+  float32 sum = 0, mean = 0;
+#pragma unroll 8
+  for (int i = row; i < l.samples; i += rows) sum += rf[i * step] - offset;
+  mixed[threadIdx.x] = sum;
+  __syncthreads();
+  for (int r = 0; r < rows; r++) mean += mixed[r * G + member];
+  mean /= l.samples;
+  __syncthreads();
+#pragma unroll 8
+  for (int k = row; k < length + taps - 1; k += rows) {
+    const int i = first + k - taps / 2, nearest = min(max(i, 0), l.samples - 1);
+    const float32 value = rf[nearest * step] - offset - mean;
+    for (int part = 0; part < 2; part++) mixed[(2 * k + part) * G + member] = i == nearest ? value * mixer[2 * nearest + part] : 0;
+  }
+  __syncthreads();
+
+  const int start = threadIdx.x / (2 * G) * run, column = threadIdx.x % (2 * G);
+  if (first + start >= l.samples) return;
+  float32 sums[run];
+  Weighted<float32>{weights}.make(sums, taps, [&](int k) { return mixed[(start + k) * 2 * G + column]; });
+#pragma unroll
+  for (int j = 0; j < run; j++)
+    if (first + start + j < l.samples) iq[(int64(trace) * l.samples + first + start + j) * 2 * G + column] = sums[j];
+}
 
 // images[frame, pixel] = gain · Σ over waves and elements of weight · iq(path) · exp(2πi·cycles·(path - 2z)).
 // iq has the axes (groups of G frames, waves, elements, samples, 2, G), so a thread works out each delay once for G frames.

@@ -3,30 +3,6 @@
 #include "lines.cuh"
 #include "window.cuh"
 
-template <class T> struct Weighted {
-  const T *weights;
-
-  INLINE T load(T v) const { return v; }
-  INLINE T store(T v) const { return v; }
-
-  // Neighbouring sums share their inputs, which go round a ring of registers.
-  template <int run, class F> INLINE void make(T (&sums)[run], int taps, F at) const {
-    T ring[run];
-#pragma unroll
-    for (int j = 0; j < run; j++) sums[j] = 0, ring[j] = j < run - 1 ? at(j) : 0;
-    for (int first = 0; first < taps; first += run) {
-#pragma unroll
-      for (int k = 0; k < run; k++) {
-        if (first + k >= taps) break;
-        ring[(k + run - 1) % run] = at(first + k + run - 1);
-        T w = weights[first + k];
-#pragma unroll
-        for (int j = 0; j < run; j++) sums[j] += w * ring[(k + j) % run];
-      }
-    }
-  }
-};
-
 // out[i] = sum over k of weights[k] * in[i + k - taps / 2], along one axis
 //cuda:kernel threads=256 shared T=floats Tiled=0,1
 template <class T, int tiled>

@@ -306,20 +306,36 @@ __device__ void levelsetStep(float32 *out, const float32 *phi, const float32 *sh
   if (threadIdx.x < 33 && moved[threadIdx.x]) atomicAdd(reinterpret_cast<uint64 *>(tally) + threadIdx.x, uint64(int64(moved[threadIdx.x])));
 }
 
-// The size of a voxel's own value if that is smaller than keep and has about the slope of a distance. Otherwise the
-// distance to the interface of a voxel next to it, and the band's width for any other.
-INLINE float32 interfaceDistance(float32 v, const float32 (&sides)[3][2], float32 keep) {
-  const float32 size = fabsf(v), sign = v > 0 ? 1 : -1, across = bitCast<float32>(int32(v > 0)); // what is less lies across; 0 counts as negative
-  float32 slope = 0, lowest = 0;
+// An Edge is a voxel on its way to a first distance: its size if that is smaller than keep and has about the slope of a
+// distance. Otherwise that is the distance to the interface of a voxel next to it, and the band's width for any other.
+struct Edge {
+  float32 distance, size, slope;
+  bool open; // it is next to the interface, and its distance is still to be found
+
+  Edge() = default;
+  INLINE Edge(float32 v, const float32 (&sides)[3][2], float32 keep) : size(fabsf(v)) {
+    const float32 sign = v > 0 ? 1 : -1, across = bitCast<float32>(int32(v > 0)); // what is less lies across; 0 counts as negative
+    float32 lowest = 0;
 #pragma unroll
-  for (int axis = 0; axis < 3; axis++) {
-    const float32 *s = sides[axis], low = fminf(s[0] * sign, s[1] * sign), g = low < across ? size - low : (s[1] - s[0]) * 0.5f;
-    slope = axis ? slope + g * g : g * g, lowest = axis ? fminf(lowest, low) : low;
+    for (int axis = 0; axis < 3; axis++) {
+      const float32 *s = sides[axis], low = fminf(s[0] * sign, s[1] * sign), g = low < across ? size - low : (s[1] - s[0]) * 0.5f;
+      slope = axis ? slope + g * g : g * g, lowest = axis ? fminf(lowest, low) : low;
+    }
+    const bool kept = size < keep & slope > flattest & slope < steepest;
+    distance = kept ? size : band, open = lowest < across & !kept;
   }
-  const bool kept = size < keep & slope > flattest & slope < steepest;
-  float32 d = kept ? size : band;
-  if (lowest < across & !kept) d = size / sqrtf(slope);
-  return fmaxf(d, 1e-6f);
+};
+
+// Only the first fields can have any size, and so need the slow root and quotient.
+template <int first, int count> INLINE void closeEdges(int32 *distances, Edge (&edges)[count]) {
+  bool any = false;
+#pragma unroll
+  for (Edge &e : edges) any |= e.open;
+  if (any)
+#pragma unroll
+    for (Edge &e : edges) e.distance = !e.open ? e.distance : first ? e.size / sqrtf(e.slope) : quotient(e.size, root(e.slope));
+#pragma unroll
+  for (int k = 0; k < count; k++) distances[k] = bitCast<int32>(fmaxf(edges[k].distance, 1e-6f));
 }
 
 // A Chamfer is one pass over some rows: each voxel takes the least of its distance and its 26 neighbours' plus the way there.
@@ -351,12 +367,13 @@ template <int length> struct Chamfer {
 // Bit 0, 1 and 2 for the tiles before, here and after that a voxel at i is felt in, spread step bits apart.
 INLINE uint32 felt(int i, int length, int step) { return (i < margin) | 1 << step | (i >= length - margin) << 2 * step; }
 
-// Two of the four passes that rebuild the distances: the interface and a chamfer pass, or the last two chamfer passes,
-// which also note whom the tile wakes. The grid's y is the field.
-//cuda:kernel threads=128 blocks=7 Last=0,1
-template <int last>
+// Two of the four passes that rebuild the distances. Stage 0 is the interface and a chamfer pass, and 2 the same for first fields.
+// Stage 1 is the last two chamfer passes, which also note whom the tile wakes. The grid's y is the field.
+//cuda:kernel threads=128 blocks=6 Stage=0,1,2
+template <int stage>
 __device__ void levelsetDistances(float32 *out, const float32 *in, uint32 *wakes, const uint32 *jobs, const int *count, float32 keep,
                                   const LevelsetModel &model) {
+  constexpr bool last = stage == 1;
   __shared__ Sheet<2, int32> wide;
   __shared__ Sheet<1, int32> narrow;
   if (int(blockIdx.x) >= *count) return;
@@ -372,7 +389,7 @@ __device__ void levelsetDistances(float32 *out, const float32 *in, uint32 *wakes
   float32 below[c.cells] = {}, here[c.cells] = {}, above[c.cells], next[c.cells];
   uint32 woken = 0;
   c.fetch(next, in, -2);
-#pragma unroll 2
+#pragma unroll 4
   for (int z = -4; z < job.depth; z++) { // the plane to finish, which is below
     int32 own[c.cells], half[rows + 1], done[rows];
 #pragma unroll
@@ -384,11 +401,13 @@ __device__ void levelsetDistances(float32 *out, const float32 *in, uint32 *wakes
       first.push(half, own, wide.at(c.y[0], c.x[0]), wide.pitch);
       ring.push(half + rows, own + rows, wide.at(c.y[rows], c.x[rows]), wide.pitch);
     } else if (z >= -2) {
+      Edge edges[rows + 1];
 #pragma unroll
       for (int k = 0; k <= rows; k++) {
         auto at = [&](int dy, int dx) { return k < rows && !dx && k + dy >= 0 && k + dy < rows ? here[k + dy] : bitCast<float32>(*wide.at(c.y[k] + dy, c.x[k] + dx)); };
-        half[k] = bitCast<int32>(interfaceDistance(here[k], {{at(0, -1), at(0, 1)}, {at(-1, 0), at(1, 0)}, {below[k], above[k]}}, keep));
+        edges[k] = Edge(here[k], {{at(0, -1), at(0, 1)}, {at(-1, 0), at(1, 0)}, {below[k], above[k]}}, keep);
       }
+      closeEdges<stage == 2>(half, edges);
     }
     if (z >= -2) c.put(narrow, [&](int k) { return half[k]; });
     __syncthreads();

@@ -4,6 +4,31 @@
 #pragma once
 #include "border.cuh"
 
+// Weighted is the linear filter.
+template <class T> struct Weighted {
+  const T *weights;
+
+  INLINE T load(T v) const { return v; }
+  INLINE T store(T v) const { return v; }
+
+  // Neighbouring sums share their inputs, which go round a ring of registers.
+  template <int run, class F> INLINE void make(T (&sums)[run], int taps, F at) const {
+    T ring[run];
+#pragma unroll
+    for (int j = 0; j < run; j++) sums[j] = 0, ring[j] = j < run - 1 ? at(j) : 0;
+    for (int first = 0; first < taps; first += run) {
+#pragma unroll
+      for (int k = 0; k < run; k++) {
+        if (first + k >= taps) break;
+        ring[(k + run - 1) % run] = at(first + k + run - 1);
+        T w = weights[first + k];
+#pragma unroll
+        for (int j = 0; j < run; j++) sums[j] += w * ring[(k + j) % run];
+      }
+    }
+  }
+};
+
 // overLines has each thread make a run straight from memory. It takes any shape and window.
 template <int run, class K, class T, class F>
 INLINE void overLines(T *out, const T *in, F filter, int taps, int before, int border, int64 outer, int n, int64 inner) {

@@ -43,7 +43,10 @@ func (j *job) gather(n *Node) {
 	n.slot = len(j.nodes)
 	j.nodes, j.first, j.blocks, j.origins = append(j.nodes, n), append(j.first, len(j.scalars)), append(j.blocks, nil), append(j.origins, n.origin)
 	j.key = append(j.key, byte(n.kind), byte(n.Type), byte(len(n.Shape)))
-	j.key.Add(n.Shape...)
+	like := len(n.args) > 0 && slices.Equal(n.Shape, n.args[0].Shape)
+	if j.key.Flag(like); !like {
+		j.key.Add(n.Shape...)
+	}
 	switch n.kind {
 	case stored:
 		j.blocks[n.slot] = n.block.Share()

@@ -79,7 +79,7 @@ func typicalFrequency(signal *gpu.Array) float64 {
 	defer s.Free()
 	some := s.Keep(s.Keep(signal.Reshape(frames, n)).SliceStep(0, 0, frames, frames/few+1))
 	var found []float64
-	for frame := range slices.Chunk(s.Keep(some.To(gpu.CPU())).Complex128s(), n) {
+	for frame := range slices.Chunk(raw.Slice[complex128](s.Keep(s.Keep(some.To(gpu.CPU())).As(gpu.Complex128))), n) {
 		for stretch := range slices.Chunk(frame, longest) {
 			mean := cmplxs.Sum(stretch) / complex(float64(len(stretch)), 0)
 			var turn, energy complex128

@@ -114,8 +114,9 @@ func (k *cudaKernels) step(out, phi, shape, image, mask *gpu.Array) {
 }
 
 func (k *cudaKernels) distances(phi, spare *gpu.Array, keep float32) {
-	for last, pass := range [2][2]*gpu.Array{{spare, phi}, {phi, spare}} {
-		launch.LevelsetDistances(k.s, k.eachJob(k.fieldCount), last, raw.Buffer(pass[0]), raw.Buffer(pass[1]), raw.Buffer(k.wakes),
+	stages := [2]int{2 * int(bit(keep == 0)), 1}
+	for i, pass := range [2][2]*gpu.Array{{spare, phi}, {phi, spare}} {
+		launch.LevelsetDistances(k.s, k.eachJob(k.fieldCount), stages[i], raw.Buffer(pass[0]), raw.Buffer(pass[1]), raw.Buffer(k.wakes),
 			raw.Buffer(k.jobs), k.count(k.turn), keep, k.onDevice())
 	}
 }

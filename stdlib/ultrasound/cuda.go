@@ -7,6 +7,7 @@ import (
 	"github.com/gopherscope/gopherscope/cuda/launch"
 	"github.com/gopherscope/gopherscope/gpu"
 	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/stdlib/internal/format/dense"
 	"github.com/gopherscope/gopherscope/stdlib/internal/raw"
 	"github.com/gopherscope/gopherscope/stdlib/ultrasound/internal/loops"
 )
@@ -35,8 +36,38 @@ func (k cudaKernels) baseband(data *gpu.Array, group int) *gpu.Array {
 	defer scope.Free()
 	n := data.Shape()
 	groups := numeric.CeilDiv(n[2], group)
+	if iq := k.demodulate(data, group); iq != nil {
+		return iq
+	}
 	data = scope.Keep(scope.Keep(data.PadWith(0, 0, 0, 0, 0, 0, groups*group-n[2], 0, 0)).Reshape(n[0], n[1], groups, group, n[3]))
 	return k.Setup.baseband(scope.Keep(scope.Keep(data.Transpose(2, 4, 1, 0, 3)).Reshape(-1, n[0], group)), k.filter)
+}
+
+// demodulate is baseband of RF in one pass. It returns nil for IQ, and where the filter is too long for that.
+func (k cudaKernels) demodulate(rf *gpu.Array, group int) *gpu.Array {
+	if dense.IsComplex(rf.DType()) {
+		return nil
+	}
+	d, n, weights, length := rf.Device(), rf.Shape(), k.filter(), 2048/group
+	shared := 4 * 2 * group * (length + len(weights) - 1)
+	if shared > raw.Stream(d).Info().SharedMemory {
+		return nil
+	}
+	var scope raw.Scope
+	defer scope.Free()
+	if rf.DType() != gpu.Int16 {
+		rf = scope.Keep(rf.As(gpu.Float32))
+	}
+	table := k.mixer(n[0])
+	for _, weight := range weights {
+		table = append(table, float32(weight))
+	}
+	tables, traces := raw.Buffer(scope.Keep(d.FromSlice(table))), numeric.CeilDiv(n[2], group)*n[3]*n[1]
+	iq := raw.Empty(d, gpu.Float32, traces, n[0], 2, group)
+	launch.BeamDemodulate(raw.Stream(d), cuda.Grid{X: traces * numeric.CeilDiv(n[0], length), Y: 1}, shared, cuda.Type(rf.DType()), group,
+		raw.Buffer(iq), raw.Buffer(rf), tables, tables.At(4*2*n[0]), len(weights),
+		launch.BeamLayout{Frames: int32(n[2]), Waves: int32(n[3]), Elements: int32(n[1]), Samples: int32(n[0])})
+	return iq
 }
 
 func (k cudaKernels) sum(images, iq *gpu.Array, firstWave, waves int) {

@@ -86,12 +86,12 @@ func New(frames *gpu.Array, rate float64) *Clip {
 	if len(shape) < 3 || frames.Len() == 0 {
 		raw.Failf("video: want frames by height by width, perhaps by channels; have the shape %v", shape)
 	}
-	all, release := dense.FromDevice(frames)
-	defer release()
+	host := frames.To(gpu.CPU())
+	all, _ := dense.FromDevice(raw.Then(host, raw.Copy(host))) // the clip's own, and in huge pages
 	list := make([]movie.Frame, shape[0])
 	for i := range list {
 		size := len(all.Data) / len(list)
-		one := &dense.Array{Header: dense.Header{Type: all.Type, Shape: shape[1:]}, Data: append([]byte{}, all.Data[i*size:][:size]...)}
+		one := &dense.Array{Header: dense.Header{Type: all.Type, Shape: shape[1:]}, Data: all.Data[i*size:][:size:size]}
 		var err error
 		if list[i], err = movie.FromArray(one); err != nil {
 			raw.Failf("video: %v", err)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"math/cmplx"
+	"sync"
 
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/cuda/launch"
@@ -49,15 +50,28 @@ func onCUDA(rf *gpu.Array, n int, t gpu.DType, withMean bool) *gpu.Array {
 	var s raw.Scope
 	defer s.Free()
 	d, half, frames := rf.Device(), n/2, rf.Len()/n
-	tables := raw.Buffer(s.Keep(s.Keep(raw.Wrap(numeric.Tabulate(n, func(i int) complex128 {
-		if i >= half {
-			return gain(int(bits.Reverse32(uint32(i-half))>>(33-bits.Len(uint(half)))), half)
-		}
-		h := 1 << max(0, bits.Len(uint(i))-1)
-		return cmplx.Rect(1, -math.Pi*float64(i-h)/float64(h))
-	})).As(t)).To(d)))
+	tables := raw.Buffer(s.Keep(tablesFor(n, t).To(d)))
 	out, grid := raw.Empty(d, t, rf.Shape()...), cuda.Grid{X: (frames + framesInBlock - 1) / framesInBlock, Y: 1}
 	launch.HilbertAnalytic(raw.Stream(d), grid, cuda.Type(t-gpu.Complex64+gpu.Float32), half/warp, raw.Buffer(out), raw.Buffer(rf),
 		numeric.Bit(rf.DType() == gpu.Int16), numeric.Bit(withMean), tables, tables.At(half*t.Size()), frames)
 	return out
+}
+
+var hostTables sync.Map // by length and type, of which there are few
+
+// tablesFor returns the turns and the gains of hilbertAnalytic, on the CPU.
+func tablesFor(n int, t gpu.DType) *gpu.Array {
+	half, key := n/2, [2]int{n, int(t)}
+	known, ok := hostTables.Load(key)
+	if !ok {
+		known = raw.Wrap(numeric.Tabulate(n, func(i int) complex128 {
+			if i >= half {
+				return gain(int(bits.Reverse32(uint32(i-half))>>(33-bits.Len(uint(half)))), half)
+			}
+			h := 1 << max(0, bits.Len(uint(i))-1)
+			return cmplx.Rect(1, -math.Pi*float64(i-h)/float64(h))
+		})).As(t).Compute()
+		hostTables.Store(key, known)
+	}
+	return known.(*gpu.Array)
 }

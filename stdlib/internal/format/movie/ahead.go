@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 
+	"github.com/gopherscope/gopherscope/internal/numeric"
+
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
@@ -76,7 +78,7 @@ func (c *Clip) PlayAhead(ctx context.Context, visit func([]Frame) error) error {
 		}()
 		hasRoom := func() bool { return bytes < aheadBytes && len(waiting) < aheadFrames || playing.Err() != nil }
 		ending = c.Play(playing, func(f Frame) error {
-			change(hasRoom, func() { waiting, bytes = append(waiting, f), bytes+len(f.RGB) })
+			change(hasRoom, func() { waiting, bytes = append(waiting, f), bytes+len(f.RGB)*numeric.Bit(!f.Shared) })
 			return playing.Err()
 		})
 	})
