@@ -42,7 +42,7 @@ type dynamic struct {
 		init, version, deviceGet, deviceName, attribute, retain, setCurrent symbol
 		memInfo, alloc, free, allocHost, upload, download, copy, set        symbol
 		count, pin, unpin                                                   symbol
-		loadModule, unloadModule, function, setAttribute, launch            symbol
+		load, module, unload, function, setAttribute, launch                symbol
 		newStream, waitStream, newEvent, record, waitEvent                  symbol
 		newGraph, addKernel, instantiate, launchGraph, freeGraph, freeExec  symbol
 	}
@@ -67,7 +67,7 @@ func bind(library string, index int) (binding, Info, error) {
 		"cuMemAllocHost_v2": &cu.allocHost, "cuMemcpyHtoDAsync_v2": &cu.upload, "cuMemcpyDtoHAsync_v2": &cu.download,
 		"cuMemcpyDtoDAsync_v2": &cu.copy, "cuMemsetD8Async": &cu.set,
 		"cuMemHostRegister_v2": &cu.pin, "cuMemHostUnregister": &cu.unpin,
-		"cuModuleLoadData": &cu.loadModule, "cuModuleUnload": &cu.unloadModule, "cuModuleGetFunction": &cu.function,
+		"cuLibraryLoadData": &cu.load, "cuLibraryGetModule": &cu.module, "cuLibraryUnload": &cu.unload, "cuModuleGetFunction": &cu.function,
 		"cuFuncSetAttribute": &cu.setAttribute, "cuLaunchKernel": &cu.launch,
 		"cuStreamCreate": &cu.newStream, "cuStreamSynchronize": &cu.waitStream,
 		"cuEventCreate": &cu.newEvent, "cuEventRecord": &cu.record, "cuEventSynchronize": &cu.waitEvent,
@@ -185,20 +185,28 @@ func (d *dynamic) launch(c call) error {
 		uintptr(c.shared), d.stream, uintptr(unsafe.Pointer(&c.args[0])), 0)
 }
 
-func (d *dynamic) load(image string) (module uintptr, err error) {
-	err = d.cu.loadModule.call(uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(cString(image))))
-	return module, err
+// load makes a library, since the driver compiles several of those at once, and only one module.
+func (d *dynamic) load(image string) (library uintptr, err error) {
+	text, module := cString(image), uintptr(0)
+	if err = d.cu.load.call(uintptr(unsafe.Pointer(&library)), uintptr(unsafe.Pointer(text)), 0, 0, 0, 0, 0, 0); err == nil {
+		err = d.cu.module.call(uintptr(unsafe.Pointer(&module)), library)
+	}
+	runtime.KeepAlive(text)
+	return library, err
 }
 
-func (d *dynamic) function(module uintptr, entry string, shared int) (function uintptr, err error) {
-	err = d.cu.function.call(uintptr(unsafe.Pointer(&function)), module, uintptr(unsafe.Pointer(cString(entry))))
+func (d *dynamic) function(library uintptr, entry string, shared int) (function uintptr, err error) {
+	var module uintptr
+	if err = d.cu.module.call(uintptr(unsafe.Pointer(&module)), library); err == nil {
+		err = d.cu.function.call(uintptr(unsafe.Pointer(&function)), module, uintptr(unsafe.Pointer(cString(entry))))
+	}
 	if err == nil && shared > 0 {
 		err = d.cu.setAttribute.call(function, functionMaxDynamicShared, uintptr(shared))
 	}
 	return function, err
 }
 
-func (d *dynamic) unload(module uintptr) error { return d.cu.unloadModule.call(module) }
+func (d *dynamic) unload(library uintptr) error { return d.cu.unload.call(library) }
 
 func (d *dynamic) newEvent() (event uintptr, err error) {
 	err = d.cu.newEvent.call(uintptr(unsafe.Pointer(&event)), eventDisableTiming)

@@ -12,6 +12,7 @@ import (
 	"github.com/gopherscope/gopherscope/compiler/ir"
 	"github.com/gopherscope/gopherscope/cuda"
 	"github.com/gopherscope/gopherscope/internal/numeric"
+	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
 // code is a program compiled for any kernel with its structure.
@@ -50,29 +51,32 @@ type Loop struct {
 	numbers []uint64
 }
 
-// Prepare returns the loop of each kernel. It compiles each structure once, and all that are new as one module, since the
-// driver takes several milliseconds for even the smallest.
+// Prepare returns the loop of each kernel. It compiles each structure once, and those that are new on all cores.
 func Prepare(s *cuda.Stream, kernels []*ir.Kernel) []*Loop {
 	layouts, loops := make([]*layout, len(kernels)), make([]*Loop, len(kernels))
-	var m module
+	var modules []*module
 	fresh := map[codeKey]*code{}
 	for i, k := range kernels {
 		layouts[i] = newLayout(k)
 		key := codeKey{s, string(layouts[i].key())}
 		c, ok := codes.Get(key)
 		if !ok && fresh[key] == nil {
-			fresh[key] = m.add(layouts[i], s.Info().Major)
+			if len(modules) < parallel.Workers() {
+				modules = append(modules, &module{})
+			}
+			fresh[key] = modules[len(fresh)%len(modules)].add(layouts[i], s.Info().Major)
 		}
 		loops[i] = &Loop{code: cmp.Or(c, fresh[key]), stream: s, kernel: k, blocks: layouts[i].blocks}
 		for _, number := range loops[i].code.numbers {
 			loops[i].numbers = append(loops[i].numbers, uint64(number(layouts[i])))
 		}
 	}
-	if len(fresh) > 0 {
+	parallel.For(len(modules), 1, func(k, _ int) {
+		m := modules[k]
 		for i, f := range s.Load(m.text(s.Info().Major), m.entries) {
 			m.codes[i].function = f
 		}
-	}
+	})
 	for key, c := range fresh {
 		compiled.Add(1)
 		codes.Add(key, c)

@@ -80,11 +80,12 @@ template <class T, int G> __device__ void beamDemodulate(float32 *iq, const T *r
   Weighted<float32>{weights}.make(sums, taps, [&](int k) { return mixed[(start + k) * 2 * G + column]; });
 #pragma unroll
   for (int j = 0; j < run; j++)
-    if (first + start + j < l.samples) iq[(int64(trace) * l.samples + first + start + j) * 2 * G + column] = sums[j];
+    if (first + start + j < l.samples) iq[((int64(trace) * G / 2 + column / 4) * l.samples + first + start + j) * 4 + column % 4] = sums[j];
 }
 
 // images[frame, pixel] = gain · Σ over waves and elements of weight · iq(path) · exp(2πi·cycles·(path - 2z)).
-// iq has the axes (groups of G frames, waves, elements, samples, 2, G), so a thread works out each delay once for G frames.
+// iq has the axes (groups of G frames, waves, elements, 2, G/4, samples, 4). So a thread works out each delay once for G frames,
+// and neighbours that want other samples find them in one line of the cache.
 //cuda:kernel threads=128 blocks=8 G=4,16
 template <int G> __device__ void beamSum(complex64 *images, const beam::Four *iq, const beam::Pixel *pixels, const beam::Wave *waves, const complex64 *elements, const BeamLayout &l) {
   using namespace beam;
@@ -107,10 +108,11 @@ template <int G> __device__ void beamSum(complex64 *images, const beam::Four *iq
         const float32 rise = (p.edge - fabsf(p.centre - e)) * p.slope, share = at - int(at);
         const float32 weight = rise >= 1 ? 1 : 0.5f - 0.5f * turn(0.5f * fmaxf(rise, 0)).re;
         const complex64 factor = turn((back + (out - 2 * p.z)) * l.cycles) * (weight * strength * p.gain);
-        const Four *row = iq + (((int64(group) * l.waves + wave) * l.elements + e) * l.samples + int(at)) * 2 * part;
+        const Four *row = iq + (((int64(group) * l.waves + wave) * l.elements + e) * 2 * part * l.samples + int(at));
 #pragma unroll
         for (int k = 0; k < part; k++) {
-          const Four re = row[k], im = row[part + k], nextRe = row[2 * part + k], nextIm = row[3 * part + k];
+          const Four *real = row + k * l.samples, *imaginary = row + (part + k) * l.samples;
+          const Four re = real[0], im = imaginary[0], nextRe = real[1], nextIm = imaginary[1];
 #pragma unroll
           for (int i = 0; i < 4; i++) {
             const complex64 value = {re.v[i] + share * (nextRe.v[i] - re.v[i]), im.v[i] + share * (nextIm.v[i] - im.v[i])};

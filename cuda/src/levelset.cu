@@ -79,9 +79,10 @@ template <int halo, class T> struct Sheet {
 
 // A Share is the cells of a sheet that a thread fetches: its own rows, and then one of each ring of the halo.
 template <int halo> struct Share {
-  static constexpr int cells = rows + halo;
+  static constexpr int cells = rows + halo, lead = 2; // the planes by which the cache is ahead
   int y[cells], x[cells];
   uint32 offset[cells]; // from the corner
+  uint32 sample;        // one of those. A warp's reach all of its rows.
   int length;           // its rows that are in the volume, if positive
   const int64 *corners; // by plane, from the tile's first
 
@@ -92,7 +93,7 @@ template <int halo> struct Share {
 
   // Threads that a ring has no cell for repeat its last.
   INLINE Share(const Job &job, Extent n) {
-    __shared__ int64 starts[tileZ + 2 * halo + 1];
+    __shared__ int64 starts[tileZ + 2 * halo + 1 + lead];
 #pragma unroll
     for (int k = 0; k < cells; k++) {
       int ring = k - rows + 1, width = tileX + 2 * ring, t = min(int(threadIdx.x), ringLength(ring) - 1), side = t - 2 * width;
@@ -101,10 +102,11 @@ template <int halo> struct Share {
       else y[k] = side / 2 + 1 - ring, x[k] = side % 2 ? tileX - 1 + ring : -ring;
     }
     int top = max(job.y - tileY - halo, 0);
-    if (int t = threadIdx.x; t <= tileZ + 2 * halo) starts[t] = offsetOf(n, place(job.z + min(t - halo, tileZ + halo - 1), n.z), top, 0);
+    if (int t = threadIdx.x; t <= tileZ + 2 * halo + lead) starts[t] = offsetOf(n, place(job.z + min(t - halo, tileZ + halo - 1), n.z), top, 0);
     corners = starts + halo;
 #pragma unroll
     for (int k = 0; k < cells; k++) offset[k] = uint32(place(job.y + y[k], n.y) - top) * n.x + place(job.x + x[k], n.x);
+    sample = threadIdx.x & 2 ? (threadIdx.x & 1 ? offset[3] : offset[2]) : (threadIdx.x & 1 ? offset[1] : offset[0]);
     length = job.x + x[0] < n.x ? n.y - job.y - y[0] : 0;
     __syncthreads();
   }
@@ -113,6 +115,9 @@ template <int halo> struct Share {
     const float32 *from = settled(field + corners[z]);
 #pragma unroll
     for (int k = 0; k < cells; k++) to[k] = __ldg(from + offset[k]);
+#ifdef __CUDACC__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(field + corners[z + lead] + sample));
+#endif
   }
 
   // put writes f of each cell that the sheet has room for.

@@ -79,8 +79,8 @@ type Beamformer struct {
 
 // kernels is the arithmetic of one device.
 type kernels interface {
-	// baseband takes channel data with the axes (samples, elements, frames, waves), and returns their IQ with the axes
-	// (groups of frames × waves × elements, samples, 2, frames of a group). Zeros fill the last group.
+	// baseband takes channel data with the axes (samples, elements, frames, waves), and returns their IQ as sum wants it:
+	// for each group of frames, wave and element, all the group's samples.
 	baseband(data *gpu.Array, group int) *gpu.Array
 
 	// sum sets images, with the axes (frames, pixels), from the first waves, and adds the later ones to them.

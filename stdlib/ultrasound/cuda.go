@@ -40,7 +40,8 @@ func (k cudaKernels) baseband(data *gpu.Array, group int) *gpu.Array {
 		return iq
 	}
 	data = scope.Keep(scope.Keep(data.PadWith(0, 0, 0, 0, 0, 0, groups*group-n[2], 0, 0)).Reshape(n[0], n[1], groups, group, n[3]))
-	return k.Setup.baseband(scope.Keep(scope.Keep(data.Transpose(2, 4, 1, 0, 3)).Reshape(-1, n[0], group)), k.filter)
+	iq := scope.Keep(k.Setup.baseband(scope.Keep(scope.Keep(data.Transpose(2, 4, 1, 0, 3)).Reshape(-1, n[0], group)), k.filter))
+	return scope.Keep(iq.Reshape(-1, n[0], group/2, 4)).Transpose(0, 2, 1, 3).Compute()
 }
 
 // demodulate is baseband of RF in one pass. It returns nil for IQ, and where the filter is too long for that.
@@ -63,7 +64,7 @@ func (k cudaKernels) demodulate(rf *gpu.Array, group int) *gpu.Array {
 		table = append(table, float32(weight))
 	}
 	tables, traces := raw.Buffer(scope.Keep(d.FromSlice(table))), numeric.CeilDiv(n[2], group)*n[3]*n[1]
-	iq := raw.Empty(d, gpu.Float32, traces, n[0], 2, group)
+	iq := raw.Empty(d, gpu.Float32, traces, group/2, n[0], 4)
 	launch.BeamDemodulate(raw.Stream(d), cuda.Grid{X: traces * numeric.CeilDiv(n[0], length), Y: 1}, shared, cuda.Type(rf.DType()), group,
 		raw.Buffer(iq), raw.Buffer(rf), tables, tables.At(4*2*n[0]), len(weights),
 		launch.BeamLayout{Frames: int32(n[2]), Waves: int32(n[3]), Elements: int32(n[1]), Samples: int32(n[0])})
@@ -71,7 +72,7 @@ func (k cudaKernels) demodulate(rf *gpu.Array, group int) *gpu.Array {
 }
 
 func (k cudaKernels) sum(images, iq *gpu.Array, firstWave, waves int) {
-	frames, pixels, samples, group := images.Shape()[0], images.Shape()[1], iq.Shape()[1], iq.Shape()[3]
+	frames, pixels, samples, group := images.Shape()[0], images.Shape()[1], iq.Shape()[2], 2*iq.Shape()[1]
 	launch.BeamSum(raw.Stream(iq.Device()), cuda.Blocks(pixels*numeric.CeilDiv(frames, group), 128), group,
 		raw.Buffer(images), raw.Buffer(iq), raw.Buffer(k.pixels), raw.Buffer(k.fronts).At(firstWave*k.fronts.Bytes()/len(k.Waves)), raw.Buffer(k.elements),
 		launch.BeamLayout{

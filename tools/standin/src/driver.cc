@@ -292,6 +292,11 @@ int cuModuleUnload(Module *module) {
   }, module->device);
 }
 
+// A library is the module of the context that made it.
+int cuLibraryLoadData(Module **library, const char *ptx) { return cuModuleLoadData(library, ptx); }
+int cuLibraryGetModule(Module **module, Module *library) { return *module = library, nothing(); }
+int cuLibraryUnload(Module *library) { return cuModuleUnload(library); }
+
 int cuModuleGetFunction(Entry **entry, Module *module, const char *name) {
   size_t start = module->ptx.find(std::string(".entry ") + name + "(");
   if (start == std::string::npos) return NotFound;
