@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -148,6 +149,31 @@ func ulps(t gpu.DType, got, want float64) float64 {
 	return math.Abs(got-want) / spacing
 }
 
+// power is math.Pow, which can be off by many ulps, but for a modest y a product of repeated roots and squares in 96 bits.
+func power(x, y float64) float64 {
+	rough := math.Pow(x, y)
+	if !(math.Abs(y) < 32) || x == 0 || math.IsNaN(0*x) || math.IsNaN(rough) {
+		return rough
+	}
+	factor, product := big.NewFloat(math.Abs(x)).SetPrec(96), big.NewFloat(1).SetPrec(96)
+	whole, fraction := math.Modf(math.Abs(y))
+	for range int(whole) {
+		product.Mul(product, factor)
+	}
+	for range 24 {
+		factor.Sqrt(factor)
+		if whole, fraction = math.Modf(2 * fraction); whole > 0 {
+			product.Mul(product, factor)
+		}
+	}
+	rest := big.NewFloat(math.Expm1(fraction * 0x1p-24 * (math.Log(math.Sqrt(math.Abs(x))) * 2))).SetPrec(96)
+	if product.Add(product, rest.Mul(rest, product)); y < 0 {
+		product.Quo(big.NewFloat(1), product)
+	}
+	size, _ := product.Float64()
+	return math.Copysign(size, rough)
+}
+
 // The truth is Go's function in float64, which is itself off by up to an ulp of that.
 func TestTheCPUsFormulasAreExact(t *testing.T) {
 	type array = *gpu.Array
@@ -171,8 +197,12 @@ func TestTheCPUsFormulasAreExact(t *testing.T) {
 		"Tan":   {func(x, _ array) array { return x.Tan() }, one(math.Tan)},
 		"Tanh":  {func(x, _ array) array { return x.Tanh() }, one(math.Tanh)},
 		"Atan":  {func(x, _ array) array { return x.Atan() }, one(math.Atan)},
+		"Expm1": {func(x, _ array) array { return x.Expm1() }, one(math.Expm1)},
+		"Log1p": {func(x, _ array) array { return x.Log1p() }, one(math.Log1p)},
+		"Asin":  {func(x, _ array) array { return x.Asin() }, one(math.Asin)},
+		"Acos":  {func(x, _ array) array { return x.Acos() }, one(math.Acos)},
 		"Atan2": {func(x, y array) array { return x.Atan2(y) }, math.Atan2},
-		"Pow":   {func(x, y array) array { return x.Pow(y) }, math.Pow},
+		"Pow":   {func(x, y array) array { return x.Pow(y) }, power},
 		"Abs":   {func(x, y array) array { return gpu.Complex(x, y).Abs() }, math.Hypot},
 	} {
 		for dtype, limit := range map[gpu.DType]float64{gpu.Float32: cmp.Or(inFloat32[name], 0.51), gpu.Float64: 3} {

@@ -164,6 +164,21 @@ func TestALoopOfSeveralArraysRepeatsFewPasses(t *testing.T) {
 	})
 }
 
+func TestWhatOtherWorkAwaitsIsComputedOnce(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		v, w := d.Normal(gpu.Float32, 1, 64, 64).Compute(), d.Normal(gpu.Float32, 2, 64, 64).Compute()
+		read, _, _ := traffic(v.Bytes(), func() {
+			length := v.Mul(v).Add(w.Mul(w)).Sqrt()
+			later := length.Mul(2)
+			length.Add(1).Compute()
+			later.Compute()
+		})
+		if math.Abs(read-4) > 0.02 {
+			t.Errorf("%.2f arrays were read, want each input once and the length twice", read)
+		}
+	})
+}
+
 func TestALayerOfAStackIsReadAlone(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		v := d.Normal(gpu.Float32, 1, 4096).Compute()

@@ -108,6 +108,12 @@ func (a *Array) Take(axis int, indices *Array) *Array {
 	}
 	shape := checked(slices.Concat(x.Shape[:axis], index.Shape, x.Shape[axis+1:]))
 	checkIndices(x.Shape, axis, index)
+	const longRow = 64
+	if row := countElements(x.Shape[axis+1:]); x.Device == cpu.core() && row >= longRow && a.core().Stored() {
+		at := indices.As(Int64)
+		defer at.Free()
+		return (*Array)(a.core().Rows(at.core(), x.Shape[axis], row, shape))
+	}
 	base, offset, strides := a.core().Strided()
 	defer base.Free()
 	// The place of each element but for its index, and the indices among the result's axes.

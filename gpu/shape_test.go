@@ -13,6 +13,19 @@ import (
 	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
+func TestTakingLongRows(t *testing.T) {
+	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
+		var want []float64
+		for _, row := range []int{4, 0, 0, 3, 9, 5, 5, 8} {
+			for i := range 70 {
+				want = append(want, float64(70*row+i))
+			}
+		}
+		stacks := d.Arange(gpu.Int16, 700).Reshape(2, 5, 7, 10).Compute()
+		devicetest.Close(t, "rows", stacks.Take(1, d.FromSlice([]int8{-1, 0, -5, 3}, 2, 2)), []int{2, 2, 2, 7, 10}, want, 0)
+	})
+}
+
 func TestRearrangingRandomShapes(t *testing.T) {
 	devicetest.Each(t, func(t *testing.T, d *gpu.Device) {
 		random := rand.New(rand.NewPCG(3, 3))

@@ -15,7 +15,7 @@ func Expand(b *ir.Builder, f *ir.Function, args []*ir.Value) *ir.Value {
 		return nil
 	}
 	e := expansion{b, t, t == ir.Float32}
-	if formula.widens {
+	if formula.widens || f.Name == "Pow" {
 		e.t = ir.Float64
 	}
 	var x [2]number
@@ -39,13 +39,21 @@ var formulas = map[string]formula{
 	"Exp": {func(e expansion, x, _ number) (number, *ir.Value) { return e.exp(x), nil }, false},
 	"Log": {func(e expansion, x, _ number) (number, *ir.Value) { return e.log(x), nil }, false},
 	"Sin": {func(e expansion, x, _ number) (number, *ir.Value) { return e.sine(x, 0), e.modest(x) }, false},
+	"Pow": {expansion.pow, false},
 	"Cos": {func(e expansion, x, _ number) (number, *ir.Value) { return e.sine(x, 1), e.modest(x) }, false},
 
 	"Log10": {func(e expansion, x, _ number) (number, *ir.Value) { return e.log(x).mul(1 / math.Ln10), nil }, true},
 	"Log2":  {func(e expansion, x, _ number) (number, *ir.Value) { return e.log(x).mul(1 / math.Ln2), nil }, true},
 	"Tan":   {expansion.tan, true},
 	"Tanh":  {expansion.tanh, true},
-	"Pow":   {expansion.pow, true},
+	"Expm1": {func(e expansion, x, _ number) (number, *ir.Value) {
+		return e.copysign(e.lessOne(x.within(200)), x), nil
+	}, true},
+	"Log1p": {func(e expansion, x, _ number) (number, *ir.Value) {
+		return e.choose(x.abs().below(0x1p-26), x, e.log(x.add(1.0))), nil
+	}, true},
+	"Asin":  {func(e expansion, x, _ number) (number, *ir.Value) { return e.atan2(x, x.otherSide()) }, true},
+	"Acos":  {func(e expansion, x, _ number) (number, *ir.Value) { return e.atan2(x.otherSide(), x) }, true},
 	"Atan":  {func(e expansion, x, _ number) (number, *ir.Value) { return e.atan2(x, e.of(1.0)) }, true},
 	"Atan2": {expansion.atan2, true},
 	"Hypot": {expansion.hypot, true},
@@ -183,8 +191,8 @@ func (e expansion) exp(x number) number {
 	return y.fma(e.power(half), e.power(half)).mul(e.power(rest))
 }
 
-// log takes x as (1+f) 2^n, where 1+f lies between √½ and √2, and ln(1+f) as 2 atanh(s) with s = f/(2+f).
-func (e expansion) log(x number) number {
+// split takes x as (1+f) 2^n, where 1+f lies between √½ and √2.
+func (e expansion) split(x number) (f, n number) {
 	normal, offset := x, e.of(e.shifter()+float64(e.bias()+1))
 	if !e.single || e.t == ir.Float32 {
 		tiny := x.below(byType(e, 0x1p-126, 0x1p-1022))
@@ -192,10 +200,17 @@ func (e expansion) log(x number) number {
 	}
 	root := e.t.Bits(math.Sqrt2 / 2)
 	moved := e.word(ir.Add, normal.bits(), (e.bias()+1)<<e.fraction()-root)
-	n := e.fromBits(e.word(ir.Or, e.word(ir.Shr, moved, e.fraction()), e.t.Bits(e.shifter()))).sub(offset)
-	f := e.fromBits(e.word(ir.Add, e.word(ir.And, moved, 1<<e.fraction()-1), root)).sub(1.0)
+	n = e.fromBits(e.word(ir.Or, e.word(ir.Shr, moved, e.fraction()), e.t.Bits(e.shifter()))).sub(offset)
+	return e.fromBits(e.word(ir.Add, e.word(ir.And, moved, 1<<e.fraction()-1), root)).sub(1.0), n
+}
+
+func atanhTerm(k int) float64 { return 2 / float64(2*k+3) }
+
+// log takes ln(1+f) as 2 atanh(s), with s = f/(2+f).
+func (e expansion) log(x number) number {
+	f, n := e.split(x)
 	s, pieces := f.div(f.add(2.0)), byType(e, ln2[0], ln2[1])
-	rest := e.series(s.mul(s), byType(e, 4, 6), 10, func(k int) float64 { return 2 / float64(2*k+3) }).fma(s.mul(s), f.apply(ir.Neg))
+	rest := e.series(s.mul(s), byType(e, 4, 6), 10, atanhTerm).fma(s.mul(s), f.apply(ir.Neg))
 	y := n.fma(pieces[0], s.fma(rest, n.fma(pieces[1], f)))
 	ordinary := e.Apply(ir.And, e.of(0.0).below(x), x.below(math.Inf(1)))
 	return e.choose(ordinary, y, e.choose(x.apply(ir.Equal, 0.0).Value, math.Inf(-1), e.choose(x.below(0.0), math.NaN(), x)))
@@ -230,19 +245,45 @@ func (e expansion) copysign(size, sign number) number {
 	return e.of(e.Function("Copysign", size.Value, sign.Value))
 }
 
+// lessOne returns e^x - 1, where e^x is an ordinary number.
+func (e expansion) lessOne(x number) number {
+	y, shifted := e.expm1(x)
+	return y.fma(e.power(shifted), e.power(shifted).sub(1.0))
+}
+
+// otherSide returns the root of 1 - x².
+func (x number) otherSide() number { return x.apply(ir.Neg).fma(x, 1.0).apply(ir.Sqrt) }
+
 func (e expansion) tanh(x, _ number) (number, *ir.Value) {
-	y, shifted := e.expm1(x.abs().apply(ir.Min, 20.0).mul(2.0))
-	scale := e.power(shifted)
-	y = y.fma(scale, scale.sub(1.0))
+	y := e.lessOne(x.abs().apply(ir.Min, 20.0).mul(2.0))
 	return e.copysign(y.div(y.add(2.0)), x), nil
 }
 
 func (e expansion) pow(x, y number) (number, *ir.Value) {
-	size, half := e.exp(e.log(x.abs()).mul(y)), y.mul(0.5)
+	half, holds := y.mul(0.5), e.Apply(ir.And, x.abs().add(y.abs()).below(math.Inf(1)), y.apply(ir.NotEqual, 0.0).Value)
+	var size number
+	if e.single {
+		size = e.exp(e.log(x.abs()).mul(y))
+	} else {
+		size, holds = e.precisePower(x.abs(), y), e.Apply(ir.And, holds, y.abs().below(32.0))
+	}
 	whole, odd := y.apply(ir.Equal, y.apply(ir.Floor)).Value, half.apply(ir.NotEqual, half.apply(ir.Floor)).Value
 	signed := e.choose(whole, e.choose(odd, e.copysign(size, x), size), e.choose(x.below(0.0), math.NaN(), size))
-	finite := x.abs().add(y.abs()).below(math.Inf(1))
-	return signed, e.Apply(ir.And, finite, y.apply(ir.NotEqual, 0.0).Value)
+	return signed, holds
+}
+
+// precisePower keeps the logarithm as the sum of two floats, which is enough for a modest y.
+func (e expansion) precisePower(x, y number) number {
+	const short = 0x1.62e42fefa38p-1 // ln 2, in so few bits that its multiples are exact
+	f, n := e.split(x)
+	s := f.div(f.add(2.0))
+	square, missed := s.mul(s), s.apply(ir.Neg).fma(f, s.fma(-2.0, f)).mul(e.of(1.0).sub(s)) // twice what s falls short by
+	rough := n.fma(short, s.mul(2.0))
+	rest := e.series(square, 0, 11, atanhTerm).fma(square.mul(s), missed.fma(square, missed)).add(n.fma(math.Ln2-short, s.fma(2.0, n.fma(short, rough.apply(ir.Neg)))))
+	high := rough.add(rest)
+	power := high.mul(y)
+	size := e.exp(power).mul(rest.sub(high.sub(rough)).fma(y, high.fma(y, power.apply(ir.Neg))).add(1.0))
+	return e.choose(x.apply(ir.Equal, 0.0).Value, e.choose(y.below(0.0), math.Inf(1), 0.0), size)
 }
 
 // atan2 brings the angle within π/8 of 0 or of π/4.

@@ -19,6 +19,7 @@ type job struct {
 	first   []int    // by node: of its scalars
 	blocks  []*Block // by node: what it holds
 	origins []any
+	awaited []bool // by node: work that is not in the job will need it, and it has never been computed
 
 	buffers   []*Block
 	arguments []uint64
@@ -40,7 +41,7 @@ func (j *job) gather(n *Node) {
 	for _, arg := range n.args {
 		j.gather(arg)
 	}
-	n.slot = len(j.nodes)
+	n.slot, j.awaited = len(j.nodes), append(j.awaited, false)
 	j.nodes, j.first, j.blocks, j.origins = append(j.nodes, n), append(j.first, len(j.scalars)), append(j.blocks, nil), append(j.origins, n.origin)
 	j.key = append(j.key, byte(n.kind), byte(n.Type), byte(len(n.Shape)))
 	like := len(n.args) > 0 && slices.Equal(n.Shape, n.args[0].Shape)
@@ -75,6 +76,18 @@ func (j *job) gather(n *Node) {
 	}
 }
 
+// await notes the job's nodes that lie within some steps of one that is not in it.
+func (j *job) await(n *Node, steps int) {
+	for _, arg := range n.args {
+		if arg.visit != walks && steps > 1 {
+			j.await(arg, steps-1)
+		} else if arg.visit == walks && arg.kind == applied && !arg.evaluated && !j.awaited[arg.slot] {
+			j.awaited[arg.slot] = true
+			j.key.Add(-2, arg.slot)
+		}
+	}
+}
+
 // begin gathers the work and returns its plan, or nil if there is none.
 func (j *job) begin(roots []*Node) *plan {
 	graph.Lock()
@@ -89,6 +102,9 @@ func (j *job) begin(roots []*Node) *plan {
 	}
 	if len(j.roots) == 0 {
 		return nil
+	}
+	for _, tip := range tips {
+		j.await(tip, 2)
 	}
 	j.key.Add(j.device.id)
 	if j.unique {
@@ -126,7 +142,7 @@ func (j *job) end(p *plan, done *bool) {
 	clear(j.buffers[:cap(j.buffers)])
 	*j = job{
 		nodes: j.nodes[:0], roots: j.roots[:0], key: j.key[:0], scalars: j.scalars[:0], first: j.first[:0], blocks: j.blocks[:0],
-		origins: j.origins[:0], buffers: j.buffers, arguments: j.arguments,
+		origins: j.origins[:0], awaited: j.awaited[:0], buffers: j.buffers, arguments: j.arguments,
 	}
 	jobs.Put(j)
 }

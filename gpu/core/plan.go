@@ -187,6 +187,8 @@ func (p *planner) decide(n *Node) {
 	switch {
 	case n.kind == folded:
 		f.stored, f.kept, f.level = true, f.kept || n.Len*64 <= n.args[n.whole()].Len, f.level+1
+	case p.awaited[n.slot] && work > loadCost:
+		f.stored, f.kept = true, true
 	case n.kind == scanned, n.kind == applied && n.op.Results > 0,
 		n.kind == joined && (len(n.args) > mostParts || f.cost > 2*loadCost*len(n.args)),
 		work > 2 && (f.reads-1)*float64(work) > storeCost, f.cost > largestCost, f.bends > mostBends:

@@ -64,6 +64,19 @@ func (a *Array) copied() *Array {
 	return out
 }
 
+// Rows takes a CPU's array as stacks of n rows of some length, and returns in a shape those of each stack that int64 indices name.
+func (a *Array) Rows(indices *Array, n, length int, shape []int) *Array {
+	from, at, size := a.Block().Host, elements[int64](indices), length*a.header.Type.Size()
+	out := a.header.Device.Empty(a.header.Type, shape)
+	to := out.Block().Host
+	parallel.For(len(to)/size, large/4/size, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			copy(to[i*size:][:size], from[(i/len(at)*n+(int(at[i%len(at)])+n)%n)*size:])
+		}
+	})
+	return out
+}
+
 // Rises returns the int64 places at which a mask's running count rises. The count is int64, on a GPU, and ends at total.
 func (a *Array) Rises(total int) *Array {
 	h := a.header
