@@ -17,20 +17,6 @@ type LevelsetTable struct {
 	To [256]uint8
 }
 
-var levelsetQuantiseKernel = cuda.Kernel{PTX: &levelset_startPTX, Name: "levelsetQuantise", Threads: 256, Params: ""}
-
-// LevelsetQuantise launches levelsetQuantise of levelset_start.cu in blocks of 256 threads.
-func LevelsetQuantise(stream *cuda.Stream, grid cuda.Grid, image cuda.Buffer, values cuda.Buffer, low float32, scale float32, n int) {
-	args := &struct {
-		image  uintptr
-		values uintptr
-		low    float32
-		scale  float32
-		n      int64
-	}{image.Address(), values.Address(), low, scale, int64(n)}
-	stream.Launch(&levelsetQuantiseKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.image), unsafe.Pointer(&args.values), unsafe.Pointer(&args.low), unsafe.Pointer(&args.scale), unsafe.Pointer(&args.n)}, image, values)
-}
-
 var levelsetBoxMeanKernel = cuda.Kernel{PTX: &levelset_startPTX, Name: "levelsetBoxMean", Threads: 256, Params: ""}
 
 // LevelsetBoxMean launches levelsetBoxMean of levelset_start.cu in blocks of 256 threads.
@@ -56,32 +42,6 @@ func LevelsetSeeds(stream *cuda.Stream, grid cuda.Grid, codes cuda.Buffer, n cud
 		seed   uint64
 	}{codes.Address(), n, origin, whole, int32(fields), seed}
 	stream.Launch(&levelsetSeedsKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.codes), unsafe.Pointer(&args.n), unsafe.Pointer(&args.origin), unsafe.Pointer(&args.whole), unsafe.Pointer(&args.fields), unsafe.Pointer(&args.seed)}, codes)
-}
-
-var levelsetFieldsKernel = cuda.Kernel{PTX: &levelset_startPTX, Name: "levelsetFields", Threads: 256, Params: ""}
-
-// LevelsetFields launches levelsetFields of levelset_start.cu in blocks of 256 threads.
-func LevelsetFields(stream *cuda.Stream, grid cuda.Grid, phi cuda.Buffer, codes cuda.Buffer, fields int, n int) {
-	args := &struct {
-		phi    uintptr
-		codes  uintptr
-		fields int32
-		n      int64
-	}{phi.Address(), codes.Address(), int32(fields), int64(n)}
-	stream.Launch(&levelsetFieldsKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.phi), unsafe.Pointer(&args.codes), unsafe.Pointer(&args.fields), unsafe.Pointer(&args.n)}, phi, codes)
-}
-
-var levelsetCodesKernel = cuda.Kernel{PTX: &levelset_startPTX, Name: "levelsetCodes", Threads: 256, Params: ""}
-
-// LevelsetCodes launches levelsetCodes of levelset_start.cu in blocks of 256 threads.
-func LevelsetCodes(stream *cuda.Stream, grid cuda.Grid, codes cuda.Buffer, phi cuda.Buffer, fields int, n int) {
-	args := &struct {
-		codes  uintptr
-		phi    uintptr
-		fields int32
-		n      int64
-	}{codes.Address(), phi.Address(), int32(fields), int64(n)}
-	stream.Launch(&levelsetCodesKernel, [3]int{}, grid, 0, []unsafe.Pointer{unsafe.Pointer(&args.codes), unsafe.Pointer(&args.phi), unsafe.Pointer(&args.fields), unsafe.Pointer(&args.n)}, codes, phi)
 }
 
 var levelsetTotalsKernel = cuda.Kernel{PTX: &levelset_startPTX, Name: "levelsetTotals", Threads: 128, Params: "t"}

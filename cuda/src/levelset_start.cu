@@ -1,16 +1,8 @@
-// What the level set does once: quantise the image, make the first fields, and read classes off the last ones.
+// What the level set does once: find the first codes, and the totals and labels of the last ones.
 // A voxel's code has bit i set where field i is positive.
 //cuda:flags --fmad=false
 #include "block.cuh"
 #include "extent.cuh"
-
-// image = round((values - low) * scale), limited to 0..255
-//cuda:kernel threads=256
-__device__ void levelsetQuantise(uint8 *image, const float32 *values, float32 low, float32 scale, int64 n) {
-#pragma unroll 4
-  for (int64 i = firstItem(); i < n; i += itemStride())
-    image[i] = uint8(fminf(fmaxf((values[i] - low) * scale, 0), 255) + 0.5f);
-}
 
 // out = the rounded mean of the 3 x 3 x 3 voxels around. A thread goes down 8 planes.
 //cuda:kernel threads=256
@@ -52,23 +44,6 @@ __device__ void levelsetSeeds(uint8 *codes, Extent n, Extent origin, Extent whol
       };
       code |= (square(p.x, whole.x, 0) + square(p.y, whole.y, 10) + square(p.z, whole.z, 20) < 819 * 819) << f;
     }
-    codes[i] = code;
-  }
-}
-
-// phi[f] = 1 where bit f of the code is set, and -1 elsewhere
-//cuda:kernel threads=256
-__device__ void levelsetFields(float32 *phi, const uint8 *codes, int fields, int64 n) {
-  for (int64 i = firstItem(); i < n; i += itemStride())
-    for (int f = 0; f < fields; f++) phi[f * n + i] = codes[i] >> f & 1 ? 1 : -1;
-}
-
-//cuda:kernel threads=256
-__device__ void levelsetCodes(uint8 *codes, const float32 *phi, int fields, int64 n) {
-#pragma unroll 4
-  for (int64 i = firstItem(); i < n; i += itemStride()) {
-    int code = 0;
-    for (int f = 0; f < fields; f++) code |= (phi[f * n + i] > 0) << f;
     codes[i] = code;
   }
 }

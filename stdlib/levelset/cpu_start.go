@@ -10,20 +10,6 @@ import (
 // taskVoxels is what one goroutine takes at a time.
 const taskVoxels = 1 << 16
 
-func (k *cpuKernels) quantise(image, values *gpu.Array, low, scale float32) {
-	dst, src := raw.Slice[uint8](image), raw.Slice[float32](values)
-	parallel.For(len(dst), taskVoxels, func(lo, hi int) {
-		for i, v := range src[lo:hi] {
-			// Clipping as an integer saves the floating-point minimum's care for NaN.
-			level := 255
-			if v = (v - low) * scale; v < 255 {
-				level = max(int(float32(v)+0.5), 0)
-			}
-			dst[lo+i] = uint8(level)
-		}
-	})
-}
-
 func (k *cpuKernels) eachRow(body func(z, y int)) {
 	parallel.For(k.n[0]*k.n[1], taskVoxels/k.n[2], func(lo, hi int) {
 		for row := lo; row < hi; row++ {
@@ -89,30 +75,6 @@ func (k *cpuKernels) lookUp(in *gpu.Array, table *[256]uint8) *gpu.Array {
 		}
 	})
 	return out
-}
-
-func (k *cpuKernels) fields(phi, codes *gpu.Array) {
-	dst, src := k.split(phi), raw.Slice[uint8](codes)
-	parallel.For(len(src), taskVoxels, func(lo, hi int) {
-		sides := [2]float32{-1, 1}
-		for f, field := range dst {
-			for i, code := range src[lo:hi] {
-				field[lo+i] = sides[code>>(f&3)&1]
-			}
-		}
-	})
-}
-
-func (k *cpuKernels) codes(codes, phi *gpu.Array) {
-	dst, src := raw.Slice[uint8](codes), k.split(phi)
-	parallel.For(len(dst), taskVoxels, func(lo, hi int) {
-		clear(dst[lo:hi])
-		for f, field := range src {
-			for i, v := range field[lo:hi] {
-				dst[lo+i] |= bit(v > 0) << (f & 3)
-			}
-		}
-	})
 }
 
 func (k *cpuKernels) totals(values, codes *gpu.Array, coarse float64) totals {

@@ -31,10 +31,6 @@ func (k *cudaKernels) free() {
 
 func (k *cudaKernels) eachVoxel() cuda.Grid { return cuda.Blocks(k.voxels(), 8*threads) }
 
-func (k *cudaKernels) quantise(image, values *gpu.Array, low, scale float32) {
-	launch.LevelsetQuantise(k.s, k.eachVoxel(), raw.Buffer(image), raw.Buffer(values), low, scale, k.voxels())
-}
-
 func (k *cudaKernels) boxMean(out, image *gpu.Array) {
 	launch.LevelsetBoxMean(k.s, k.eachVoxel(), raw.Buffer(out), raw.Buffer(image), cuda.ExtentOf(k.n))
 }
@@ -48,14 +44,6 @@ func (k *cudaKernels) lookUp(in *gpu.Array, table *[256]uint8) *gpu.Array {
 	out := like(in)
 	launch.LevelsetLookUp(k.s, k.eachVoxel(), raw.Buffer(out), raw.Buffer(in), launch.LevelsetTable{To: *table}, k.voxels())
 	return out
-}
-
-func (k *cudaKernels) fields(phi, codes *gpu.Array) {
-	launch.LevelsetFields(k.s, k.eachVoxel(), raw.Buffer(phi), raw.Buffer(codes), k.fieldCount, k.voxels())
-}
-
-func (k *cudaKernels) codes(codes, phi *gpu.Array) {
-	launch.LevelsetCodes(k.s, k.eachVoxel(), raw.Buffer(codes), raw.Buffer(phi), k.fieldCount, k.voxels())
 }
 
 func (k *cudaKernels) totals(values, codes *gpu.Array, coarse float64) (t totals) {

@@ -11,12 +11,9 @@ import (
 // kernels is the work on one brick, or on a whole volume. The methods are named after the kernels of
 // cuda/levelset_start.cu and levelset.cu, which say what each computes.
 type kernels interface {
-	quantise(image, values *gpu.Array, low, scale float32)
 	boxMean(out, image *gpu.Array)
 	seeds(codes *gpu.Array, seed uint64)
 	lookUp(in *gpu.Array, table *[256]uint8) *gpu.Array
-	fields(phi, codes *gpu.Array)
-	codes(codes, phi *gpu.Array)
 	totals(values, codes *gpu.Array, coarse float64) totals
 
 	// begin sets the tally and wakes every tile. The methods below need it, and then free.
@@ -111,9 +108,22 @@ func evolve(m model, phi, image, mask *gpu.Array, t tally, watch *stopwatch) *ev
 
 // firstFields returns fields of ±1, for [evolution.settle].
 func firstFields(m model, codes *gpu.Array) *gpu.Array {
-	phi := raw.Empty(codes.Device(), gpu.Float32, m.fieldCount, m.n[0], m.n[1], m.n[2])
-	kernelsFor(codes.Device(), m).fields(phi, codes)
-	return phi
+	var s raw.Scope
+	defer s.Free()
+	bits := s.Keep(codes.Device().FromSlice([]uint8{1, 2, 4, 8}[:m.fieldCount], m.fieldCount, 1, 1, 1))
+	set := s.Keep(s.Keep(s.Keep(codes.BitwiseAnd(bits)).NotEqual(0)).As(gpu.Float32))
+	return s.Keep(set.Mul(2)).Sub(1).Compute()
+}
+
+// codesOf returns the code of each voxel of some fields.
+func codesOf(phi *gpu.Array) *gpu.Array {
+	var s raw.Scope
+	defer s.Free()
+	codes := s.Keep(phi.Device().Zeros(gpu.Int32))
+	for f := range phi.Shape()[0] {
+		codes = s.Keep(codes.Add(s.Keep(s.Keep(s.Keep(phi.Index(0, f)).Greater(0)).Mul(1 << f))))
+	}
+	return codes.As(gpu.Uint8).Compute()
 }
 
 func (e *evolution) free() {

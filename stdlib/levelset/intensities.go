@@ -129,15 +129,9 @@ func (j *job) quantise() *brick.Store {
 	w := newWindow(j.data.Type, low, high)
 	j.window = w
 	return j.mapped(0, func(p part) *gpu.Array {
-		values := w.values(p.in[0])
-		defer values.Free()
-		image := p.newCodes(values)
-		p.k.quantise(image, values, float32(w.low), float32(255/(w.high-w.low)))
-		return image
+		var s raw.Scope
+		defer s.Free()
+		levels := s.Keep(s.Keep(s.Keep(w.values(p.in[0])).Sub(w.low)).Mul(255 / (w.high - w.low)))
+		return s.Keep(levels.Add(0.5)).As(gpu.Uint8).Compute() // which saturates
 	}, j.data)
-}
-
-// newCodes returns a byte for each voxel, on the device of another array.
-func (p part) newCodes(beside *gpu.Array) *gpu.Array {
-	return raw.Empty(beside.Device(), gpu.Uint8, p.n[:]...)
 }

@@ -56,10 +56,9 @@ func Segment(ctx context.Context, v volume.Source, o Options) (_ *Result, err er
 func (j *job) label(r *Result, phi *brick.Store, inMemory bool) {
 	var t totals
 	codes := j.mapped(0, func(p part) *gpu.Array {
-		codes, values := p.newCodes(p.in[0]), j.window.values(p.in[0])
+		codes, values := codesOf(p.in[2]), j.window.values(p.in[0])
 		defer codes.Free()
 		defer values.Free()
-		p.k.codes(codes, p.in[2])
 		t.add(p.totalsOf(values, codes, p.in[1], j.window.coarse(j.inside)))
 		return masked(codes, p.in[1], noClass)
 	}, j.data, j.mask, phi)

@@ -13,7 +13,7 @@ import (
 )
 
 // framefilterWorkload times whole calls on 32 RGB frames of 1920x1080, as far as the verdicts. The plain case is the
-// paper's filter on noise, as its peer has; the others are the default mode on the phantom.
+// paper's filter on noise, as its peer has; the others are the default mode, on the phantom and on the public frames of Nerthus.
 func framefilterWorkload(ctx context.Context, d *gpu.Device, report reporter) error {
 	const count, height, width, views, streamed = 32, 1080, 1920, 4, 4 * 32
 	noise := d.Uniform(gpu.Float32, 1, views, height, width, 3).Mul(256).As(gpu.Uint8)
@@ -46,11 +46,27 @@ func framefilterWorkload(ctx context.Context, d *gpu.Device, report reporter) er
 			return within("the error of a score", math.Abs(scores.At(count-views)-want), 1e-6)
 		})
 	}
-	return cmp.Or(
+	err = cmp.Or(
 		timed(report, "", wantNoise, func() (*framefilter.Result, error) { return framefilter.Score(ctx, noises, paper) }),
 		timed(report, "tissue", alone.Score, func() (*framefilter.Result, error) { return framefilter.Score(ctx, tissues, framefilter.Options{}) }),
 		timed(func(name string, ms float64) { report(name, ms*count/streamed) }, "tissue from host", alone.Score,
 			func() (*framefilter.Result, error) { return framefilter.Filter(ctx, clip, framefilter.Options{}) }),
 		report.time(d, "copy alone", 15, op(func() *gpu.Array { return onHost.To(d) }), nil),
 	)
+	folder, found := publicData("endoscopy", "nerthus")
+	if err != nil || !found {
+		return err
+	}
+	stills, err := resizedClip(ctx, folder, height, width)
+	if err != nil {
+		return err
+	}
+	filmed := stills.Take(0, gpu.CPU().Arange(gpu.Int32, count).Mod(stills.Shape()[0]))
+	onCPU, err := framefilter.Score(ctx, filmed, framefilter.Options{})
+	if err != nil {
+		return err
+	}
+	filmed = filmed.To(d)
+	defer filmed.Free()
+	return timed(report, "nerthus", onCPU.Scores[count-views], func() (*framefilter.Result, error) { return framefilter.Score(ctx, filmed, framefilter.Options{}) })
 }

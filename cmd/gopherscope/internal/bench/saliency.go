@@ -13,15 +13,15 @@ import (
 
 const saliencyHeight, saliencyWidth = 512, 640
 
-// resizedClip returns the pictures of a folder at the workload's size, on the CPU.
-func resizedClip(ctx context.Context, folder string) (*gpu.Array, error) {
+// resizedClip returns the pictures of a folder at one size, on the CPU.
+func resizedClip(ctx context.Context, folder string, height, width int) (*gpu.Array, error) {
 	clip, err := video.Open(folder)
 	if err != nil {
 		return nil, err
 	}
 	var frames []*gpu.Array
 	err = video.Each(ctx, clip, func(f video.Frame) error {
-		frames = append(frames, ndimage.Resize(f.Data.To(gpu.CPU()), ndimage.Linear, saliencyHeight, saliencyWidth, 3).Round().As(gpu.Uint8))
+		frames = append(frames, ndimage.Resize(f.Data.To(gpu.CPU()), ndimage.Linear, height, width, 3).Round().As(gpu.Uint8))
 		return nil
 	})
 	if err != nil {
@@ -60,11 +60,11 @@ func saliencyWorkload(ctx context.Context, d *gpu.Device, report reporter) error
 	if !found {
 		return nil
 	}
-	frames, err := resizedClip(ctx, filepath.Join(folder, "frames"))
+	frames, err := resizedClip(ctx, filepath.Join(folder, "frames"), saliencyHeight, saliencyWidth)
 	if err != nil {
 		return err
 	}
-	if truth, err = resizedClip(ctx, filepath.Join(folder, "masks")); err != nil {
+	if truth, err = resizedClip(ctx, filepath.Join(folder, "masks"), saliencyHeight, saliencyWidth); err != nil {
 		return err
 	}
 	return timed(" horsejump-high", frames, truth.Index(3, 0).Greater(127), 0.4)
