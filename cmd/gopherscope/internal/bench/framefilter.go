@@ -51,8 +51,10 @@ func framefilterWorkload(ctx context.Context, d *gpu.Device, report reporter) er
 		timed(report, "tissue", alone.Score, func() (*framefilter.Result, error) { return framefilter.Score(ctx, tissues, framefilter.Options{}) }),
 		timed(func(name string, ms float64) { report(name, ms*count/streamed) }, "tissue from host", alone.Score,
 			func() (*framefilter.Result, error) { return framefilter.Filter(ctx, clip, framefilter.Options{}) }),
-		report.time(d, "copy alone", 15, op(func() *gpu.Array { return onHost.To(d) }), nil),
 	)
+	if err == nil && d != gpu.CPU() {
+		err = report.time(d, "copy alone", 15, op(func() *gpu.Array { return onHost.To(d) }), nil)
+	}
 	folder, found := publicData("endoscopy", "nerthus")
 	if err != nil || !found {
 		return err
