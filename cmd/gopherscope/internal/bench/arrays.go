@@ -11,13 +11,14 @@ import (
 
 const gibibyteOfFloats = 1 << 28
 
-// ceilingsWorkload copies 1 GiB. Host copies are of ordinary memory, through the pinned slots.
+// ceilingsWorkload copies 1 GiB: in reverse on the device, where a plain copy would share its memory. Host copies are of ordinary
+// memory, through the pinned slots.
 func ceilingsWorkload(_ context.Context, d *gpu.Device, report reporter) error {
 	a := d.Uniform(gpu.Float32, 1, gibibyteOfFloats)
 	defer a.Free()
 	sum := a.Sum().Item()
 	same := func(b *gpu.Array) error { return within("the change in the sum", math.Abs(b.Sum().Item()/sum-1), 1e-7) }
-	err := report.time(d, "device to device", 15, op(func() *gpu.Array { return gpu.Concat(0, a) }), same)
+	err := report.time(d, "device to device", 15, op(func() *gpu.Array { return a.Flip(0) }), same)
 	if err != nil || d == gpu.CPU() {
 		return err
 	}
