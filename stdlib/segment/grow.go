@@ -78,8 +78,13 @@ func (s *Segmenter) grow(v *view, label int, m marks) *growth {
 	}
 	// The distances are wanted even if the growth is known, so that they are kept for the next click.
 	var rivals []*gpu.Array
+	var own []source
+	var doubtful source
 	for _, other := range slices.Sorted(maps.Keys(m)) {
-		sources, _ := v.sources(other, m[other])
+		sources, rest := v.sources(other, m[other])
+		if other == label {
+			own, doubtful = sources, rest
+		}
 		for _, from := range sources {
 			if distance := s.distance(v, from); other != label {
 				rivals = append(rivals, distance)
@@ -90,9 +95,8 @@ func (s *Segmenter) grow(v *view, label int, m marks) *growth {
 		var temp raw.Scope
 		defer temp.Free()
 		r := race{s, v, &temp, rivals}
-		sources, doubtful := v.sources(label, m[label])
-		g := r.spread(sources...)
-		if fewer, enough := r.sparing(label, sources); enough && g.voxels > flood*fewer.voxels {
+		g := r.spread(own...)
+		if fewer, enough := r.sparing(label, own); enough && g.voxels > flood*fewer.voxels {
 			g = fewer
 		}
 		if far := v.beyond(&temp, doubtful, g.inside); len(far.cells) > 0 {

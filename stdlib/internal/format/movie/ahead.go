@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/gopherscope/gopherscope/internal/numeric"
-
 	"github.com/gopherscope/gopherscope/internal/parallel"
 )
 
