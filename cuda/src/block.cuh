@@ -18,6 +18,15 @@ template <class T, class F> INLINE T warpReduce(T v, F combine) {
   return v;
 }
 
+// warpScan returns the sum over this lane and those before it.
+INLINE int warpScan(int v) {
+  for (int delta = 1; delta < 32; delta *= 2) {
+    const int before = __shfl_sync(allLanes, v, threadIdx.x - delta);
+    if (int(threadIdx.x % 32) >= delta) v += before;
+  }
+  return v;
+}
+
 // blockReduce leaves the result in thread 0. Every thread of the block calls it.
 template <class T, class F> INLINE T blockReduce(T v, F combine) {
   __shared__ T warps[32];

@@ -1,30 +1,11 @@
 // Connected components by union-find over runs. A thread takes a block of 32 voxels of a row, as a word of bits.
-// Runs are numbered in reading order, and ends[w] counts those that start up to the end of word w. A parent always
-// comes before its child, so each root is its component's first run, whatever order the threads run in.
+// Runs are numbered in reading order, and ends[w] counts those that start up to the end of word w.
 #include "block.cuh"
 #include "extent.cuh"
+#include "forest.cuh"
 
 INLINE uint32 startsOf(uint32 word) { return word & ~(word << 1); }
 INLINE int runAt(uint32 word, int end, int bit) { return end - 1 - __popc(startsOf(word) >> bit >> 1); }
-
-// rootOf halves the path that it follows.
-INLINE int rootOf(int32 *parents, int p) {
-  for (;;) {
-    const int above = __ldcg(&parents[p]);
-    if (above == p) return p;
-    const int next = __ldcg(&parents[above]);
-    if (next == above) return above;
-    atomicMin(&parents[p], next);
-    p = next;
-  }
-}
-
-INLINE void unite(int32 *parents, int a, int b) {
-  for (a = rootOf(parents, a), b = rootOf(parents, b); a != b;) {
-    int high = max(a, b), low = min(a, b), was = atomicMin(&parents[high], low);
-    a = was == high ? low : rootOf(parents, was), b = low;
-  }
-}
 
 // counts = the number of runs that start in each word
 //cuda:kernel threads=256

@@ -1,19 +1,8 @@
 // The informative-frame filter. From the grey picture to the block sums everything is in integers.
-//
-// A map of edges holds a bit for each pixel. Pixel x of a row is its bit x + 32, so a row starts with a word of zeros,
-// and it ends with two more.
+// Edges and masks are bitmaps, and each picture's mask lies maskStep elements after the last one's.
 #include "block.cuh"
+#include "frame.cuh"
 #include "stretch.cuh"
-
-// So many pictures, one after another. Rows of grey are pitch bytes apart, and repeat their last pixel up to that.
-//cuda:export
-struct FrameShape {
-  int32 count;
-  int32 height;
-  int32 width;
-  int32 pitch;
-  int32 words; // in a row of bits
-};
 
 // Square blocks from a corner. They may reach beyond the picture.
 //cuda:export
@@ -27,10 +16,6 @@ struct FrameBlocks {
 
 //cuda:export
 enum FrameCounted { FrameLinks, FrameEdgePixels, FrameIsolatedPixels };
-
-#ifndef __CUDACC__
-inline uint32 __funnelshift_l(uint32 low, uint32 high, uint32 by) { return (uint64(high) << 32 | low) << by >> 32; }
-#endif
 
 // out = (299 R + 587 G + 114 B + 500) / 1000, or a copy of a picture that is grey. A block takes a row at a time.
 //cuda:kernel threads=256
@@ -49,14 +34,14 @@ constexpr int stripHeight = 16;
 // mask may be null. The rows of in are pitch pixels apart, a multiple of stripWidth. The grid's y is the picture.
 //cuda:kernel threads=128 blocks=5 CHANNELS=1,3
 template <int CHANNELS>
-__device__ void frameEdges(uint16 *bits, const uint8 *in, const uint16 *mask, int limit, FrameShape s) {
+__device__ void frameEdges(uint16 *bits, const uint8 *in, const uint16 *mask, int maskStep, int limit, FrameShape s) {
   int halves = 2 * s.words, strips = s.pitch / stripWidth, item = firstItem();
   int strip = item % strips, top = item / strips * stripHeight, bottom = min(top + stripHeight, s.height);
   if (top >= s.height) return;
   bool first = strip == 0, last = strip == strips - 1;
   uint32 inside = (1u << min(s.width - strip * stripWidth, stripWidth)) - 1;
   in += (int64(blockIdx.y) * s.height * s.pitch + strip * stripWidth) * CHANNELS;
-  bits += int64(blockIdx.y) * s.height * halves;
+  bits += int64(blockIdx.y) * s.height * halves, mask += int64(blockIdx.y) * maskStep;
 
   auto load = [&](int y) { return Stretch<CHANNELS>(in + min(max(y, 0), s.height - 1) * s.pitch * CHANNELS, first, last); };
   auto toGrey = [&](int *row, const Stretch<CHANNELS> &bytes) {
@@ -155,7 +140,7 @@ INLINE Gradient gradientAt(const float32 *picture, int y, int x, FrameShape s) {
 // bits = where the squared gradient of smooth exceeds limit and is a ridge along its own direction, and mask allows it.
 // A warp takes a word.
 //cuda:kernel threads=256
-__device__ void frameCanny(uint32 *bits, const float32 *smooth, const uint32 *mask, float32 limit, FrameShape s) {
+__device__ void frameCanny(uint32 *bits, const float32 *smooth, const uint32 *mask, int maskStep, float32 limit, FrameShape s) {
   int word = firstItem() / 32, y = word / s.words, x = (word % s.words - 1) * 32 + threadIdx.x % 32;
   if (y >= s.height) return;
   const float32 *picture = smooth + int64(blockIdx.y) * s.height * s.pitch;
@@ -167,70 +152,22 @@ __device__ void frameCanny(uint32 *bits, const float32 *smooth, const uint32 *ma
     edge = g.square() > gradientAt(picture, y + dy, x + dx, s).square() && g.square() >= gradientAt(picture, y - dy, x - dx, s).square();
   }
   uint32 found = __ballot_sync(allLanes, edge);
-  if (threadIdx.x % 32 == 0) bits[int64(blockIdx.y) * s.height * s.words + word] = mask ? found & mask[word] : found;
+  if (threadIdx.x % 32 == 0) bits[int64(blockIdx.y) * s.height * s.words + word] = mask ? found & mask[int64(blockIdx.y) * maskStep + word] : found;
 }
 
 // sums = for each row, the sum of the 4-neighbour Laplacian and that of its square, where mask allows. A warp takes a row.
 //cuda:kernel threads=256
-__device__ void frameLaplacian(int64 *sums, const uint8 *grey, const uint32 *mask, FrameShape s) {
+__device__ void frameLaplacian(int64 *sums, const uint8 *grey, const uint32 *mask, int maskStep, FrameShape s) {
   int y = firstItem() / 32;
   if (y >= s.height) return;
   int64 row = int64(blockIdx.y) * s.height + y, sum = 0, squares = 0;
   const uint8 *here = grey + row * s.pitch, *above = y > 0 ? here - s.pitch : here, *below = y + 1 < s.height ? here + s.pitch : here;
   for (int x = threadIdx.x % 32; x < s.width; x += 32)
-    if (!mask || bitAt(mask, y, x, s)) {
+    if (!mask || bitAt(mask + int64(blockIdx.y) * maskStep, y, x, s)) {
       int l = above[x] + below[x] + here[max(x - 1, 0)] + here[min(x + 1, s.width - 1)] - 4 * here[x];
       sum += l, squares += l * l;
     }
   auto add = [](int64 a, int64 b) { return a + b; };
   sum = warpReduce(sum, add), squares = warpReduce(squares, add);
   if (threadIdx.x % 32 == 0) sums[2 * row] = sum, sums[2 * row + 1] = squares;
-}
-
-INLINE int brightest(const uint8 *pixel, int channels) { return channels == 1 ? pixel[0] : max(max(int(pixel[0]), int(pixel[1])), int(pixel[2])); }
-
-// A Ray is one of 32 that cross a picture from each of its sides.
-struct Ray {
-  const uint8 *picture;
-  int channels, step, width, across, back, length, steps, line;
-
-  INLINE Ray(const uint8 *in, int channels, int step, FrameShape s, int i)
-      : picture(in), channels(channels), step(step), width(s.width), across(i < 64), back(i / 32 % 2), length(across ? s.width : s.height),
-        steps((length - 1) / step + 1), line((2 * (i % 32) + 1) * int64(across ? s.height : s.width) / 64) {}
-
-  INLINE int light(int i) const {
-    int along = min(max(i, 0), steps - 1) * step;
-    if (back) along = length - 1 - along;
-    return brightest(picture + (int64(across ? line : along) * width + (across ? along : line)) * channels, channels);
-  }
-};
-
-// hits = for each ray of each picture, the steps to the first pixel with a channel above dark, and the brightest channel
-// one step before and one step after it; or -1 steps. A warp takes a ray, and the grid's y is the picture.
-//cuda:kernel threads=128
-__device__ void frameRays(int32 *hits, const uint8 *in, int channels, int step, int dark, FrameShape s) {
-  int number = firstItem() / 32, lane = threadIdx.x % 32, i = 0;
-  Ray ray(in + int64(blockIdx.y) * s.height * s.width * channels, channels, step, s, number);
-  for (uint32 lit = 0; i < ray.steps && !lit; i += lit ? 31 - __clz(lit & -lit) : 32) lit = __ballot_sync(allLanes, ray.light(i + lane) > dark);
-  if (lane > 0) return;
-  i = min(i, ray.steps);
-  int32 *hit = hits + 3 * (blockIdx.y * 128 + number);
-  hit[0] = i < ray.steps ? i : -1, hit[1] = ray.light(i - 1), hit[2] = ray.light(i + 1);
-}
-
-// lights = the brightest channel at so many steps along each ray of one picture. A block takes a ray.
-//cuda:kernel threads=256
-__device__ void frameLights(uint8 *lights, int steps, const uint8 *in, int channels, int step, FrameShape s) {
-  Ray ray(in, channels, step, s, blockIdx.x);
-  for (int i = threadIdx.x; i < steps; i += blockDim.x) lights[int64(blockIdx.x) * steps + i] = ray.light(i);
-}
-
-// bits = where the nearest pixel of one picture has a channel above dark. A warp takes a word.
-//cuda:kernel threads=256
-__device__ void frameLit(uint32 *bits, const uint8 *in, int channels, int dark, FrameShape from, FrameShape to) {
-  int word = firstItem() / 32, y = word / to.words, x = (word % to.words - 1) * 32 + threadIdx.x % 32;
-  if (y >= to.height) return;
-  int64 row = (2ll * y + 1) * from.height / (2 * to.height), column = (2ll * x + 1) * from.width / (2 * to.width);
-  uint32 found = __ballot_sync(allLanes, x >= 0 && x < to.width && brightest(in + (row * from.width + column) * channels, channels) > dark);
-  if (threadIdx.x % 32 == 0) bits[word] = found;
 }

@@ -76,30 +76,6 @@ func (b bitmap) trim(y int, mask *gpu.Array) {
 
 func (cpuKernels) place(b batch) batch { return b }
 
-func (cpuKernels) ahead(b batch, _ *plan) batch { return b }
-
-func (cpuKernels) rays(b batch, p *plan) []hit {
-	hits := make([]hit, b.count*rayCount)
-	parallel.For(len(hits), rayCount, func(lo, hi int) {
-		frame := b.picture(lo / rayCount)
-		for i := lo; i < hi; i++ {
-			r, steps := p.ray(i-lo), 0
-			for at, step := frame.offset(r.start), frame.offset(r.step); steps < r.steps && frame.light(at) <= dark; at += step {
-				steps++
-			}
-			if hits[i] = (hit{int32(steps), frame.lightAt(r.at(steps - 1)), frame.lightAt(r.at(steps + 1))}); steps == r.steps {
-				hits[i].steps = -1
-			}
-		}
-	})
-	return hits
-}
-
-func (cpuKernels) survey(b batch, p *plan) survey {
-	frame := b.picture(0)
-	return survey{frame.markAbove(newBitmap(p.work), dark), func(ray, step int) int32 { return frame.lightAt(p.ray(ray).at(step)) }}
-}
-
 func (k cpuKernels) grey(b batch, p *plan) *gpu.Array {
 	pitch := pitchOf(p.work.X)
 	out := raw.Empty(gpu.CPU(), gpu.Uint8, b.count, p.work.Y, pitch)

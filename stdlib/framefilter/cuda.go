@@ -60,33 +60,15 @@ func (k cudaKernels) place(b batch) batch {
 	return placed
 }
 
-func (k cudaKernels) ahead(b batch, p *plan) batch {
-	if b.scaled == nil && p.scaler != nil && b.count*pitchOf(p.work.X)*p.work.Y <= mostWork {
-		b.scaled, b.firstScaled = k.grey(b, p), 0
+// maskStep returns the words from one frame's mask to the next.
+func maskStep(mask *gpu.Array) int {
+	if mask == nil || len(mask.Shape()) == 1 {
+		return 0
 	}
-	return b
-}
-
-func (k cudaKernels) rays(b batch, p *plan) []hit {
-	return fetch[hit](k, b.count*rayCount, func(hits cuda.Buffer) {
-		launch.FrameRays(k.s, eachFrame(b.count, warp*rayCount, fewThreads), hits, b.buffer(), b.channels, p.rayStep(), dark, shapeOf(b.count, b.size))
-	})
-}
-
-func (k cudaKernels) survey(b batch, p *plan) survey {
-	steps, words := max(p.ray(0).steps, p.ray(rayCount-1).steps), p.work.Y*bitmask.Pitch(p.work.X)
-	both := fetch[uint32](k, words+rayCount/4*steps, func(out cuda.Buffer) {
-		launch.FrameLit(k.s, eachFrame(1, warp*words, usualThreads), out, b.buffer(), b.channels, dark, shapeOf(1, b.size), shapeOf(1, p.work))
-		launch.FrameLights(k.s, cuda.Blocks(rayCount, 1), out.At(4*words), steps, b.buffer(), b.channels, p.rayStep(), shapeOf(1, b.size))
-	})
-	lit, lights := both[:words], numeric.Cast[uint8](both[words:])
-	return survey{bitmap{bitmask.Mask{Size: p.work, Words: lit}}, func(ray, step int) int32 { return int32(lights[ray*steps+min(step, steps-1)]) }}
+	return mask.Len() / mask.Shape()[0]
 }
 
 func (k cudaKernels) grey(b batch, p *plan) *gpu.Array {
-	if b.scaled != nil {
-		return b.scaled.Slice(0, b.firstScaled, b.firstScaled+b.count)
-	}
 	in, channels, pitch := b.buffer(), b.channels, pitchOf(b.size.X)
 	if p.scaler == nil || !b.inStrips() {
 		grey := raw.Empty(k.device, gpu.Uint8, b.count, b.size.Y, pitch)
@@ -116,14 +98,14 @@ func (k cudaKernels) edges(b batch, p *plan, mask *gpu.Array, limit int) *gpu.Ar
 	}
 	bits := raw.Empty(k.device, gpu.Uint32, b.count, p.work.Y, bitmask.Pitch(p.work.X))
 	strips := pitch / stripSide * ((p.work.Y + stripSide - 1) / stripSide)
-	launch.FrameEdges(k.s, eachFrame(b.count, strips, fewThreads), channels, raw.Buffer(bits), in, raw.Buffer(mask), limit, shapeOf(b.count, p.work))
+	launch.FrameEdges(k.s, eachFrame(b.count, strips, fewThreads), channels, raw.Buffer(bits), in, raw.Buffer(mask), 2*maskStep(mask), limit, shapeOf(b.count, p.work))
 	return bits
 }
 
 func (k cudaKernels) canny(smooth *gpu.Array, p *plan, mask *gpu.Array, limit float32) *gpu.Array {
 	count, words := smooth.Shape()[0], bitmask.Pitch(p.work.X)
 	bits := raw.Empty(k.device, gpu.Uint32, count, p.work.Y, words)
-	launch.FrameCanny(k.s, eachFrame(count, warp*p.work.Y*words, usualThreads), raw.Buffer(bits), raw.Buffer(smooth), raw.Buffer(mask), limit, shapeOf(count, p.work))
+	launch.FrameCanny(k.s, eachFrame(count, warp*p.work.Y*words, usualThreads), raw.Buffer(bits), raw.Buffer(smooth), raw.Buffer(mask), maskStep(mask), limit, shapeOf(count, p.work))
 	return bits
 }
 
@@ -144,6 +126,6 @@ func (k cudaKernels) unpack(bits *gpu.Array, p *plan) *gpu.Array {
 func (k cudaKernels) laplacian(grey *gpu.Array, p *plan, mask *gpu.Array) []int64 {
 	count := grey.Shape()[0]
 	return fetch[int64](k, 2*count*p.work.Y, func(sums cuda.Buffer) {
-		launch.FrameLaplacian(k.s, eachFrame(count, warp*p.work.Y, usualThreads), sums, raw.Buffer(grey), raw.Buffer(mask), shapeOf(count, p.work))
+		launch.FrameLaplacian(k.s, eachFrame(count, warp*p.work.Y, usualThreads), sums, raw.Buffer(grey), raw.Buffer(mask), maskStep(mask), shapeOf(count, p.work))
 	})
 }

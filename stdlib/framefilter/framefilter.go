@@ -81,7 +81,7 @@ func (r *Result) warn() {
 }
 
 // Score judges the frames of an array on the device that holds it: one frame, or a video along its first axis.
-// Three axes are one frame if the last is no longer than 4. The field of view is found on the CPU.
+// Three axes are one frame if the last is no longer than 4.
 func Score(ctx context.Context, frames *gpu.Array, o Options) (_ *Result, err error) {
 	defer raw.Catch(&err)
 	if o.Output != "" || o.Video != "" || o.Sheet != 0 || o.Answer != nil {

@@ -10,14 +10,10 @@ import (
 )
 
 // kernels is the work on pixels. Arrays have a first axis for the frames: grey has rows of pitchOf bytes, and bits are
-// bitmaps of uint32. A mask is one bitmap, or nil for every pixel.
+// bitmaps of uint32. A mask is that of fields.
 type kernels interface {
 	// place returns frames from host memory as the other kernels want them. The caller frees their array, if any.
 	place(b batch) batch
-	// ahead starts on what does not depend on the field, while the host finds that. The caller frees the batch's scaled frames.
-	ahead(b batch, p *plan) batch
-	rays(b batch, p *plan) []hit
-	survey(b batch, p *plan) survey // of the first frame
 
 	grey(b batch, p *plan) *gpu.Array
 	edges(b batch, p *plan, mask *gpu.Array, limit int) (bits *gpu.Array)
@@ -42,9 +38,7 @@ type batch struct {
 	size            image.Point
 	host            [][]byte
 	device          *gpu.Array
-	first           int        // of the frames in device
-	scaled          *gpu.Array // nil, or the frames' grey at the working size
-	firstScaled     int
+	first           int // of the frames in device
 }
 
 func (b batch) frameBytes() int { return b.size.X * b.size.Y * b.channels }
@@ -52,7 +46,7 @@ func (b batch) frameBytes() int { return b.size.X * b.size.Y * b.channels }
 func (b batch) buffer() cuda.Buffer { return raw.Buffer(b.device).At(b.first * b.frameBytes()) }
 
 func (b batch) part(lo, hi int) batch {
-	if b.count, b.first, b.firstScaled = hi-lo, b.first+lo, b.firstScaled+lo; b.host != nil {
+	if b.count, b.first = hi-lo, b.first+lo; b.host != nil {
 		b.host = b.host[lo:hi]
 	}
 	return b

@@ -25,6 +25,9 @@ func newPlan(source image.Point, shorter, blockSize int) *plan {
 	if max(source.X*source.Y, p.work.X*p.work.Y) > movie.MostPixels {
 		raw.Failf("framefilter: a frame of %dx%d would be judged at %dx%d; the limit is %d pixels", source.X, source.Y, p.work.X, p.work.Y, movie.MostPixels)
 	}
+	if 32*p.viewWords() > 1<<30 { // a GPU numbers its bits in an int32
+		raw.Failf("framefilter: a frame of %dx%d is too narrow for its height; turn it", p.work.X, p.work.Y)
+	}
 	if p.blocks = centredGrid(p.work, blockSize); p.work != source {
 		p.scaler = plane.NewScaler(source, p.work)
 	}
@@ -57,14 +60,14 @@ func (g grid) block(i int) image.Rectangle {
 }
 
 // cover returns how many pixels of each block lie in some runs.
-func (g grid) cover(rows [][]bitmask.Run) []int {
-	pixels := make([]int, g.count())
+func (g grid) cover(rows [][]bitmask.Run) []int32 {
+	pixels := make([]int32, g.count())
 	for y, row := range rows[g.top:][:g.rows*g.size] {
 		blocks := pixels[y/g.size*g.columns:][:g.columns]
 		for _, r := range row {
 			lo, hi := max(int(r.Lo)-g.left, 0), int(r.Hi)-g.left
 			for i := lo / g.size; i < len(blocks) && lo < hi; i, lo = i+1, (i+1)*g.size {
-				blocks[i] += min(hi, (i+1)*g.size) - lo
+				blocks[i] += int32(min(hi, (i+1)*g.size) - lo)
 			}
 		}
 	}

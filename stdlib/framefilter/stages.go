@@ -107,15 +107,16 @@ func Inspect(frame *gpu.Array, o Options) (_ *Stages, err error) {
 		return nil, err
 	}
 	defer s.free()
-	j := s.score(b, true)[0]
+	colours := b.picture(0)
+	j := s.score(batch{count: 1, channels: b.channels, size: b.size, host: [][]byte{colours.bytes}}, true)[0]
 	p := s.plan
 	stages := &Stages{
-		Gray: greyOf(s.k, b, p), Edges: s.k.unpack(temp.Keep(s.edges(b)), p),
-		Overlay: overlay(b.picture(0), p, j, p.work), Score: j.score, Informative: j.informative,
+		Gray: greyOf(s.k, b, p), Edges: s.k.unpack(temp.Keep(s.edges(b, s.fields.mask)), p),
+		Overlay: overlay(colours, p, j, p.work), Score: j.score, Informative: j.informative,
 	}
 	stages.Connectivity = Connectivity(stages.Edges)
 	stages.Sums = BlockSums(stages.Connectivity, s.BlockSize)
-	if j.field.mask == nil {
+	if s.fields.mask == nil {
 		stages.Field = s.device.Full(gpu.Uint8, 1, p.work.Y, p.work.X).Compute()
 	} else {
 		stages.Field = s.device.FromSlice(j.field.tissue.Bytes(), p.work.Y, p.work.X)

@@ -82,6 +82,20 @@ func Load(dir string) ([]*File, error) {
 		}
 		files = append(files, f)
 	}
+	// A struct that a header exports goes with the first file that includes it.
+	taken := map[string]bool{}
+	for _, f := range files {
+		for _, s := range f.structs {
+			taken[s.name] = true
+		}
+	}
+	for _, f := range files {
+		for _, s := range structsOf(f.text) {
+			if !taken[s.name] {
+				f.structs, taken[s.name] = append(f.structs, s), true
+			}
+		}
+	}
 	return files, nil
 }
 
@@ -98,9 +112,7 @@ func parse(path string) (*File, error) {
 	if m := flagsMark.FindStringSubmatch(source); m != nil {
 		f.flags = strings.Fields(m[1])
 	}
-	for _, m := range structMark.FindAllStringSubmatch(source, -1) {
-		f.structs = append(f.structs, record{m[1], parseFields(m[2], ";")})
-	}
+	f.structs = structsOf(source)
 	for _, m := range enumMark.FindAllStringSubmatch(source, -1) {
 		f.enums = append(f.enums, enum{m[1], strings.Fields(strings.ReplaceAll(comment.ReplaceAllString(m[2], ""), ",", " "))})
 	}
@@ -115,6 +127,13 @@ func parse(path string) (*File, error) {
 		return nil, fmt.Errorf("%d of %d //cuda:kernel marks stand directly above a __device__ void function", len(f.kernels), marks)
 	}
 	return f, nil
+}
+
+func structsOf(source string) (found []record) {
+	for _, m := range structMark.FindAllStringSubmatch(source, -1) {
+		found = append(found, record{m[1], parseFields(m[2], ";")})
+	}
+	return found
 }
 
 func withHeaders(dir, source string) (string, error) {
