@@ -103,8 +103,7 @@ func (b *basin) settle(start *gpu.Array, step func(temp *raw.Scope, a *gpu.Array
 
 // onHost returns what the CPU makes of a copy of start, on start's device. The work gets the other array's elements too.
 func onHost(start, other *gpu.Array, work func(state, other *gpu.Array)) *gpu.Array {
-	state, host := start.To(gpu.CPU()), other.To(gpu.CPU())
-	state = raw.Then(state, raw.Copy(state))
+	state, host := raw.HostCopy(start), other.To(gpu.CPU())
 	defer raw.Free(state, host)
 	work(state, host)
 	return state.To(start.Device())

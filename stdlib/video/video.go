@@ -86,8 +86,7 @@ func New(frames *gpu.Array, rate float64) *Clip {
 	if len(shape) < 3 || frames.Len() == 0 {
 		raw.Failf("video: want frames by height by width, perhaps by channels; have the shape %v", shape)
 	}
-	host := frames.To(gpu.CPU())
-	all, _ := dense.FromDevice(raw.Then(host, raw.Copy(host))) // the clip's own, and in huge pages
+	all, _ := dense.FromDevice(raw.HostCopy(frames)) // the clip's own, and in huge pages
 	list := make([]movie.Frame, shape[0])
 	for i := range list {
 		size := len(all.Data) / len(list)

@@ -60,6 +60,14 @@ func Copy(a *gpu.Array) *gpu.Array {
 	return out
 }
 
+// HostCopy is Copy to the CPU, from any device.
+func HostCopy(a *gpu.Array) *gpu.Array {
+	if a.Device() == gpu.CPU() {
+		return Copy(a)
+	}
+	return a.To(gpu.CPU())
+}
+
 // Wrap returns a CPU array on the memory of data, a slice of an element type. With no shape it has one axis.
 func Wrap(data any, shape ...int) *gpu.Array {
 	t, bytes, ok := numeric.Describe(data)
