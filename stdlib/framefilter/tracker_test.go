@@ -12,7 +12,7 @@ import (
 	"github.com/gopherscope/gopherscope/tools/devicetest"
 )
 
-// restless returns speckled frames whose field moves, softens, darkens and breaks into specks, each for a few frames.
+// restless returns speckled frames whose field moves, softens, darkens and breaks into specks.
 func restless(seed, count, height, width int) *gpu.Array {
 	random := rand.New(rand.NewPCG(uint64(seed), 7))
 	var views []*gpu.Array
@@ -20,10 +20,19 @@ func restless(seed, count, height, width int) *gpu.Array {
 		cy, cx := (0.3+0.4*random.Float64())*float64(height), (0.3+0.4*random.Float64())*float64(width)
 		radius, softness := (0.8*random.Float64())*float64(height), 1+24*one(random.IntN(2) == 0)*random.Float64()
 		gaps := []float64{0, 0, 0.05, 0.3, 0.45}[random.IntN(5)]
+		if len(views) == 0 { // more runs than fit in shared memory
+			radius, gaps = float64(height), 0.35
+		}
 		view := draw(height, width, func(y, x int) float64 {
 			return 255 * min(max((radius-math.Hypot(float64(y)-cy, float64(x)-cx))/softness, 0), 1) * one(random.Float64() >= gaps)
 		})
-		views = append(views, slices.Repeat([]*gpu.Array{view.on(gpu.CPU())}, 1+random.IntN(3))...)
+		views = append(views, view.on(gpu.CPU()))
+		for range random.IntN(4) { // the light fades towards one side
+			down, across := math.Sincos(2 * math.Pi * random.Float64())
+			views = append(views, view.redraw(func(y, x int) float64 {
+				return view.zeroed(y, x) * min(max(0.1+((float64(y)-cy)*down+(float64(x)-cx)*across)/80, 0), 1)
+			}).on(gpu.CPU()))
+		}
 	}
 	light := gpu.Stack(0, views[:count]...).Reshape(count, height, width, 1).Div(255)
 	return gpu.CPU().Uniform(gpu.Float32, seed, count, height, width, 3).Mul(30).Add(200).Mul(light).As(gpu.Uint8)
@@ -32,7 +41,7 @@ func restless(seed, count, height, width int) *gpu.Array {
 // The variance of the Laplacian changes with every pixel of a frame's mask, and the share of blocks with their tissue.
 func TestAGPUFollowsTheFieldAsTheHostDoes(t *testing.T) {
 	d := devicetest.CUDA(t)
-	cases := [][4]int{{12, 70, 97, -1}, {8, 130, 160, -1}, {10, 90, 64, 75}, {6, 150, 200, 61}, {40, 33, 32, -1}}
+	cases := [][4]int{{12, 70, 97, -1}, {8, 130, 160, -1}, {10, 90, 64, 75}, {6, 150, 200, 61}, {40, 33, 32, -1}, {60, 48, 56, -1}}
 	if !devicetest.Slow(d) {
 		cases = append(cases, [4]int{40, 1080, 1920, 0}, [4]int{9, 1203, 1501, -1}, [4]int{1100, 64, 80, -1})
 	}
