@@ -2,12 +2,10 @@
 //
 // A view is a bitmap with rows of zeros after it, up to a multiple of viewRows. A batch has one for each frame, and
 // before them the one that it took over from the last batch.
-#include "block.cuh"
-#include "forest.cuh"
 #include "frame.cuh"
-#include "stretch.cuh"
+#include "solid.cuh"
 
-constexpr int viewRows = 8, rayCount = 128, followers = 1024;
+constexpr int viewRows = 8, rayCount = 128;
 
 INLINE int viewWords(FrameShape s) { return (s.height + viewRows - 1) / viewRows * viewRows * s.words; }
 
@@ -66,137 +64,6 @@ template <int CHANNELS> __device__ void frameLit(uint32 *views, const uint8 *in,
   if (lane < viewRows) views[int64(blockIdx.y) * viewWords(to) + y * to.words + word] = own;
 }
 
-// findSpans cuts the union of two views, read as one string of bits, where its value changes. The first span is dark, as
-// is every second one. It returns their number, and writes their starts and the string's length.
-INLINE int findSpans(int32 *starts, const uint32 *view, const uint32 *other, int quads) {
-  constexpr int each = 4; // loads in flight
-  __shared__ int totals[each][followers / 32];
-  const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
-  int count = 1;
-  for (int first = 0; first < quads; first += each * followers) {
-    uint32 changes[each][4];
-    int before[each];
-#pragma unroll
-    for (int k = 0; k < each; k++) {
-      const int q = min(first + k * followers + int(threadIdx.x), quads - 1), last = max(4 * q - 1, 0);
-      const Quad a = reinterpret_cast<const Quad *>(view)[q], b = reinterpret_cast<const Quad *>(other)[q];
-      uint32 previous = view[last] | other[last];
-      before[k] = 0;
-#pragma unroll
-      for (int i = 0; i < 4; i++) {
-        const uint32 word = a.words[i] | b.words[i];
-        changes[k][i] = first + k * followers + int(threadIdx.x) < quads ? word ^ __funnelshift_l(previous, word, 1) : 0;
-        before[k] += __popc(changes[k][i]), previous = word;
-      }
-    }
-#pragma unroll
-    for (int k = 0; k < each; k++) {
-      const int upTo = warpScan(before[k]);
-      if (lane == 31) totals[k][warp] = upTo;
-      before[k] = upTo - before[k];
-    }
-    __syncthreads();
-#pragma unroll
-    for (int k = 0; k < each; k++) {
-      const int upTo = warpScan(totals[k][lane]);
-      int at = count + before[k] + __shfl_sync(allLanes, upTo - totals[k][lane], warp);
-      count += __shfl_sync(allLanes, upTo, 31);
-#pragma unroll
-      for (int i = 0; i < 4; i++)
-        for (uint32 left = changes[k][i]; left; left &= left - 1) starts[at++] = 128 * (first + k * followers + threadIdx.x) + 32 * i + 31 - __clz(left & -left);
-    }
-    __syncthreads();
-  }
-  if (threadIdx.x == 0) starts[0] = 0, starts[count] = 128 * quads;
-  __syncthreads();
-  return count;
-}
-
-// Spans are those of a view. Two of them touch if one lies above or below the other's start.
-struct Spans {
-  const int32 *starts;
-  int32 *parents, *marks;
-  int count, row; // row is in bits
-
-  INLINE int at(int bit) const {
-    int i = 0;
-    for (int step = 1 << (31 - __clz(count)); step; step /= 2)
-      if (starts[min(i + step, count)] <= bit) i += step;
-    return i;
-  }
-
-  // Beyond the first row and the last lies span 0, which is outside the picture.
-  INLINE int beside(int i, int rows) const {
-    const int bit = starts[i] + rows * row;
-    return bit < 0 || bit >= starts[count] ? 0 : at(bit);
-  }
-
-  template <class F> INLINE void each(F body) const {
-    for (int i = threadIdx.x; i < count; i += followers) body(i);
-    __syncthreads();
-  }
-  template <class F> INLINE void eachLit(F body) const {
-    for (int i = 2 * threadIdx.x + 1; i < count; i += 2 * followers) body(i);
-    __syncthreads();
-  }
-
-  // markLargest marks the largest 4-connected part that is lit, or the first of several.
-  INLINE void markLargest() const {
-    __shared__ int most, largest;
-    if (threadIdx.x == 0) most = 0, largest = count;
-    each([&](int i) { parents[i] = i, marks[i] = 0; });
-    eachLit([&](int i) {
-      const int above = beside(i, -1), below = beside(i, 1);
-      if (above % 2) unite(parents, i, above);
-      if (below % 2) unite(parents, i, below);
-    });
-    eachLit([&](int i) { atomicAdd(&marks[rootOf(parents, i)], starts[i + 1] - starts[i]); });
-    eachLit([&](int i) { if (marks[i]) atomicMax(&most, marks[i]); });
-    eachLit([&](int i) { if (marks[i] == most) atomicMin(&largest, i); });
-    eachLit([&](int i) { marks[i] = rootOf(parents, i) == largest; });
-  }
-
-  // markHoles also marks what cannot reach span 0 without crossing a marked one.
-  INLINE void markHoles() const {
-    each([&](int i) { parents[i] = i > 0 && !marks[i] && !marks[i - 1] ? i - 1 : i; });
-    each([&](int i) {
-      if (marks[i]) return;
-      const int above = beside(i, -1), below = beside(i, 1);
-      if (!marks[above]) unite(parents, i, above);
-      if (!marks[below]) unite(parents, i, below);
-    });
-    each([&](int i) { marks[i] = rootOf(parents, i) != 0; });
-  }
-
-  // solid writes the largest part with its holes filled.
-  INLINE void solid(uint32 *view) const {
-    markLargest();
-    markHoles();
-    for (int q = threadIdx.x; q < starts[count] / 128; q += followers) {
-      Quad out{};
-      for (int i = at(128 * q); starts[i] < 128 * (q + 1); i++) {
-        if (!marks[i]) continue;
-        auto below = [](int bits) { return uint32((1ull << min(max(bits, 0), 32)) - 1); };
-#pragma unroll
-        for (int k = 0; k < 4; k++) out.words[k] |= below(starts[i + 1] - 128 * q - 32 * k) & ~below(starts[i] - 128 * q - 32 * k);
-      }
-      reinterpret_cast<Quad *>(view)[q] = out;
-    }
-    __syncthreads();
-  }
-};
-
-// view = the largest 4-connected part of its union with another, with the holes filled. room has three numbers for each
-// bit of a view, of which only the spans' starts are used unless there are many.
-INLINE void makeSolid(uint32 *view, const uint32 *other, int32 *room, FrameShape s) {
-  constexpr int few = 3584;
-  __shared__ int32 near[3][few];
-  const int count = findSpans(room, view, other, viewWords(s) / 4);
-  if (count >= few) return Spans{room, room + count + 1, room + 2 * count + 1, count, 32 * s.words}.solid(view);
-  for (int i = threadIdx.x; i <= count; i += followers) near[0][i] = room[i];
-  Spans{near[0], near[1], near[2], count, 32 * s.words}.solid(view);
-}
-
 // The constants of the tracker in Go, which explains them.
 //cuda:export
 struct FrameRules {
@@ -220,20 +87,26 @@ struct FrameTracker {
   int32 lit[128];
 };
 
-// stepsInto returns the steps of a ray to a view, or all its steps. Eight threads share a ray.
+// Eight threads share a ray. overRay gives each the combination of their values.
+template <class F> INLINE int overRay(int v, F combine) {
+  for (int flip = 1; flip < 8; flip *= 2) v = combine(v, __shfl_xor_sync(allLanes, v, flip));
+  return v;
+}
+INLINE int leastOverRay(int v) { return overRay(v, [](int a, int b) { return min(a, b); }); }
+
+// stepsInto returns the steps of a ray to a view, or all its steps.
 INLINE int stepsInto(const uint32 *view, const Ray &ray, FrameShape from, FrameShape to) {
   constexpr int each = 4;
-  const int line = ray.across ? nearest(ray.line, from.height, to.height) : nearest(ray.line, from.width, to.width);
+  const int origin = 32 + (ray.across ? 32 * to.words * nearest(ray.line, from.height, to.height) : nearest(ray.line, from.width, to.width));
+  const int stride = ray.across ? 1 : 32 * to.words, places = ray.across ? to.width : to.height;
   int steps = ray.steps;
   for (int first = threadIdx.x % 8; first < steps; first += 8 * each)
 #pragma unroll
     for (int k = 0; k < each; k++) {
-      const int i = first + 8 * k, place = nearest(ray.along(i), ray.length, ray.across ? to.width : to.height);
-      const int x = ray.across ? place : line, y = ray.across ? line : place;
-      if (view[y * to.words + 1 + x / 32] >> x % 32 & 1) steps = min(steps, i);
+      const uint32 bit = origin + stride * nearest(ray.along(first + 8 * k), ray.length, places);
+      if (view[bit / 32] >> bit % 32 & 1) steps = min(steps, first + 8 * k);
     }
-  for (int flip = 1; flip < 8; flip *= 2) steps = min(steps, __shfl_xor_sync(allLanes, steps, flip));
-  return steps;
+  return leastOverRay(steps);
 }
 
 // Goes through a batch in one block. Where a frame widens the view or starts a new one, its own view of what is lit
@@ -242,12 +115,12 @@ INLINE int stepsInto(const uint32 *view, const Ray &ray, FrameShape from, FrameS
 __device__ void frameFollow(int32 *chosen, FrameTracker *tracker, uint32 *views, int32 *room, const uint32 *older, const int32 *hits, const uint8 *in,
                             int channels, FrameRules rules, FrameShape from, FrameShape to) {
   enum Change { none, wider, moved };
-  __shared__ int changes[followers / 32], enters[rayCount], lit[rayCount], rims[rayCount], median;
+  __shared__ int changes[solidThreads / 32], enters[rayCount], lit[rayCount], rims[rayCount], median;
   const int t = threadIdx.x, lane = t % 32, number = t / 8, words = viewWords(to);
   const Ray ray(rules.step, from, number);
   int view = 0, margin = tracker->margin;
   if (t < rayCount) enters[t] = tracker->enters[t], lit[t] = tracker->lit[t];
-  for (int i = t; older && i < words; i += followers) views[i] = older[int64(tracker->view) * words + i];
+  for (int i = t; older && i < words; i += solidThreads) views[i] = older[int64(tracker->view) * words + i];
   __syncthreads();
 
   for (int frame = 0; frame < from.count;) {
@@ -270,23 +143,30 @@ __device__ void frameFollow(int32 *chosen, FrameTracker *tracker, uint32 *views,
     if (!changed) continue;
 
     uint32 *own = views + int64(frame + 1) * words;
-    makeSolid(own, afresh ? own : views + int64(view) * words, room, to);
-    const int steps = stepsInto(own, ray, from, to);
+    if (!afresh) {
+      for (int i = t; i < words / 4; i += solidThreads) {
+        Quad both = reinterpret_cast<Quad *>(own)[i], last = reinterpret_cast<Quad *>(views + int64(view) * words)[i];
+        for (int k = 0; k < 4; k++) both.words[k] |= last.words[k];
+        reinterpret_cast<Quad *>(own)[i] = both;
+      }
+      __syncthreads();
+    }
+    makeSolid(own, words / 4, to.words, room);
+    const int hit = hits[2 * (frame * rayCount + number)], steps = stepsInto(own, ray, from, to);
+    auto light = [&](int i) { return ray.light(in + int64(frame) * from.height * from.width * channels, channels, from.width, steps + i); };
+    int rises = t % 8;
+    while (light(rises + 1) - light(rises) > rules.rising) rises += 8;
+    rises = leastOverRay(rises);
     if (t % 8 == 0) {
-      const int hit = hits[2 * (frame * rayCount + number)], least = afresh ? ray.steps : lit[number];
+      const int least = afresh ? ray.steps : lit[number];
       enters[number] = steps, lit[number] = hit >= 0 ? min(least, hit) : least;
-      auto light = [&](int i) { return ray.light(in + int64(frame) * from.height * from.width * channels, channels, from.width, steps + i); };
-      int rises = 0;
-      while (light(rises + 1) - light(rises) > rules.rising) rises++;
       rims[number] = steps > 0 && steps < ray.steps ? int(rises * rules.pixels) : -1;
     }
     if (t == 0) median = 0;
     __syncthreads();
-    if (t < rayCount && rims[t] >= 0) {
-      int all = 0, less = 0;
-      for (int other : rims) all += other >= 0, less += other >= 0 && other < rims[t];
-      if (less <= all / 2) atomicMax(&median, rims[t]);
-    }
+    int lead = 0; // of the rims that are narrower than this one, over the others
+    for (int i = t % 8; i < rayCount; i += 8) lead += rims[i] < 0 ? 0 : rims[i] < rims[number] ? 1 : -1;
+    if (overRay(lead, [](int a, int b) { return a + b; }) <= 0 && t % 8 == 0) atomicMax(&median, rims[number]);
     __syncthreads();
     view = frame + 1, margin = min(max(afresh ? rules.leastMargin : margin, median), rules.mostMargin);
     if (t == 0) chosen[2 * frame] = view, chosen[2 * frame + 1] = margin;

@@ -53,6 +53,7 @@ template <class T> T max(T a, T b) { return a < b ? b : a; }
 template <class T> T atomicExch(T *p, T v) { return std::exchange(*p, v); }
 template <class T> T atomicAdd(T *p, T v) { return std::exchange(*p, *p + v); }
 template <class T> T atomicOr(T *p, T v) { return std::exchange(*p, *p | v); }
+template <class T> T atomicXor(T *p, T v) { return std::exchange(*p, *p ^ v); }
 template <class T> T atomicMin(T *p, T v) { return std::exchange(*p, min(*p, v)); }
 template <class T> T atomicMax(T *p, T v) { return std::exchange(*p, max(*p, v)); }
 template <class T> T __ldg(const T *p) { return *p; }
