@@ -9,8 +9,9 @@ constexpr int viewRows = 8, rayCount = 128;
 
 INLINE int viewWords(FrameShape s) { return (s.height + viewRows - 1) / viewRows * viewRows * s.words; }
 
-// nearest is the place, among so many, that holds the centre of place i of n.
-INLINE int nearest(int i, int n, int among) { return (2ull * i + 1) * among / (2ull * n); }
+// nearest is the place, among so many, that holds the centre of place i of n. A loop then divides only once.
+// The half keeps rounding from crossing a whole number, while n * among is under 2^49.
+INLINE int nearest(int i, int n, int among) { return (float64(2 * i + 1) * among + 0.5) * (0.5 / n); }
 
 INLINE int brightest(const uint8 *pixel, int channels) { return channels == 1 ? pixel[0] : max(max(int(pixel[0]), int(pixel[1])), int(pixel[2])); }
 
@@ -96,7 +97,7 @@ INLINE int leastOverRay(int v) { return overRay(v, [](int a, int b) { return min
 
 // stepsInto returns the steps of a ray to a view, or all its steps.
 INLINE int stepsInto(const uint32 *view, const Ray &ray, FrameShape from, FrameShape to) {
-  constexpr int each = 4;
+  constexpr int each = 8;
   const int origin = 32 + (ray.across ? 32 * to.words * nearest(ray.line, from.height, to.height) : nearest(ray.line, from.width, to.width));
   const int stride = ray.across ? 1 : 32 * to.words, places = ray.across ? to.width : to.height;
   int steps = ray.steps;
