@@ -50,10 +50,17 @@ func TestAnAlgorithmThatRunsOutOfMemoryKeepsTheVariables(t *testing.T) {
 }
 
 func TestGarbageIsNoLackOfMemory(t *testing.T) {
-	out := newDesk(t).runCapped("live := bytes.Repeat([]byte{1}, 200<<20)",
-		"var line []byte\nfor range 10_000 { line = bytes.Repeat(live[:1], 100_000) }\nfor range 20 { line = bytes.Repeat(live[:1], 20<<20) }\nfmt.Println(`done`, len(line))")
-	if strings.TrimSpace(out) != "done 20971520" {
-		t.Error(out)
+	const litter = "litter := func(count, size int) { for range count { _ = bytes.Repeat(live[:1], size) } }"
+	for name, cell := range map[string]string{
+		"one goroutine": "litter(10_000, 100_000)\nlitter(20, 20<<20)",
+		"four":          "var wg sync.WaitGroup\nfor range 2 {\nwg.Go(func() { litter(5000, 100_000) })\nwg.Go(func() { litter(40, 10<<20) })\n}\nwg.Wait()",
+	} {
+		t.Run(name, func(t *testing.T) {
+			out := newDesk(t).runCapped("live := bytes.Repeat([]byte{1}, 200<<20)", litter, cell, "fmt.Println(`done`, len(live))")
+			if strings.TrimSpace(out) != "done 209715200" {
+				t.Error(out)
+			}
+		})
 	}
 }
 

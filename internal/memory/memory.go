@@ -92,8 +92,13 @@ func Ask(bytes int) error {
 	}
 	s := nearest()
 	if s.room(bytes) < bytes {
-		collect()
+		defer hold()()
 		s = nearest()
+	}
+	for tries, quiet := 0, false; s.room(bytes) < bytes && !quiet && tries < mostFutile; tries++ {
+		before := readTally().bytes
+		collect()
+		s, quiet = nearest(), readTally().bytes-before < Large
 	}
 	left := s.room(bytes) - bytes
 	if credit.Store(int64(min(max(left, 0)/4, 256<<20))); left < 0 {

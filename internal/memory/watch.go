@@ -3,6 +3,7 @@ package memory
 import (
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -13,40 +14,58 @@ const (
 	soonest, latest = 2 * time.Millisecond, 100 * time.Millisecond // between two looks
 	fastest         = 16                                           // bytes in a nanosecond, at which memory may fill
 	noise           = 8 << 20                                      // growth that any cell may have
-	mostFutile      = 3                                            // one collection proves little, since a cell makes more garbage meanwhile
+	mostFutile      = 3                                            // one collection proves little, since a call that has begun cannot be held
 )
 
 // ownLimit is the collector's limit as GOMEMLIMIT set it.
 var ownLimit = debug.SetMemoryLimit(-1)
 
-// Watch calls full, once, if the process grows until it nears its limit. That ends with the call of stop.
-// It also has the collector work harder near the limit, and less far from it. Work that ends within milliseconds pays only for a timer.
-func Watch(full func(error)) (stop func()) {
-	ended := new(atomic.Bool)
-	timer := time.AfterFunc(soonest, func() {
-		if err := watch(ended); err != nil {
-			full(err)
+// Work is what [Watch] watches.
+type Work interface {
+	// Hold pauses the work, as far as it can be paused, until release is called.
+	Hold() (release func())
+	// Full tells the work, once, that it has grown until it nears the limit.
+	Full(error)
+}
+
+var (
+	watched sync.Map // its keys are Work
+	holding sync.Mutex
+)
+
+// hold pauses all work, for one caller at a time. Garbage that is made during a collection would pass for live data.
+func hold() (release func()) {
+	holding.Lock()
+	var releases []func()
+	for work := range watched.Range {
+		releases = append(releases, work.(Work).Hold())
+	}
+	return func() {
+		for _, release := range releases {
+			release()
 		}
-	})
+		holding.Unlock()
+	}
+}
+
+// Watch looks at the process's memory until stop is called.
+// It also has the collector work harder near the limit, and less far from it. Work that ends within milliseconds pays only for a timer.
+func Watch(work Work) (stop func()) {
+	ended := new(atomic.Bool)
+	watched.Store(work, nil)
+	timer := time.AfterFunc(soonest, func() { watch(work, ended) })
 	return func() {
 		timer.Stop()
+		watched.Delete(work)
 		ended.Store(true)
 	}
 }
 
-func watch(ended *atomic.Bool) error {
-	var collected chan struct{} // not nil from the start of a collection until its result has been seen
+func watch(work Work, ended *atomic.Bool) {
 	least, floor := unlimited, unlimited
-	futile := 0 // collections in a row that made no room
 	var pace pacer
 	defer pace.end()
 	for !ended.Load() {
-		swept := false
-		select {
-		case <-collected:
-			collected, swept, futile = nil, true, futile+1
-		default:
-		}
 		h := readHeap()
 		s, _ := survey(h)
 		// Work that begins with little room, or loses it to other processes, may use half of what there is.
@@ -55,27 +74,39 @@ func watch(ended *atomic.Bool) error {
 		}
 		pace.look(readTally(), s.Free)
 		debug.SetMemoryLimit(min(ownLimit, int64(h.held+max(s.Free-floor*5/4, noise))))
-		switch {
-		case s.Free > floor || h.held-least < noise:
-			futile = 0
-		case swept && (futile >= mostFutile || s.Free < floor/2) || collected != nil && s.Free < floor/2 && outruns(collected):
-			credit.Store(0)
-			return Shortage(fmt.Sprintf("%s is in use, and %v", numeric.ByteSize(h.held), s))
-		case collected == nil:
-			collected = make(chan struct{})
-			go func(done chan struct{}) { collect(); close(done) }(collected)
+		if s.Free <= floor && h.held-least >= noise {
+			release := hold()
+			if err := makeRoom(floor, least); err != nil {
+				credit.Store(0)
+				work.Full(err)
+				ended.Store(true)
+			}
+			release()
 		}
 		time.Sleep(min(max(time.Duration((s.Free-floor)/fastest), soonest), latest))
 	}
-	return nil
 }
 
-// outruns reports whether a collection is still running after a short wait.
-func outruns(collected <-chan struct{}) bool {
-	select {
-	case <-collected:
-		return false
-	case <-time.After(2 * soonest):
-		return true
+// makeRoom collects until more than floor is free, or the heap is back at its least.
+// Compiled code cannot be held: if it fills half of the floor during a collection, the result is not waited for.
+func makeRoom(floor, least int) error {
+	for tries := 1; ; tries++ {
+		before, collected := readHeap().held, make(chan struct{})
+		go func() { collect(); close(collected) }()
+		for swept := false; !swept; {
+			select {
+			case <-collected:
+				swept = true
+			case <-time.After(soonest):
+			}
+			h := readHeap()
+			s, _ := survey(h)
+			switch {
+			case swept && (s.Free > floor || h.held-least < noise):
+				return nil
+			case swept && tries == mostFutile, s.Free < floor/2 && h.held-before > floor/2:
+				return Shortage(fmt.Sprintf("%s is in use, and %v", numeric.ByteSize(h.held), s))
+			}
+		}
 	}
 }

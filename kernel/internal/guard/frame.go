@@ -150,7 +150,7 @@ func Alarm(f *Frame) *atomic.Bool {
 	if f.goroutine.doomed != nil {
 		return &f.goroutine.doomed.Bool
 	}
-	return &f.goroutine.run.stopped
+	return &f.goroutine.run.alarm
 }
 
 // At records that the call has reached a site, and leaves if its cell has been stopped.
@@ -182,17 +182,22 @@ type abort struct {
 func (abort) Error() string { return "the cell was stopped" }
 
 func (g *goroutine) poll() {
-	if g.run.stopped.Load() || g.doomed != nil {
-		g.abortUnlessDeferring()
+	if g.run.alarm.Load() || g.doomed != nil {
+		g.heed()
 	}
 }
 
-func (g *goroutine) abortUnlessDeferring() {
+// heed waits while the run is held. Then it aborts a goroutine that is stopped, unless its deferred calls still have time.
+func (g *goroutine) heed() {
+	g.run.awaitRelease()
 	var since time.Time
-	if g.run.stopped.Load() {
+	switch {
+	case g.run.stopped.Load():
 		since = g.run.stoppedAt
-	} else {
+	case g.doomed != nil:
 		since = g.doomed.since
+	default:
+		return
 	}
 	if g.deferring == 0 || time.Since(since) > grace {
 		panic(abort{})

@@ -36,6 +36,31 @@ func AffordGrowth(length, capacity, more int, size uintptr) {
 	}
 }
 
+// Hold has the run's goroutines wait, each when it next looks at its alarm, until release is called or the run is stopped.
+func (r *Run) Hold() (release func()) {
+	released := make(chan struct{})
+	r.held.Store(&released)
+	r.alarm.Store(true)
+	return func() {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		r.alarm.Store(r.stopped.Load())
+		close(released)
+	}
+}
+
+func (r *Run) awaitRelease() {
+	if released := r.held.Load(); released != nil {
+		select {
+		case <-*released:
+		case <-r.ctx.Done():
+		}
+	}
+}
+
+// Full stops the run for lack of memory.
+func (r *Run) Full(err error) { r.fail(&Failure{Kind: Errored, Value: err, outside: true}) }
+
 // maxNesting is deeper than any value that is meant to be printed.
 const maxNesting = 10_000
 

@@ -58,7 +58,9 @@ type Run struct {
 	epoch     *epoch
 	ctx       context.Context // ends when the run is stopped, not when the cell returns
 	cancel    context.CancelFunc
-	variable  context.Context // the predeclared ctx, which a cell can assign to
+	variable  context.Context               // the predeclared ctx, which a cell can assign to
+	alarm     atomic.Bool                   // the run is stopped or held
+	held      atomic.Pointer[chan struct{}] // closed when it may go on
 	stopped   atomic.Bool
 	stoppedAt time.Time
 	unwinding atomic.Int32 // goroutines that are running deferred calls in a panic
@@ -96,7 +98,7 @@ func (g *Guard) Run(ctx context.Context, cell func()) *Failure {
 	r := newRun(context.WithoutCancel(ctx), g, false)
 	g.running.Store(r)
 	defer g.running.Store(nil)
-	defer memory.Watch(func(err error) { r.fail(&Failure{Kind: Errored, Value: err, outside: true}) })()
+	defer memory.Watch(r)()
 
 	finished := make(chan []*Site, 1)
 	go func() {
@@ -161,6 +163,7 @@ func (r *Run) stopLocked() {
 	if !r.stopped.Load() {
 		r.stoppedAt = time.Now()
 		r.stopped.Store(true)
+		r.alarm.Store(true)
 		r.cancel()
 	}
 }
