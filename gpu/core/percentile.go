@@ -3,7 +3,9 @@ package core
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 )
 
 // Percentiles returns those of the n real elements of type t in the arrays that each passes to visit. None is NaN.
@@ -12,24 +14,32 @@ func Percentiles(t Type, n int, p []float64, each func(visit func(*Array)) error
 	if t.Parts() > 1 {
 		return nil, fmt.Errorf("Percentiles wants real numbers, have %v; use Real, Imag or Abs", t)
 	}
-	s := selection{dtype: t, each: each, counts: map[digits][]int{}, few: map[digits]*Array{}}
-	out := make([]float64, len(p))
-	for i, percent := range p {
+	place := func(percent float64) (rank int, fraction float64) {
+		whole, fraction := math.Modf(percent / 100 * float64(n-1))
+		return int(whole), fraction
+	}
+	values := map[int]float64{} // by rank
+	for _, percent := range p {
 		if !(percent >= 0 && percent <= 100) {
 			return nil, fmt.Errorf("a percentile lies from 0 to 100, have %g", percent)
 		}
-		if n == 0 {
-			out[i] = math.NaN()
-			continue
-		}
-		rank, fraction := math.Modf(percent / 100 * float64(n-1))
-		if out[i] = s.at(int(rank)); fraction > 0 {
-			if next := s.at(int(rank) + 1); next != out[i] {
-				out[i] = (1-fraction)*out[i] + fraction*next
-			}
-		}
-		if s.err != nil {
+		rank, fraction := place(percent)
+		values[rank], values[rank+int(math.Ceil(fraction))] = 0, 0
+	}
+	if n == 0 {
+		return slices.Repeat([]float64{math.NaN()}, len(p)), nil
+	}
+	s := selection{dtype: t, each: each}
+	for _, rank := range slices.Sorted(maps.Keys(values)) {
+		if values[rank] = s.at(rank); s.err != nil {
 			return nil, s.err
+		}
+	}
+	out := make([]float64, len(p))
+	for i, percent := range p {
+		rank, fraction := place(percent)
+		if out[i] = values[rank]; fraction > 0 && values[rank+1] != out[i] {
+			out[i] = (1-fraction)*out[i] + fraction*values[rank+1]
 		}
 	}
 	return out, nil
@@ -44,57 +54,67 @@ type digits struct {
 	known  int
 }
 
-// A selection finds elements by rank, a digit of their keys at a time, and remembers the passes it has made.
+// A selection finds elements by rank, a digit of their keys at a time. It remembers the way to the last one,
+// so ranks in rising order repeat no pass.
 type selection struct {
-	dtype  Type
-	each   func(visit func(*Array)) error
-	counts map[digits][]int
-	few    map[digits]*Array // all the elements whose keys start so, where the CPU has set them aside
-	err    error
+	dtype   Type
+	each    func(visit func(*Array)) error
+	way     []branch // one for each digit
+	longest int      // of the parts; no more elements are set aside, so that a stream stays within its budget
+	err     error
 }
 
-// count counts the next digit among the so many elements whose keys start as given. If from is not nil, it has them all.
-func (s *selection) count(key digits, size int, from *Array) []int {
+// A branch is the elements whose keys start with some digits.
+type branch struct {
+	key    digits
+	counts []int  // of their next digit
+	few    *Array // all of them, if the CPU has set them aside
+}
+
+// count returns the branch of the so many elements whose keys start as given. If from is not nil, it has them all.
+func (s *selection) count(key digits, size int, from *Array) branch {
 	const most = 1 << 20
-	sums, aside := make([]int, 1<<digitBits), size <= most && key.known+digitBits < 8*s.dtype.Size()
+	b, aside := branch{key: key, counts: make([]int, 1<<digitBits)}, size <= min(most, s.longest) && key.known+digitBits < 8*s.dtype.Size()
 	if from != nil {
-		from.countDigits(sums, key)
-		return sums
+		from.countDigits(b.counts, key)
+		return b
 	}
 	var kept []byte
 	var host *Device
 	s.err = s.each(func(part *Array) {
+		s.longest = max(s.longest, part.header.Len)
 		if d := part.header.Device; aside && d.stream == nil {
-			host, kept = d, countersByType[s.dtype].appendWith(kept, part, key)
+			host, kept = d, countersByType[s.dtype].appendWith(slices.Grow(kept, max(size*s.dtype.Size()-len(kept), 0)), part, key)
 		} else {
-			part.countDigits(sums, key)
+			part.countDigits(b.counts, key)
 			aside = false
 		}
 	})
 	if host != nil {
 		few := host.Wrap(s.dtype, []int{len(kept) / s.dtype.Size()}, kept)
-		if few.countDigits(sums, key); aside {
-			s.few[key] = few
+		if few.countDigits(b.counts, key); aside {
+			b.few = few
 		}
 	}
-	return sums
+	return b
 }
 
 func (s *selection) at(rank int) float64 {
 	var key digits
 	var from *Array
 	for size := math.MaxInt; key.known < 8*s.dtype.Size(); key.known += digitBits {
-		if s.counts[key] == nil && s.err == nil {
-			s.counts[key] = s.count(key, size, from)
+		depth := key.known / digitBits
+		if depth == len(s.way) || s.way[depth].key != key {
+			s.way = slices.Delete(s.way, depth, len(s.way))
+			if s.way = append(s.way, s.count(key, size, from)); s.err != nil {
+				return 0
+			}
 		}
-		if s.err != nil {
-			return 0
-		}
-		digit, counts := 0, s.counts[key]
+		digit, counts := 0, s.way[depth].counts
 		for ; rank >= counts[digit]; digit++ {
 			rank -= counts[digit]
 		}
-		from, size = cmp.Or(from, s.few[key]), counts[digit]
+		from, size = cmp.Or(from, s.way[depth].few), counts[digit]
 		key.prefix |= uint64(digit) << (64 - digitBits) >> key.known
 	}
 	return valueOfKey(key.prefix, s.dtype)
