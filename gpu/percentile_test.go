@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"runtime"
 	"slices"
 	"testing"
 
@@ -21,19 +20,13 @@ func TestPercentilesOfPartsHoldLittleMoreThanAPart(t *testing.T) {
 		fraction := rank - float64(int(rank))
 		percents, want = append(percents, percent), append(want, (1-fraction)*sorted[int(rank)]+fraction*sorted[int(rank)+1])
 	}
-	live := func() int {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return int(m.HeapAlloc)
-	}
-	live() // which empties pools
-	before, most := live(), 0
+	CPU().Memory() // which empties pools
+	before, most := CPU().Memory().InUse, 0
 	got, err := core.Percentiles(core.Type(Float64), all.Len(), percents, func(visit func(*core.Array)) error {
 		for lo := 0; lo < all.Len(); lo += each {
 			visit(all.Slice(0, lo, lo+each).core())
 		}
-		most = max(most, live()-before)
+		most = max(most, CPU().Memory().InUse-before)
 		return nil
 	})
 	if err != nil || !slices.Equal(got, want) {
